@@ -1,0 +1,1 @@
+//! Matches, ratings and statistics for Moku players and Gomocup engines

@@ -1,0 +1,82 @@
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::{input_error, require};
+
+/// Reads a whole file of at most `limit` bytes.
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let unreadable = |error| input_error!("cannot read {}: {error}", path.display());
+    let too_large = || format!("{} is larger than the limit of {} MiB", path.display(), limit >> 20);
+    let file = File::open(path).map_err(unreadable)?;
+    let length = file.metadata().map_err(unreadable)?.len();
+    require!(length <= limit, "{}", too_large());
+    // Pipes and devices report no length, so the read is bounded as well.
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    require!(bytes.len() as u64 <= limit, "{}", too_large());
+    Ok(bytes)
+}
+
+/// Reads a text file of at most `limit` bytes through [`decode_text`].
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    Ok(decode_text(&read_bytes(path, limit)?))
+}
+
+/// Decodes UTF-8, or UTF-16 with a byte-order mark, and turns every line end into `\n`.
+/// Bytes of other encodings become replacement characters.
+pub fn decode_text(bytes: &[u8]) -> String {
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Replaces `path` in one step, so that a crash leaves the old file or the new one, never a part.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with_mode(path, bytes, 0o666)
+}
+
+/// As [`write_atomically`], for a program.
+pub fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with_mode(path, bytes, 0o777)
+}
+
+fn write_with_mode(path: &Path, bytes: &[u8], #[cfg_attr(not(unix), allow(unused))] mode: u32) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref());
+        std::fs::create_dir_all(directory)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+        let mut file = builder.prefix(".partial-").tempfile_in(directory)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_data()?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_forms_decode_alike() {
+        let utf16: Vec<u8> = "\u{feff}a\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [b"a\nb".as_slice(), b"\xef\xbb\xbfa\r\nb", b"a\rb", &utf16] {
+            assert_eq!(decode_text(bytes), "a\nb");
+        }
+    }
+
+    #[test]
+    fn a_write_leaves_one_file_and_a_read_keeps_its_limit() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = directory.path().join("deep/file");
+        write_atomically(&path, b"12345").unwrap();
+        assert_eq!(std::fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
+        assert_eq!(read_bytes(&path, 5).unwrap(), b"12345");
+        assert!(read_bytes(&path, 4).unwrap_err().to_string().contains("limit"));
+    }
+}

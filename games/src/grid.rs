@@ -1,0 +1,122 @@
+//! A rectangular board seen as lines along four axes, each of which fits one 64-bit word.
+
+/// Rows, columns and the two diagonals.
+pub(crate) const AXES: usize = 4;
+
+/// Unused bits below the first cell of a line, so that looking behind a cell never shifts by a negative.
+const MARGIN: usize = 8;
+
+/// Where a cell lies on one axis.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Slot {
+    line: u8,
+    bit: u8,
+}
+
+impl Slot {
+    #[inline]
+    pub fn line(self) -> usize {
+        usize::from(self.line)
+    }
+
+    #[inline]
+    pub fn bit(self) -> u32 {
+        u32::from(self.bit)
+    }
+
+    #[inline]
+    pub fn mask(self) -> u64 {
+        1 << self.bit
+    }
+}
+
+pub(crate) struct Line {
+    /// The bits that are cells of the board.
+    pub cells: u64,
+    pub axis: usize,
+    /// The cell that bit 0 would be, were the line that long.
+    origin: isize,
+    step: isize,
+}
+
+impl Line {
+    #[inline]
+    pub fn cell(&self, bit: u32) -> usize {
+        (self.origin + self.step * bit as isize) as usize
+    }
+}
+
+pub(crate) struct Grid {
+    pub width: usize,
+    pub height: usize,
+    /// The rows come first, so line `y` is row `y`.
+    pub lines: Vec<Line>,
+    pub slots: Vec<[Slot; AXES]>,
+}
+
+impl Grid {
+    pub fn new(width: usize, height: usize) -> Self {
+        let diagonals = width + height - 1;
+        let stride = width as isize;
+        let mut lines = Vec::new();
+        let mut slots = vec![[Slot::default(); AXES]; width * height];
+        for (axis, (count, step)) in
+            [(height, 1), (width, stride), (diagonals, stride + 1), (diagonals, 1 - stride)]
+                .into_iter()
+                .enumerate()
+        {
+            let first = lines.len();
+            lines.extend((0..count).map(|_| Line { cells: 0, axis, origin: 0, step }));
+            for (cell, slots) in slots.iter_mut().enumerate() {
+                let (x, y) = (cell % width, cell / width);
+                let (offset, along) = [(y, x), (x, y), (x + height - 1 - y, x), (x + y, x)][axis];
+                let bit = along + MARGIN;
+                let line = &mut lines[first + offset];
+                line.cells |= 1 << bit;
+                line.origin = cell as isize - step * bit as isize;
+                slots[axis] = Slot { line: (first + offset) as u8, bit: bit as u8 };
+            }
+        }
+        Self { width, height, lines, slots }
+    }
+
+    #[inline]
+    pub fn cell_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Distance in king moves from the centre, which on an even side is the later of the middle two.
+    pub fn distance_from_centre(&self, cell: usize) -> usize {
+        (cell % self.width).abs_diff(self.width / 2).max((cell / self.width).abs_diff(self.height / 2))
+    }
+
+    /// The rotations and reflections of the board as maps of cells, the identity first.
+    pub fn symmetries(&self, keep_floor: bool) -> Vec<Vec<u16>> {
+        let count = match (keep_floor, self.width == self.height) {
+            (true, _) => 2,
+            (false, false) => 4,
+            (false, true) => 8,
+        };
+        let image = |symmetry: usize, cell: usize| {
+            let (x, y) = (cell % self.width, cell / self.width);
+            let x = if symmetry & 1 == 0 { x } else { self.width - 1 - x };
+            let y = if symmetry & 2 == 0 { y } else { self.height - 1 - y };
+            (if symmetry & 4 == 0 { y * self.width + x } else { x * self.width + y }) as u16
+        };
+        (0..count)
+            .map(|symmetry| (0..self.cell_count()).map(|cell| image(symmetry, cell)).collect())
+            .collect()
+    }
+}
+
+/// The positions of the set bits, lowest first.
+#[inline]
+pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        (word != 0).then(|| {
+            let bit = word.trailing_zeros();
+            word &= word - 1;
+            bit
+        })
+    })
+}

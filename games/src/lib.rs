@@ -1,0 +1,36 @@
+//! The rules of N-in-a-row games, their opening protocols, notation and record files. The crate knows
+//! nothing of search or tensors.
+//!
+//! A [`Variant`] is a validated set of rules, and a [`Game`] is a position under them. A turn is a
+//! sequence of small [`Action`]s. The game says which *seat* acts; a seat may act several times
+//! running, there may be more than two, and an opening protocol may change which colour it holds.
+//!
+//! ```
+//! use moku_games::{Game, Outcome, Variant};
+//!
+//! let variant: Variant = "tic-tac-toe".parse()?;
+//! let game = Game::from_moves(&variant, "a1 b1 b2 c1 c3")?;
+//! assert_eq!(game.outcome(), Some(Outcome::Win(0)));
+//! # anyhow::Ok(())
+//! ```
+
+mod action;
+mod catalogue;
+mod diagram;
+mod game;
+mod grid;
+mod notation;
+mod opening;
+mod parameters;
+mod perft;
+pub mod records;
+mod stones;
+mod variant;
+
+pub use action::{Action, Button};
+pub use catalogue::{Entry, Parameter, catalogue};
+pub use game::{Game, MAX_SEATS, Outcome};
+pub use opening::{Protocol, UpcomingChoice, protocols};
+pub use perft::perft;
+pub use stones::{CellFeatures, FEATURES_PER_CELL, PatternLayout, PatternView, Tactic};
+pub use variant::{InputShape, MAX_SIDE, Variant};

@@ -1,0 +1,182 @@
+//! Running an opening protocol on top of a game.
+
+mod protocols;
+mod script;
+
+pub use protocols::{Protocol, protocols};
+pub(crate) use script::{MOST_OFFERS, Step, Who, Zone};
+
+use crate::stones::{Stones, hash_key};
+use crate::{Action, Button, Variant};
+use script::Then;
+
+/// A choice of colour that an opening has yet to reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UpcomingChoice {
+    /// The seat that will choose.
+    pub seat: usize,
+    /// Stones to be placed before then.
+    pub stones_before: usize,
+}
+
+const FINISHED: u8 = u8::MAX;
+
+/// How far the protocol has got, and what it has decided.
+#[derive(Clone, Copy)]
+pub(crate) struct Opening {
+    step: u8,
+    /// Whether the first seat holds White.
+    swapped: bool,
+    offers_due: u8,
+    offer_count: u8,
+    offers: [Action; MOST_OFFERS],
+}
+
+impl Opening {
+    pub fn start(protocol: &Protocol) -> Self {
+        Self { step: if protocol.steps.is_empty() { FINISHED } else { 0 }, ..Self::finished() }
+    }
+
+    pub fn finished() -> Self {
+        Self {
+            step: FINISHED,
+            swapped: false,
+            offers_due: 2,
+            offer_count: 0,
+            offers: [Action(0); MOST_OFFERS],
+        }
+    }
+
+    #[inline]
+    pub fn is_running(&self) -> bool {
+        self.step != FINISHED
+    }
+
+    pub fn step(&self, variant: &Variant) -> Option<&'static Step> {
+        variant.opening().steps.get(usize::from(self.step))
+    }
+
+    /// Maps a colour to the seat that holds it, and a seat to its colour.
+    #[inline]
+    pub fn exchange(&self, colour_or_seat: usize) -> usize {
+        colour_or_seat ^ usize::from(self.swapped)
+    }
+
+    pub fn seat_of(&self, who: Who, next_colour: usize) -> usize {
+        match who {
+            Who::First => 0,
+            Who::Second => 1,
+            Who::Next | Who::Organiser => self.exchange(next_colour),
+            Who::Last => self.exchange(1 - next_colour),
+        }
+    }
+
+    pub fn offers(&self) -> &[Action] {
+        &self.offers[..usize::from(self.offer_count)]
+    }
+
+    #[inline]
+    pub fn hash(&self) -> u64 {
+        let swapped = if self.swapped { hash_key(2 << 32) } else { 0 };
+        if !self.is_running() {
+            return swapped;
+        }
+        let progress = hash_key(3 << 32 | u64::from(self.step) << 8 | u64::from(self.offers_due));
+        self.offers()
+            .iter()
+            .fold(swapped ^ progress, |hash, offer| hash ^ hash_key(4 << 32 | u64::from(offer.0)))
+    }
+
+    pub fn upcoming_choice(&self, variant: &Variant, next_colour: usize) -> Option<UpcomingChoice> {
+        let mut stones_before = 0;
+        for step in variant.opening().steps.iter().skip(self.step.into()) {
+            match step {
+                Step::Choose(who, options) if options[0].0 == Button::TakeBlack => {
+                    let seat = self.seat_of(*who, (next_colour + stones_before) % 2);
+                    return Some(UpcomingChoice { seat, stones_before });
+                }
+                Step::Place(..) | Step::Pick => stones_before += 1,
+                Step::Choose(..) | Step::Offer => {}
+            }
+        }
+        None
+    }
+
+    pub fn push_legal(&self, step: &Step, variant: &Variant, stones: &Stones, actions: &mut Vec<Action>) {
+        match step {
+            Step::Choose(_, options) => {
+                actions.extend(options.iter().map(|&(button, _)| Action::from(button)))
+            }
+            Step::Pick => actions.extend(self.offers()),
+            Step::Place(_, zone) => push_placements(variant, stones, *zone, actions),
+            Step::Offer => {
+                push_placements(variant, stones, Zone::Anywhere, actions);
+                let rules = variant.rules();
+                for map in variant.cell_maps() {
+                    let colour_at = |cell| stones.colour_at(rules, cell);
+                    if map.iter().enumerate().all(|(cell, &image)| colour_at(cell) == colour_at(image.into()))
+                    {
+                        let is_image =
+                            |action: &Action, offer: &Action| map.get(offer.index()) == Some(&action.0);
+                        actions.retain(|action| !self.offers().iter().any(|offer| is_image(action, offer)));
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn play(&mut self, step: &Step, variant: &Variant, stones: &mut Stones, action: Action) {
+        let mut then = Then::Continue;
+        match step {
+            Step::Place(..) | Step::Pick => {
+                stones.play(variant.rules(), action);
+                self.offer_count = 0;
+            }
+            Step::Choose(who, options) => {
+                let seat = self.seat_of(*who, stones.mover());
+                match action.button() {
+                    Some(Button::TakeBlack) => self.swapped = seat == 1,
+                    Some(Button::TakeWhite) => self.swapped = seat == 0,
+                    Some(Button::Offers(count)) => self.offers_due = count,
+                    Some(Button::PlaceMore) | None => {}
+                }
+                then = options
+                    .iter()
+                    .find(|option| Some(option.0) == action.button())
+                    .map_or(then, |option| option.1);
+            }
+            Step::Offer => {
+                self.offers[usize::from(self.offer_count)] = action;
+                self.offer_count += 1;
+                // A small board can run out of distinct cells before the offers are complete.
+                let mut remaining = Vec::new();
+                self.push_legal(step, variant, stones, &mut remaining);
+                if self.offer_count < self.offers_due && !remaining.is_empty() {
+                    return;
+                }
+            }
+        }
+        self.step = match then {
+            Then::Continue => self.step + 1,
+            Then::Skip(steps) => self.step + 1 + steps,
+            Then::End => FINISHED,
+        };
+        if self.step(variant).is_none() || stones.outcome().is_some() {
+            self.step = FINISHED;
+        }
+    }
+}
+
+/// An opening stone keeps to its zone and does not win. Each demand is waived if no cell meets it.
+fn push_placements(variant: &Variant, stones: &Stones, zone: Zone, actions: &mut Vec<Action>) {
+    let rules = variant.rules();
+    stones.push_legal(rules, actions);
+    let mut demand = |holds: &dyn Fn(usize) -> bool| {
+        let holds = |action: &Action| *action != rules.pass() && holds(action.index());
+        if actions.iter().any(holds) {
+            actions.retain(holds);
+        }
+    };
+    demand(&|cell| !stones.would_win(rules, cell, stones.mover()));
+    demand(&|cell| zone.allows(rules.grid.distance_from_centre(cell)));
+}

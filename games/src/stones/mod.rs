@@ -1,0 +1,296 @@
+//! Games in which stones are placed on a rectangular board and never move.
+//!
+//! The board is a bitboard for each colour and line. Everything here speaks of colours; seats belong to
+//! [`crate::Game`].
+
+mod goal;
+mod pattern_tables;
+mod patterns;
+mod planes;
+mod renju;
+mod tactics;
+mod threats;
+mod vcf;
+
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use goal::Goal;
+use goal::LineBits;
+pub use pattern_tables::PatternLayout;
+use pattern_tables::PatternTables;
+pub use patterns::{CellFeatures, FEATURES_PER_CELL, PatternView};
+pub use tactics::Tactic;
+
+use crate::grid::{Grid, bits};
+use crate::{Action, Outcome};
+
+pub(crate) const MAX_COLOURS: usize = 3;
+/// The place of the empty cells among a line's bitboards.
+const EMPTY: usize = MAX_COLOURS;
+
+/// What limits the choice of an empty cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Restriction {
+    None,
+    /// A stone rests on row 1 or on another stone.
+    Gravity,
+    /// The first colour may not make an overline, two fours or two threes.
+    Renju,
+    /// A player who cannot win at once must take a winning cell of the next player.
+    MustBlock,
+}
+
+/// The rules as plain data.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Definition {
+    pub width: usize,
+    pub height: usize,
+    /// Names in playing order.
+    pub colours: &'static [&'static str],
+    pub goals: [Goal; MAX_COLOURS],
+    /// The very first turn is always a single stone.
+    pub stones_per_turn: u8,
+    pub restriction: Restriction,
+}
+
+/// A [`Definition`] with the tables derived from it.
+pub(crate) struct Rules {
+    pub definition: Definition,
+    pub grid: Grid,
+    patterns: OnceLock<[Arc<PatternTables>; 2]>,
+}
+
+impl Rules {
+    pub fn new(definition: Definition) -> Self {
+        Self { grid: Grid::new(definition.width, definition.height), definition, patterns: OnceLock::new() }
+    }
+
+    pub fn pass(&self) -> Action {
+        Action::from_index(self.grid.cell_count())
+    }
+}
+
+/// A set of line numbers. The largest board has 202 lines.
+type LineSet = [u64; 4];
+
+/// The part of a position that changes. Methods take the rules, so that copying one touches no shared count.
+pub(crate) struct Stones {
+    lines: Vec<[u64; MAX_COLOURS + 1]>,
+    turn: Turn,
+}
+
+#[derive(Clone, Copy)]
+struct Turn {
+    /// For each colour, at least the lines where it is within two stones of the goal's length.
+    crowded: [LineSet; MAX_COLOURS],
+    stones_hash: u64,
+    empty_count: u16,
+    mover: u8,
+    stones_left: u8,
+    /// A win names a colour.
+    outcome: Option<Outcome>,
+}
+
+impl Clone for Stones {
+    fn clone(&self) -> Self {
+        Self { lines: self.lines.clone(), turn: self.turn }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        self.lines.clone_from(&source.lines);
+        self.turn = source.turn;
+    }
+}
+
+/// The finaliser of SplitMix64, which stands in for a table of Zobrist keys.
+#[inline]
+pub(crate) fn hash_key(feature: u64) -> u64 {
+    let x = feature.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ (x >> 31)
+}
+
+impl Stones {
+    pub fn new(rules: &Rules) -> Self {
+        let mut crowded = [LineSet::default(); MAX_COLOURS];
+        for (crowded, goal) in crowded.iter_mut().zip(rules.definition.goals) {
+            for line in (0..rules.grid.lines.len()).filter(|_| goal.length <= 2) {
+                crowded[line / 64] |= 1 << (line % 64);
+            }
+        }
+        let empty_count = rules.grid.cell_count() as u16;
+        Self {
+            lines: rules.grid.lines.iter().map(|line| [0, 0, 0, line.cells]).collect(),
+            turn: Turn { crowded, stones_hash: 0, empty_count, mover: 0, stones_left: 1, outcome: None },
+        }
+    }
+
+    /// A position given stone by stone. Runs already on the board win nothing.
+    pub fn set_up(rules: &Rules, stones: &[(Action, usize)], mover: usize) -> Self {
+        let mut position = Self::new(rules);
+        for &(cell, colour) in stones {
+            position.put(rules, cell.index(), colour);
+        }
+        position.turn.empty_count -= stones.len() as u16;
+        position.turn.mover = mover as u8;
+        position.turn.stones_left = if stones.is_empty() { 1 } else { rules.definition.stones_per_turn };
+        position.turn.outcome = (position.turn.empty_count == 0).then_some(Outcome::Draw);
+        position
+    }
+
+    #[inline]
+    pub fn mover(&self) -> usize {
+        usize::from(self.turn.mover)
+    }
+
+    #[inline]
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.turn.outcome
+    }
+
+    #[inline]
+    pub fn hash(&self) -> u64 {
+        let phase = u64::from(self.turn.mover) << 8 | u64::from(self.turn.stones_left);
+        self.turn.stones_hash ^ hash_key(1 << 32 | phase)
+    }
+
+    pub fn empty_count(&self) -> usize {
+        usize::from(self.turn.empty_count)
+    }
+
+    #[inline]
+    fn is_empty(&self, rules: &Rules, cell: usize) -> bool {
+        let slot = rules.grid.slots[cell][0];
+        self.lines[slot.line()][EMPTY] & slot.mask() != 0
+    }
+
+    pub fn colour_at(&self, rules: &Rules, cell: usize) -> Option<usize> {
+        let slot = rules.grid.slots[cell][0];
+        (0..MAX_COLOURS).find(|&colour| self.lines[slot.line()][colour] & slot.mask() != 0)
+    }
+
+    #[inline]
+    fn line_bits(&self, line: usize, colour: usize) -> LineBits {
+        let boards = &self.lines[line];
+        let own = boards[colour];
+        LineBits { own, empty: boards[EMPTY], enemy: (boards[0] | boards[1] | boards[2]) ^ own }
+    }
+
+    #[inline]
+    fn next_colour(&self, rules: &Rules) -> usize {
+        if self.mover() + 1 == rules.definition.colours.len() { 0 } else { self.mover() + 1 }
+    }
+
+    /// Adds a stone without any effect on the turn.
+    #[inline]
+    fn put(&mut self, rules: &Rules, cell: usize, colour: usize) {
+        let length = rules.definition.goals[colour].length;
+        for slot in rules.grid.slots[cell] {
+            let boards = &mut self.lines[slot.line()];
+            boards[colour] |= slot.mask();
+            boards[EMPTY] &= !slot.mask();
+            let is_crowded = boards[colour].count_ones() + 2 >= length;
+            self.turn.crowded[colour][slot.line() / 64] |= u64::from(is_crowded) << (slot.line() % 64);
+        }
+        self.turn.stones_hash ^= hash_key((cell * MAX_COLOURS + colour) as u64);
+    }
+
+    /// Takes back [`Self::put`], except that lines stay marked as crowded.
+    #[inline]
+    fn lift(&mut self, rules: &Rules, cell: usize, colour: usize) {
+        for slot in rules.grid.slots[cell] {
+            let boards = &mut self.lines[slot.line()];
+            boards[colour] &= !slot.mask();
+            boards[EMPTY] |= slot.mask();
+        }
+        self.turn.stones_hash ^= hash_key((cell * MAX_COLOURS + colour) as u64);
+    }
+
+    /// Whether a stone of `colour` on `cell` would complete its goal.
+    #[inline]
+    pub fn would_win(&self, rules: &Rules, cell: usize, colour: usize) -> bool {
+        let goal = rules.definition.goals[colour];
+        rules.grid.slots[cell].iter().any(|slot| {
+            let [complete] = goal.windows(self.line_bits(slot.line(), colour).with_own(slot.mask()));
+            complete != 0 && complete & goal.covering(slot.bit()) != 0
+        })
+    }
+
+    /// Plays a legal action, and says whether the turn is over.
+    #[inline]
+    pub fn play(&mut self, rules: &Rules, action: Action) -> bool {
+        let colour = self.mover();
+        if action != rules.pass() {
+            let wins = self.would_win(rules, action.index(), colour);
+            self.put(rules, action.index(), colour);
+            self.turn.empty_count -= 1;
+            if wins {
+                self.turn.outcome = Some(Outcome::Win(colour as u8));
+            } else if self.turn.empty_count == 0 {
+                self.turn.outcome = Some(Outcome::Draw);
+            }
+        }
+        self.turn.stones_left -= 1;
+        let turn_is_over = self.turn.stones_left == 0 || self.turn.outcome.is_some();
+        if turn_is_over {
+            self.turn.mover = self.next_colour(rules) as u8;
+            self.turn.stones_left = rules.definition.stones_per_turn;
+        }
+        turn_is_over
+    }
+
+    /// Appends the legal actions of an unfinished game, in increasing order.
+    pub fn push_legal(&self, rules: &Rules, actions: &mut Vec<Action>) {
+        match rules.definition.restriction {
+            Restriction::Gravity => {
+                let mut supported = !0;
+                self.push_empty(rules, actions, |row| {
+                    std::mem::replace(&mut supported, !self.lines[row][EMPTY])
+                });
+            }
+            Restriction::Renju if self.mover() == 0 => {
+                let (before, forbidden) = (actions.len(), self.forbidden_by_row(rules));
+                self.push_empty(rules, actions, |row| !forbidden[row]);
+                if actions.len() == before {
+                    actions.push(rules.pass());
+                }
+            }
+            Restriction::MustBlock => {
+                let mut blocks = self.winning_cells(rules, self.next_colour(rules));
+                if blocks.is_empty() || !self.winning_cells(rules, self.mover()).is_empty() {
+                    return self.push_empty(rules, actions, |_| !0);
+                }
+                blocks.sort_unstable();
+                actions.extend(blocks.into_iter().map(Action));
+            }
+            Restriction::None | Restriction::Renju => self.push_empty(rules, actions, |_| !0),
+        }
+    }
+
+    #[inline]
+    fn push_empty(&self, rules: &Rules, actions: &mut Vec<Action>, mut allowed: impl FnMut(usize) -> u64) {
+        actions.reserve(self.empty_count());
+        for (row, line) in rules.grid.lines[..rules.grid.height].iter().enumerate() {
+            for bit in bits(self.lines[row][EMPTY] & allowed(row)) {
+                actions.push(Action::from_index(line.cell(bit)));
+            }
+        }
+    }
+
+    /// Finishes the game with uniformly random actions.
+    pub fn play_out(&mut self, rules: &Rules, rng: &mut fastrand::Rng, actions: &mut Vec<Action>) {
+        let restricted = rules.definition.restriction != Restriction::None;
+        actions.clear();
+        while self.turn.outcome.is_none() {
+            // Without a restriction the legal cells are the same ones, less those played.
+            if restricted || actions.is_empty() {
+                actions.clear();
+                self.push_legal(rules, actions);
+            }
+            let action = actions.swap_remove(rng.u32(..actions.len() as u32) as usize);
+            self.play(rules, action);
+        }
+    }
+}

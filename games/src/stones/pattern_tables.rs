@@ -1,0 +1,308 @@
+//! The numbering of line patterns and threat codes, which are the rows of the pattern network's table.
+//! Weight files depend on it.
+
+use std::sync::{Arc, LazyLock};
+
+use super::goal::{Goal, LineBits};
+use super::renju::count_fours;
+use super::{Restriction, Rules};
+
+/// Cells looked at on each side of an empty cell: enough to tell five from an overline.
+pub(super) const SIGHT: u32 = 5;
+/// The contents that `cells` cells on one side can have, the edge of the board cutting them short anywhere.
+const fn side_count(cells: u32) -> usize {
+    (3_usize.pow(cells + 1) - 1) / 2
+}
+const SIDES: usize = side_count(SIGHT);
+
+/// How threatening a stone on the cell would be along one axis; see [`threat_class`].
+const CLASSES: usize = 15;
+/// Unordered choices of four classes.
+const CODES: usize = CLASSES * (CLASSES + 1) * (CLASSES + 2) * (CLASSES + 3) / 24;
+const CELL_KINDS: usize = 12;
+
+/// The sections of the pattern network's table, in order: line patterns, threat codes, kinds of cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PatternLayout {
+    /// Cells on each side that a line pattern covers, from 1 to 4.
+    pub reach: u32,
+    /// Tables of line patterns: straight and diagonal, and under gravity vertical.
+    pub line_tables: usize,
+    /// Situations with threat codes of their own: the mover's colour in Renju, the stone of the turn in Connect6.
+    pub contexts: usize,
+}
+
+impl PatternLayout {
+    /// The number of rows in the table.
+    pub fn rows(self) -> usize {
+        self.first_cell_kind() + CELL_KINDS
+    }
+
+    /// For each row, the row of a table laid out as `other` that means the nearest thing, so that a network
+    /// serves a related game.
+    pub fn rows_in(self, other: Self) -> Option<Vec<usize>> {
+        (self.reach == other.reach && self.line_tables == other.line_tables).then(|| {
+            let codes = (0..self.contexts).map(|context| other.first_code(context.min(other.contexts - 1)));
+            (0..self.first_code(0))
+                .chain(codes.flat_map(|first| first..first + 2 * CODES))
+                .chain(other.first_cell_kind()..other.rows())
+                .collect()
+        })
+    }
+
+    /// For each row, the shared rows whose sum may be added to it so that rare patterns learn from common
+    /// ones, and the number of shared rows. A line pattern shares with all that have its two threat classes;
+    /// a threat code with all that have one of its four.
+    pub fn shared_rows(self) -> (Vec<[Option<u16>; 4]>, usize) {
+        let mut shared = vec![[None; 4]; self.rows()];
+        let goal = Goal::at_least(self.reach + 1);
+        let sides = sides(self.reach);
+        for (larger, left) in sides.iter().enumerate() {
+            for (smaller, right) in sides[..=larger].iter().enumerate() {
+                let [own, enemy] = threat_classes(left, right, [goal; 2]).map(usize::from);
+                for table in 0..self.line_tables {
+                    let row = self.first_pattern(table) + unordered_pair(larger, smaller);
+                    shared[row][0] = Some((own * CLASSES + enemy) as u16);
+                }
+            }
+        }
+        for side in 0..2 * self.contexts {
+            for (code, classes) in class_sets().enumerate() {
+                let first = (CLASSES + side) * CLASSES;
+                shared[self.first_code(0) + side * CODES + code] =
+                    classes.map(|class| Some((first + class) as u16));
+            }
+        }
+        (shared, (CLASSES + 2 * self.contexts) * CLASSES)
+    }
+
+    pub(super) fn first_pattern(self, table: usize) -> usize {
+        let sides = side_count(self.reach);
+        table * sides * (sides + 1) / 2
+    }
+
+    /// The mover's codes start here, and the opponent's at [`Self::first_enemy_code`].
+    pub(super) fn first_code(self, context: usize) -> usize {
+        self.first_pattern(self.line_tables) + context * 2 * CODES
+    }
+
+    pub(super) fn first_enemy_code(self, context: usize) -> usize {
+        self.first_code(context) + CODES
+    }
+
+    pub(super) fn first_cell_kind(self) -> usize {
+        self.first_code(self.contexts)
+    }
+}
+
+impl Rules {
+    /// `None` for games that the pattern network cannot see whole.
+    pub fn pattern_layout(&self) -> Option<PatternLayout> {
+        let definition = &self.definition;
+        let length = definition.goals[0].length;
+        (definition.colours.len() == 2 && length <= SIGHT + 1).then(|| PatternLayout {
+            reach: (length - 1).min(4),
+            line_tables: if definition.restriction == Restriction::Gravity { 3 } else { 2 },
+            contexts: if definition.restriction == Restriction::Renju {
+                2
+            } else {
+                definition.stones_per_turn.into()
+            },
+        })
+    }
+
+    pub(super) fn pattern_tables(&self, layout: PatternLayout, mover: usize) -> &Arc<PatternTables> {
+        &self.patterns.get_or_init(|| {
+            let [first, second, _] = self.definition.goals;
+            let build = |goals| Arc::new(PatternTables::new(layout.reach, goals));
+            let for_first = build([first, second]);
+            [for_first.clone(), if first == second { for_first } else { build([second, first]) }]
+        })[mover]
+    }
+}
+
+/// The stones on one side of a cell, nearest in bit 0, up to the edge of the board.
+#[derive(Clone, Copy)]
+struct Side {
+    own: u64,
+    enemy: u64,
+    cells: u32,
+}
+
+impl Side {
+    /// Shorter sides come first; sides of one length are in base 3.
+    fn number(&self, reach: u32) -> usize {
+        let cells = self.cells.min(reach);
+        let digit = |cell: u32| ((self.own >> cell & 1) + 2 * (self.enemy >> cell & 1)) as usize;
+        side_count(cells) - 3_usize.pow(cells)
+            + (0..cells).map(|cell| digit(cell) * 3_usize.pow(cell)).sum::<usize>()
+    }
+
+    fn on_board(&self) -> u64 {
+        (1 << self.cells) - 1
+    }
+}
+
+fn sides(reach: u32) -> Vec<Side> {
+    let with_digit = |number: usize, cells: u32, digit: usize| {
+        (0..cells)
+            .filter(|&cell| number / 3_usize.pow(cell) % 3 == digit)
+            .fold(0, |mask, cell| mask | 1 << cell)
+    };
+    let of_length = |cells| {
+        (0..3_usize.pow(cells)).map(move |n| Side {
+            own: with_digit(n, cells, 1),
+            enemy: with_digit(n, cells, 2),
+            cells,
+        })
+    };
+    (0..=reach).flat_map(of_length).collect()
+}
+
+fn mirrored(side: u64) -> u64 {
+    side.reverse_bits() >> (64 - SIGHT)
+}
+
+fn unordered_pair(a: usize, b: usize) -> usize {
+    a.max(b) * (a.max(b) + 1) / 2 + a.min(b)
+}
+
+/// The bit of the cell in the middle of a pattern.
+const CENTRE: u32 = 8;
+
+/// The classes of the mover and of the opponent.
+fn threat_classes(left: &Side, right: &Side, goals: [Goal; 2]) -> [u8; 2] {
+    let join = |left: u64, right: u64| mirrored(left) << (CENTRE - SIGHT) | right << (CENTRE + 1);
+    let (own, enemy) = (join(left.own, right.own), join(left.enemy, right.enemy));
+    let empty = join(left.on_board(), right.on_board()) & !own & !enemy;
+    [
+        threat_class(goals[0], LineBits { own: own | 1 << CENTRE, empty, enemy }),
+        threat_class(goals[1], LineBits { own: enemy | 1 << CENTRE, empty, enemy: own }),
+    ]
+}
+
+/// Grades the centre stone by the fewest stones that a window through it lacks, and by how many windows lack
+/// so few. In a game of five: 0 dead, 1 and 2 a lone stone, 3 to 6 twos, 7 a closed three, 8 and 9 open
+/// threes, 10 a four, 11 an open four, 12 two fours, 13 an overline that does not win, 14 five.
+fn threat_class(goal: Goal, line: LineBits) -> u8 {
+    let windows: [u64; 6] = goal.windows(line).map(|windows: u64| windows & goal.covering(CENTRE));
+    let lacking = windows.iter().position(|&windows| windows != 0);
+    let count = lacking.map_or(0, |lacking| windows[lacking].count_ones() as u8);
+    match lacking {
+        Some(0) => 14,
+        _ if goal.exact && Goal::at_least(goal.length + 1).windows::<1>(line)[0] != 0 => 13,
+        Some(1) if count_fours(goal, windows[1], line.own) > 1 => 12,
+        Some(1) => 9 + count.min(2),
+        Some(2) => 6 + count.min(3),
+        Some(3) => 2 + count.min(4),
+        Some(_) => 1 + u8::from(count > 2),
+        None => 0,
+    }
+}
+
+/// Every unordered choice of four classes, in the order of their codes.
+fn class_sets() -> impl Iterator<Item = [usize; 4]> {
+    (0..CLASSES).flat_map(|a| {
+        (0..=a).flat_map(move |b| (0..=b).flat_map(move |c| (0..=c).map(move |d| [a, b, c, d])))
+    })
+}
+
+/// The code of four classes packed in four bits each.
+static CODE_OF: LazyLock<Box<[u16]>> = LazyLock::new(|| {
+    let code = |packed: usize| {
+        let mut classes = [0, 4, 8, 12].map(|shift| (packed >> shift & 15).min(CLASSES - 1));
+        classes.sort_unstable();
+        let [d, c, b, a] = classes;
+        (a * (a + 1) * (a + 2) * (a + 3) / 24 + b * (b + 1) * (b + 2) / 6 + c * (c + 1) / 2 + d) as u16
+    };
+    (0..1 << 16).map(code).collect()
+});
+
+/// What one line says about one empty cell.
+#[derive(Clone, Copy)]
+pub(super) struct LineEntry {
+    /// The pattern's number, the same for its mirror image.
+    pub pattern: u16,
+    pub own_class: u8,
+    pub enemy_class: u8,
+}
+
+pub(super) struct PatternTables {
+    /// Side numbers by five bits of own stones and five of enemy stones, both set off the board.
+    left: [u16; 1 << (2 * SIGHT)],
+    right: [u16; 1 << (2 * SIGHT)],
+    entries: Vec<LineEntry>,
+    pub code_of: &'static [u16],
+}
+
+impl PatternTables {
+    fn new(reach: u32, goals: [Goal; 2]) -> Self {
+        let sides = sides(SIGHT);
+        let [mut left, mut right] = [[0; 1 << (2 * SIGHT)]; 2];
+        for (number, side) in sides.iter().enumerate() {
+            let [own, enemy] =
+                [side.own, side.enemy].map(|stones| (stones | !side.on_board()) & ((1 << SIGHT) - 1));
+            right[(own | enemy << SIGHT) as usize] = number as u16;
+            left[(mirrored(own) | mirrored(enemy) << SIGHT) as usize] = number as u16;
+        }
+        let numbers: Vec<usize> = sides.iter().map(|side| side.number(reach)).collect();
+        let mut entries = vec![LineEntry { pattern: 0, own_class: 0, enemy_class: 0 }; SIDES * SIDES];
+        for (a, b) in (0..SIDES).flat_map(|a| (0..=a).map(move |b| (a, b))) {
+            let [own_class, enemy_class] = threat_classes(&sides[a], &sides[b], goals);
+            let entry =
+                LineEntry { pattern: unordered_pair(numbers[a], numbers[b]) as u16, own_class, enemy_class };
+            entries[a * SIDES + b] = entry;
+            entries[b * SIDES + a] = entry;
+        }
+        Self { left, right, entries, code_of: &CODE_OF }
+    }
+
+    /// `own` and `enemy` both have the bits set that are off the board.
+    #[inline]
+    pub fn look_up(&self, own: u64, enemy: u64, bit: u32) -> LineEntry {
+        let side = |first: u32| ((own >> first & 31) | (enemy >> first & 31) << SIGHT) as usize;
+        self.entries
+            [usize::from(self.left[side(bit - SIGHT)]) * SIDES + usize::from(self.right[side(bit + 1)])]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sides_and_codes_are_numbered_in_order() {
+        assert!(sides(SIGHT).iter().enumerate().all(|(number, side)| side.number(SIGHT) == number));
+        let codes: Vec<usize> =
+            class_sets().map(|[a, b, c, d]| CODE_OF[c | a << 4 | d << 8 | b << 12].into()).collect();
+        assert_eq!(codes, (0..CODES).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn classes_name_the_usual_shapes() {
+        let class = |goal, text: &str| {
+            let mask = |symbols: &str| {
+                let cells = text.chars().enumerate().filter(|&(_, symbol)| symbols.contains(symbol));
+                cells.fold(0, |mask, (cell, _)| mask | 1 << (cell as u32 + CENTRE - SIGHT))
+            };
+            threat_class(goal, LineBits { own: mask("x*"), empty: mask("."), enemy: mask("o") })
+        };
+        let shapes = [
+            ("...o.*..o..", 0),
+            (".....*.....", 2),
+            ("....x*.....", 6),
+            ("..oxx*.....", 7),
+            ("...x.*x....", 8),
+            ("...xx*.....", 9),
+            (".oxxx*.....", 10),
+            ("..xxx*.....", 11),
+            ("..x.x*x.x..", 12),
+            ("..xxx*xx...", 13),
+            ("..xxx*x....", 14),
+        ];
+        for (text, expected) in shapes {
+            assert_eq!(class(Goal::exactly(5), text), expected, "{text}");
+        }
+        assert_eq!(class(Goal::at_least(5), "..xxx*xx..."), 14);
+    }
+}

@@ -1,0 +1,1 @@
+//! Moku's weight files and native SIMD inference

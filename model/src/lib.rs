@@ -1,0 +1,1 @@
+//! Moku's networks in libtorch

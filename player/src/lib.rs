@@ -1,0 +1,1 @@
+//! Moku's Gomocup player and its export

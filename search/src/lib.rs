@@ -1,0 +1,1 @@
+//! Monte Carlo graph search over any Moku game

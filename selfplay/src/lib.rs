@@ -1,0 +1,1 @@
+//! Moku's batched game generator and sample files

@@ -1,0 +1,1 @@
+//! Moku's trainer, run directory and training loop
