@@ -188,9 +188,10 @@ fn threat_class(goal: Goal, line: LineBits) -> u8 {
     let windows: [u64; 6] = goal.windows(line).map(|windows: u64| windows & goal.covering(CENTRE));
     let lacking = windows.iter().position(|&windows| windows != 0);
     let count = lacking.map_or(0, |lacking| windows[lacking].count_ones() as u8);
+    let overline = Goal::at_least(goal.length + 1);
     match lacking {
         Some(0) => 14,
-        _ if goal.exact && Goal::at_least(goal.length + 1).windows::<1>(line)[0] != 0 => 13,
+        _ if goal.exact && overline.windows::<1>(line)[0] & overline.covering(CENTRE) != 0 => 13,
         Some(1) if count_fours(goal, windows[1], line.own) > 1 => 12,
         Some(1) => 9 + count.min(2),
         Some(2) => 6 + count.min(3),
