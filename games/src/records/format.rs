@@ -1,0 +1,82 @@
+//! Telling the formats apart.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::Result;
+use moku_base::{decode_text, unknown};
+
+use super::{move_lines, renlib, text};
+
+/// A kind of record file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    /// One game, as Piskvork and the Gomocup Judge save it.
+    Psq,
+    /// One game, as Gomotur saves it. Read only.
+    Rec,
+    /// Smart Game Format.
+    Sgf,
+    /// A position on each line, as `h8i9j10`.
+    Pos,
+    /// A position on each line, as offsets from the centre: `0,0, 1,-1`.
+    Offsets,
+    /// RenjuNet's database. Read only.
+    Rif,
+    /// RenLib's tree of moves. Read only.
+    RenLib,
+    /// Names and results for Ordo and BayesElo. Written only.
+    Pgn,
+}
+
+const NAMES: [(&str, Format); 8] = [
+    ("psq", Format::Psq),
+    ("rec", Format::Rec),
+    ("sgf", Format::Sgf),
+    ("pos", Format::Pos),
+    ("offsets", Format::Offsets),
+    ("rif", Format::Rif),
+    ("lib", Format::RenLib),
+    ("pgn", Format::Pgn),
+];
+
+impl FromStr for Format {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let found = NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
+        found.map(|&(_, format)| format).ok_or_else(|| unknown("format", text, NAMES.map(|(name, _)| name)))
+    }
+}
+
+impl Format {
+    pub(super) fn of_extension(path: &Path) -> Option<Self> {
+        let extension = path.extension()?.to_str()?;
+        if extension.eq_ignore_ascii_case("txt") { Some(Self::Offsets) } else { extension.parse().ok() }
+    }
+
+    pub(super) fn of_file(path: &Path, bytes: &[u8]) -> Self {
+        // Lists of every kind are saved as .txt.
+        let named = Self::of_extension(path).filter(|&format| format != Self::Offsets);
+        named.unwrap_or_else(|| Self::of_content(bytes))
+    }
+
+    fn of_content(bytes: &[u8]) -> Self {
+        if bytes.starts_with(renlib::SIGNATURE) {
+            return Self::RenLib;
+        }
+        let text = decode_text(bytes);
+        let mut lines = text::lines(&text).map(|(_, line)| line);
+        let first = lines.next().unwrap_or_default();
+        match first.chars().next() {
+            Some('(') => Self::Sgf,
+            Some('<') => Self::Rif,
+            Some('[') => Self::Pgn,
+            _ if first.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("piskvorky")) => Self::Psq,
+            _ if move_lines::is_move(first) => Self::Offsets,
+            _ if lines.nth(1).is_some_and(move_lines::is_move) => Self::Rec,
+            Some('0'..='9' | '-' | '+') => Self::Offsets,
+            _ => Self::Pos,
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Checking the moves of a record, and the ways in which real records end.
+
+use std::fmt::Display;
+
+use anyhow::Result;
+use moku_base::input_error;
+
+use super::Record;
+use super::text::{Place, excerpt};
+use crate::{Action, Game, Outcome, Variant};
+
+/// An illegal move that may end a game, but not stand in the middle of one.
+#[derive(Clone, Copy, PartialEq)]
+enum Slip {
+    Foul,
+    Occupied,
+    /// Renju's players may pass by choice, and do so to agree a draw.
+    Pass,
+}
+
+/// A game being read. It has no opening protocol, so its seats are its colours.
+#[derive(Clone)]
+pub(super) struct Replay {
+    game: Game,
+    actions: Vec<Action>,
+    /// Where the last move stands, or else the start of the record.
+    place: Place,
+    may_slip: bool,
+    /// With the message to give should it prove not to be the ending.
+    slip: Option<(Slip, String)>,
+}
+
+impl Replay {
+    pub fn of_position(variant: &Variant, place: Place) -> Self {
+        Self { game: Game::new(variant), actions: Vec::new(), place, may_slip: false, slip: None }
+    }
+
+    pub fn of_game(variant: &Variant, place: Place) -> Self {
+        Self { may_slip: true, ..Self::of_position(variant, place) }
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn variant(&self) -> &Variant {
+        self.game.variant()
+    }
+
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    /// Whether the last move lost by being illegal.
+    pub fn is_forfeited(&self) -> bool {
+        matches!(self.slip, Some((Slip::Foul | Slip::Occupied, _)))
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.is_forfeited() || self.game.outcome().is_some()
+    }
+
+    /// The result if the colour to move loses.
+    pub fn mover_loses(&self) -> Outcome {
+        Outcome::Win(u8::from(self.game.colour() == 0))
+    }
+
+    /// The cell in column `x` and row `y`, from 0, which the file calls `written`.
+    pub fn cell(&self, place: Place, (x, y): (i64, i64), written: impl Display) -> Result<Action> {
+        let variant = self.variant();
+        let inside = usize::try_from(x).ok().zip(usize::try_from(y).ok());
+        inside.and_then(|(x, y)| variant.cell(x, y)).ok_or_else(|| {
+            self.fault(place, written, format!("off the {}x{} board", variant.width(), variant.height()))
+        })
+    }
+
+    pub fn play_at(&mut self, place: Place, point: (i64, i64), written: impl Display) -> Result<()> {
+        self.play(place, self.cell(place, point, &written)?, written)
+    }
+
+    pub fn play(&mut self, place: Place, action: Action, written: impl Display) -> Result<()> {
+        let is_pass = action == self.variant().pass();
+        if self.slip.is_some() {
+            return if is_pass { Ok(()) } else { Err(self.fault(place, written, "")) };
+        }
+        self.place = place;
+        let Err(cause) = self.game.try_play(action) else {
+            self.actions.push(action);
+            return Ok(());
+        };
+        let is_cell = self.variant().coordinates(action).is_some();
+        let slip = if is_pass {
+            Some(Slip::Pass)
+        } else if is_cell && self.game.outcome().is_none() && self.game.colour_at(action).is_some() {
+            Some(Slip::Occupied)
+        } else {
+            self.game.forbidden().contains(&action).then_some(Slip::Foul)
+        };
+        let error = self.fault(place, written, cause);
+        match slip.filter(|_| self.may_slip) {
+            Some(slip) => self.slip = Some((slip, error.to_string())),
+            None => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// The error for the next move, unless an earlier one is at fault.
+    pub fn fault(&self, place: Place, written: impl Display, cause: impl Display) -> anyhow::Error {
+        if let Some((_, message)) = &self.slip {
+            return input_error!("{message}");
+        }
+        place.error(format!(
+            "move {} (`{}`): {cause}. Correct it, or use --game if the game is not {}",
+            self.actions.len() + 1,
+            excerpt(&written.to_string()),
+            self.variant()
+        ))
+    }
+
+    pub fn into_record(self, stated: Option<Outcome>) -> Result<Record> {
+        let forfeit = Some(self.mover_loses());
+        let result = match self.slip {
+            Some((Slip::Foul, _)) => forfeit,
+            // Unless the file says that it lost the game, such a move is more likely a typing error.
+            Some((Slip::Occupied, message)) if stated != forfeit => return Err(input_error!("{message}")),
+            _ => self.game.outcome().or(stated),
+        };
+        Ok(Record {
+            variant: self.game.variant().clone(),
+            actions: self.actions,
+            players: Vec::new(),
+            result,
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! Damages a small file of each format at random. Reading must give legal games that survive being written,
+//! or a short input error. `MOKU_FUZZ_ROUNDS` sets the number of files for each fixture.
+
+use std::path::Path;
+
+use fastrand::Rng;
+use moku_games::records::{self, Record};
+use moku_games::{Game, Variant};
+
+const FIXTURES: [(&str, &[u8]); 8] = [
+    ("3_1_2_1.psq", b"Piskvorky 15x15, 11:11, 0\r\n8,8,0\r\n9,7,0\r\n10,8,15\r\nA\r\nB\r\n-1\r\n1,Renju\r\n"),
+    ("0102AlBe02.rec", b"Alpha\nBeta\n10,10,700\n9,9,30\n0,19\n-2\n"),
+    (
+        "a.sgf",
+        b"(;SZ[15]RU[4]PB[a\\]]RE[W+R]AB[fh:gh]AW[aa][ca];B[hf](;W[ea];B[hg];W[ga];B[hh])(;W[]))(;B[aa])",
+    ),
+    (
+        "b.sgf",
+        b"(;CA[gb2312]SZ[7:6]RU[connect-four:k=3]PW[\x81\x5c]RE[\xba\xda\xca\xa4];B[aa]C[\x81\x5d];W[ab])",
+    ),
+    ("a.pos", b"h8i9j10\n\na1 b1, c1\nf8a1g8c1h6e1h7g1\n"),
+    ("a.txt", b"0,0, 1,-1, -2,3\n-7,7,7,-7\n"),
+    (
+        "a.rif",
+        b"<database><rule id=\"1\" name=\"Gomoku\"/><player id=\"2\" name=\"A&amp;\" surname=\"B\"/>\n\
+          <game rule=\"1\" black=\"2\" bresult=\"0.5\"><move>h8&#32;h9\ni9 pass</move></game></database>",
+    ),
+    (
+        "a.lib",
+        b"\xffRenLib\xff\x03\x04\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\
+          \x00\x00\x78\x08ab\0\0\x69\x81\x00\x01A\0\x7a\x40\x68\xc0\x01\x40",
+    ),
+];
+const INSERTIONS: [&str; 14] = [
+    "(",
+    ")",
+    "[",
+    "]",
+    "\\",
+    ";",
+    ",",
+    "\n",
+    "-",
+    "0",
+    "五",
+    "\u{feff}",
+    "9223372036854775807",
+    "<![CDATA[",
+];
+
+fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
+    let start = rng.usize(..=bytes.len());
+    let end = bytes.len().min(start + rng.usize(1..12));
+    let (removed, inserted): (_, Vec<u8>) = match (rng.u8(..8), bytes.get(start)) {
+        (0, _) => (start..end, Vec::new()),
+        (1, _) => (start..start, INSERTIONS[rng.usize(..INSERTIONS.len())].into()),
+        (2, _) => (end..end, bytes[start..end].repeat(rng.usize(1..4))),
+        (3, _) => (start..bytes.len(), Vec::new()),
+        (4, Some(_)) => (start..start + 1, vec![rng.u8(..)]),
+        (5, Some(byte)) => (start..start + 1, vec![byte ^ (1 << rng.u8(..8))]),
+        (_, Some(_)) => (start..start + 1, vec![bytes[rng.usize(..bytes.len())]]),
+        (_, None) => (start..start, vec![rng.u8(..)]),
+    };
+    bytes.splice(removed, inserted);
+}
+
+fn check_round_trip(path: &Path, records: &[Record]) {
+    records::write(path, None, records).unwrap();
+    let summary = |records: &[Record]| -> Vec<_> {
+        records.iter().map(|r| (r.variant.clone(), r.actions.clone(), r.players.clone(), r.result)).collect()
+    };
+    assert_eq!(summary(&records::read(path, None).unwrap()), summary(records));
+}
+
+#[test]
+fn damaged_files_are_read_or_refused() {
+    let rounds: u64 = std::env::var("MOKU_FUZZ_ROUNDS").map_or(500, |rounds| rounds.parse().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let renju: Variant = "renju".parse().unwrap();
+    for (name, fixture) in FIXTURES {
+        let mut accepted = 0;
+        for seed in 0..rounds {
+            let (mut rng, mut bytes) = (Rng::with_seed(seed), fixture.to_vec());
+            for _ in 0..rng.u64(1..4).min(seed) {
+                damage(&mut bytes, &mut rng);
+            }
+            // Without its extension, a file goes to whichever parser its content suggests.
+            let path = folder.path().join(if seed % 8 == 7 { "unnamed" } else { name });
+            std::fs::write(&path, &bytes).unwrap();
+            let file = bytes.escape_ascii();
+            let read = std::panic::catch_unwind(|| records::read(&path, (seed % 3 == 2).then_some(&renju)));
+            std::fs::remove_file(&path).unwrap();
+            match read.unwrap_or_else(|_| panic!("{name}: {file}")) {
+                Ok(records) => {
+                    assert!(
+                        records.iter().all(|r| Game::from_actions(&r.variant, &r.actions).is_ok()),
+                        "{file}"
+                    );
+                    // A write waits for the disk, so only a sample is written.
+                    if accepted % 16 == 0 {
+                        check_round_trip(&folder.path().join("copy.sgf"), &records);
+                    }
+                    accepted += 1;
+                }
+                Err(error) => {
+                    let message = error.to_string();
+                    let is_clean = message.len() < 1000 && !message.contains(char::is_control);
+                    assert!(seed > 0 && is_clean && moku_base::is_input_error(&error), "{file}: {message:?}");
+                }
+            }
+        }
+        println!("{name}: {rounds} files, {accepted} accepted");
+    }
+}
