@@ -16,7 +16,8 @@ pub const MAX_SIDE: usize = 34;
 /// A validated set of rules. Cloning one is cheap.
 ///
 /// It parses from a catalogue id with optional parameters, such as `mnk:m=4,n=3,k=3`, and prints in a
-/// canonical form of the same, which leaves defaults out. Equal variants print alike.
+/// canonical form of the same, which leaves defaults out. Variants with the same rules and opening are
+/// equal even if their ids differ, as `mnk` and `tic-tac-toe` are, and each prints its own id.
 #[derive(Clone)]
 pub struct Variant(Arc<Resolved>);
 
