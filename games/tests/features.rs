@@ -1,0 +1,218 @@
+//! Network inputs, symmetries and hashes, against recomputation from nothing.
+
+mod support;
+
+use std::collections::HashMap;
+
+use fastrand::Rng;
+use moku_games::{Action, CellFeatures, Game, PatternView, Variant};
+use support::{cells, positions, random_game, variant};
+
+const VARIANTS: [&str; 19] = [
+    "tic-tac-toe",
+    "mnk:m=12,n=1,k=3",
+    "mnk:m=7,n=8,k=2",
+    "gomoku-freestyle:size=11",
+    "gomoku-freestyle:columns=34,rows=5,k=4",
+    "gomoku:size=11",
+    "gomoku:size=9,k=2",
+    "gomoku:size=9,k=3",
+    "gomoku:size=9,k=4",
+    "gomoku:size=12,k=6",
+    "renju:size=11",
+    "caro:columns=9,rows=12",
+    "caro:size=9,k=3",
+    "caro:size=9,k=4,overline=wins",
+    "connect-four",
+    "connect-four:size=6,k=2",
+    "connect6:size=12",
+    "mnk:size=9,k=7",
+    "three-player-four:size=8",
+];
+
+fn with_patterns() -> impl Iterator<Item = Variant> {
+    VARIANTS.into_iter().map(variant).filter(|variant| variant.pattern_layout().is_some())
+}
+
+fn fresh_features(game: &Game) -> Vec<Option<CellFeatures>> {
+    let mut features = vec![None; game.variant().cell_count()];
+    PatternView::default().for_each_empty(game, |cell, found| features[cell] = Some(*found));
+    features
+}
+
+/// Boards that differ by a stone or two each, rich in long runs, which real play would end at.
+fn drifting_positions(variant: &Variant, rng: &mut Rng) -> Vec<Game> {
+    let (mut colours, mover) = (vec![None; variant.cell_count()], rng.usize(..2));
+    let mut drift = |_| {
+        for _ in 0..rng.usize(1..=2) {
+            colours[rng.usize(..variant.cell_count())] =
+                [None, None, Some(0), Some(0), Some(0), Some(1)][rng.usize(..6)];
+        }
+        let stones: Vec<_> = cells(variant).filter_map(|cell| Some((cell, colours[cell.index()]?))).collect();
+        Game::set_up(variant, &stones, mover).unwrap()
+    };
+    (0..300).map(&mut drift).collect()
+}
+
+#[test]
+fn an_updated_view_reports_every_change_and_equals_a_fresh_one() {
+    let mut rng = Rng::with_seed(1);
+    // One view and one copy of its reports serve all variants, in turn and then shuffled.
+    let (mut view, mut reported) = (PatternView::default(), Vec::new());
+    let mut games = Vec::new();
+    for variant in with_patterns() {
+        let first = games.len();
+        (0..3).for_each(|_| games.extend(positions(&variant, &random_game(&variant, &mut rng))));
+        let mut by_phase = games[first..].to_vec();
+        by_phase.sort_by_key(Game::pattern_phase);
+        games.extend(by_phase.into_iter().chain(drifting_positions(&variant, &mut rng)));
+    }
+    let mut unrelated = games.clone();
+    rng.shuffle(&mut unrelated);
+    unrelated[..2000].sort_by_cached_key(|game| game.variant().to_string());
+    for game in games.iter().chain(&unrelated[..3000]) {
+        let variant = game.variant();
+        reported.resize(variant.cell_count(), None);
+        let mut previous = None;
+        view.update(game, |cell, features| {
+            assert!(previous.replace(cell) < Some(cell), "cells come in increasing order");
+            reported[cell] = features.copied();
+        });
+        assert!(reported == fresh_features(game), "{variant}\n{game}");
+        assert!(
+            cells(variant).all(|cell| reported[cell.index()].is_none() == game.colour_at(cell).is_some())
+        );
+        let rows = variant.pattern_layout().unwrap().rows();
+        assert!(reported.iter().flatten().flatten().all(|&row| usize::from(row) < rows), "{variant}");
+        view.update(game, |cell, _| panic!("cell {cell} is reported though nothing changed"));
+    }
+}
+
+#[test]
+fn games_that_patterns_cannot_see_whole_have_no_layout() {
+    let without: Vec<_> =
+        VARIANTS.into_iter().filter(|text| variant(text).pattern_layout().is_none()).collect();
+    assert_eq!(without, ["mnk:size=9,k=7", "three-player-four:size=8"]);
+}
+
+/// Calls `check` with each position of some random games, its image, and the map of actions between them.
+fn for_images(variant: &Variant, mut check: impl FnMut(&Game, &Game, &dyn Fn(Action) -> Action)) {
+    let mut rng = Rng::with_seed(2);
+    for symmetry in 0..variant.symmetry_count() {
+        let map = |action| variant.transform(action, symmetry);
+        let actions = random_game(variant, &mut rng);
+        let images: Vec<_> = actions.iter().copied().map(map).collect();
+        for (game, image) in positions(variant, &actions).iter().zip(&positions(variant, &images)) {
+            check(game, image, &map);
+        }
+    }
+}
+
+#[test]
+fn symmetries_are_distinct_and_commute_with_moves() {
+    let counts = [("renju", 8), ("caro:rows=9", 4), ("connect-four", 2), ("connect-four:size=6", 2)];
+    for (text, count) in counts {
+        let variant = variant(text);
+        let mut images: Vec<_> =
+            (0..variant.symmetry_count()).map(|s| variant.transform(Action(1), s)).collect();
+        assert_eq!(images[0], Action(1));
+        images.sort();
+        images.dedup();
+        assert_eq!((images.len(), variant.symmetry_count()), (count, count), "{text}");
+    }
+    for text in VARIANTS.into_iter().chain(["renju:size=9,opening=soosyrv-8", "gomoku:size=9,opening=swap2"])
+    {
+        for_images(&variant(text), |game, image, map| {
+            let (mut mapped, mut legal): (Vec<_>, _) =
+                (game.legal().into_iter().map(map).collect(), image.legal());
+            mapped.sort();
+            legal.sort();
+            assert_eq!(mapped, legal, "{text}\n{game}");
+            let summary = |game: &Game| (game.seat(), game.outcome(), game.symmetric_hash());
+            assert_eq!(summary(game), summary(image), "{text}\n{game}");
+        });
+    }
+}
+
+#[test]
+fn pattern_features_are_invariant_under_symmetries() {
+    let unordered = |features: Option<CellFeatures>| {
+        features.map(|mut features| {
+            features[..4].sort_unstable();
+            features
+        })
+    };
+    for variant in with_patterns() {
+        for_images(&variant, |game, image, map| {
+            let (features, images) = (fresh_features(game), fresh_features(image));
+            for cell in cells(&variant) {
+                assert_eq!(
+                    unordered(features[cell.index()]),
+                    unordered(images[map(cell).index()]),
+                    "{variant}"
+                );
+            }
+        });
+    }
+}
+
+#[test]
+fn planes_show_the_stones_and_commute_with_symmetries() {
+    for variant in VARIANTS.map(variant) {
+        let (count, colours) = (variant.input_shape().planes, variant.seats());
+        let planes_of = |game: &Game| {
+            let mut planes = vec![7; count * variant.cell_count()];
+            game.write_planes(&mut planes);
+            planes
+        };
+        for_images(&variant, |game, image, map| {
+            let (planes, images) = (planes_of(game), planes_of(image));
+            assert!(planes.iter().all(|&value| value <= 1));
+            for (cell, values) in cells(&variant).zip(planes.chunks(count)) {
+                assert_eq!(values, &images[map(cell).index() * count..][..count], "{variant}\n{game}");
+                let offset = (0..colours).find(|offset| values[3 * offset] == 1);
+                assert_eq!(offset.map(|offset| (game.colour() + offset) % colours), game.colour_at(cell));
+            }
+        });
+    }
+}
+
+#[test]
+fn hashes_are_equal_exactly_when_positions_are() {
+    let variants = [
+        "tic-tac-toe",
+        "tic-tac-toe:opening=swap2",
+        "connect6:size=3,k=3",
+        "connect-four:size=4",
+        "three-player-four:size=3,k=3",
+        "gomoku:size=5,k=3,opening=rif",
+    ];
+    let mut rng = Rng::with_seed(3);
+    for variant in variants.map(variant) {
+        let (mut by_hash, mut by_state, mut transpositions) = (HashMap::new(), HashMap::new(), 0);
+        for _ in 0..1000 {
+            let actions = random_game(&variant, &mut rng);
+            for (played, game) in positions(&variant, &actions).iter().enumerate() {
+                let mut offers = game.offers().to_vec();
+                offers.sort();
+                let board: Vec<_> = cells(&variant).map(|cell| game.colour_at(cell)).collect();
+                let mut legal = game.legal();
+                legal.sort();
+                let state = (board, game.colour(), game.seat_of(0), game.in_opening(), offers, legal);
+                assert_eq!(*by_hash.entry(game.hash()).or_insert(state.clone()), state, "{variant}");
+                let (hash, path) = by_state.entry(state).or_insert((game.hash(), actions[..played].to_vec()));
+                assert_eq!(*hash, game.hash(), "{variant}\n{game}");
+                transpositions += u32::from(path != &actions[..played]);
+            }
+        }
+        assert!(transpositions > 0, "{variant}");
+    }
+}
+
+#[test]
+fn the_hash_tells_the_mover_and_the_stone_of_the_turn() {
+    let variant = variant("connect6");
+    let mid_turn = Game::from_moves(&variant, "a1 b1").unwrap();
+    let set_up = |mover| Game::set_up(&variant, &[(Action(0), 0), (Action(1), 1)], mover).unwrap().hash();
+    assert!(mid_turn.hash() != set_up(1) && set_up(1) != set_up(0));
+}

@@ -1,0 +1,47 @@
+//! Helpers that several test files share.
+#![allow(dead_code, reason = "each test file uses a part")]
+
+pub mod naive;
+
+use fastrand::Rng;
+use moku_games::{Action, Game, Variant};
+
+pub fn variant(text: &str) -> Variant {
+    text.parse().unwrap_or_else(|error| panic!("{text}: {error:#}"))
+}
+
+pub fn cells(variant: &Variant) -> impl Iterator<Item = Action> + use<> {
+    (0..variant.cell_count() as u16).map(Action)
+}
+
+pub fn after(game: &Game, action: Action) -> Game {
+    let mut next = game.clone();
+    next.play_unchecked(action);
+    next
+}
+
+/// A position given as the black and the white cells.
+pub fn position(variant: &Variant, black: &str, white: &str, mover: usize) -> Game {
+    let coloured = |text, colour| variant.parse_moves(text).unwrap().into_iter().map(move |c| (c, colour));
+    let stones: Vec<_> = coloured(black, 0).chain(coloured(white, 1)).collect();
+    Game::set_up(variant, &stones, mover).unwrap()
+}
+
+/// The actions of a whole game of uniformly random play.
+pub fn random_game(variant: &Variant, rng: &mut Rng) -> Vec<Action> {
+    let (mut game, mut actions) = (Game::new(variant), Vec::new());
+    while let Some(action) = rng.choice(game.legal()) {
+        game.play_unchecked(action);
+        actions.push(action);
+    }
+    actions
+}
+
+/// The position after each of `actions`, and the one before the first.
+pub fn positions(variant: &Variant, actions: &[Action]) -> Vec<Game> {
+    let mut games = vec![Game::new(variant)];
+    for (played, &action) in actions.iter().enumerate() {
+        games.push(after(&games[played], action));
+    }
+    games
+}
