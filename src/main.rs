@@ -1,1 +1,29 @@
-fn main() {}
+//! The `moku` command.
+
+mod commands;
+mod interrupt;
+mod options;
+mod position;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Learns any N-in-a-row game by self-play, and exports a Gomocup player.
+#[derive(Parser)]
+#[command(version, max_term_width = 110, after_help = options::GLOSSARY)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if options::is_closed_output(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(if moku_base::is_input_error(&error) { 2 } else { 1 })
+        }
+    }
+}

@@ -123,7 +123,8 @@ impl Game {
 
     /// The colour of the stone on `cell`.
     pub fn colour_at(&self, cell: Action) -> Option<usize> {
-        self.stones.colour_at(self.variant.rules(), cell.index())
+        let is_cell = cell.index() < self.variant.cell_count();
+        is_cell.then(|| self.stones.colour_at(self.variant.rules(), cell.index()))?
     }
 
     /// The number of stones on the board.
@@ -194,14 +195,15 @@ impl Game {
 
     /// Plays `action`, or says why it is illegal and changes nothing.
     pub fn try_play(&mut self, action: Action) -> Result<()> {
-        let legal = self.legal();
-        if legal.contains(&action) {
+        let is_plain = !self.in_opening() && self.stones.is_plainly_legal(self.variant.rules(), action);
+        if is_plain || self.legal().contains(&action) {
             self.play_unchecked(action);
             return Ok(());
         }
+        let legal = self.legal();
         let reason = if legal.is_empty() {
             "the game is over".to_string()
-        } else if action.index() < self.variant.cell_count() && self.colour_at(action).is_some() {
+        } else if self.colour_at(action).is_some() {
             "the cell is occupied".to_string()
         } else if self.forbidden().contains(&action) {
             "the point is forbidden to Black".to_string()

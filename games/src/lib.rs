@@ -31,6 +31,6 @@ pub use action::{Action, Button};
 pub use catalogue::{Entry, Parameter, catalogue};
 pub use game::{Game, MAX_SEATS, Outcome};
 pub use opening::{Protocol, UpcomingChoice, protocols};
-pub use perft::perft;
+pub use perft::{perft, perft_with_progress};
 pub use stones::{CellFeatures, FEATURES_PER_CELL, PatternLayout, PatternView, Tactic};
 pub use variant::{InputShape, MAX_SIDE, Variant};

@@ -1,1 +1,18 @@
-//! Moku's weight files and native SIMD inference
+//! Weight files, and native inference that needs no libtorch.
+//!
+//! [`Weights`] is a network as stored. [`Network`] is the same laid out for one variant and the processor's
+//! SIMD instructions, and hands out an [`moku_search::Evaluator`] for each thread.
+
+mod architecture;
+mod library;
+mod linear;
+mod network;
+pub mod pattern;
+mod residual;
+pub mod simd;
+mod weights;
+
+pub use architecture::{Architecture, Family, HEAD_WIDTH};
+pub use library::Library;
+pub use network::Network;
+pub use weights::{Array, TensorFile, Weights};

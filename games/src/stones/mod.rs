@@ -241,6 +241,15 @@ impl Stones {
         turn_is_over
     }
 
+    /// A quick test that most legal actions pass, and no illegal one.
+    pub fn is_plainly_legal(&self, rules: &Rules, action: Action) -> bool {
+        matches!(rules.definition.restriction, Restriction::None | Restriction::Renju)
+            && self.turn.outcome.is_none()
+            && action.index() < rules.grid.cell_count()
+            && self.is_empty(rules, action.index())
+            && !self.is_forbidden(rules, action.index(), self.mover())
+    }
+
     /// Appends the legal actions of an unfinished game, in increasing order.
     pub fn push_legal(&self, rules: &Rules, actions: &mut Vec<Action>) {
         match rules.definition.restriction {

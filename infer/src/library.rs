@@ -1,0 +1,108 @@
+//! Several networks in one program, and the choice among them.
+
+use std::borrow::Cow;
+use std::io::{Read, Write};
+
+use anyhow::{Context, Result, ensure};
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use moku_base::input_error;
+use moku_games::Variant;
+
+use crate::Weights;
+
+/// The networks that Moku ships: each one's game, and its gzipped weight file.
+const SHIPPED: &[(&str, &[u8])] = &[];
+
+const FORMAT: u32 = 1;
+const MOST_BYTES: u64 = 4 << 30;
+
+/// Compressed networks by game. Only the one that is picked is ever unpacked.
+#[derive(Clone, Default)]
+pub struct Library(Vec<(Variant, Cow<'static, [u8]>)>);
+
+impl Library {
+    /// The networks that Moku ships.
+    pub fn builtin() -> Self {
+        let entry = |&(game, packed): &(&str, &'static [u8])| {
+            (game.parse().expect("a game of the catalogue"), packed.into())
+        };
+        Self(SHIPPED.iter().map(entry).collect())
+    }
+
+    /// The games that the networks were trained for.
+    pub fn games(&self) -> impl Iterator<Item = &Variant> {
+        self.0.iter().map(|(variant, _)| variant)
+    }
+
+    /// Adds a network. Among equally suitable ones, the earliest is picked.
+    pub fn push(&mut self, weights: &Weights) -> Result<()> {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+        encoder.write_all(&weights.to_bytes()?)?;
+        self.0.push((weights.variant.clone(), encoder.finish()?.into()));
+        Ok(())
+    }
+
+    /// Adds all networks of `other`, after its own.
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// The network that suits `variant` best: one for its rule before one for another, then the nearest in
+    /// size. Its [`Weights::variant`] says what it was trained for.
+    pub fn pick(&self, variant: &Variant) -> Result<Weights> {
+        let mut entries: Vec<_> = self.0.iter().collect();
+        entries.sort_by_key(|(trained, _)| {
+            let resized = trained.with_board(variant.width(), variant.height());
+            (
+                !resized.is_ok_and(|resized| resized.has_rules_of(variant)),
+                trained.cell_count().abs_diff(variant.cell_count()),
+            )
+        });
+        for (trained, packed) in entries {
+            let mut bytes = Vec::new();
+            let unpacked = GzDecoder::new(&packed[..]).take(MOST_BYTES).read_to_end(&mut bytes);
+            unpacked.with_context(|| format!("the network for {trained} is damaged"))?;
+            let weights = Weights::from_bytes(&bytes)?;
+            if trained.has_rules_of(variant) || weights.adapted_to(variant).is_ok() {
+                return Ok(weights);
+            }
+        }
+        Err(input_error!(
+            "no network at hand can play {variant}; train one with `moku train --game {variant} --run DIR`"
+        ))
+    }
+
+    /// A version number, then each network's game and gzipped weight file, both preceded by their lengths.
+    /// The numbers are 32 bits, little-endian.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = FORMAT.to_le_bytes().to_vec();
+        for (variant, packed) in &self.0 {
+            for part in [variant.to_string().as_bytes(), packed] {
+                bytes.extend((part.len() as u32).to_le_bytes());
+                bytes.extend(part);
+            }
+        }
+        bytes
+    }
+
+    /// Reads [`Self::to_bytes`] back.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        fn split(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+            let (&length, rest) = bytes.split_first_chunk()?;
+            rest.split_at_checked(u32::from_le_bytes(length) as usize)
+        }
+        let (&format, mut rest) = bytes.split_first_chunk().context("the networks are cut short")?;
+        let format = u32::from_le_bytes(format);
+        ensure!(format == FORMAT, "the networks' format is version {format}, and this Moku reads {FORMAT}");
+        let mut library = Self::default();
+        while !rest.is_empty() {
+            let (game, after_game) = split(rest).context("the networks are cut short")?;
+            let (packed, after) = split(after_game).context("the networks are cut short")?;
+            library.0.push((String::from_utf8_lossy(game).parse()?, packed.to_vec().into()));
+            rest = after;
+        }
+        Ok(library)
+    }
+}

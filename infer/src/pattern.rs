@@ -1,0 +1,268 @@
+//! The pattern network in 16-bit fixed point.
+//!
+//! Each empty cell sums the table rows of its [`moku_games::CellFeatures`]. A third of the sum, rectified, is
+//! the *message* that the cell sends along its lines. The rest is added to weighted sums of the messages at each
+//! distance and rectified, giving the cell's features. Their sum and maximum over the board feed the value, and
+//! the weights by which a cell's features become its logit.
+//!
+//! The table sums are kept from one position to the next, and redone only where a line has changed.
+
+use std::sync::Arc;
+
+use moku_games::{CellFeatures, MAX_SIDE, PatternView, Variant};
+use moku_search::{Evaluator, Leaf};
+
+use crate::linear::{Block, Linear, chances};
+use crate::simd::{F32s, I16s, InstructionSet, Kernel, LANES, Simd};
+use crate::{HEAD_WIDTH, Weights};
+
+/// The distances over which messages travel.
+pub const RINGS: usize = 3;
+/// Messages are clipped to this.
+pub const MESSAGE_LIMIT: f32 = 4.0;
+/// Features are clipped to this, so that sixteen add up without overflow.
+pub const FEATURE_LIMIT: f32 = 2047.0 / UNIT;
+/// Table entries must lie within this of zero, so that a cell's rows add up without overflow.
+pub const TABLE_LIMIT: f32 = 16.0;
+/// Ring weights must lie within this of zero.
+pub const RING_LIMIT: f32 = 0.999;
+/// The factor on the sum of features over the board.
+pub const SUM_SCALE: f32 = 1.0 / 32.0;
+/// The fixed-point value of 1.
+pub(crate) const UNIT: f32 = 256.0;
+
+/// The row length of a board padded for the rings. One constant for all boards makes the offsets constant.
+pub const STRIDE: usize = MAX_SIDE + RINGS;
+/// The distance from the first place that a cell's rings reach to the cell.
+pub const MARGIN: usize = RINGS * (STRIDE + 1);
+
+/// Where each cell's surroundings start on the padded board, and the length of that board. The cell itself is
+/// [`MARGIN`] further on.
+pub fn padded_places(variant: &Variant) -> (Vec<usize>, usize) {
+    let places = (0..variant.height()).flat_map(|y| (0..variant.width()).map(move |x| y * STRIDE + x));
+    (places.collect(), variant.height() * STRIDE + 2 * MARGIN)
+}
+
+/// The places of the eight cells at distance `ring + 1`, within a cell's surroundings.
+#[inline(always)]
+pub const fn ring_places(ring: usize) -> [usize; 8] {
+    let (across, down) = (ring + 1, (ring + 1) * STRIDE);
+    let (above, below) = (MARGIN - down, MARGIN + down);
+    [
+        above - across,
+        above,
+        above + across,
+        MARGIN - across,
+        MARGIN + across,
+        below - across,
+        below,
+        below + across,
+    ]
+}
+
+#[inline(always)]
+pub(crate) fn to_fixed(value: f32, unit: f32) -> i16 {
+    (value * unit + 0.5_f32.copysign(value)) as i16
+}
+
+fn to_vectors(values: &[f32], unit: f32) -> Vec<I16s> {
+    values.as_chunks::<LANES>().0.iter().map(|lanes| I16s(lanes.map(|value| to_fixed(value, unit)))).collect()
+}
+
+/// A network with `M` vectors of messages, and twice as many of features.
+pub(crate) struct PatternNetwork<const M: usize> {
+    table: Vec<[[I16s; M]; 3]>,
+    rings: [[[I16s; M]; 2]; RINGS],
+    head: Linear,
+    policy: Linear,
+    value_hidden: Linear,
+    value: Linear,
+    width: usize,
+    places: Vec<usize>,
+    padded_length: usize,
+}
+
+impl<const M: usize> PatternNetwork<M> {
+    pub fn new(weights: &Weights) -> Self {
+        let table = to_vectors(&weights.tensors["table"].values, UNIT);
+        let rings = to_vectors(&weights.tensors["rings"].values, 32768.0);
+        let (places, padded_length) = padded_places(&weights.variant);
+        Self {
+            table: table.as_chunks::<M>().0.as_chunks().0.to_vec(),
+            rings: std::array::from_fn(|ring| rings.as_chunks::<M>().0.as_chunks().0[ring]),
+            head: Linear::new(weights, "head"),
+            policy: Linear::new(weights, "policy"),
+            value_hidden: Linear::new(weights, "value_hidden"),
+            value: Linear::new(weights, "value"),
+            width: weights.variant.width(),
+            places,
+            padded_length,
+        }
+    }
+
+    pub fn evaluator(self: &Arc<Self>, instructions: InstructionSet) -> Box<dyn Evaluator> {
+        let features = vec![[[I16s::default(); M]; 2]; self.places.len()];
+        Box::new(PatternEvaluator { network: self.clone(), instructions, phases: Vec::new(), features })
+    }
+}
+
+/// The table sums of the last position seen in one phase of the game.
+struct Sums<const M: usize> {
+    view: PatternView,
+    /// On the padded board.
+    messages: Vec<[I16s; M]>,
+    locals: Vec<[[I16s; M]; 2]>,
+}
+
+struct PatternEvaluator<const M: usize> {
+    network: Arc<PatternNetwork<M>>,
+    instructions: InstructionSet,
+    phases: Vec<Sums<M>>,
+    features: Vec<[[I16s; M]; 2]>,
+}
+
+impl<const M: usize> Evaluator for PatternEvaluator<M> {
+    fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
+        let network = &*self.network;
+        for leaf in leaves {
+            let phase = leaf.game().pattern_phase();
+            while self.phases.len() <= phase {
+                let messages = vec![[I16s::default(); M]; network.padded_length];
+                self.phases.push(Sums {
+                    view: PatternView::default(),
+                    messages,
+                    locals: self.features.clone(),
+                });
+            }
+            self.instructions.run(Pass {
+                network,
+                sums: &mut self.phases[phase],
+                features: &mut self.features,
+                leaf,
+            });
+        }
+    }
+}
+
+struct Pass<'a, const M: usize> {
+    network: &'a PatternNetwork<M>,
+    sums: &'a mut Sums<M>,
+    features: &'a mut [[[I16s; M]; 2]],
+    leaf: &'a mut Leaf,
+}
+
+#[inline(always)]
+fn clip<S: Simd>(simd: S, value: I16s, limit: f32) -> I16s {
+    simd.min_fixed(simd.max_fixed(value, I16s([0; LANES])), I16s([(limit * UNIT) as i16; LANES]))
+}
+
+impl<const M: usize> Pass<'_, M> {
+    #[inline(always)]
+    fn look_up<S: Simd>(&mut self, simd: S) {
+        let (network, Sums { view, messages, locals }) = (self.network, &mut *self.sums);
+        view.update(
+            self.leaf.game(),
+            #[inline(always)]
+            |cell, rows: Option<&CellFeatures>| {
+                // An occupied cell is too negative for any message to lift, which spares a branch later.
+                let mut sum = [[I16s([i16::MIN; LANES]); M]; 3];
+                if let Some([first, rest @ ..]) = rows {
+                    sum = network.table[usize::from(*first)];
+                    for &row in rest {
+                        let row = network.table[usize::from(row)].as_flattened();
+                        for (sum, &entry) in sum.as_flattened_mut().iter_mut().zip(row) {
+                            *sum = simd.add_fixed(*sum, entry);
+                        }
+                    }
+                }
+                for (message, &sum) in messages[network.places[cell] + MARGIN].iter_mut().zip(&sum[0]) {
+                    *message = clip(simd, sum, MESSAGE_LIMIT);
+                }
+                locals[cell] = [sum[1], sum[2]];
+            },
+        );
+    }
+
+    /// Fills in the features, and returns their sums and maxima.
+    #[inline(always)]
+    fn mix<S: Simd>(&mut self, simd: S) -> [[[F32s; M]; 2]; 2] {
+        let network = self.network;
+        let mut pooled = [[[F32s::ZERO; M]; 2]; 2];
+        for vector in 0..M {
+            let mut maxima = [I16s::default(); 2];
+            let rows = self.features.chunks_mut(network.width).zip(self.sums.locals.chunks(network.width));
+            for (y, (features, locals)) in rows.enumerate() {
+                let mut surroundings = self.sums.messages[y * STRIDE..].windows(2 * MARGIN + 1);
+                for (features, locals) in features.chunks_mut(LANES).zip(locals.chunks(LANES)) {
+                    let mut totals = [I16s::default(); 2];
+                    for ((features, locals), around) in features.iter_mut().zip(locals).zip(&mut surroundings)
+                    {
+                        let mut mixed = [locals[0][vector], locals[1][vector]];
+                        for (ring, weights) in network.rings.iter().enumerate() {
+                            let [first, rest @ ..] = ring_places(ring);
+                            let mut heard = around[first][vector];
+                            for place in rest {
+                                heard = simd.add_fixed(heard, around[place][vector]);
+                            }
+                            for (mixed, weights) in mixed.iter_mut().zip(weights) {
+                                *mixed = simd.add_fixed(*mixed, simd.multiply_fixed(heard, weights[vector]));
+                            }
+                        }
+                        for half in 0..2 {
+                            let feature = clip(simd, mixed[half], FEATURE_LIMIT);
+                            features[half][vector] = feature;
+                            totals[half] = simd.add_fixed(totals[half], feature);
+                            maxima[half] = simd.max_fixed(maxima[half], feature);
+                        }
+                    }
+                    for (sums, total) in pooled[0].iter_mut().zip(totals) {
+                        sums[vector] = simd.add(sums[vector], simd.to_floats(total));
+                    }
+                }
+            }
+            for (half, maximum) in maxima.into_iter().enumerate() {
+                pooled[0][half][vector] =
+                    simd.multiply(pooled[0][half][vector], simd.splat(SUM_SCALE / UNIT));
+                pooled[1][half][vector] = simd.multiply(simd.to_floats(maximum), simd.splat(1.0 / UNIT));
+            }
+        }
+        pooled
+    }
+}
+
+impl<const M: usize> Kernel for Pass<'_, M> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(mut self, simd: S) {
+        /// The fixed-point value of 1 for the policy's weights, which therefore saturate at 32.
+        const POLICY_UNIT: f32 = 1024.0;
+        self.look_up(simd);
+        let pooled = self.mix(simd);
+
+        let network = self.network;
+        let mut hidden = [Block::default(); HEAD_WIDTH / (2 * LANES)];
+        let (mut narrow, mut outcomes, mut policy) =
+            ([Block::default()], [Block::default()], [Block::default(); M]);
+        network.head.apply(simd, pooled.as_flattened().as_flattened(), &mut hidden, true);
+        network.value_hidden.apply(simd, hidden.as_flattened(), &mut narrow, true);
+        network.value.apply(simd, &narrow[0], &mut outcomes, false);
+        network.policy.apply(simd, hidden.as_flattened(), &mut policy, false);
+
+        let mut weights = [[I16s::default(); M]; 2];
+        for (fixed, floats) in weights.as_flattened_mut().iter_mut().zip(policy.as_flattened()) {
+            *fixed = I16s(floats.0.map(|weight| to_fixed(weight, POLICY_UNIT)));
+        }
+        let features = &*self.features;
+        self.leaf.answer(
+            &chances(&outcomes[0], 2),
+            #[inline(always)]
+            |action| match features.get(action.index()) {
+                Some(cell) => {
+                    simd.dot_fixed(cell.as_flattened(), weights.as_flattened()) as f32 / (UNIT * POLICY_UNIT)
+                }
+                None => 0.0,
+            },
+        );
+    }
+}

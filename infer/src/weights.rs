@@ -1,0 +1,234 @@
+//! Weight files: safetensors, with a description and a checksum in the metadata.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use moku_base::{input_error, read_bytes, require, write_atomically};
+use moku_games::Variant;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::pattern::UNIT;
+use crate::{Architecture, Family};
+
+const FORMAT: u32 = 1;
+const MOST_BYTES: u64 = 4 << 30;
+/// The one key of the metadata. With more, their order would differ from one writing to the next.
+const METADATA_KEY: &str = "moku";
+
+/// A tensor in row-major order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Array {
+    /// Its size in each dimension.
+    pub shape: Vec<usize>,
+    /// Its values.
+    pub values: Vec<f32>,
+}
+
+/// Named tensors with a description of type `D`, as any of Moku's safetensors files holds them.
+pub struct TensorFile<D> {
+    /// What the tensors are.
+    pub description: D,
+    /// The tensors.
+    pub tensors: BTreeMap<String, Array>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope {
+    format: u32,
+    /// CRC-32 of the description's JSON, then of each tensor's bytes in the order of their names.
+    crc32: u32,
+    description: serde_json::Value,
+}
+
+impl<D: Serialize + DeserializeOwned> TensorFile<D> {
+    /// Reads and verifies a file.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::from_bytes(&read_bytes(path, MOST_BYTES)?)
+            .with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    /// Writes a file of 32-bit floats.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        write_atomically(path, &encode(&self.description, &self.tensors, None)?)
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let damaged = |error: &dyn std::fmt::Display| input_error!("not a whole Moku network file ({error})");
+        let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| damaged(&error))?;
+        let envelope = header.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
+        let envelope = envelope.ok_or_else(|| damaged(&"no description"))?;
+        let envelope: serde_json::Value = serde_json::from_str(envelope).map_err(|error| damaged(&error))?;
+        let format = &envelope["format"];
+        require!(
+            *format == FORMAT,
+            "its format is version {format}, and this Moku reads {FORMAT}; use a newer Moku"
+        );
+        let envelope: Envelope = serde_json::from_value(envelope).map_err(|error| damaged(&error))?;
+        let views: BTreeMap<_, _> =
+            SafeTensors::deserialize(bytes).map_err(|error| damaged(&error))?.tensors().into_iter().collect();
+        require!(
+            checksum(&envelope.description, views.values().map(TensorView::data)) == envelope.crc32,
+            "it is damaged (the checksum differs); use another copy or another checkpoint"
+        );
+        let mut tensors = BTreeMap::new();
+        for (name, view) in views {
+            let values: Vec<f32> = match view.dtype() {
+                Dtype::F32 => {
+                    view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
+                }
+                Dtype::I16 => view
+                    .data()
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&b| f32::from(i16::from_le_bytes(b)) / UNIT)
+                    .collect(),
+                other => return Err(damaged(&format!("`{name}` holds {other:?}"))),
+            };
+            require!(
+                values.iter().all(|value| value.is_finite()),
+                "`{name}` holds values that are not numbers"
+            );
+            tensors.insert(name, Array { shape: view.shape().to_vec(), values });
+        }
+        Ok(Self {
+            description: serde_json::from_value(envelope.description).map_err(|error| damaged(&error))?,
+            tensors,
+        })
+    }
+}
+
+fn checksum<'a>(description: &serde_json::Value, data: impl Iterator<Item = &'a [u8]>) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(description.to_string().as_bytes());
+    data.for_each(|bytes| hasher.update(bytes));
+    hasher.finalize()
+}
+
+/// The tensor named by `fixed_point` is stored as 16-bit multiples of `1 / UNIT`.
+fn encode(
+    description: &impl Serialize,
+    tensors: &BTreeMap<String, Array>,
+    fixed_point: Option<&str>,
+) -> Result<Vec<u8>> {
+    let mut encoded = Vec::new();
+    for (name, array) in tensors {
+        anyhow::ensure!(
+            array.values.iter().all(|value| value.is_finite()),
+            "`{name}` holds values that are not numbers"
+        );
+        let values = array.values.iter();
+        let (dtype, bytes): (_, Vec<u8>) = if fixed_point == Some(name) {
+            (
+                Dtype::I16,
+                values.flat_map(|&value| crate::pattern::to_fixed(value, UNIT).to_le_bytes()).collect(),
+            )
+        } else {
+            (Dtype::F32, values.flat_map(|value| value.to_le_bytes()).collect())
+        };
+        encoded.push((name, dtype, array.shape.clone(), bytes));
+    }
+    let description = serde_json::to_value(description)?;
+    let crc32 = checksum(&description, encoded.iter().map(|(.., bytes)| &bytes[..]));
+    let envelope = serde_json::to_string(&Envelope { format: FORMAT, crc32, description })?;
+    let views = encoded
+        .iter()
+        .map(|(name, dtype, shape, bytes)| Ok((name, TensorView::new(*dtype, shape.clone(), bytes)?)));
+    let metadata = HashMap::from([(METADATA_KEY.to_string(), envelope)]);
+    Ok(safetensors::serialize(views.collect::<Result<Vec<_>>>()?, Some(metadata))?)
+}
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    game: String,
+    network: Architecture,
+    steps: u64,
+}
+
+/// A trained network, independent of how it will be run.
+#[derive(Clone, Debug)]
+pub struct Weights {
+    /// The game that it is for, which has no opening protocol.
+    pub variant: Variant,
+    /// Its shape.
+    pub architecture: Architecture,
+    /// The training steps behind it.
+    pub steps: u64,
+    /// Exactly the tensors of [`Architecture::tensor_shapes`].
+    pub tensors: BTreeMap<String, Array>,
+}
+
+impl Weights {
+    /// Reads and verifies a weight file.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::from_bytes(&read_bytes(path, MOST_BYTES)?)
+            .with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    /// Verifies and decodes the contents of a weight file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let TensorFile { description: Description { game, network, steps }, tensors } =
+            TensorFile::from_bytes(bytes)?;
+        let variant: Variant = game.parse()?;
+        let shapes = network.tensor_shapes(&variant)?;
+        for (name, shape) in &shapes {
+            let fits = tensors.get(name).is_some_and(|array| array.shape == *shape);
+            require!(fits, "a {network} needs a tensor `{name}` of shape {shape:?}");
+        }
+        require!(shapes.len() == tensors.len(), "it has tensors that a {network} does not");
+        Ok(Self { variant, architecture: network, steps, tensors })
+    }
+
+    /// The contents of a weight file. Fails if any weight is not a number.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let description =
+            Description { game: self.variant.to_string(), network: self.architecture, steps: self.steps };
+        encode(&description, &self.tensors, Some("table"))
+    }
+
+    /// Random weights of ordinary size, for benchmarks and tests.
+    pub fn random(variant: &Variant, architecture: Architecture, seed: u64) -> Result<Self> {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut draw = |(name, shape): (String, Vec<usize>)| {
+            let inputs = if name.ends_with(".weight") { shape[1..].iter().product() } else { 50 };
+            let bound = (3.0 / inputs as f32).sqrt();
+            let values =
+                (0..shape.iter().product()).map(|_: usize| bound * (2.0 * rng.f32() - 1.0)).collect();
+            (name, Array { shape, values })
+        };
+        let tensors = architecture.tensor_shapes(variant)?.into_iter().map(&mut draw).collect();
+        Ok(Self { variant: variant.without_opening(), architecture, steps: 0, tensors })
+    }
+
+    /// The same network for a related game: one on another board, or with another rule for the same length
+    /// of line.
+    pub fn adapted_to(&self, variant: &Variant) -> Result<Self> {
+        let unrelated = || {
+            input_error!(
+                "a {} for {} cannot play {variant}; train one for it",
+                self.architecture,
+                self.variant
+            )
+        };
+        let mut adapted = Self { variant: variant.without_opening(), ..self.clone() };
+        if self.architecture.family == Family::Pattern
+            && variant.pattern_layout() != self.variant.pattern_layout()
+        {
+            let layouts = variant.pattern_layout().zip(self.variant.pattern_layout());
+            let rows = layouts.and_then(|(new, old)| new.rows_in(old)).ok_or_else(unrelated)?;
+            let table = &self.tensors["table"];
+            let width = table.shape[1];
+            let values = rows.iter().flat_map(|row| &table.values[row * width..][..width]).copied().collect();
+            adapted.tensors.insert("table".into(), Array { shape: vec![rows.len(), width], values });
+        }
+        let shapes = self.architecture.tensor_shapes(variant)?;
+        if shapes.iter().any(|(name, shape)| adapted.tensors[name].shape != *shape) {
+            return Err(unrelated());
+        }
+        Ok(adapted)
+    }
+}

@@ -1,0 +1,54 @@
+use serde::{Deserialize, Serialize};
+
+/// The constants of the search. Scores run from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SearchParams {
+    /// PUCT's weight on the prior at a new node.
+    pub exploration: f32,
+    /// What that weight gains when a node's visits double, once they are in the hundreds.
+    pub exploration_growth: f32,
+    /// How far below its parent an untried action is assumed to score, once all others have been tried.
+    pub first_play_reduction: f32,
+    /// The most actions kept at a node below the root. The rest return if all of these are refuted.
+    pub kept_actions: usize,
+    /// Actions whose logit is this far below the best are not kept either.
+    pub kept_logit_range: f32,
+    /// Nodes of search for a win by continuous fours at each leaf.
+    pub leaf_vcf_nodes: u32,
+    /// The same at the root.
+    pub root_vcf_nodes: u32,
+    /// Actions that Gumbel search samples at the root.
+    pub gumbel_actions: usize,
+    /// The weight of search scores against logits in Gumbel search: `c_scale` of Danihelka et al. 2022.
+    pub gumbel_value_scale: f32,
+}
+
+impl Default for SearchParams {
+    fn default() -> Self {
+        Self {
+            exploration: 0.45,
+            exploration_growth: 0.15,
+            first_play_reduction: 0.08,
+            kept_actions: 20,
+            kept_logit_range: 6.0,
+            leaf_vcf_nodes: 24,
+            root_vcf_nodes: 1000,
+            gumbel_actions: 16,
+            gumbel_value_scale: 0.3,
+        }
+    }
+}
+
+impl SearchParams {
+    /// For [`crate::Rollouts`], whose priors say nothing and whose values are noisy.
+    pub fn for_rollouts() -> Self {
+        Self {
+            exploration: 2.0,
+            exploration_growth: 0.3,
+            first_play_reduction: 0.0,
+            kept_actions: usize::MAX,
+            ..Self::default()
+        }
+    }
+}

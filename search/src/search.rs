@@ -1,0 +1,227 @@
+use moku_games::{Action, Game, Outcome, Tactic};
+
+use crate::gumbel::{self, Halving};
+use crate::tree::{NodeId, Tree};
+use crate::walker::{Progress, Walker};
+use crate::{Leaf, Proof, SearchParams, Value};
+
+/// How the root shares out a number of simulations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plan {
+    /// For the strongest move.
+    Puct(u32),
+    /// For self-play: a randomised move, and a better policy than the prior even with few simulations.
+    Gumbel(u32),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum State {
+    /// The rules gave the move, and with it perhaps the result.
+    Decided(Action, Option<Proof>),
+    RootUnasked,
+    RootAsked,
+    Searching(NodeId),
+    LeafAsked(NodeId),
+}
+
+/// Noise on the root's logits in play. It only breaks ties, such as those between symmetric moves.
+const TIE_BREAK: f32 = 0.01;
+
+/// A search graph and the position being searched. It keeps what is still of use from one position to the next.
+pub struct Search {
+    pub(crate) params: SearchParams,
+    pub(crate) tree: Tree,
+    pub(crate) game: Game,
+    pub(crate) walker: Walker,
+    pub(crate) state: State,
+    pub(crate) simulations: u32,
+    plan: Plan,
+    halving: Halving,
+    rng: fastrand::Rng,
+}
+
+impl Search {
+    /// A search for positions of `game`'s variant, whose graph stays within `memory` bytes (or about half
+    /// a megabyte, if that is more).
+    pub fn new(game: &Game, params: SearchParams, memory: usize, seed: u64) -> Self {
+        Self {
+            params,
+            tree: Tree::new(memory, game.variant().seats()),
+            game: game.clone(),
+            walker: Walker::new(game),
+            state: State::RootUnasked,
+            simulations: 0,
+            plan: Plan::Puct(0),
+            halving: Halving::default(),
+            rng: fastrand::Rng::with_seed(seed),
+        }
+    }
+
+    /// Forgets all earlier searches.
+    pub fn clear(&mut self) {
+        self.tree.clear();
+        self.state = State::RootUnasked;
+    }
+
+    /// Starts on an unfinished position. Call [`Self::next_leaf`] until it has no more.
+    pub fn begin(&mut self, game: &Game, plan: Plan) {
+        if let State::LeafAsked(_) = self.state {
+            self.tree.clear();
+        }
+        self.game.clone_from(game);
+        (self.plan, self.simulations) = (plan, 0);
+        let leaf = &mut self.walker.leaf;
+        leaf.game.clone_from(game);
+        let proof = |winner: usize, length| Some(Proof { outcome: Outcome::Win(winner as u8), length });
+        self.state = match leaf.game.tactics(self.params.root_vcf_nodes, &mut leaf.actions) {
+            Tactic::Win(action, length) => State::Decided(action, proof(game.seat(), length)),
+            Tactic::Loss(action, length) => State::Decided(action, proof(1 - game.seat(), length)),
+            Tactic::Open if leaf.actions.len() == 1 => State::Decided(leaf.actions[0], None),
+            Tactic::Open => State::RootUnasked,
+        };
+    }
+
+    /// Searches on until a leaf needs an evaluator, and says whether one does. It is [`Self::leaf`], and
+    /// must be answered before the next call.
+    #[inline]
+    pub fn next_leaf(&mut self) -> bool {
+        let mut root = match self.state {
+            State::Decided(..) => return false,
+            State::RootUnasked => {
+                self.state = State::RootAsked;
+                return true;
+            }
+            State::RootAsked => self.plant_root(),
+            State::Searching(root) => root,
+            State::LeafAsked(root) => {
+                self.walker.finish(&mut self.tree, &self.params);
+                root
+            }
+        };
+        while !self.is_finished(root) {
+            if self.tree.is_filled_to(100) {
+                root = self.tree.prune(root);
+            }
+            let first_link = match self.plan {
+                Plan::Gumbel(_) => self.halving.next_link(&self.tree, root, &self.params),
+                Plan::Puct(_) => None,
+            };
+            let progress = self.walker.start(&mut self.tree, (root, &self.game), first_link, &self.params);
+            self.simulations += u32::from(progress != Progress::CaughtUp);
+            if progress == Progress::NeedsValue {
+                self.state = State::LeafAsked(root);
+                return true;
+            }
+        }
+        self.state = State::Searching(root);
+        false
+    }
+
+    /// The leaf that [`Self::next_leaf`] asked about.
+    #[inline]
+    pub fn leaf(&mut self) -> &mut Leaf {
+        &mut self.walker.leaf
+    }
+
+    /// A search whose tried moves have all been refuted overruns its budget to look for one that holds.
+    #[inline]
+    fn is_finished(&self, root: NodeId) -> bool {
+        let (Plan::Puct(budget) | Plan::Gumbel(budget)) = self.plan;
+        let (node, links) = (self.tree.node(root), self.tree.links_of(root));
+        let has_only_refuted = || {
+            let all_are_refuted =
+                links.iter().all(|link| link.proof.is_some_and(|p| p.loses_for(node.seat.into())));
+            !links.is_empty() && all_are_refuted && node.link_count < node.move_count
+        };
+        node.proof.is_some() || self.simulations >= budget && !has_only_refuted()
+    }
+
+    /// The root is always a new node, with all its moves. It meets its old children again by their hashes.
+    fn plant_root(&mut self) -> NodeId {
+        let hash = self.game.hash();
+        match self.tree.find(hash) {
+            Some(old_root) => _ = self.tree.compact(old_root, 0),
+            None => self.tree.clear(),
+        }
+        let leaf = &mut self.walker.leaf;
+        let value = leaf.value;
+        if let Plan::Puct(_) = self.plan {
+            leaf.logits.iter_mut().for_each(|logit| *logit += TIE_BREAK * self.rng.f32());
+        }
+        let moves = self.walker.rank_moves(usize::MAX, f32::INFINITY);
+        let old_root = self.tree.find(hash);
+        let mut opened = match self.plan {
+            Plan::Gumbel(budget) => self.halving.start(moves, budget, &self.params, &mut self.rng),
+            Plan::Puct(_) => 0,
+        };
+        // Proofs are kept on links, so they would be lost with the old root. Those moves are opened next.
+        let mut proofs = Vec::new();
+        for link in old_root.map_or(&[][..], |old_root| self.tree.links_of(old_root)) {
+            let place = moves.iter().position(|step| step.action == link.step.action);
+            if let (Some(proof), Some(mut place)) = (link.proof, place) {
+                if place >= opened {
+                    moves[opened..=place].rotate_right(1);
+                    (place, opened) = (opened, opened + 1);
+                }
+                proofs.push((place, proof));
+            }
+        }
+        let root = self.tree.add(hash, self.game.seat(), Some(value), moves, true);
+        (0..opened).for_each(|_| _ = self.tree.open(root));
+        for (index, proof) in proofs {
+            let link = self.tree.link_mut(root, index);
+            (link.proof, link.in_flight) = (Some(proof), 1);
+            self.tree.record_visit(root, index);
+        }
+        root
+    }
+
+    /// Simulations since [`Self::begin`]. Each reached a new leaf or a known result.
+    pub fn simulations(&self) -> u32 {
+        self.simulations
+    }
+
+    /// Whether the rules gave the move without any search.
+    pub fn is_forced(&self) -> bool {
+        matches!(self.state, State::Decided(..))
+    }
+
+    /// The result of the position, if it has been proven.
+    pub fn proof(&self) -> Option<Proof> {
+        match self.state {
+            State::Decided(_, proof) => proof,
+            _ => self.root().and_then(|root| self.tree.node(root).proof),
+        }
+    }
+
+    pub(crate) fn root(&self) -> Option<NodeId> {
+        match self.state {
+            State::Searching(root) | State::LeafAsked(root) => Some(root),
+            _ => None,
+        }
+    }
+
+    /// The action to play.
+    pub fn choice(&mut self) -> Action {
+        let sampled = match (self.state, self.plan) {
+            (State::Decided(action, _), _) => Some(action),
+            (State::Searching(root), Plan::Gumbel(_)) if self.proof().is_none() => {
+                self.halving.winner(&self.tree, root, &self.params)
+            }
+            _ => None,
+        };
+        sampled.or_else(|| Some(self.best_move(self.root()?))).unwrap_or_else(|| self.game.legal()[0])
+    }
+
+    /// Training targets: the improved policy, and the value of following it. A proof overrides both, and a
+    /// proven loss has no policy. `None` if the move was forced.
+    pub fn targets(&self) -> Option<(Vec<(Action, f32)>, Value)> {
+        let root = self.root()?;
+        let seat = self.game.seat();
+        Some(match self.proof() {
+            Some(proof) if proof.wins_for(seat) => (vec![(self.best_move(root), 1.0)], proof.outcome.into()),
+            Some(proof) if proof.loses_for(seat) => (Vec::new(), proof.outcome.into()),
+            _ => gumbel::improve(&self.tree, root, &self.params),
+        })
+    }
+}

@@ -1,0 +1,179 @@
+use moku_games::{Action, Game, Outcome, Variant};
+use moku_search::{Evaluator, Leaf, OpeningSampler, Plan, Search, SearchParams};
+
+use crate::GameRecord;
+
+/// The share of games played from the variant's true start, through its opening protocol if it has one.
+const TRUE_START_SHARE: f32 = 0.05;
+/// The share that start from stones that were not judged, so that lopsided positions are known too.
+const UNBALANCED_SHARE: f32 = 0.1;
+/// The lead in score that a balanced start may have.
+const START_TOLERANCE: f32 = 0.3;
+/// A game is agreed drawn after this many searches in a row that give a draw at least this chance...
+const AGREED_DRAW: (u32, f32) = (8, 0.95);
+/// ...except for this share of games, which check the belief, and on boards so small that ends are cheap.
+const PLAYED_OUT_SHARE: f32 = 0.15;
+const LEAST_CELLS_FOR_AGREEMENT: usize = 100;
+/// Memory for a game's graph, for each simulation of a search.
+const BYTES_PER_SIMULATION: usize = 4096;
+
+/// Counts of the work done by one call of [`Generator::play`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    /// Finished games.
+    pub games: usize,
+    /// Samples in those games.
+    pub samples: usize,
+    /// Simulations in finished searches.
+    pub simulations: u64,
+    /// Leaves evaluated for searches.
+    pub evaluations: u64,
+    /// Batches that they came in.
+    pub batches: u64,
+}
+
+/// One game in progress.
+struct Table {
+    game: Game,
+    search: Search,
+    record: GameRecord,
+    /// The stones placed so far, while an opening protocol runs.
+    protocol_stones: Vec<Action>,
+    is_searching: bool,
+    /// Drawish searches in a row, or `None` if this game is to be played out.
+    quiet_searches: Option<u32>,
+}
+
+/// Plays as many games at once as the evaluator likes leaves, one leaf from each, so every search is exact.
+pub struct Generator {
+    variant: Variant,
+    plain: Variant,
+    params: SearchParams,
+    most_simulations: u32,
+    openings: OpeningSampler,
+    rng: fastrand::Rng,
+    tables: Vec<Table>,
+}
+
+impl Generator {
+    /// A generator for searches of up to about `most_simulations`. The same seed gives the same games.
+    pub fn new(variant: &Variant, params: SearchParams, most_simulations: u32, seed: u64) -> Self {
+        let (plain, mut rng) = (variant.without_opening(), fastrand::Rng::with_seed(seed));
+        let openings = OpeningSampler::new(&plain, rng.u64(..));
+        Self { variant: variant.clone(), plain, params, most_simulations, openings, rng, tables: Vec::new() }
+    }
+
+    /// Plays until `is_enough`, which is asked after every batch, and returns the games that ended. The others
+    /// go on in the next call, which may bring a newer network.
+    pub fn play(
+        &mut self,
+        evaluator: &mut dyn Evaluator,
+        simulations: u32,
+        mut is_enough: impl FnMut(&Tally) -> bool,
+    ) -> (Vec<GameRecord>, Tally) {
+        let mut tables = std::mem::take(&mut self.tables);
+        while tables.len() < evaluator.batch_size() {
+            let game = Game::new(&self.plain);
+            let search = Search::new(
+                &game,
+                self.params,
+                self.most_simulations as usize * BYTES_PER_SIMULATION,
+                self.rng.u64(..),
+            );
+            let (record, protocol_stones) = Default::default();
+            let mut table =
+                Table { game, search, record, protocol_stones, is_searching: false, quiet_searches: None };
+            self.deal(&mut table, evaluator);
+            tables.push(table);
+        }
+        let (mut finished, mut tally) = (Vec::new(), Tally::default());
+        while !is_enough(&tally) {
+            for table in &mut tables {
+                while let Some(outcome) = table.advance(&self.plain, simulations, &mut tally) {
+                    table.record.finish(outcome);
+                    tally.games += 1;
+                    tally.samples += table.record.sample_count();
+                    finished.push(std::mem::take(&mut table.record));
+                    self.deal(table, evaluator);
+                }
+            }
+            match &mut tables[..] {
+                [only] => evaluator.evaluate(&mut [only.search.leaf()]),
+                many => evaluator.evaluate(
+                    &mut many.iter_mut().map(|table| table.search.leaf()).collect::<Vec<&mut Leaf>>(),
+                ),
+            }
+            tally.evaluations += tables.len() as u64;
+            tally.batches += 1;
+        }
+        self.tables = tables;
+        (finished, tally)
+    }
+
+    fn deal(&mut self, table: &mut Table, evaluator: &mut dyn Evaluator) {
+        let draw = self.rng.f32();
+        let opening = if draw < TRUE_START_SHARE {
+            Vec::new()
+        } else if draw < TRUE_START_SHARE + UNBALANCED_SHARE {
+            self.openings.random()
+        } else {
+            self.openings.balanced(evaluator, START_TOLERANCE)
+        };
+        table.set_up(if opening.is_empty() { &self.variant } else { &self.plain }, &opening);
+        let may_agree =
+            self.plain.cell_count() >= LEAST_CELLS_FOR_AGREEMENT && self.rng.f32() >= PLAYED_OUT_SHARE;
+        table.quiet_searches = may_agree.then_some(0);
+    }
+}
+
+impl Table {
+    fn set_up(&mut self, variant: &Variant, opening: &[Action]) {
+        self.game = Game::new(variant);
+        opening.iter().for_each(|&action| self.game.play_unchecked(action));
+        self.record = GameRecord::starting_with(opening);
+        self.search.clear();
+    }
+
+    /// Plays on until the search has a leaf to ask about, or else the game has an outcome.
+    fn advance(&mut self, plain: &Variant, simulations: u32, tally: &mut Tally) -> Option<Outcome> {
+        loop {
+            if !self.is_searching {
+                let is_agreed = self.quiet_searches.is_some_and(|count| count >= AGREED_DRAW.0);
+                if let Some(outcome) = self.game.outcome().or(is_agreed.then_some(Outcome::Draw)) {
+                    return Some(outcome);
+                }
+                self.search.begin(&self.game, Plan::Gumbel(simulations));
+            }
+            self.is_searching = self.search.next_leaf();
+            if self.is_searching {
+                return None;
+            }
+            tally.simulations += u64::from(self.search.simulations());
+            let action = self.search.choice();
+            if self.game.in_opening() {
+                self.play_protocol(plain, action);
+                continue;
+            }
+            if let Some((policy, value)) = self.search.targets() {
+                self.record.push_sample(policy, value, plain.seats());
+                self.quiet_searches = self
+                    .quiet_searches
+                    .map(|count| if value.draw() >= AGREED_DRAW.1 { count + 1 } else { 0 });
+            }
+            self.record.push_action(action);
+            self.game.play_unchecked(action);
+        }
+    }
+
+    /// Networks know only colours, so a protocol just supplies the starting stones of an ordinary game.
+    fn play_protocol(&mut self, plain: &Variant, action: Action) {
+        if action.button().is_none() && !self.game.is_offering() {
+            self.protocol_stones.push(action);
+        }
+        self.game.play_unchecked(action);
+        if !self.game.in_opening() {
+            let stones = std::mem::take(&mut self.protocol_stones);
+            self.set_up(plain, &stones);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+use anyhow::{Result, ensure};
+use moku_games::{Action, Game, Outcome, Variant};
+use moku_search::Value;
+use serde::{Deserialize, Serialize};
+
+/// A self-play game of a variant without an opening protocol, so that seats are colours.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GameRecord {
+    actions: Vec<u16>,
+    /// How many of the actions made the starting position.
+    opening_length: u16,
+    winner: Option<u8>,
+    /// For each sample, the actions played before it and where its policy ends.
+    samples: Vec<(u16, u32)>,
+    /// Actions with their probabilities, in parts of 65,535.
+    policies: Vec<(u16, u16)>,
+    /// For each sample and seat, the search's chance of a win, in the same parts.
+    values: Vec<u16>,
+}
+
+/// One searched position of a game.
+pub struct Sample<'a> {
+    /// The number of actions played before it.
+    pub actions_before: usize,
+    /// The search's value.
+    pub value: Value,
+    policy: &'a [(u16, u16)],
+}
+
+const PARTS: f32 = u16::MAX as f32;
+/// Smaller entries of a policy are not stored.
+const LEAST_PROBABILITY: f32 = 0.002;
+const MOST_POLICY_ENTRIES: usize = 32;
+
+impl Sample<'_> {
+    /// The search's policy, which sums to 1. It is empty where every action loses.
+    pub fn policy(&self) -> impl Iterator<Item = (Action, f32)> {
+        self.policy.iter().map(|&(action, parts)| (Action(action), f32::from(parts) / PARTS))
+    }
+}
+
+impl GameRecord {
+    pub(crate) fn starting_with(opening: &[Action]) -> Self {
+        let actions = opening.iter().map(|action| action.0).collect();
+        Self { actions, opening_length: opening.len() as u16, ..Self::default() }
+    }
+
+    pub(crate) fn push_sample(&mut self, mut policy: Vec<(Action, f32)>, value: Value, seats: usize) {
+        policy.retain(|&(_, probability)| probability >= LEAST_PROBABILITY);
+        policy.sort_by(|a, b| b.1.total_cmp(&a.1));
+        policy.truncate(MOST_POLICY_ENTRIES);
+        let total: f32 = policy.iter().map(|&(_, probability)| probability).sum();
+        let to_parts = |share: f32| (share * PARTS + 0.5) as u16;
+        self.policies
+            .extend(policy.iter().map(|&(action, probability)| (action.0, to_parts(probability / total))));
+        self.values.extend(value.0[..seats].iter().map(|&chance| to_parts(chance)));
+        self.samples.push((self.actions.len() as u16, self.policies.len() as u32));
+    }
+
+    pub(crate) fn push_action(&mut self, action: Action) {
+        self.actions.push(action.0);
+    }
+
+    pub(crate) fn finish(&mut self, outcome: Outcome) {
+        self.winner = if let Outcome::Win(seat) = outcome { Some(seat) } else { None };
+    }
+
+    /// All actions from the empty board. A game that was agreed drawn stops early.
+    pub fn actions(&self) -> impl ExactSizeIterator<Item = Action> {
+        self.actions.iter().map(|&action| Action(action))
+    }
+
+    /// How many actions made the starting position.
+    pub fn opening_length(&self) -> usize {
+        self.opening_length.into()
+    }
+
+    /// How the game ended.
+    pub fn outcome(&self) -> Outcome {
+        self.winner.map_or(Outcome::Draw, Outcome::Win)
+    }
+
+    /// The number of searched positions.
+    pub fn sample_count(&self) -> usize {
+        self.samples.len()
+    }
+
+    /// The searched position with this index, in playing order.
+    pub fn sample(&self, index: usize) -> Sample<'_> {
+        let (actions_before, end) = self.samples[index];
+        let start = index.checked_sub(1).map_or(0, |previous| self.samples[previous].1);
+        let seats = self.values.len() / self.samples.len();
+        let mut value = Value::default();
+        for (chance, &parts) in value.0.iter_mut().zip(&self.values[index * seats..][..seats]) {
+            *chance = f32::from(parts) / PARTS;
+        }
+        Sample {
+            actions_before: actions_before.into(),
+            value,
+            policy: &self.policies[start as usize..end as usize],
+        }
+    }
+
+    /// Checks everything that reading the record takes for granted.
+    pub(crate) fn verify(&self, variant: &Variant) -> Result<()> {
+        let game = Game::from_actions(variant, &self.actions().collect::<Vec<_>>())?;
+        ensure!(
+            game.outcome().unwrap_or(Outcome::Draw) == self.outcome(),
+            "a result is not that of its game"
+        );
+        ensure!(self.opening_length() <= self.actions.len(), "an opening is longer than its game");
+        ensure!(self.values.len() == self.samples.len() * variant.seats(), "values are missing");
+        let in_range = |&(before, end): &(u16, u32)| {
+            usize::from(before) < self.actions.len() && end as usize <= self.policies.len()
+        };
+        ensure!(
+            self.samples.iter().all(in_range) && self.samples.is_sorted_by_key(|sample| sample.1),
+            "a sample is out of place"
+        );
+        ensure!(
+            self.policies.iter().all(|&(action, _)| usize::from(action) < variant.policy_size()),
+            "a policy has no such action"
+        );
+        Ok(())
+    }
+}

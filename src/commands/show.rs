@@ -1,0 +1,51 @@
+use anyhow::Result;
+use moku_games::{Action, Outcome};
+use serde_json::json;
+
+use crate::options::Output;
+use crate::position::Position;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    position: Position,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let record = args.position.record()?;
+    let (game, variant) = (record.game(), &record.variant);
+    let names = |actions: &[Action]| actions.iter().map(|&action| variant.name(action)).collect::<Vec<_>>();
+    let colour_of = |seat: usize| variant.colour_name(game.colour_of(seat));
+    let winner = |outcome: Option<Outcome>| {
+        outcome.map(|outcome| if let Outcome::Win(seat) = outcome { colour_of(seat.into()) } else { "draw" })
+    };
+    let is_running = game.outcome().is_none();
+    let report = json!({
+        "game": variant.to_string(),
+        "moves": names(&record.actions),
+        "plies": game.plies(),
+        "to_move": is_running.then(|| variant.colour_name(game.colour())),
+        "seat": is_running.then(|| game.seat() + 1),
+        "legal": names(&game.legal()),
+        "forbidden": names(&game.forbidden()),
+        "winner": winner(game.outcome()),
+        "recorded_winner": winner(record.result),
+        "players": record.players,
+    });
+    args.output.print(&report, || {
+        let mut text = format!("{variant}, after {} turns", game.plies());
+        if !record.players.is_empty() {
+            text += &format!(": {}", record.players.join(" against "));
+        }
+        text += &format!("\n{game}\n");
+        if !game.forbidden().is_empty() {
+            text += &format!("forbidden (#): {}\n", variant.format_moves(&game.forbidden()));
+        }
+        if let Some(winner) = winner(record.result).filter(|_| is_running) {
+            text += &format!("the record gives the result as: {winner}\n");
+        }
+        text
+    })
+}

@@ -1,0 +1,84 @@
+//! Options that several commands share.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+pub const GLOSSARY: &str = "\
+GAME is an id from `moku games`, with optional parameters: gomoku:size=9,opening=swap2
+MOVES is \"h8 i9\" or h8i9; a1 is Gomocup's 0,0
+PLAYER is random, mcts, builtin, a run directory, a weight file or pbrain:COMMAND, with an optional budget: \
+@400 simulations or @100ms";
+
+#[derive(clap::Args)]
+pub struct Output {
+    /// Print JSON instead of text
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints a command's result to standard output, in the form asked for.
+    pub fn print<T: Display>(&self, json: &impl Serialize, text: impl FnOnce() -> T) -> Result<()> {
+        print(if self.json { serde_json::to_string_pretty(json)? } else { text().to_string() })
+    }
+}
+
+#[derive(Debug)]
+struct ClosedOutput;
+
+impl Display for ClosedOutput {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("standard output is closed")
+    }
+}
+
+/// Prints a line to standard output, without `println!`'s panic when that fails.
+pub fn print(text: impl Display) -> Result<()> {
+    match writeln!(std::io::stdout(), "{}", text.to_string().trim_end()) {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Err(error).context(ClosedOutput),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Whether the reader of the output, such as `head`, has had enough.
+pub fn is_closed_output(error: &anyhow::Error) -> bool {
+    error.is::<ClosedOutput>()
+}
+
+#[derive(clap::Args)]
+pub struct Threads {
+    /// Threads to use [default: all cores]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    pub fn count(&self) -> usize {
+        self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Seed {
+    /// Makes the random choices repeatable [default: a new one each time]
+    #[arg(long)]
+    pub seed: Option<u64>,
+}
+
+impl Seed {
+    pub fn value(&self) -> u64 {
+        self.seed.unwrap_or_else(|| fastrand::u32(..).into())
+    }
+}
+
+/// Reads a positive length of time of at most ten years, such as `90s` or `1h30m`.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    let duration = humantime::parse_duration(&text.to_lowercase())
+        .map_err(|error| format!("{error}; write it as 90s, 10m or 1h30m"))?;
+    let is_sensible = !duration.is_zero() && duration.as_secs() <= 10 * 366 * 86_400;
+    is_sensible.then_some(duration).ok_or_else(|| "give a time above zero and below ten years".into())
+}

@@ -1,0 +1,47 @@
+//! The options that name a position.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use moku_base::input_error;
+use moku_games::records::{self, Record};
+use moku_games::{Game, Variant};
+
+#[derive(clap::Args)]
+pub struct Position {
+    /// The rules. With --file they default to those the record states, or else gomoku-freestyle
+    #[arg(long, required_unless_present = "file")]
+    game: Option<String>,
+    /// Moves from the start, such as "h8 i9"
+    #[arg(long, conflicts_with = "file")]
+    moves: Option<String>,
+    /// A record: .psq, .rec, .sgf, .rif, .lib, or pos or offset lines
+    #[arg(long, value_name = "RECORD")]
+    file: Option<PathBuf>,
+    /// Which game of the file, from 1
+    #[arg(long, default_value_t = 1, requires = "file")]
+    index: usize,
+}
+
+impl Position {
+    /// The game up to the position. Its moves are legal.
+    pub fn record(&self) -> Result<Record> {
+        let variant: Option<Variant> = self.game.as_deref().map(str::parse).transpose()?;
+        if let Some(path) = &self.file {
+            let records = records::read(path, variant.as_ref())?;
+            let count = records.len();
+            let record = self.index.checked_sub(1).and_then(|index| records.into_iter().nth(index));
+            return record.ok_or_else(|| {
+                input_error!(
+                    "{} has no game {}: give an --index from 1 to {count}",
+                    path.display(),
+                    self.index
+                )
+            });
+        }
+        let variant = variant.expect("clap demands a game or a file");
+        let actions = variant.parse_moves(self.moves.as_deref().unwrap_or_default())?;
+        let result = Game::from_actions(&variant, &actions)?.outcome();
+        Ok(Record { variant, actions, players: Vec::new(), result })
+    }
+}
