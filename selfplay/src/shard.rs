@@ -31,7 +31,7 @@ pub struct Shard {
 }
 
 /// What a shard's file name says, so that a run can be counted and ordered without opening its files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ShardName {
     /// The training steps of the network that played.
     pub network_steps: u64,

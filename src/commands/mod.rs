@@ -4,9 +4,23 @@ mod convert;
 mod games;
 mod perft;
 mod show;
+mod status;
+mod train;
+
+use moku_train::Stages;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Learn a game by self-play and export a player; continues an existing run
+    Train(train::Args),
+    /// Only play games, with a run's newest checkpoint
+    Selfplay(train::Args),
+    /// Only train on a run's games
+    Fit(train::Args),
+    /// Only rate a run's newest checkpoint, and export the best
+    Evaluate(train::Args),
+    /// Say whether a run is learning, how fast, and which checkpoint is best
+    Status(status::Args),
     /// List the games, or explain one
     Games(games::Args),
     /// Show a position
@@ -20,6 +34,11 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Train(args) => train::run(args, Stages::All),
+            Self::Selfplay(args) => train::run(args, Stages::SelfPlay),
+            Self::Fit(args) => train::run(args, Stages::Fit),
+            Self::Evaluate(args) => train::run(args, Stages::Evaluate),
+            Self::Status(args) => status::run(args),
             Self::Games(args) => games::run(args),
             Self::Show(args) => show::run(args),
             Self::Perft(args) => perft::run(args),

@@ -1,0 +1,20 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use moku_train::Status;
+
+use crate::options::Output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The run's directory
+    #[arg(long, value_name = "DIR")]
+    run: PathBuf,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let status = Status::read(&args.run)?;
+    args.output.print(&status, || &status)
+}

@@ -1,0 +1,66 @@
+//! `train`, and its stages alone: `selfplay`, `fit` and `evaluate`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use moku_base::require;
+use moku_train::{Job, Stages};
+
+use crate::options::{Output, Seed, Threads, parse_duration};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The run's directory
+    #[arg(long, value_name = "DIR")]
+    run: PathBuf,
+    /// The game; needed only to start a run
+    #[arg(long)]
+    game: Option<String>,
+    /// How long to work, such as 10m. Without it, train and selfplay go on until Ctrl-C, and fit and evaluate
+    /// until they have caught up
+    #[arg(long = "for", value_name = "TIME", value_parser = parse_duration)]
+    duration: Option<Duration>,
+    /// Stop after playing this many games
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
+    games: Option<u64>,
+    /// A TOML file of settings to change; DIR/run.toml lists them all
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Start a new run from this network, which may be for a related game
+    #[arg(long, value_name = "PLAYER")]
+    from: Option<String>,
+    /// auto, cpu, cuda, cuda:N or mps
+    #[arg(long, default_value = "auto")]
+    device: String,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    seed: Seed,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(args: Args, stages: Stages) -> Result<()> {
+    let plays = matches!(stages, Stages::All | Stages::SelfPlay);
+    require!(
+        plays || args.games.is_none(),
+        "--games counts self-play games, and this stage plays none; use --for"
+    );
+    let variant = args.game.as_deref().map(str::parse).transpose()?;
+    let from = args.from.map(|player| moku_infer::Weights::load(player.as_ref())).transpose()?;
+    let status = moku_train::work(&Job {
+        stages,
+        directory: args.run,
+        variant,
+        config: args.config,
+        from,
+        device: args.device,
+        threads: args.threads.count(),
+        seed: args.seed.seed,
+        duration: args.duration,
+        games: args.games,
+        interrupt: crate::interrupt::flag()?,
+    })?;
+    args.output.print(&status, || &status)
+}

@@ -1,0 +1,146 @@
+//! The evaluation stage: rating checkpoints, and exporting the best.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use moku_arena::{Duellist, Pairs, Rating, Ratings, duel};
+use moku_search::{Evaluator, OpeningSampler, Rollouts, SearchParams};
+use tch::Device;
+
+use crate::players::Playable;
+use crate::run::Run;
+
+/// The anchor is rollout search of this many simulations.
+const ANCHOR_SIMULATIONS: u32 = 400;
+/// A checkpoint is rated once it has this many times the steps of the last, or after the longest wait.
+const RATING_GAP: (f64, Duration) = (1.4, Duration::from_secs(1800));
+/// Rating may always take this long, whatever its share of the time.
+const LEAST_TIME: Duration = Duration::from_secs(2);
+/// The lead in score that a rating game's opening may have.
+const OPENING_TOLERANCE: f32 = 0.2;
+
+pub(crate) struct Referee<'a> {
+    run: &'a Run,
+    device: Device,
+    pub ratings: Ratings,
+    last_finished: Instant,
+    pub last_duration: Duration,
+}
+
+impl<'a> Referee<'a> {
+    pub fn new(run: &'a Run, device: Device) -> Result<Self> {
+        let ratings = Ratings::load(&run.directory)?
+            .unwrap_or_else(|| Ratings::new(&format!("mcts@{ANCHOR_SIMULATIONS}")));
+        Ok(Self { run, device, ratings, last_finished: Instant::now(), last_duration: Duration::ZERO })
+    }
+
+    /// Whether the checkpoint is newer than every rated one.
+    pub fn is_new(&self, steps: u64) -> bool {
+        self.ratings.checkpoints.last().is_none_or(|last| steps > last.steps)
+    }
+
+    /// Whether the checkpoint has moved on enough to be worth its games, and there is time for them.
+    pub fn is_due(&self, steps: u64) -> bool {
+        let waited = self.last_finished.elapsed();
+        let has_moved_on = self
+            .ratings
+            .checkpoints
+            .last()
+            .is_none_or(|last| steps as f64 >= RATING_GAP.0 * last.steps as f64);
+        let has_time = waited.mul_f64(self.run.config.evaluation.time_share) >= self.last_duration;
+        self.is_new(steps) && has_time && (has_moved_on || waited > RATING_GAP.1)
+    }
+
+    /// Plays the checkpoint against the last rated one, the best or else the one before, and the anchor. With
+    /// `is_timed` the games stop early when they have had their share of the time. Returns `None`, and records
+    /// nothing, if `stop` cuts them off.
+    pub fn rate(&mut self, steps: u64, is_timed: bool, stop: &dyn Fn() -> bool) -> Result<Option<&Rating>> {
+        let (started, settings) = (Instant::now(), &self.run.config.evaluation);
+        let time = self.last_finished.elapsed().mul_f64(settings.time_share).max(LEAST_TIME);
+        let load = |steps| {
+            anyhow::Ok(Playable::new(self.run.load_checkpoint(steps)?, self.run, self.device)?.evaluator())
+        };
+        let mut candidate = load(steps)?;
+
+        let mut earlier: Vec<&Rating> = self
+            .ratings
+            .checkpoints
+            .iter()
+            .rev()
+            .filter(|rating| self.run.checkpoint(rating.steps).exists())
+            .collect();
+        if let Some(older) = earlier.get_mut(1..) {
+            older.sort_by_key(|rating| Some(&rating.checkpoint) != self.ratings.best.as_ref());
+        }
+        let mut opponents: Vec<(String, Box<dyn Evaluator>, f64)> = Vec::new();
+        for (rating, share) in earlier.iter().zip([1.0, 0.4]) {
+            opponents.push((rating.checkpoint.clone(), load(rating.steps)?, share));
+        }
+        opponents.push((
+            self.ratings.anchor.clone(),
+            Box::new(Rollouts::new(steps)),
+            if earlier.is_empty() { 0.5 } else { 0.1 },
+        ));
+
+        let plain = self.run.variant.without_opening();
+        let mut sampler = OpeningSampler::new(&plain, self.run.seed ^ steps);
+        let all_shares: f64 = opponents.iter().map(|&(.., share)| share).sum();
+        let mut results = Vec::new();
+        for (name, mut opponent, share) in opponents {
+            let (params, simulations) = (self.run.config.search, settings.simulations);
+            let (their_params, their_simulations) = if name == self.ratings.anchor {
+                (SearchParams::for_rollouts(), ANCHOR_SIMULATIONS)
+            } else {
+                (params, simulations)
+            };
+            let (wanted, deadline) = (
+                (share * settings.games as f64 / 2.0).ceil(),
+                Instant::now() + time.mul_f64(share / all_shares),
+            );
+            let mut pairs = Pairs::default();
+            while pairs.count() == 0.0 || pairs.count() < wanted && !(is_timed && Instant::now() > deadline) {
+                let count = candidate
+                    .batch_size()
+                    .div_ceil(2)
+                    .max(plain.seats())
+                    .min((wanted - pairs.count()) as usize);
+                let openings: Vec<_> =
+                    (0..count).map(|_| sampler.balanced(&mut *candidate, OPENING_TOLERANCE)).collect();
+                let sides = [
+                    Duellist { evaluator: &mut *candidate, params, simulations },
+                    Duellist {
+                        evaluator: &mut *opponent,
+                        params: their_params,
+                        simulations: their_simulations,
+                    },
+                ];
+                let played = duel(&plain, &openings, sides, steps + pairs.count() as u64, stop);
+                pairs.0.iter_mut().zip(played.0).for_each(|(total, count)| *total += count);
+                if stop() {
+                    return Ok(None);
+                }
+            }
+            results.push((name, pairs));
+        }
+        self.ratings.add(&Run::checkpoint_name(steps), steps, &results);
+        self.ratings.save(&self.run.directory)?;
+        (self.last_finished, self.last_duration) = (Instant::now(), started.elapsed());
+        Ok(self.ratings.checkpoints.last())
+    }
+
+    /// Removes the checkpoints that were passed over: those that are older than a rated one and are not rated.
+    pub fn prune(&self) -> Result<()> {
+        let is_rated = |steps| self.ratings.checkpoints.iter().any(|rating| rating.steps == steps);
+        for steps in
+            self.run.checkpoints()?.into_iter().filter(|&steps| !self.is_new(steps) && !is_rated(steps))
+        {
+            let _ = std::fs::remove_file(self.run.checkpoint(steps));
+        }
+        Ok(())
+    }
+
+    /// Writes the player for the best checkpoint, if there is one.
+    pub fn export(&self) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! What a run measures about itself as it goes: `progress.json`, which `moku status` reads.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::Result;
+use moku_base::{read_text, write_atomically};
+use moku_games::{Game, Variant};
+use moku_search::Value;
+use moku_selfplay::{Shard, Tally};
+use serde::{Deserialize, Serialize};
+
+use crate::trainer::Losses;
+
+const FORMAT: u32 = 1;
+const FILE_NAME: &str = "progress.json";
+/// Openings are told apart after this many actions, or after their own stones if those are more.
+const OPENING_ACTIONS: usize = 4;
+
+/// The latest value of each TensorBoard scalar.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Readings {
+    format: u32,
+    /// Time spent training, over all invocations.
+    pub seconds: f64,
+    pub steps: u64,
+    pub scalars: BTreeMap<String, f64>,
+}
+
+impl Readings {
+    /// Nothing depends on the file, so one that cannot be read counts as empty.
+    pub fn load(directory: &Path) -> Self {
+        let text = read_text(&directory.join(FILE_NAME), 1 << 20).unwrap_or_default();
+        serde_json::from_str(&text)
+            .ok()
+            .filter(|readings: &Self| readings.format == FORMAT)
+            .unwrap_or_default()
+    }
+
+    pub fn save(&mut self, directory: &Path) -> Result<()> {
+        self.format = FORMAT;
+        write_atomically(&directory.join(FILE_NAME), &serde_json::to_vec_pretty(self)?)
+    }
+}
+
+/// Sums over the time since the last report.
+pub(crate) struct Meter {
+    pub started: Instant,
+    games: f64,
+    actions: f64,
+    samples: f64,
+    results: Value,
+    openings: HashSet<u64>,
+    simulations_per_move: u32,
+    work: Tally,
+    steps: f64,
+    losses: Losses,
+}
+
+impl Meter {
+    pub fn start() -> Self {
+        let (results, openings, work, losses) = Default::default();
+        let started = Instant::now();
+        Self {
+            started,
+            games: 0.0,
+            actions: 0.0,
+            samples: 0.0,
+            results,
+            openings,
+            simulations_per_move: 0,
+            work,
+            steps: 0.0,
+            losses,
+        }
+    }
+
+    pub fn add_shard(&mut self, plain: &Variant, shard: &Shard, work: Tally) {
+        for record in &shard.games {
+            let mut game = Game::new(plain);
+            record
+                .actions()
+                .take(record.opening_length().max(OPENING_ACTIONS))
+                .for_each(|action| game.play_unchecked(action));
+            self.openings.insert(game.symmetric_hash());
+            self.games += 1.0;
+            self.actions += record.actions().len() as f64;
+            self.samples += record.sample_count() as f64;
+            self.results = self.results.plus(1.0, &record.outcome().into());
+        }
+        self.simulations_per_move = shard.simulations;
+        self.work.simulations += work.simulations;
+        self.work.evaluations += work.evaluations;
+        self.work.batches += work.batches;
+    }
+
+    pub fn add_steps(&mut self, steps: u64, losses: Losses) {
+        self.steps += steps as f64;
+        self.losses.iter_mut().zip(losses).for_each(|(sum, loss)| *sum += steps as f64 * loss);
+    }
+
+    /// The means and rates, by TensorBoard tag. What has not been seen is left out.
+    pub fn scalars(&self, variant: &Variant, batch_size: usize) -> Vec<(String, f64)> {
+        let seconds = self.started.elapsed().as_secs_f64();
+        let mut scalars = Vec::new();
+        let mut add = |tag: &str, value: f64| scalars.push((tag.to_string(), value));
+        if self.games > 0.0 {
+            let results = self.results.times(1.0 / self.games as f32);
+            for seat in 0..variant.seats() {
+                add(
+                    &format!("selfplay/score_{}", variant.colour_name(seat)),
+                    results.score(seat, variant.seats()).into(),
+                );
+            }
+            add("selfplay/draw_rate", results.draw().into());
+            add("selfplay/game_length", self.actions / self.games);
+            add("selfplay/opening_variety", self.openings.len() as f64 / self.games);
+            add("selfplay/simulations_per_move", self.simulations_per_move.into());
+            add("speed/games_per_second", self.games / seconds);
+            add("speed/samples_per_second", self.samples / seconds);
+        }
+        if self.work.batches > 0 {
+            add("speed/simulations_per_second", self.work.simulations as f64 / seconds);
+            add("speed/leaves_per_batch", self.work.evaluations as f64 / self.work.batches as f64);
+        }
+        if self.steps > 0.0 {
+            add("loss/policy", self.losses[0] / self.steps);
+            add("loss/value", self.losses[1] / self.steps);
+            add("speed/trained_samples_per_second", self.steps * batch_size as f64 / seconds);
+        }
+        scalars
+    }
+}

@@ -1,0 +1,177 @@
+//! The self-play stage: threads that turn the latest weights into shards.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use moku_infer::{Network, Weights};
+use moku_model::TorchEvaluator;
+use moku_search::Evaluator;
+use moku_selfplay::{Generator, Shard, ShardName, Tally};
+use tch::Device;
+
+use crate::config::Inference;
+use crate::run::Run;
+
+/// A shard is this share of the run so far, within these bounds of samples. Early on, the network changes
+/// quickly and small shards bring it to the players sooner.
+const SHARD_SIZE: (f64, usize, usize) = (0.004, 500, 50_000);
+/// Finished games are written at least this often, which bounds what a kill can lose.
+const LONGEST_SHARD: Duration = Duration::from_secs(20);
+
+/// Weights, ready to become an evaluator on any thread.
+pub(crate) struct Playable {
+    pub steps: u64,
+    form: Form,
+}
+
+enum Form {
+    Native(Network),
+    Libtorch(Weights, Device, usize),
+}
+
+impl Playable {
+    pub fn is_native(run: &Run, device: Device) -> bool {
+        run.config.selfplay.inference == Inference::Native
+            || run.config.selfplay.inference == Inference::Auto && device == Device::Cpu
+    }
+
+    pub fn new(weights: Weights, run: &Run, device: Device) -> Result<Self> {
+        let steps = weights.steps;
+        let form = if Self::is_native(run, device) {
+            Form::Native(Network::new(&weights, &run.variant)?)
+        } else {
+            Form::Libtorch(weights, device, run.config.selfplay.concurrent_games)
+        };
+        Ok(Self { steps, form })
+    }
+
+    pub fn evaluator(&self) -> Box<dyn Evaluator> {
+        match &self.form {
+            Form::Native(network) => network.evaluator(),
+            Form::Libtorch(weights, device, batch_size) => {
+                Box::new(TorchEvaluator::new(weights, *device, *batch_size))
+            }
+        }
+    }
+}
+
+/// What the players and the thread that leads them share.
+pub(crate) struct Bulletin {
+    latest: Mutex<Arc<Playable>>,
+    /// The run's samples so far.
+    pub samples: AtomicU64,
+    /// Games that this process may still play.
+    pub games_left: AtomicU64,
+    /// Players wait while the run has more samples than this, so that the trainer keeps up.
+    pub pause_at: AtomicU64,
+    pub is_over: AtomicBool,
+}
+
+impl Bulletin {
+    pub fn new(latest: Playable, samples: u64, games: Option<u64>) -> Self {
+        let games_left = games.unwrap_or(u64::MAX).into();
+        Self {
+            latest: Mutex::new(Arc::new(latest)),
+            samples: samples.into(),
+            games_left,
+            pause_at: u64::MAX.into(),
+            is_over: false.into(),
+        }
+    }
+
+    pub fn latest(&self) -> Arc<Playable> {
+        self.latest.lock().expect("the lock is held only to copy").clone()
+    }
+
+    pub fn publish(&self, playable: Playable) {
+        *self.latest.lock().expect("the lock is held only to copy") = Arc::new(playable);
+    }
+
+    pub fn shard_size(&self) -> usize {
+        ((SHARD_SIZE.0 * self.samples.load(Relaxed) as f64) as usize).clamp(SHARD_SIZE.1, SHARD_SIZE.2)
+    }
+}
+
+/// A shard that has been written, and what it took.
+pub(crate) struct Delivery {
+    pub name: ShardName,
+    pub shard: Shard,
+    pub tally: Tally,
+}
+
+/// One thread of self-play.
+pub(crate) struct Player<'a> {
+    run: &'a Run,
+    bulletin: &'a Bulletin,
+    generator: Generator,
+    /// Kept until newer weights appear, since making one for libtorch copies them to the device.
+    evaluator: Option<(Arc<Playable>, Box<dyn Evaluator>)>,
+    worker: u64,
+    sequence: u64,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(run: &'a Run, bulletin: &'a Bulletin, seed: u64) -> Self {
+        let generator =
+            Generator::new(&run.variant, run.config.search, run.config.selfplay.most_simulations, seed);
+        Self { run, bulletin, generator, evaluator: None, worker: fastrand::u64(..), sequence: 0 }
+    }
+
+    /// The number in the names of this player's shards.
+    pub fn worker(&self) -> u64 {
+        self.worker
+    }
+
+    /// Plays and writes one shard, a smaller one if `should_stop`. With `is_timed`, slow play also cuts it short.
+    pub fn play_shard(&mut self, is_timed: bool, should_stop: &dyn Fn() -> bool) -> Result<Option<Delivery>> {
+        let (bulletin, latest) = (self.bulletin, self.bulletin.latest());
+        self.evaluator.take_if(|(playable, _)| !Arc::ptr_eq(playable, &latest));
+        let (_, evaluator) = self.evaluator.get_or_insert_with(|| (latest.clone(), latest.evaluator()));
+        let simulations = self.run.config.selfplay.simulations_after(bulletin.samples.load(Relaxed));
+        let (size, started) = (bulletin.shard_size(), Instant::now());
+        let (mut games, tally) = self.generator.play(&mut **evaluator, simulations, |tally| {
+            let is_late =
+                || should_stop() || is_timed && tally.games > 0 && started.elapsed() > LONGEST_SHARD;
+            // Reading the clock after every native evaluation would be felt.
+            let looks_at_clock = tally.batches % 64 == 0 || tally.evaluations > tally.batches;
+            tally.samples >= size
+                || tally.games as u64 >= bulletin.games_left.load(Relaxed)
+                || looks_at_clock && is_late()
+        });
+        let claim = |left: u64| Some(left.saturating_sub(games.len() as u64));
+        let allowed = bulletin.games_left.fetch_update(Relaxed, Relaxed, claim).unwrap_or(0);
+        games.truncate(allowed.try_into().unwrap_or(usize::MAX));
+        if games.is_empty() {
+            return Ok(None);
+        }
+        let shard = Shard {
+            game: self.run.variant.without_opening().to_string(),
+            network_steps: latest.steps,
+            simulations,
+            games,
+        };
+        let name = shard.save(&self.run.samples(), self.worker, self.sequence)?;
+        self.sequence += 1;
+        bulletin.samples.fetch_add(name.samples, Relaxed);
+        Ok(Some(Delivery { name, shard, tally }))
+    }
+
+    /// Plays shard after shard until the work is over or fails.
+    pub fn keep_playing(mut self, deliver: impl Fn(Result<Delivery>)) {
+        let bulletin = self.bulletin;
+        while !bulletin.is_over.load(Relaxed) {
+            if bulletin.samples.load(Relaxed) > bulletin.pause_at.load(Relaxed)
+                || bulletin.games_left.load(Relaxed) == 0
+            {
+                std::thread::sleep(Duration::from_millis(5));
+                continue;
+            }
+            match self.play_shard(true, &|| bulletin.is_over.load(Relaxed)) {
+                Ok(delivery) => delivery.into_iter().for_each(|delivery| deliver(Ok(delivery))),
+                Err(error) => return deliver(Err(error)),
+            }
+        }
+    }
+}

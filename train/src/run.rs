@@ -1,0 +1,188 @@
+//! The run directory.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use moku_base::{input_error, read_text, require, write_atomically};
+use moku_games::Variant;
+use moku_infer::Weights;
+use moku_selfplay::ShardName;
+use serde::Serialize;
+use toml::Table;
+
+use crate::Config;
+
+const FORMAT: i64 = 1;
+const MOST_CONFIG_BYTES: u64 = 1 << 20;
+/// The keys of `run.toml` that are not settings.
+const HEADER: [&str; 4] = ["format", "moku", "game", "seed"];
+
+#[derive(Clone)]
+pub(crate) struct Run {
+    pub directory: PathBuf,
+    pub variant: Variant,
+    pub seed: u64,
+    pub config: Config,
+}
+
+fn read_toml(path: &Path) -> Result<Table> {
+    read_text(path, MOST_CONFIG_BYTES)?.parse().map_err(|error| input_error!("{}: {error}", path.display()))
+}
+
+/// Reads a config file. Letter case does not matter, and another run's `run.toml` will do.
+pub(crate) fn read_changes(path: &Path) -> Result<Table> {
+    let text = read_text(path, MOST_CONFIG_BYTES)?.to_lowercase();
+    let mut changes: Table = text.parse().map_err(|error| input_error!("{}: {error}", path.display()))?;
+    if changes.contains_key("format") {
+        changes.retain(|key, _| !HEADER.contains(&key));
+    }
+    Ok(changes)
+}
+
+impl Run {
+    pub fn exists(directory: &Path) -> bool {
+        directory.join("run.toml").exists()
+    }
+
+    pub fn open(directory: &Path) -> Result<Self> {
+        require!(
+            Self::exists(directory),
+            "{} is not a run: it has no run.toml. Start one with `moku train --game GAME`",
+            directory.display()
+        );
+        let path = directory.join("run.toml");
+        let mut table = read_toml(&path)?;
+        let mut read = || {
+            let [format, _, game, seed] = HEADER.map(|key| table.remove(key));
+            let format = format
+                .and_then(|format| format.as_integer())
+                .ok_or_else(|| input_error!("it has no `format`"))?;
+            require!(
+                format == FORMAT,
+                "its format is version {format}, and this Moku reads {FORMAT}; use a newer Moku"
+            );
+            let variant: Variant = game
+                .as_ref()
+                .and_then(|game| game.as_str())
+                .ok_or_else(|| input_error!("it has no `game`"))?
+                .parse()?;
+            let seed = seed
+                .and_then(|seed| seed.as_integer())
+                .ok_or_else(|| input_error!("it has no `seed`"))? as u64;
+            let config = Config::defaults(&variant, true, Config::family_in(&table)).with_changes(&table)?;
+            Ok(Self { directory: directory.into(), variant, seed, config })
+        };
+        read().with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    pub fn save(&self) -> Result<()> {
+        #[derive(Serialize)]
+        struct Header {
+            format: i64,
+            moku: &'static str,
+            game: String,
+            seed: i64,
+        }
+        let header = Header {
+            format: FORMAT,
+            moku: env!("CARGO_PKG_VERSION"),
+            game: self.variant.to_string(),
+            seed: self.seed as i64,
+        };
+        let text = format!("{}\n{}", toml::to_string(&header)?, toml::to_string(&self.config)?);
+        write_atomically(&self.directory.join("run.toml"), text.as_bytes())
+    }
+
+    pub fn samples(&self) -> PathBuf {
+        self.directory.join("samples")
+    }
+
+    /// Oldest network first.
+    pub fn shards(&self) -> Result<Vec<ShardName>> {
+        list(&self.samples(), ShardName::parse)
+    }
+
+    pub fn checkpoint_name(steps: u64) -> String {
+        format!("step-{steps:010}.safetensors")
+    }
+
+    pub fn checkpoint(&self, steps: u64) -> PathBuf {
+        self.directory.join("checkpoints").join(Self::checkpoint_name(steps))
+    }
+
+    /// The steps of each checkpoint, in order.
+    pub fn checkpoints(&self) -> Result<Vec<u64>> {
+        let steps_in = |name: &str| {
+            let steps = name.strip_prefix("step-")?.strip_suffix(".safetensors")?.parse().ok();
+            steps.filter(|&steps| Self::checkpoint_name(steps) == name)
+        };
+        list(&self.directory.join("checkpoints"), steps_in)
+    }
+
+    pub fn load_checkpoint(&self, steps: u64) -> Result<Weights> {
+        let weights = Weights::load(&self.checkpoint(steps))
+            .context("a checkpoint is unusable; remove it to go on without it")?;
+        require!(
+            weights.variant.has_rules_of(&self.variant),
+            "{} is for {}, not for this run's game; remove it",
+            self.checkpoint(steps).display(),
+            weights.variant
+        );
+        Ok(weights)
+    }
+
+    pub fn trainer_state(&self) -> PathBuf {
+        self.directory.join("checkpoints").join("trainer.safetensors")
+    }
+
+    pub fn player(&self) -> PathBuf {
+        self.directory.join("player").join("pbrain-moku")
+    }
+
+    /// Removes the temporary files of writers that were killed. A young one may belong to a live writer.
+    pub fn sweep_partial_files(&self) {
+        let is_old = |entry: &fs::DirEntry| {
+            let age = entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
+            matches!(age, Ok(Ok(age)) if age > Duration::from_secs(3600))
+        };
+        let entries =
+            ["", "samples", "checkpoints", "player"].map(|part| fs::read_dir(self.directory.join(part)));
+        for entry in entries.into_iter().flatten().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(".partial-") && is_old(&entry) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}
+
+fn list<T: Ord>(directory: &Path, parse: impl Fn(&str) -> Option<T>) -> Result<Vec<T>> {
+    let entries = match fs::read_dir(directory) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.with_context(|| format!("cannot list {}", directory.display()))?,
+    };
+    let mut found: Vec<T> =
+        entries.flatten().filter_map(|entry| parse(entry.file_name().to_str()?)).collect();
+    found.sort_unstable();
+    Ok(found)
+}
+
+/// Claims a role that only one process may have in a run. The system lets go when the process ends, however
+/// that happens.
+pub(crate) fn claim(directory: &Path, role: &str) -> Result<File> {
+    let path = directory.join(format!(".{role}.lock"));
+    let file =
+        fs::create_dir_all(directory).and_then(|()| File::options().create(true).append(true).open(&path));
+    let file = file.with_context(|| format!("cannot write in {}", directory.display()))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(input_error!(
+            "another {role} is working on {}; stop it, or use another --run",
+            directory.display()
+        )),
+        Err(TryLockError::Error(error)) => {
+            Err(error).with_context(|| format!("cannot lock {}", path.display()))
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Opening or starting a run. Whatever can be refused is refused here, before anything is written.
+
+use std::fs::File;
+
+use anyhow::{Context, Result};
+use moku_base::{input_error, require, write_atomically};
+use tch::Device;
+
+use super::{Job, Stages};
+use crate::Config;
+use crate::run::{Run, claim, read_changes};
+
+/// Returns the run with its settings resolved and saved, and the locks on this process's roles in it.
+pub(super) fn open_run(job: &Job, device: Device) -> Result<(Run, Vec<File>)> {
+    let stored = Run::exists(&job.directory).then(|| Run::open(&job.directory)).transpose()?;
+    let run = resolve(job, stored.as_ref(), device)?;
+    let from = job.from.as_ref().map(|weights| weights.adapted_to(&run.variant)).transpose()?;
+
+    let roles = [(Stages::Fit, "trainer"), (Stages::Evaluate, "evaluator")];
+    let roles = roles.into_iter().filter(|&(stage, _)| job.stages.include(stage));
+    let claims = roles.map(|(_, role)| claim(&job.directory, role)).collect::<Result<_>>()?;
+    // Other stages may try other settings, but only the trainer changes the run's.
+    if stored.is_none_or(|stored| stored.config != run.config && job.stages.include(Stages::Fit)) {
+        run.save()?;
+    }
+    if let Some(mut weights) =
+        from.filter(|_| run.checkpoints().is_ok_and(|checkpoints| checkpoints.is_empty()))
+    {
+        weights.steps = 0;
+        write_atomically(&run.checkpoint(0), &weights.to_bytes()?)?;
+    }
+    run.sweep_partial_files();
+    Ok((run, claims))
+}
+
+fn resolve(job: &Job, stored: Option<&Run>, device: Device) -> Result<Run> {
+    let shown = job.directory.display();
+    require!(!job.directory.is_file(), "{shown} is a file; give --run a directory");
+    let variant = match (stored, &job.variant) {
+        (Some(stored), Some(asked)) if stored.variant != *asked => {
+            return Err(input_error!(
+                "{shown} is a run of {}, not {asked}; use another --run, or leave --game out",
+                stored.variant
+            ));
+        }
+        (Some(stored), _) => &stored.variant,
+        (None, Some(asked)) if job.stages.include(Stages::SelfPlay) || job.duration.is_some() => asked,
+        (None, _) => {
+            return Err(input_error!(
+                "{shown} is not a run: it has no run.toml. Start one with `moku train --game GAME`"
+            ));
+        }
+    };
+    let changes = job.config.as_deref().map(read_changes).transpose()?.unwrap_or_default();
+    let family = Config::family_in(&changes);
+    let on_cpu = device == Device::Cpu;
+    let base = match (stored, &job.from) {
+        (Some(stored), _) if family.is_none_or(|family| family == stored.config.network.family) => {
+            stored.config.clone()
+        }
+        (None, Some(from)) => Config::continuing(variant, on_cpu, from.architecture),
+        _ => Config::defaults(variant, on_cpu, family),
+    };
+    let in_file = || job.config.as_ref().map_or_else(String::new, |path| path.display().to_string());
+    let config = base.with_changes(&changes).with_context(in_file)?;
+    config.check(variant)?;
+    let seed = stored.map(|stored| stored.seed).or(job.seed).unwrap_or_else(|| fastrand::u32(..).into());
+    Ok(Run { directory: job.directory.clone(), variant: variant.clone(), seed, config })
+}

@@ -1,0 +1,165 @@
+//! Is it learning, how fast, and what is best?
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use moku_arena::{Rating, Ratings};
+use moku_base::{format_count, format_duration};
+use moku_infer::Architecture;
+use serde::Serialize;
+
+use crate::metrics::Readings;
+use crate::run::Run;
+
+const ROWS_SHOWN: usize = 8;
+
+/// A summary of a run. It prints as one screen.
+#[derive(Serialize)]
+pub struct Status {
+    game: String,
+    network: Architecture,
+    games: u64,
+    samples: u64,
+    steps: u64,
+    seconds: f64,
+    /// The file name of the best checkpoint.
+    best: Option<String>,
+    player: Option<String>,
+    /// `yes`, `no`, `slowly` (no gain can be shown at this number of games) or `unknown`.
+    learning: &'static str,
+    anchor: Option<String>,
+    ratings: Vec<Rating>,
+    latest: BTreeMap<String, f64>,
+    #[serde(skip)]
+    colours: Vec<&'static str>,
+}
+
+impl Status {
+    /// Reads the run in `directory`, which may be in use.
+    pub fn read(directory: &Path) -> Result<Self> {
+        let run = Run::open(directory)?;
+        let (shards, readings) = (run.shards()?, Readings::load(directory));
+        let (anchor, best, ratings) = match Ratings::load(directory)? {
+            Some(ratings) => (Some(ratings.anchor), ratings.best, ratings.checkpoints),
+            None => Default::default(),
+        };
+        // The last checkpoint may follow the one before too closely to show a gain of its own.
+        let learning = match ratings.last() {
+            None => "unknown",
+            Some(last) if last.gain_interval[1] < 0.0 => "no",
+            Some(_) if ratings.iter().rev().take(2).any(|rating| rating.gain_interval[0] > 0.0) => "yes",
+            Some(_) => "slowly",
+        };
+        Ok(Self {
+            game: run.variant.to_string(),
+            network: run.config.network,
+            games: shards.iter().map(|shard| shard.games).sum(),
+            samples: shards.iter().map(|shard| shard.samples).sum(),
+            steps: run.checkpoints()?.pop().unwrap_or(0).max(readings.steps),
+            seconds: readings.seconds,
+            best,
+            player: run.player().exists().then(|| run.player().display().to_string()),
+            learning,
+            anchor,
+            ratings,
+            latest: readings.scalars,
+            colours: (0..run.variant.seats()).map(|colour| run.variant.colour_name(colour)).collect(),
+        })
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [games, samples, steps] =
+            [self.games, self.samples, self.steps].map(|count| format_count(count as f64));
+        let time = format_duration(Duration::try_from_secs_f64(self.seconds).unwrap_or_default());
+        writeln!(
+            f,
+            "{}, {}\n{games} games, {samples} samples and {steps} steps in {time}\n",
+            self.game, self.network
+        )?;
+        let verdict = match self.learning {
+            "yes" => "Yes: recent checkpoints beat those before them.",
+            "no" => {
+                "No: the newest checkpoint lost to the one before. If that repeats, lower training.learning_rate."
+            }
+            "slowly" => {
+                "Too slowly to show: the latest gains are within their intervals. It may have mastered the game."
+            }
+            _ => "Not known yet: no checkpoint has been rated.",
+        };
+        writeln!(f, "Is it learning? {verdict}\n")?;
+        if let Some(anchor) = &self.anchor {
+            writeln!(
+                f,
+                "{:>10} {:>6}  {:<22} gain on the one before",
+                "step",
+                "games",
+                format!("Elo over {anchor}")
+            )?;
+            for (index, rating) in self.ratings.iter().enumerate() {
+                let is_best = Some(&rating.checkpoint) == self.best.as_ref();
+                let show =
+                    |elo: f64, [low, high]: [f64; 2]| format!("{elo:+6.0} ± {:<4.0}", (high - low) / 2.0);
+                if is_best || index + ROWS_SHOWN >= self.ratings.len() {
+                    let (elo, gain) =
+                        (show(rating.elo, rating.elo_interval), show(rating.gain, rating.gain_interval));
+                    let line = format!(
+                        "{:>10} {:>6}  {elo:<22} {gain}{}",
+                        rating.steps,
+                        rating.games,
+                        if is_best { "  best" } else { "" }
+                    );
+                    writeln!(f, "{}", line.trim_end())?;
+                }
+            }
+            writeln!(f)?;
+        }
+        let reading = |tag: &str, show: fn(f64) -> String| {
+            self.latest.get(tag).map_or("-".into(), |&value| show(value))
+        };
+        let (loss, count) =
+            (|tag| reading(tag, |loss| format!("{loss:.3}")), |tag| reading(tag, format_count));
+        let share = |tag: &str| reading(tag, |share| format!("{:.0}%", 100.0 * share));
+        let scores: Vec<_> = self
+            .colours
+            .iter()
+            .map(|colour| format!("{colour} {}", share(&format!("selfplay/score_{colour}"))))
+            .collect();
+        if !self.latest.is_empty() {
+            writeln!(
+                f,
+                "Losses     policy {} (held out {}), value {} (held out {})",
+                loss("loss/policy"),
+                loss("validation/policy"),
+                loss("loss/value"),
+                loss("validation/value")
+            )?;
+            writeln!(
+                f,
+                "Speed      {} simulations/s, {} games/s, {} samples trained/s",
+                count("speed/simulations_per_second"),
+                count("speed/games_per_second"),
+                count("speed/trained_samples_per_second")
+            )?;
+            writeln!(
+                f,
+                "Self-play  {} simulations a move, {} moves a game, {} distinct openings",
+                count("selfplay/simulations_per_move"),
+                count("selfplay/game_length"),
+                share("selfplay/opening_variety")
+            )?;
+            writeln!(f, "Scores     {}; {} drawn", scores.join(", "), share("selfplay/draw_rate"))?;
+        }
+        write!(
+            f,
+            "Player     {}",
+            self.player
+                .as_deref()
+                .unwrap_or("none yet: `moku evaluate` rates the newest checkpoint and exports the best")
+        )
+    }
+}

@@ -1,0 +1,233 @@
+//! Fitting the network to the replay window, and the state from which that continues.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use moku_base::{require, write_atomically};
+use moku_games::Variant;
+use moku_infer::{Architecture, TensorFile, Weights};
+use moku_model::{Model, from_array, to_array};
+use moku_selfplay::{GameRecord, ShardName};
+use serde::{Deserialize, Serialize};
+use tch::{Device, Kind, Tensor};
+
+use crate::Config;
+use crate::batch::Batch;
+use crate::config::Training;
+use crate::optimiser::Optimiser;
+use crate::run::Run;
+use crate::window::{Games, Window};
+
+const WARM_UP_STEPS: f64 = 50.0;
+const VALIDATION_BATCHES: usize = 4;
+
+/// The description inside `trainer.safetensors`.
+#[derive(Clone, Serialize, Deserialize)]
+struct Counters {
+    network: Architecture,
+    /// Of the whole run.
+    steps: u64,
+    /// Of this network, which may have replaced another.
+    optimiser_steps: u64,
+    /// Samples of the run that have had their share of training.
+    samples_used: f64,
+}
+
+/// The mean policy loss and value loss.
+pub(crate) type Losses = [f64; 2];
+
+pub(crate) struct Trainer {
+    model: Model,
+    optimiser: Optimiser,
+    batch: Batch,
+    settings: Training,
+    counters: Counters,
+    seed: u64,
+}
+
+impl Trainer {
+    fn new(mut model: Model, variant: &Variant, config: &Config, seed: u64, threads: usize) -> Self {
+        model.set_threads(threads);
+        Self {
+            optimiser: Optimiser::new(&model),
+            model,
+            batch: Batch::new(&variant.without_opening(), config.training.batch_size),
+            settings: config.training.clone(),
+            counters: Counters { network: config.network, steps: 0, optimiser_steps: 0, samples_used: 0.0 },
+            seed,
+        }
+    }
+
+    /// Continues from the run's saved state, or else from its newest checkpoint, or else from nothing. A network
+    /// of another shape than those starts afresh, and first learns from the whole window of the run's `samples`.
+    pub fn resume(run: &Run, samples: u64, device: Device, threads: usize) -> Result<Self> {
+        let path = run.trainer_state();
+        let advice = || format!("remove {} to continue from the newest checkpoint", path.display());
+        let state =
+            path.exists().then(|| TensorFile::<Counters>::load(&path)).transpose().with_context(advice)?;
+        let last_steps = state.as_ref().map(|state| state.description.steps);
+        let state = state.filter(|state| state.description.network == run.config.network);
+        let newest = run
+            .checkpoints()?
+            .pop()
+            .filter(|_| state.is_none())
+            .map(|steps| run.load_checkpoint(steps))
+            .transpose()?;
+        let model = match newest.as_ref().filter(|newest| newest.architecture == run.config.network) {
+            Some(newest) => Model::from_weights(newest, device),
+            None => Model::untrained(&run.variant, run.config.network, device, run.seed)?,
+        };
+        let mut trainer = Self::new(model, &run.variant, &run.config, run.seed, threads);
+        trainer.counters.steps = last_steps.max(newest.map(|newest| newest.steps)).unwrap_or(0);
+        trainer.counters.samples_used =
+            samples.saturating_sub(Window::size(&trainer.settings, samples) as u64) as f64;
+        if let Some(state) = state {
+            trainer.restore(state).with_context(advice)?;
+        }
+        // Shards may have been deleted to save space.
+        trainer.counters.samples_used = trainer.counters.samples_used.min(samples as f64);
+        Ok(trainer)
+    }
+
+    fn state(&mut self) -> impl Iterator<Item = (String, &mut Tensor)> {
+        let Optimiser { means, squares, average, .. } = &mut self.optimiser;
+        let weights = self.model.parameters_mut().map(|(name, tensor)| (format!("weights/{name}"), tensor));
+        let groups = [("mean", means), ("square", squares), ("average", average)];
+        weights.chain(groups.into_iter().flat_map(|(group, tensors)| {
+            tensors.iter_mut().map(move |(name, tensor)| (format!("{group}/{name}"), tensor))
+        }))
+    }
+
+    fn restore(&mut self, saved: TensorFile<Counters>) -> Result<()> {
+        let _guard = tch::no_grad_guard();
+        for (name, tensor) in self.state() {
+            let stored = saved.tensors.get(&name).map(|array| from_array(array, tensor.device()));
+            let stored = stored.filter(|stored| stored.size() == tensor.size());
+            tensor.copy_(&stored.with_context(|| format!("`{name}` is not of this run's network"))?);
+        }
+        self.optimiser.steps = saved.description.optimiser_steps;
+        self.counters = saved.description;
+        Ok(())
+    }
+
+    /// Writes a checkpoint and the state beside it. Weights that are not numbers are refused, and replace nothing.
+    pub fn save(&mut self, run: &Run) -> Result<()> {
+        let checkpoint = self.weights().to_bytes().context("training has diverged")?;
+        let tensors: BTreeMap<_, _> = self.state().map(|(name, tensor)| (name, to_array(tensor))).collect();
+        let description = Counters { optimiser_steps: self.optimiser.steps, ..self.counters.clone() };
+        TensorFile { description, tensors }.save(&run.trainer_state())?;
+        write_atomically(&run.checkpoint(self.steps()), &checkpoint)
+    }
+
+    /// The averaged weights.
+    pub fn weights(&self) -> Weights {
+        self.model.to_weights(&self.optimiser.average, self.steps())
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.counters.steps
+    }
+
+    /// Samples of a run of `total` that have not had their share of training. Those that have left the window
+    /// never will.
+    pub fn backlog(&self, total: u64) -> f64 {
+        (total as f64 - self.counters.samples_used).min(Window::size(&self.settings, total) as f64)
+    }
+
+    /// Whether the backlog pays for a step, and the window can fill one.
+    pub fn has_work(&self, window: &Window, total: u64) -> bool {
+        let size = self.settings.batch_size;
+        window.training.sample_count() >= size
+            && self.backlog(total) * self.settings.reuse
+                >= (size as f64).min(Window::size(&self.settings, total) as f64 * self.settings.reuse)
+    }
+
+    pub fn learning_rate(&self) -> f64 {
+        let steps = self.optimiser.steps as f64;
+        let warm_up = ((steps + 1.0) / WARM_UP_STEPS).min(1.0);
+        self.settings.learning_rate * warm_up
+            / (1.0 + 3.0 * steps / self.settings.halving_steps as f64).sqrt()
+    }
+
+    /// Works off the backlog until `should_pause`, with at least one step, and returns the mean losses.
+    pub fn fit(&mut self, window: &Window, total: u64, should_pause: impl Fn() -> bool) -> Result<Losses> {
+        self.counters.samples_used = total as f64 - self.backlog(total);
+        // The losses are summed where they are computed, so that a GPU is not waited for at every step.
+        let (mut sums, first) = (Tensor::zeros([2], (Kind::Float, self.model.device())), self.steps());
+        while self.steps() == first || self.has_work(window, total) && !should_pause() {
+            sums += self.step(&window.training);
+        }
+        let losses = mean_losses(&sums, self.steps() - first);
+        ensure!(
+            losses.iter().all(|loss| loss.is_finite()),
+            "the loss became NaN by step {}, so training stopped and the checkpoints are as they were; \
+             lower training.learning_rate with --config and run again",
+            self.steps()
+        );
+        Ok(losses)
+    }
+
+    fn step(&mut self, games: &Games) -> Tensor {
+        // Seeding each step anew lets a continued run draw what an unbroken one would have.
+        let mut rng = fastrand::Rng::with_seed(
+            self.seed.rotate_left(32) ^ self.steps().wrapping_mul(0x9e37_79b9_7f4a_7c15),
+        );
+        self.batch.fill(games, self.settings.value_lambda, &mut rng);
+        let outputs = self.model.forward(&self.batch.games());
+        let [policy, value] = self.batch.losses(&outputs, self.model.device());
+        let gradients = self.model.backward(&outputs, &policy, &(&value * self.settings.value_weight));
+        let rate = self.learning_rate();
+        self.optimiser.step(&mut self.model, &gradients, rate, self.settings.weight_decay);
+        self.counters.steps += 1;
+        self.counters.samples_used += self.settings.batch_size as f64 / self.settings.reuse;
+        Tensor::stack(&[policy.detach(), value.detach()], 0)
+    }
+
+    /// The losses on held-out games, if there are any yet.
+    pub fn validate(&mut self, window: &Window) -> Option<Losses> {
+        let _guard = tch::no_grad_guard();
+        let mut rng = fastrand::Rng::with_seed(self.steps());
+        let losses = |_| {
+            self.batch.fill(&window.validation, self.settings.value_lambda, &mut rng);
+            Tensor::stack(
+                &self.batch.losses(&self.model.forward(&self.batch.games()), self.model.device()),
+                0,
+            )
+        };
+        let sums = (0..VALIDATION_BATCHES)
+            .filter(|_| window.validation.sample_count() > 0)
+            .map(losses)
+            .reduce(|a, b| a + b)?;
+        Some(mean_losses(&sums, VALIDATION_BATCHES as u64))
+    }
+}
+
+fn mean_losses(sums: &Tensor, count: u64) -> Losses {
+    [0, 1].map(|index| sums.double_value(&[index]) / count as f64)
+}
+
+/// Training samples a second on one CPU thread, for a benchmark that trains `weights` on `games` for `duration`.
+/// With `autograd_only` the pattern network does without its fused kernel.
+pub fn training_speed(
+    weights: &Weights,
+    games: Vec<GameRecord>,
+    autograd_only: bool,
+    duration: Duration,
+) -> Result<f64> {
+    let mut config = Config::defaults(&weights.variant, true, Some(weights.architecture.family));
+    config.network = weights.architecture;
+    let mut model = Model::from_weights(weights, Device::Cpu);
+    if autograd_only {
+        model.use_autograd_only();
+    }
+    let (mut trainer, mut window) = (Trainer::new(model, &weights.variant, &config, 0, 1), Window::default());
+    window.add(ShardName::default(), games, &config.training, 1 << 30);
+    require!(window.training.sample_count() > 0, "the games have no samples to train on");
+    let _ = trainer.step(&window.training);
+    let started = Instant::now();
+    while started.elapsed() < duration {
+        let _ = trainer.step(&window.training);
+    }
+    Ok((trainer.steps() - 1) as f64 * config.training.batch_size as f64 / started.elapsed().as_secs_f64())
+}
