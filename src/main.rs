@@ -4,6 +4,7 @@ mod commands;
 mod interrupt;
 mod options;
 mod position;
+mod speeds;
 
 use std::process::ExitCode;
 

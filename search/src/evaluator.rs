@@ -62,11 +62,14 @@ impl Leaf {
         for (colour, &chance) in (self.game.colour()..seats).chain(0..self.game.colour()).zip(chances) {
             self.value.0[self.game.seat_of(colour)] = chance;
         }
-        self.logits.clear();
+        self.logits.resize(self.actions.len(), 0.0);
         if self.actions[0].button().is_some() {
-            self.logits.resize(self.actions.len(), 0.0);
+            self.logits.fill(0.0);
         } else {
-            self.logits.extend(self.actions.iter().map(|&action| logit(action)));
+            // A plain loop, so that `logit` is inlined into the caller and compiled for its instruction set.
+            for (slot, &action) in self.logits.iter_mut().zip(&self.actions) {
+                *slot = logit(action);
+            }
         }
         if self.game.in_opening() {
             self.allow_for_opening();

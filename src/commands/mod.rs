@@ -1,5 +1,6 @@
 //! One thin file for each command.
 
+mod bench;
 mod convert;
 mod games;
 mod perft;
@@ -29,6 +30,8 @@ pub enum Command {
     Perft(perft::Args),
     /// Convert a file of games or openings to another format
     Convert(convert::Args),
+    /// Measure speeds beside their baselines
+    Bench(bench::Args),
 }
 
 impl Command {
@@ -43,6 +46,7 @@ impl Command {
             Self::Show(args) => show::run(args),
             Self::Perft(args) => perft::run(args),
             Self::Convert(args) => convert::run(args),
+            Self::Bench(args) => bench::run(args),
         }
     }
 }

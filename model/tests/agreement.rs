@@ -1,0 +1,139 @@
+//! Native inference, libtorch and the fused kernel all compute the same network.
+
+use moku_games::{Game, Variant};
+use moku_infer::simd::InstructionSet;
+use moku_infer::{Architecture, Family, Network, Weights};
+use moku_model::{Model, TorchEvaluator, to_array};
+use moku_search::{Evaluator, Leaf};
+use tch::{Device, Kind, Tensor};
+
+fn pattern(channels: usize) -> Architecture {
+    Architecture { family: Family::Pattern, channels, blocks: 0 }
+}
+
+fn residual(blocks: usize, channels: usize) -> Architecture {
+    Architecture { family: Family::Residual, channels, blocks }
+}
+
+/// Unfinished positions from random games, which are sometimes neighbours and sometimes not.
+fn positions(variant: &Variant, count: usize) -> Vec<Game> {
+    let (mut rng, mut game) = (fastrand::Rng::with_seed(7), Game::new(variant));
+    let mut next = || {
+        let position = game.clone();
+        for _ in 0..rng.usize(1..6) {
+            game.play_unchecked(rng.choice(game.legal()).unwrap());
+            if game.outcome().is_some() {
+                game = Game::new(variant);
+            }
+        }
+        position
+    };
+    (0..count).map(|_| next()).collect()
+}
+
+/// Each position's logits, followed by its chances.
+fn answers(evaluator: &mut dyn Evaluator, games: &[Game]) -> Vec<f32> {
+    let mut leaves: Vec<Leaf> = games.iter().cloned().map(Leaf::new).collect();
+    evaluator.evaluate(&mut leaves.iter_mut().collect::<Vec<_>>());
+    leaves.iter().flat_map(|leaf| leaf.logits().iter().copied().chain(leaf.value().0)).collect()
+}
+
+fn largest(values: impl Iterator<Item = f32>) -> f32 {
+    values.map(f32::abs).fold(0.0, f32::max)
+}
+
+fn assert_close(actual: &[f32], expected: &[f32], tolerance: f32, what: &str) {
+    assert_eq!(actual.len(), expected.len(), "{what}");
+    let (scale, error) =
+        (largest(expected.iter().copied()), largest(actual.iter().zip(expected).map(|(a, b)| a - b)));
+    assert!(scale > 1e-4 && error <= tolerance * scale, "{what}: off by {error} at a scale of {scale}");
+}
+
+#[test]
+fn native_inference_matches_libtorch() {
+    let cases = [
+        ("gomoku-freestyle", pattern(32)),
+        ("renju:opening=swap2", pattern(64)),
+        ("caro:columns=34,rows=7", pattern(32)),
+        ("connect6:size=11", pattern(32)),
+        ("connect-four", pattern(32)),
+        ("tic-tac-toe", pattern(32)),
+        ("renju", residual(2, 32)),
+        ("three-player-four:columns=9,rows=6", residual(3, 64)),
+        ("connect-four", residual(1, 32)),
+        ("mnk:m=1,n=9", residual(2, 32)),
+    ];
+    for (game, architecture) in cases {
+        let variant: Variant = game.parse().unwrap();
+        // Through a file, so that both sides see the table as it is stored.
+        let weights =
+            Weights::from_bytes(&Weights::random(&variant, architecture, 1).unwrap().to_bytes().unwrap())
+                .unwrap();
+        let games = positions(&variant, 40);
+        let expected = answers(&mut TorchEvaluator::new(&weights, Device::Cpu, 40), &games);
+        let network = Network::new(&weights, &variant).unwrap();
+        let native: Vec<_> = InstructionSet::available()
+            .into_iter()
+            .map(|set| answers(&mut *network.evaluator_on(set), &games))
+            .collect();
+        for answers in &native {
+            let is_quantised = architecture.family == Family::Pattern;
+            assert_close(answers, &expected, if is_quantised { 0.015 } else { 1e-4 }, game);
+            assert!(!is_quantised || *answers == native[0], "{game}: instruction sets differ");
+        }
+    }
+}
+
+#[test]
+fn the_fused_kernel_matches_autograd() {
+    for (game, channels, threads) in
+        [("renju", 32, 1), ("gomoku:columns=12,rows=9", 64, 3), ("connect-four", 32, 2)]
+    {
+        let variant: Variant = game.parse().unwrap();
+        let mut weights = Weights::random(&variant, pattern(channels), 2).unwrap();
+        // Large enough for some activations to reach their upper limits.
+        weights.tensors.get_mut("table").unwrap().values.iter_mut().for_each(|value| *value *= 5.0);
+        let games = positions(&variant, 10);
+        let run = |autograd_only: bool| {
+            let mut model = Model::from_weights(&weights, Device::Cpu);
+            model.set_threads(threads);
+            if autograd_only {
+                model.use_autograd_only();
+            }
+            let wave = |like: &Tensor| {
+                Tensor::arange(like.numel() as i64, (Kind::Float, Device::Cpu)).sin().view_as(like)
+            };
+            let (_, shared) = model.parameters_mut().find(|(name, _)| *name == "shared").unwrap();
+            tch::no_grad(|| shared.copy_(&(wave(shared) * 0.1)));
+            let outputs = model.forward(&games.iter().collect::<Vec<_>>());
+            let [policy, value] =
+                [&outputs.policy, &outputs.value].map(|logits| (logits * wave(logits)).sum(None));
+            let gradients = model
+                .backward(&outputs, &policy, &value)
+                .into_iter()
+                .map(|g| (g.name, to_array(&g.values).values));
+            let outputs = [("policy logits", &outputs.policy), ("value logits", &outputs.value)];
+            gradients
+                .chain(outputs.map(|(name, logits)| (name.to_string(), to_array(logits).values)))
+                .collect::<Vec<_>>()
+        };
+        let (fused, expected) = (run(false), run(true));
+        assert_eq!(fused.len(), weights.tensors.len() + 3);
+        for ((name, fused), (expected_name, expected)) in fused.iter().zip(&expected) {
+            assert_eq!(name, expected_name);
+            assert_close(fused, expected, 1e-3, &format!("{game}, {name}"));
+        }
+    }
+}
+
+#[test]
+fn exported_weights_include_the_shared_rows() {
+    let variant: Variant = "gomoku:size=9".parse().unwrap();
+    let mut model = Model::untrained(&variant, pattern(32), Device::Cpu, 3).unwrap();
+    let mut exported = Model::from_weights(&model.to_weights(model.parameters(), 0), Device::Cpu);
+    let games = positions(&variant, 10);
+    let games: Vec<&Game> = games.iter().collect();
+    let [before, after] =
+        [&mut model, &mut exported].map(|model| to_array(&model.forward(&games).policy).values);
+    assert_close(&after, &before, 1e-4, "policy");
+}

@@ -1,0 +1,129 @@
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use moku_base::{Progress, format_count};
+use moku_games::Variant;
+use moku_infer::simd::InstructionSet;
+use moku_infer::{Architecture, Family, Library, Network, Weights};
+use moku_model::TorchEvaluator;
+use moku_train::training_speed;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::options::{Output, Threads, parse_duration};
+use crate::speeds;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The network for self-play, search and training [default: builtin]
+    #[arg(long)]
+    player: Option<String>,
+    /// The time for each measurement
+    #[arg(long = "for", value_name = "TIME", default_value = "3s", value_parser = parse_duration)]
+    duration: Duration,
+    /// OpenSpiel's rollout simulations a second on this machine, which `make bench` measures
+    #[arg(long, value_name = "RATE")]
+    openspiel: Option<f64>,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    unit: &'static str,
+    per_second: f64,
+    baseline: Option<Baseline>,
+}
+
+#[derive(Serialize)]
+struct Baseline {
+    name: &'static str,
+    per_second: f64,
+    ratio: f64,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let variant: Variant = "gomoku-freestyle".parse()?;
+    let (duration, threads, cpu) = (args.duration, args.threads.count(), moku_model::select_device("cpu")?);
+    let weights = match &args.player {
+        Some(player) => Weights::load(player.as_ref())?,
+        None => Library::builtin().pick(&variant)?,
+    };
+    let weights = weights.adapted_to(&variant)?;
+    let network = Network::new(&weights, &variant)?;
+    moku_model::limit_threads(1);
+
+    let (mut rows, mut progress) = (Vec::new(), Progress::start());
+    let expected_rows = 6 + InstructionSet::available().len();
+    let mut add = |name: &str, unit, per_second: f64, baseline: Option<(&'static str, f64)>| {
+        let baseline =
+            baseline.map(|(name, rate)| Baseline { name, per_second: rate, ratio: per_second / rate });
+        rows.push(Row { name: name.into(), unit, per_second, baseline });
+        progress.update(Some(rows.len() as f64 / expected_rows as f64), || format!("measured {name}"));
+    };
+
+    let (alone, games) = speeds::self_play(&network, &variant, 1, duration);
+    add("self-play, 1 thread", "simulations", alone, None);
+    let together = speeds::self_play(&network, &variant, threads, duration).0;
+    add(&format!("self-play, {threads} threads"), "simulations", together, Some(("1 thread", alone)));
+    let searches =
+        InstructionSet::available().into_iter().map(|set| (set, speeds::signature(&network, &variant, set)));
+    let searches: Vec<_> = searches.collect();
+    let (_, (portable, signature)) = searches[0];
+    for (index, &(set, (rate, own_signature))) in searches.iter().enumerate() {
+        let must_agree = weights.architecture.family == Family::Pattern;
+        ensure!(
+            !must_agree || own_signature == signature,
+            "the {} path gives signature {own_signature}, not {signature}",
+            set.name()
+        );
+        add(
+            &format!("search, {}", set.name()),
+            "simulations",
+            rate,
+            (index > 0).then_some(("portable", portable)),
+        );
+    }
+    let autograd = training_speed(&weights, games.clone(), true, duration)?;
+    add(
+        "training, 1 thread",
+        "samples",
+        training_speed(&weights, games, false, duration)?,
+        Some(("autograd alone", autograd)),
+    );
+
+    let residual =
+        Weights::random(&variant, Architecture { family: Family::Residual, channels: 32, blocks: 4 }, 0)?;
+    let in_libtorch =
+        |batch| speeds::evaluations(&mut TorchEvaluator::new(&residual, cpu, batch), &variant, duration);
+    let single = Some(("libtorch, batch 1", in_libtorch(1)));
+    let native =
+        speeds::evaluations(&mut *Network::new(&residual, &variant)?.evaluator(), &variant, duration);
+    add("residual 4x32, native, batch 1", "positions", native, single);
+    add("residual 4x32, libtorch, batch 32", "positions", in_libtorch(32), single);
+    add(
+        "rollout search",
+        "simulations",
+        speeds::rollouts(&variant, duration),
+        args.openspiel.map(|rate| ("OpenSpiel", rate)),
+    );
+    drop(progress);
+
+    let instructions = InstructionSet::chosen().name();
+    let report = json!({ "game": variant.to_string(), "instructions": instructions, "signature": signature, "speeds": rows });
+    args.output.print(&report, || {
+        let mut text = format!("{variant}, {}, {instructions}\n\n", weights.architecture);
+        for Row { name, unit, per_second, baseline } in &rows {
+            let compare =
+                |b: &Baseline| format!("{:5.2}x {} ({})", b.ratio, b.name, format_count(b.per_second));
+            let (rate, comparison) =
+                (format_count(*per_second), baseline.as_ref().map(compare).unwrap_or_default());
+            text += format!("{name:35}{rate:>7} {:15}{comparison}", format!("{unit}/s")).trim_end();
+            text += "\n";
+        }
+        text + &format!("\nsignature {signature}")
+    })
+}
