@@ -1,12 +1,37 @@
 //! The evaluation stage: matches between players and outside engines, their statistics, and the ratings of a
 //! run's checkpoints. It takes any [`moku_search::Evaluator`], and never links libtorch.
 
+mod book;
+mod clock;
+mod dialogue;
 mod duel;
+mod engine;
+mod fingerprint;
+mod forfeit;
+mod journal;
 mod pairs;
+mod player;
 mod pool;
+mod process;
 mod ratings;
+mod referee;
+mod schedule;
+mod searcher;
+mod spec;
+mod sprt;
+mod standings;
+mod tournament;
 
+pub use book::make_book;
+pub use clock::TimeControl;
 pub use duel::{Duellist, duel};
+pub use journal::Journal;
 pub use pairs::{Pairs, elo_of};
+pub use player::{Player, Seated};
 pub use pool::Pool;
 pub use ratings::{Rating, Ratings};
+pub use searcher::{Searcher, Thinker};
+pub use spec::{Budget, PlayerSpec};
+pub use sprt::Sprt;
+pub use standings::Standings;
+pub use tournament::Match;

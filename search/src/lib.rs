@@ -31,7 +31,7 @@ mod value;
 mod walker;
 
 pub use evaluator::{Evaluator, Leaf};
-pub use openings::{OpeningSampler, balanced_book};
+pub use openings::{BookSpec, OpeningSampler, balanced_book};
 pub use params::SearchParams;
 pub use report::Candidate;
 pub use rollouts::Rollouts;

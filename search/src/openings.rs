@@ -1,6 +1,8 @@
 //! Varied starting positions that neither side has already won.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use moku_games::{Action, Game, Tactic, Variant};
 
@@ -15,13 +17,20 @@ pub struct OpeningSampler {
     start: Game,
     rng: fastrand::Rng,
     ready: Vec<Vec<Action>>,
+    /// The side of the central square that holds all stones.
+    zone: Option<usize>,
 }
 
 impl OpeningSampler {
     /// For the variant's book if it has one, and otherwise for the game without its opening protocol.
     pub fn new(variant: &Variant, seed: u64) -> Self {
         let variant = if variant.needs_book() { variant.clone() } else { variant.without_opening() };
-        Self { start: Game::new(&variant), rng: fastrand::Rng::with_seed(seed), ready: Vec::new() }
+        Self {
+            start: Game::new(&variant),
+            rng: fastrand::Rng::with_seed(seed),
+            ready: Vec::new(),
+            zone: None,
+        }
     }
 
     /// A number of stones that suits the board.
@@ -75,9 +84,18 @@ impl OpeningSampler {
         let (mut game, rng) = (self.start.clone(), &mut self.rng);
         let variant = self.start.variant();
         let is_central = rng.bool();
-        let [centre_x, centre_y] = [variant.width(), variant.height()].map(|side| {
-            (side - 1) as f32 * if is_central { (rng.f32() + rng.f32()) / 2.0 } else { rng.f32() }
+        let [columns, rows] = [variant.width(), variant.height()].map(|side| {
+            let span = self.zone.map_or(side, |zone| zone.clamp(1, side));
+            let first = side / 2 - span / 2;
+            first..first + span
         });
+        let [centre_x, centre_y] = [&columns, &rows].map(|range| {
+            let share = if is_central { (rng.f32() + rng.f32()) / 2.0 } else { rng.f32() };
+            range.start as f32 + (range.len() - 1) as f32 * share
+        });
+        let is_in_zone = |action: &Action| {
+            variant.coordinates(*action).is_some_and(|(x, y)| columns.contains(&x) && rows.contains(&y))
+        };
         let spread = 2.0 + 8.0 * exponential(rng);
         let weight = |action: &Action| {
             let (x, y) = variant.coordinates(*action).unwrap_or_default();
@@ -86,6 +104,9 @@ impl OpeningSampler {
         let (mut played, mut legal) = (Vec::new(), Vec::new());
         for _ in 0..stones {
             game.fill_legal(&mut legal);
+            if self.zone.is_some() {
+                legal.retain(is_in_zone);
+            }
             let mut ticket = rng.f32() * legal.iter().map(weight).sum::<f32>();
             let is_drawn = |action: &&Action| {
                 ticket -= weight(action);
@@ -105,17 +126,35 @@ fn lead(value: &Value, seats: usize) -> f32 {
     chances.clone().fold(0.0, f32::max) - chances.fold(1.0, f32::min)
 }
 
-/// An endless supply of attempts at openings of `stones` stones (by default, a number that suits the game).
-/// A success differs from all earlier ones up to symmetry, and after a search of `simulations` no seat's score
-/// leads another's by more than `tolerance`. It comes with the first seat's score.
-pub fn balanced_book(
+/// The openings that a book should hold.
+#[derive(Clone, Copy, Debug)]
+pub struct BookSpec {
+    /// Stones in each; by default, a number that suits the game.
+    pub stones: Option<usize>,
+    /// The side of a central square that holds all stones.
+    pub zone: Option<usize>,
+    /// The most by which one seat's score may lead another's.
+    pub tolerance: f32,
+    /// Seeds the stones and the search.
+    pub seed: u64,
+}
+
+impl Default for BookSpec {
+    fn default() -> Self {
+        Self { stones: None, zone: None, tolerance: 0.2, seed: 0 }
+    }
+}
+
+/// An endless supply of attempts at openings. A success differs from all earlier ones up to symmetry, and is
+/// balanced after a search of so many `simulations` or so much `time`. It comes with the first seat's score.
+pub fn balanced_book<'a>(
     variant: &Variant,
-    stones: Option<usize>,
+    BookSpec { stones, zone, tolerance, seed }: BookSpec,
     (evaluator, params): (Box<dyn Evaluator>, SearchParams),
-    (simulations, tolerance): (u32, f32),
-    seed: u64,
-) -> impl Iterator<Item = Option<(Vec<Action>, f32)>> + use<> {
-    let mut sampler = OpeningSampler::new(variant, seed);
+    (simulations, time): (Option<u32>, Option<Duration>),
+    stop: &'a AtomicBool,
+) -> impl Iterator<Item = Option<(Vec<Action>, f32)>> + use<'a> {
+    let mut sampler = OpeningSampler { zone, ..OpeningSampler::new(variant, seed) };
     let mut search = Search::new(&sampler.start, params, 64 << 20, seed);
     let (seats, mut evaluators, mut seen) = (variant.seats(), [evaluator], HashSet::new());
     std::iter::repeat_with(move || {
@@ -124,12 +163,16 @@ pub fn balanced_book(
             sampler.cluster(stones).filter(|(_, game)| seen.insert(game.symmetric_hash()))?;
         let mut value = Value::default();
         // A short search with a wide margin weeds out most positions cheaply.
-        for (simulations, tolerance) in
-            [(simulations.div_ceil(32), tolerance + 0.2), (simulations, tolerance)]
-        {
-            search.think(&game, &mut evaluators, &Limits::simulations(simulations), &mut |_| {});
+        for (divisor, tolerance) in [(16, tolerance + 0.2), (1, tolerance)] {
+            let limits = Limits {
+                simulations: simulations.map(|simulations| simulations.div_ceil(divisor)),
+                deadline: time.map(|time| Instant::now() + time / divisor),
+                thrifty: false,
+                stop: Some(stop),
+            };
+            search.think(&game, &mut evaluators, &limits, &mut |_| {});
             value = search.candidates(1).first()?.value.filter(|value| lead(value, seats) <= tolerance)?;
         }
-        Some((actions, value.score(0, seats)))
+        (!stop.load(Relaxed)).then(|| (actions, value.score(0, seats)))
     })
 }

@@ -2,11 +2,14 @@
 
 mod convert;
 mod games;
+mod matches;
 mod perft;
 mod show;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Play paired games between two or more players
+    Match(matches::Args),
     /// List the games, or explain one
     Games(games::Args),
     /// Show a position
@@ -20,6 +23,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Match(args) => matches::run(args),
             Self::Games(args) => games::run(args),
             Self::Show(args) => show::run(args),
             Self::Perft(args) => perft::run(args),

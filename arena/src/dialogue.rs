@@ -1,0 +1,269 @@
+//! The manager's side of the Gomocup protocol, for one game.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use moku_games::{Action, Button, Game, Variant};
+
+use crate::clock::Clock;
+use crate::engine::Engine;
+use crate::forfeit::{Cause, Fault, excerpt};
+use crate::process::Process;
+
+/// How long an engine may take to load, beyond the tolerance, and how often `START` is repeated meanwhile.
+const START_TIME: Duration = Duration::from_secs(10);
+const START_INTERVAL: Duration = Duration::from_secs(1);
+/// For this long after its move, an engine may not be listening yet.
+const DEAF_TIME: Duration = Duration::from_millis(250);
+const PING_INTERVAL: Duration = Duration::from_millis(20);
+const END_TIME: Duration = Duration::from_millis(500);
+/// The protocol's way to say that time is unlimited.
+const UNLIMITED: u128 = i32::MAX as u128;
+/// The tournament's limit.
+const MAX_MEMORY: u64 = 350 << 20;
+
+/// A stone and its colour.
+pub(crate) type Stone = (Action, usize);
+
+/// An engine in one game.
+pub(crate) struct Dialogue<'a> {
+    engine: &'a Engine,
+    process: Process,
+    stop: &'a AtomicBool,
+    /// The stones on the engine's board, once it has made a normal move.
+    known_stones: Option<usize>,
+    answers_about: bool,
+    last_reply: Option<Instant>,
+    /// Whether the stones of `SWAP2BOARD` get a third field. The protocol has none, but Rapfi demands it.
+    marks_swap2_stones: bool,
+}
+
+impl<'a> Dialogue<'a> {
+    /// Launches the engine and tells it the board, the rule and its limits.
+    pub fn open(
+        engine: &'a Engine,
+        variant: &Variant,
+        clock: &Clock,
+        stop: &'a AtomicBool,
+    ) -> Result<Self, Fault> {
+        let mut dialogue = Self {
+            engine,
+            process: engine.launch()?,
+            stop,
+            known_stones: None,
+            answers_about: false,
+            last_reply: None,
+            marks_swap2_stones: false,
+        };
+        dialogue.start(variant, START_TIME + clock.control.tolerance)?;
+        let milliseconds = |time: Duration| time.as_millis().clamp(1, UNLIMITED);
+        let mut text = format!(
+            "INFO rule {}\nINFO timeout_turn {}\nINFO timeout_match {}\nINFO max_memory {MAX_MEMORY}\n\
+             INFO game_type 1\n",
+            engine.rule,
+            clock.turn.or(clock.control.game).map_or(UNLIMITED, milliseconds),
+            clock.control.game.map_or(0, milliseconds),
+        );
+        if !clock.control.increment.is_zero() {
+            text += &format!("INFO time_increment {}\n", milliseconds(clock.control.increment));
+        }
+        text.extend(engine.settings.iter().map(|(key, value)| format!("INFO {key} {value}\n")));
+        dialogue.process.send(&text);
+        Ok(dialogue)
+    }
+
+    fn start(&mut self, variant: &Variant, patience: Duration) -> Result<(), Fault> {
+        let command = match (variant.width(), variant.height()) {
+            (width, height) if width == height => format!("START {width}"),
+            (width, height) => format!("RECTSTART {width},{height}"),
+        };
+        self.process.send("ABOUT");
+        let (deadline, mut complaints) = (Instant::now() + patience, 0);
+        while Instant::now() < deadline && !self.stop.load(Relaxed) {
+            self.process.send(&command);
+            let (again, mut complaint) = (Instant::now() + START_INTERVAL, None);
+            while let Some(line) = self.process.read(again, self.stop)? {
+                if line.eq_ignore_ascii_case("OK") {
+                    return Ok(());
+                }
+                self.answers_about |= is_about(&line);
+                complaint = Some(line).filter(|line| is_complaint(line)).or(complaint);
+                // The first complaint may be about ABOUT.
+                if let (Some(line), 1..) = (&complaint, complaints) {
+                    return Err(refusal(&command, line));
+                }
+            }
+            complaints += u32::from(complaint.is_some());
+        }
+        Err(Fault::new(Cause::Timeout, format!("did not answer {command} in {patience:.1?}")))
+    }
+
+    /// The engine's next actions, unchecked, and the time that they took. There are several only under Swap2.
+    pub fn ask(
+        &mut self,
+        game: &Game,
+        stones: &[Stone],
+        clock: &Clock,
+    ) -> Result<(Vec<Action>, Duration), Fault> {
+        if !game.in_opening() {
+            return self.ask_move(game, stones, clock);
+        }
+        match self.ask_swap2(game, stones, clock) {
+            Err(fault) if fault.cause == Cause::Refusal && !stones.is_empty() && !self.marks_swap2_stones => {
+                *self = Self::open(self.engine, game.variant(), clock, self.stop)?;
+                self.marks_swap2_stones = true;
+                self.ask_swap2(game, stones, clock)
+            }
+            reply => reply,
+        }
+    }
+
+    fn ask_move(
+        &mut self,
+        game: &Game,
+        stones: &[Stone],
+        clock: &Clock,
+    ) -> Result<(Vec<Action>, Duration), Fault> {
+        let request = match stones {
+            [] => "BEGIN".into(),
+            [known @ .., (last, colour)]
+                if self.known_stones == Some(known.len()) && *colour != game.colour() =>
+            {
+                format!("TURN {}", point(game, *last))
+            }
+            _ => listing("BOARD", game, stones, true),
+        };
+        let (reply, time) = self.request(&request, clock, false)?;
+        self.known_stones = Some(stones.len() + 1);
+        match cells(game.variant(), &reply)?[..] {
+            [cell] => Ok((vec![cell], time)),
+            _ => Err(illegal(&reply, "one point was due")),
+        }
+    }
+
+    fn ask_swap2(
+        &mut self,
+        game: &Game,
+        stones: &[Stone],
+        clock: &Clock,
+    ) -> Result<(Vec<Action>, Duration), Fault> {
+        let request = listing("SWAP2BOARD", game, stones, self.marks_swap2_stones);
+        let (reply, time) = self.request(&request, clock, true)?;
+        let cells = if is_swap(&reply) { Vec::new() } else { cells(game.variant(), &reply)? };
+        let button = match (stones.len(), cells.len()) {
+            (0, 3) => None,
+            (3 | 5, 0) => Some(Button::TakeBlack),
+            (3 | 5, 1) => Some(Button::TakeWhite),
+            (3, 2) => Some(Button::PlaceMore),
+            (count, _) => {
+                return Err(illegal(&reply, &format!("Swap2 has no such answer to {count} stones")));
+            }
+        };
+        Ok((button.map(Action::from).into_iter().chain(cells).collect(), time))
+    }
+
+    /// Sends a request and waits for points, passing over all else. Engines complain about settings and then
+    /// move all the same, so a complaint is final only under Swap2, which many of them lack.
+    fn request(&mut self, request: &str, clock: &Clock, is_swap2: bool) -> Result<(String, Duration), Fault> {
+        self.await_attention()?;
+        let left = clock.left().map_or(UNLIMITED, |left| left.as_millis().min(UNLIMITED));
+        let (asked, allowed) = (Instant::now(), clock.allowed().expect("an engine always has a limit"));
+        self.process.send(&format!("INFO time_left {left}\n{request}"));
+        let mut last_words = String::new();
+        while let Some(line) = self.process.read(asked + allowed, self.stop)? {
+            if numbers(&line).is_some() || is_swap(&line) {
+                self.last_reply = Some(Instant::now());
+                return Ok((line, asked.elapsed()));
+            } else if let Some(point) = after_word(&line, "SUGGEST").filter(|rest| numbers(rest).is_some()) {
+                self.process.send(&format!("PLAY {point}"));
+            } else if is_swap2 && is_complaint(&line) {
+                return Err(refusal("SWAP2BOARD", &line));
+            } else if !is_chatter(&line) {
+                last_words = format!(" after printing `{}`", excerpt(&line));
+            }
+        }
+        Err(Fault::new(Cause::Timeout, format!("ran out of time: no move in {allowed:.2?}{last_words}")))
+    }
+
+    /// Rapfi drops commands that follow its move too closely, and a request cannot safely be repeated. `ABOUT`
+    /// can, and its answer shows that the engine is listening again.
+    fn await_attention(&mut self) -> Result<(), Fault> {
+        let Some(until) = self.last_reply.filter(|_| self.answers_about).map(|moved| moved + DEAF_TIME)
+        else {
+            return Ok(());
+        };
+        while Instant::now() < until && !self.stop.load(Relaxed) {
+            self.process.send("ABOUT");
+            let again = Instant::now() + PING_INTERVAL;
+            while let Some(line) = self.process.read(again, self.stop)? {
+                if is_about(&line) {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets the engine tidy up before it is killed.
+    pub fn close(mut self) {
+        self.process.send("END");
+        self.process.wait(END_TIME);
+    }
+}
+
+fn point(game: &Game, cell: Action) -> String {
+    let (x, y) = game.variant().coordinates(cell).unwrap_or_default();
+    format!("{x},{y}")
+}
+
+fn listing(command: &str, game: &Game, stones: &[Stone], marks_owners: bool) -> String {
+    let line = |&(cell, colour): &Stone| {
+        let owner = if colour == game.colour() { ",1" } else { ",2" };
+        format!("{}{}\n", point(game, cell), if marks_owners { owner } else { "" })
+    };
+    format!("{command}\n{}DONE", stones.iter().map(line).collect::<String>())
+}
+
+/// The coordinates in a line that holds nothing but points.
+fn numbers(line: &str) -> Option<Vec<&str>> {
+    let words: Vec<_> = line.split([',', ' ', '\t']).filter(|word| !word.is_empty()).collect();
+    let is_number =
+        |word: &&str| word.strip_prefix('-').unwrap_or(word).bytes().all(|byte| byte.is_ascii_digit());
+    (!words.is_empty() && words.len() == 2 * line.matches(',').count() && words.iter().all(is_number))
+        .then_some(words)
+}
+
+fn cells(variant: &Variant, reply: &str) -> Result<Vec<Action>, Fault> {
+    let cell = |pair: &[&str]| variant.cell(pair[0].parse().ok()?, pair[1].parse().ok()?);
+    let cells = numbers(reply).unwrap_or_default().chunks(2).map(cell).collect::<Option<_>>();
+    cells.ok_or_else(|| illegal(reply, "it is off the board"))
+}
+
+fn after_word<'a>(line: &'a str, word: &str) -> Option<&'a str> {
+    let (start, rest) = line.split_at_checked(word.len())?;
+    start.eq_ignore_ascii_case(word).then(|| rest.trim())
+}
+
+fn is_swap(line: &str) -> bool {
+    line.eq_ignore_ascii_case("SWAP")
+}
+
+fn is_about(line: &str) -> bool {
+    after_word(line, "name=").is_some()
+}
+
+fn is_complaint(line: &str) -> bool {
+    ["ERROR", "UNKNOWN"].iter().any(|word| after_word(line, word).is_some())
+}
+
+fn is_chatter(line: &str) -> bool {
+    line.is_empty() || ["MESSAGE", "DEBUG", "OK", "name="].iter().any(|word| after_word(line, word).is_some())
+}
+
+fn illegal(reply: &str, why: &str) -> Fault {
+    Fault::new(Cause::Illegal, format!("`{}` is illegal: {why}", excerpt(reply)))
+}
+
+fn refusal(command: &str, line: &str) -> Fault {
+    Fault::new(Cause::Refusal, format!("refused {command} with `{}`", excerpt(line)))
+}

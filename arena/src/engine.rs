@@ -1,0 +1,84 @@
+//! A Gomocup engine as a player: what it can be asked to play, and how it is launched.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::Result;
+use moku_base::{input_error, require};
+use moku_games::Variant;
+
+use crate::Budget;
+use crate::forfeit::{Cause, Fault};
+use crate::process::{Process, Program};
+
+const DEFAULT_TURN: Duration = Duration::from_millis(100);
+/// The time for a move under a limit on nodes, and what each node adds to it.
+const AMPLE_TIME: Duration = Duration::from_secs(30);
+const AMPLE_TIME_PER_NODE: Duration = Duration::from_micros(100);
+
+/// An engine, ready for one variant. Every game has a process of its own, as in the Gomocup tournament, so
+/// that no game depends on an earlier one.
+pub(crate) struct Engine {
+    program: Program,
+    pub rule: u32,
+    budget: Option<Budget>,
+    /// Keys and values for `INFO`.
+    pub settings: Vec<(String, String)>,
+    /// The process that proved the command good, kept for the first game.
+    first: Mutex<Option<Process>>,
+}
+
+impl Engine {
+    pub fn new(command: &str, budget: Option<Budget>, variant: &Variant) -> Result<Self> {
+        let rule = variant.gomocup_rule().ok_or_else(|| {
+            input_error!(
+                "the Gomocup protocol cannot express {variant}; engines play gomoku-freestyle, gomoku, renju \
+                 and caro"
+            )
+        })?;
+        let opening = variant.opening().id;
+        require!(
+            ["free", "swap2"].contains(&opening) || variant.needs_book(),
+            "the Gomocup protocol cannot express the opening `{opening}`; use opening=swap2, or start from \
+             listed positions with --openings"
+        );
+        let program = Program::parse(command)?;
+        let first = Process::start(&program).map_err(|error| {
+            input_error!(
+                "cannot start `{command}`: {error}; name an executable program, in quotes if its path has spaces"
+            )
+        })?;
+        let mut engine = Self { program, rule, budget, settings: Vec::new(), first: Mutex::new(Some(first)) };
+        if let Some(Budget::Simulations(nodes)) = budget {
+            engine.set("max_node", &nodes.to_string())?;
+        }
+        Ok(engine)
+    }
+
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        require!(
+            !key.contains(char::is_whitespace) && !value.contains(char::is_control),
+            "an engine's setting is one word and a value on one line"
+        );
+        self.settings.push((key.into(), value.into()));
+        Ok(())
+    }
+
+    /// The limit for one move. Only a game clock can stand in for it, since a hang must end somehow.
+    pub fn turn_time(&self, has_game_clock: bool) -> Option<Duration> {
+        let nodes = self.settings.iter().rev().find(|(key, _)| key.eq_ignore_ascii_case("max_node"));
+        match (self.budget, nodes.and_then(|(_, value)| value.parse::<u32>().ok())) {
+            (Some(Budget::Time(time)), _) => Some(time),
+            _ if has_game_clock => None,
+            (_, Some(nodes @ 1..)) => Some(AMPLE_TIME + AMPLE_TIME_PER_NODE * nodes),
+            _ => Some(DEFAULT_TURN),
+        }
+    }
+
+    pub fn launch(&self) -> Result<Process, Fault> {
+        let first = self.first.lock().ok().and_then(|mut first| first.take());
+        first
+            .map_or_else(|| Process::start(&self.program), Ok)
+            .map_err(|error| Fault::new(Cause::Crash, format!("could not be started again: {error}")))
+    }
+}

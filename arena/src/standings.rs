@@ -1,0 +1,246 @@
+//! The result of a match, as JSON and as text.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+
+use moku_games::{Action, Variant};
+use serde::Serialize;
+
+use crate::forfeit::Fault;
+use crate::referee::Played;
+use crate::sprt::SprtState;
+use crate::tournament::Games;
+use crate::{Match, Pairs, Pool};
+
+/// Results from one player's side. Those that are unknown for lack of games are `None`.
+#[derive(Clone, Default, Serialize)]
+struct Tally {
+    wins: usize,
+    draws: usize,
+    losses: usize,
+    score: Option<f64>,
+    elo: Option<f64>,
+    elo_interval: Option<[f64; 2]>,
+}
+
+impl Tally {
+    /// A draw is shared among `table_size` players.
+    fn of(half_points: impl Iterator<Item = usize>, table_size: usize, elo: Option<(f64, [f64; 2])>) -> Self {
+        let mut counts = [0; 3];
+        half_points.for_each(|points| counts[points] += 1);
+        let ([losses, draws, wins], games) = (counts, counts.iter().sum::<usize>());
+        let score = (games > 0).then(|| (wins as f64 + draws as f64 / table_size as f64) / games as f64);
+        let (elo, elo_interval) = elo.unzip();
+        Self { wins, draws, losses, score, elo, elo_interval }
+    }
+}
+
+/// Two players' games, seen from the first.
+#[derive(Clone, Serialize)]
+struct Encounter {
+    #[serde(flatten)]
+    tally: Tally,
+    score_interval: [f64; 2],
+    pairs: Pairs,
+}
+
+#[derive(Serialize)]
+struct Pairing {
+    first: usize,
+    second: usize,
+    #[serde(flatten)]
+    encounter: Encounter,
+}
+
+#[derive(Serialize)]
+struct Row {
+    player: String,
+    games: usize,
+    /// Its Elo is the lead over the first player.
+    #[serde(flatten)]
+    tally: Tally,
+    forfeits: usize,
+    mean_move_ms: f64,
+}
+
+#[derive(Serialize)]
+struct Forfeit {
+    game: usize,
+    player: usize,
+    #[serde(flatten)]
+    fault: Fault,
+}
+
+/// What a match found. Players and games are numbered from 1.
+#[derive(Serialize)]
+pub struct Standings {
+    game: String,
+    players: Vec<String>,
+    seed: u64,
+    games: usize,
+    distinct_games: usize,
+    interrupted: bool,
+    /// Only for two players.
+    #[serde(flatten)]
+    encounter: Option<Encounter>,
+    forfeits: Vec<usize>,
+    forfeit_reasons: Vec<Forfeit>,
+    mean_move_ms: Vec<f64>,
+    seat_wins: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sprt: Option<SprtState>,
+    table: Vec<Row>,
+    pairings: Vec<Pairing>,
+}
+
+impl Standings {
+    pub(crate) fn new(setup: &Match, games: &Games, interrupted: bool) -> Self {
+        let (schedule, count) = (setup.schedule(), setup.players.len());
+        let pairs = pairs_of(games, schedule.orders());
+        let pool = Pool::fit(count, &pairs.iter().map(|(&(a, b), &pairs)| (a, b, pairs)).collect::<Vec<_>>());
+        let games_of = |player| games.values().filter(move |game| game.seats.contains(&player));
+        let encounter = |a, b| {
+            let pairs = pairs.get(&(a, b)).copied().unwrap_or_default();
+            let points = games_of(a).filter(|game| game.seats.contains(&b)).map(|game| against(game, a, b));
+            let tally = Tally::of(points, 2, (pairs.count() > 0.0).then(|| pairs.elo()));
+            Encounter { tally, score_interval: pairs.score_interval(), pairs }
+        };
+        let forfeit_reasons: Vec<_> = games
+            .iter()
+            .filter_map(|(number, game)| Some((number, game.forfeit.clone()?)))
+            .map(|(number, (player, fault))| Forfeit { game: number + 1, player: player + 1, fault })
+            .collect();
+        let row = |player: usize| {
+            let is_rated = pairs.keys().any(|&(a, b)| a == player || b == player);
+            let elo = is_rated.then(|| match (count, player) {
+                (2, 1) => {
+                    let (elo, [low, high]) = pairs[&(0, 1)].elo();
+                    (0.0 - elo, [-high, -low])
+                }
+                _ => pool.lead(player, 0),
+            });
+            let effort = games_of(player).map(|game| game.effort[player]);
+            let (moves, seconds) =
+                effort.fold((0.0, 0.0), |sum, one| (sum.0 + f64::from(one.0), sum.1 + one.1));
+            Row {
+                player: setup.players[player].name().into(),
+                games: games_of(player).count(),
+                tally: Tally::of(
+                    games_of(player).map(|game| game.half_points(player)),
+                    schedule.table_size(),
+                    elo,
+                ),
+                forfeits: forfeit_reasons.iter().filter(|forfeit| forfeit.player == player + 1).count(),
+                mean_move_ms: 1e3 * seconds / moves.max(1.0),
+            }
+        };
+        let table: Vec<_> = (0..count).map(row).collect();
+        let met = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
+        let met = met.filter(|&(a, b)| games_of(a).any(|game| game.seats.contains(&b)));
+        let wins_of =
+            |seat| games.values().filter(|game| game.outcome == moku_games::Outcome::Win(seat)).count();
+        let distinct: HashSet<_> =
+            games.values().map(|game| (&game.seats, canonical(&setup.variant, &game.actions))).collect();
+        Self {
+            game: setup.variant.to_string(),
+            players: table.iter().map(|row| row.player.clone()).collect(),
+            seed: setup.seed,
+            games: games.len(),
+            distinct_games: distinct.len(),
+            interrupted,
+            encounter: (count == 2).then(|| encounter(0, 1)),
+            forfeits: table.iter().map(|row| row.forfeits).collect(),
+            mean_move_ms: table.iter().map(|row| row.mean_move_ms).collect(),
+            seat_wins: (0..setup.variant.seats() as u8).map(wins_of).collect(),
+            sprt: setup.sprt.map(|sprt| sprt.state(pairs.get(&(0, 1)).copied().unwrap_or_default())),
+            pairings: met
+                .map(|(a, b)| Pairing { first: a + 1, second: b + 1, encounter: encounter(a, b) })
+                .collect(),
+            forfeit_reasons,
+            table,
+        }
+    }
+
+    /// A warning, if games repeat.
+    pub fn warning(&self) -> Option<String> {
+        (self.distinct_games < self.games).then(|| {
+            format!(
+                "only {} of the {} games are distinct up to symmetry, so the intervals may be too narrow; give \
+                 more --openings (`moku openings` makes them)",
+                self.distinct_games, self.games
+            )
+        })
+    }
+}
+
+/// The half points of `a` against `b`. If a third player wins, these two have drawn.
+fn against(game: &Played, a: usize, b: usize) -> usize {
+    (1 + game.half_points(a).cmp(&game.half_points(b)) as isize) as usize
+}
+
+/// Two games from one opening are a pair for two players if those have traded seats and all else is equal.
+fn pairs_of(games: &Games, orders: usize) -> BTreeMap<(usize, usize), Pairs> {
+    let mut pairs = BTreeMap::<_, Pairs>::new();
+    for (&number, game) in games {
+        for (_, other) in games.range(number + 1..(number / orders + 1) * orders) {
+            let changed = game.seats.iter().zip(&other.seats).filter(|(a, b)| a != b);
+            let traded: HashSet<_> = changed.map(|(&a, &b)| (a.min(b), a.max(b))).collect();
+            if let [&(a, b)] = traded.iter().collect::<Vec<_>>()[..] {
+                pairs.entry((a, b)).or_default().add(against(game, a, b) + against(other, a, b));
+            }
+        }
+    }
+    pairs
+}
+
+fn canonical(variant: &Variant, actions: &[Action]) -> Option<Vec<Action>> {
+    let image = |symmetry| actions.iter().map(|&action| variant.transform(action, symmetry)).collect();
+    (0..variant.symmetry_count()).map(image).min()
+}
+
+impl Tally {
+    fn score_text(&self) -> String {
+        self.score.map_or("-".into(), |score| format!("{:.1}%", 100.0 * score))
+    }
+
+    fn elo_text(&self) -> String {
+        let text = |(elo, [low, high]): (f64, [f64; 2])| format!("{elo:+.0} [{low:+.0}, {high:+.0}]");
+        self.elo.zip(self.elo_interval).map_or("-".into(), text)
+    }
+}
+
+impl fmt::Display for Standings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { game, games, distinct_games, seed, .. } = self;
+        let ending = if self.interrupted { ", interrupted" } else { "" };
+        writeln!(f, "{game}: {games} games, {distinct_games} distinct, seed {seed}{ending}")?;
+        let width = self.players.iter().map(|name| name.chars().count()).max().unwrap_or(0).max(6);
+        write!(f, " # {:width$}   wins  draws losses   score forfeits  ms/move", "player")?;
+        writeln!(f, "{}", if self.encounter.is_some() { "" } else { "  Elo over player 1 [95%]" })?;
+        let mut rows: Vec<_> = (1..).zip(&self.table).collect();
+        if self.encounter.is_none() {
+            rows.sort_by(|(_, a), (_, b)| {
+                b.tally.elo.unwrap_or(f64::MIN).total_cmp(&a.tally.elo.unwrap_or(f64::MIN))
+            });
+        }
+        for (place, Row { player, tally, forfeits, mean_move_ms, .. }) in rows {
+            let (Tally { wins, draws, losses, .. }, score) = (tally, tally.score_text());
+            write!(
+                f,
+                "{place:2} {player:width$} {wins:6} {draws:6} {losses:6} {score:>7} {forfeits:8} {mean_move_ms:8.1}"
+            )?;
+            match (&self.encounter, place) {
+                (Some(_), _) => writeln!(f)?,
+                (None, 1) => writeln!(f, "  0")?,
+                (None, _) => writeln!(f, "  {}", tally.elo_text())?,
+            }
+        }
+        if let Some(Encounter { tally, pairs, .. }) = &self.encounter {
+            writeln!(f, "Elo of player 1: {} at 95%; pairs scoring 0 to 2: {:?}", tally.elo_text(), pairs.0)?;
+        }
+        if let Some(sprt) = &self.sprt {
+            writeln!(f, "{sprt}")?;
+        }
+        writeln!(f, "wins by seat: {:?}", self.seat_wins)
+    }
+}

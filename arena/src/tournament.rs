@@ -1,0 +1,185 @@
+//! Running the games of a match in parallel.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::Result;
+use moku_base::{Progress, require};
+use moku_games::{Action, Variant};
+
+use crate::referee::{self, Played};
+use crate::schedule::Schedule;
+use crate::{Journal, Pairs, Player, Sprt, Standings, TimeControl};
+
+/// Finished games by number.
+pub(crate) type Games = BTreeMap<usize, Played>;
+
+/// Everything that decides the games of a match.
+pub struct Match {
+    /// The rules.
+    pub variant: Variant,
+    /// Two or more.
+    pub players: Vec<Player>,
+    /// Legal starts of unfinished games, used in order and then again. With none, games start at the start.
+    pub openings: Vec<Vec<Action>>,
+    /// Whether only the first player meets the others.
+    pub is_gauntlet: bool,
+    /// Games for each pairing, or for each table in a game of more seats.
+    pub games: usize,
+    /// The clock.
+    pub time: TimeControl,
+    /// A test that may end a match of two players early.
+    pub sprt: Option<Sprt>,
+    /// Seeds every game.
+    pub seed: u64,
+}
+
+impl Match {
+    pub(crate) fn schedule(&self) -> Schedule {
+        Schedule::new(self.players.len(), self.variant.seats(), self.is_gauntlet, self.games)
+    }
+
+    /// The number of openings that would give every round its own.
+    pub fn rounds(&self) -> usize {
+        self.schedule().rounds()
+    }
+
+    /// Plays the games that `journal` lacks, `threads` at a time, until they are done or `interrupt` is set.
+    /// Progress and warnings go to standard error.
+    pub fn run(
+        &self,
+        threads: usize,
+        mut journal: Option<Journal>,
+        interrupt: &AtomicBool,
+    ) -> Result<Standings> {
+        require!(self.players.len() >= 2, "a match needs two players or more");
+        require!(
+            self.sprt.is_none() || self.players.len() == 2,
+            "--sprt compares two players; give just two"
+        );
+        let schedule = self.schedule();
+        let saved = journal.as_mut().map(|journal| journal.resume(self)).transpose()?.unwrap_or_default();
+        let (mut games, beyond): (Games, Games) =
+            saved.into_iter().partition(|(number, _)| schedule.has(*number));
+        self.announce(&schedule, games.len());
+
+        let mut test = Test { sprt: self.sprt, pairs: Pairs::default() };
+        if !test.is_decided(&games) && !interrupt.load(Relaxed) {
+            let due: Vec<_> = schedule.numbers().filter(|number| !games.contains_key(number)).collect();
+            let (mut progress, resumed) = (Progress::start(), games.len());
+            let mut record = [0; 3];
+            games
+                .values()
+                .filter(|game| game.seats.contains(&0))
+                .for_each(|game| record[game.half_points(0)] += 1);
+            self.play(&due, threads, |finished| {
+                if let Some((number, game)) = finished {
+                    journal.as_mut().map(|journal| journal.append(self, number, &game)).transpose()?;
+                    if let Some((player, fault)) = &game.forfeit {
+                        let name = self.players[*player].name();
+                        progress.note(&format!("game {}: {name} forfeits: {}", number + 1, fault.reason));
+                    }
+                    record[game.half_points(0)] += usize::from(game.seats.contains(&0));
+                    games.insert(number, game);
+                }
+                progress.update(Some((games.len() - resumed) as f64 / due.len() as f64), || {
+                    let ([losses, draws, wins], total) = (record, schedule.game_count());
+                    let test =
+                        test.sprt.map(|sprt| format!("; {}", sprt.state(test.pairs))).unwrap_or_default();
+                    format!("{} of {total} games; first player +{wins} ={draws} -{losses}{test}", games.len())
+                });
+                Ok(!test.is_decided(&games) && !interrupt.load(Relaxed))
+            })?;
+        }
+        if let Some(journal) = &journal {
+            journal.write_records(self, games.values().chain(beyond.values()))?;
+        }
+        let is_decided = test.is_decided(&games);
+        if is_decided {
+            games.split_off(&test.games());
+        }
+        Ok(Standings::new(self, &games, !is_decided && games.len() < schedule.game_count()))
+    }
+
+    fn announce(&self, schedule: &Schedule, resumed: usize) {
+        let (games, orders) = (self.games, schedule.orders());
+        if !games.is_multiple_of(orders) {
+            eprintln!(
+                "note: {games} is not a multiple of {orders}, so the last opening is not played from every seat; \
+                 a game without its pair counts in the score, but not in the Elo"
+            );
+        }
+        if (1..schedule.rounds()).contains(&self.openings.len()) {
+            eprintln!(
+                "note: {games} games need {} openings, so the {} at hand repeat",
+                schedule.rounds(),
+                self.openings.len()
+            );
+        }
+        if resumed > 0 {
+            eprintln!("continuing after {resumed} saved games");
+        }
+    }
+
+    /// Calls `observe` with each finished game, and now and then with none, until it returns false or an error.
+    fn play(
+        &self,
+        numbers: &[usize],
+        threads: usize,
+        mut observe: impl FnMut(Option<(usize, Played)>) -> Result<bool>,
+    ) -> Result<()> {
+        let (schedule, queue, stop) =
+            (&self.schedule(), &Mutex::new(numbers.iter()), &AtomicBool::new(false));
+        std::thread::scope(|scope| {
+            let (sender, finished) = mpsc::channel();
+            for sender in std::iter::repeat_n(sender, threads.min(numbers.len())) {
+                scope.spawn(move || {
+                    let next = || queue.lock().ok()?.next().filter(|_| !stop.load(Relaxed));
+                    while let Some(&number) = next() {
+                        if let Some(game) = referee::play(self, number, schedule.fixture(number), stop) {
+                            let _ = sender.send((number, game));
+                        }
+                    }
+                });
+            }
+            loop {
+                let game = match finished.recv_timeout(Duration::from_millis(50)) {
+                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                    game => game.ok(),
+                };
+                let goes_on = observe(game);
+                if !matches!(goes_on, Ok(true)) {
+                    stop.store(true, Relaxed);
+                }
+                goes_on?;
+            }
+        })
+    }
+}
+
+/// Takes pairs in the order of the schedule. In the order of finishing, short games would weigh more, and the
+/// result would depend on the threads.
+struct Test {
+    sprt: Option<Sprt>,
+    pairs: Pairs,
+}
+
+impl Test {
+    fn games(&self) -> usize {
+        2 * self.pairs.count() as usize
+    }
+
+    fn is_decided(&mut self, games: &Games) -> bool {
+        let Some(sprt) = self.sprt else { return false };
+        while sprt.state(self.pairs).accepted.is_none() {
+            let Some((a, b)) = games.get(&self.games()).zip(games.get(&(self.games() + 1))) else {
+                return false;
+            };
+            self.pairs.add(a.half_points(0) + b.half_points(0));
+        }
+        true
+    }
+}

@@ -1,0 +1,133 @@
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use moku_arena::{Journal, Match, Player, PlayerSpec, Searcher, Sprt, TimeControl, make_book};
+use moku_base::{input_error, require};
+use moku_games::{Action, Variant, records};
+use moku_search::BookSpec;
+
+use crate::interrupt;
+use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration};
+
+/// A longer match goes through its generated book again.
+const MOST_GENERATED_OPENINGS: usize = 500;
+
+#[derive(clap::Args)]
+#[command(after_help = GLOSSARY)]
+pub struct Args {
+    /// Two or more. With two, results are seen from the first
+    #[arg(value_name = "PLAYER", required = true, num_args = 1..)]
+    players: Vec<String>,
+    /// The rules
+    #[arg(long)]
+    game: String,
+    /// Games for each pairing. With an odd number the last has no pair: it counts in the score, not in the Elo
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    games: u32,
+    /// Start each pair of games from the next position of this file, skipping any opening protocol
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// Pair the first player with each of the others, instead of all with all
+    #[arg(long)]
+    gauntlet: bool,
+    /// A setting for player N (from 1, or `all`): INFO for an engine; otherwise a search constant, threads=2 or
+    /// opening=random
+    #[arg(long, value_name = "N:KEY=VALUE")]
+    set: Vec<String>,
+    /// Each player's time for a whole game, such as 10s
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    clock: Option<Duration>,
+    /// Added to the clock after each move
+    #[arg(long, value_name = "TIME", value_parser = parse_margin, requires = "clock")]
+    increment: Option<Duration>,
+    /// By how much a player may overstep its time before it forfeits
+    #[arg(long, value_name = "TIME", value_parser = parse_margin, default_value = "1s")]
+    tolerance: Duration,
+    /// Stop once it is clear which of two leads, in normalised Elo, the first player is nearer to, such as 0,20
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
+    sprt: Option<Sprt>,
+    /// Save each game here as it ends. The same command then continues the match
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    seed: Seed,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    require!(args.players.len() >= 2, "a match needs two players or more; add one, such as mcts");
+    require!(args.sprt.is_none() || args.players.len() == 2, "--sprt compares two players; give just two");
+    let mut variant: Variant = args.game.parse()?;
+    let mut openings = Vec::new();
+    if let Some(path) = &args.openings {
+        openings = records::read_openings(path, &variant)?;
+        if variant != variant.without_opening() && !variant.needs_book() {
+            eprintln!("note: games start from the listed stones, not through `{}`", variant.opening().id);
+        }
+        variant = variant.without_opening();
+    }
+    let specs = args.players.iter().map(|text| text.parse()).collect::<Result<Vec<PlayerSpec>>>()?;
+    let interrupt = interrupt::flag()?;
+    let mut players = specs.iter().map(|spec| Player::new(spec, &variant)).collect::<Result<Vec<_>>>()?;
+    for setting in &args.set {
+        apply(setting, &mut players).with_context(|| format!("--set {setting}"))?;
+    }
+    let journal = args.out.as_deref().map(Journal::open).transpose()?;
+    let seed = args.seed.seed.or_else(|| journal.as_ref()?.seed()).unwrap_or_else(|| args.seed.value());
+    let time = TimeControl {
+        game: args.clock,
+        increment: args.increment.unwrap_or_default(),
+        tolerance: args.tolerance,
+    };
+    let (is_gauntlet, games, sprt) = (args.gauntlet, args.games as usize, args.sprt);
+    let mut setup = Match { variant, players, openings, is_gauntlet, games, time, sprt, seed };
+    if setup.variant.needs_book() {
+        setup.openings = generate_book(&setup, interrupt)?;
+    }
+    let standings = setup.run(args.threads.count(), journal, interrupt)?;
+    if let Some(warning) = standings.warning() {
+        eprintln!("warning: {warning}");
+    }
+    args.output.print(&standings, || &standings)
+}
+
+fn parse_margin(text: &str) -> Result<Duration, String> {
+    if humantime::parse_duration(text) == Ok(Duration::ZERO) {
+        Ok(Duration::ZERO)
+    } else {
+        parse_duration(text)
+    }
+}
+
+fn apply(setting: &str, players: &mut [Player]) -> Result<()> {
+    let parts = setting.split_once(':').and_then(|(whom, rest)| Some((whom, rest.split_once('=')?)));
+    let (whom, (key, value)) = parts
+        .filter(|(_, (key, value))| !key.is_empty() && !value.is_empty())
+        .ok_or_else(|| input_error!("write it as N:KEY=VALUE, such as 2:max_node=10000"))?;
+    if whom == "all" {
+        return players.iter_mut().try_for_each(|player| player.set(key, value));
+    }
+    let count = players.len();
+    let player = whom.parse::<usize>().ok().and_then(|place| players.get_mut(place.checked_sub(1)?));
+    player
+        .ok_or_else(|| input_error!("there is no player `{whom}`; give 1 to {count}, or `all`"))?
+        .set(key, value)
+}
+
+fn generate_book(setup: &Match, interrupt: &AtomicBool) -> Result<Vec<Vec<Action>>> {
+    let (variant, count) = (&setup.variant, setup.rounds().min(MOST_GENERATED_OPENINGS));
+    let judge = PlayerSpec::default_for(variant);
+    eprintln!("note: making a book of {count} openings with {judge}; --openings gives another");
+    let spec = BookSpec { seed: setup.seed, ..BookSpec::default() };
+    let book = make_book(variant, &Searcher::new(&judge, variant)?, spec, count, interrupt);
+    require!(
+        !book.is_empty() || interrupt.load(Relaxed),
+        "{judge} finds no balanced opening for {variant}; list some with --openings"
+    );
+    Ok(book.into_iter().map(|(actions, _)| actions).collect())
+}
