@@ -3,6 +3,7 @@
 mod bench;
 mod convert;
 mod games;
+mod matches;
 mod perft;
 mod show;
 mod status;
@@ -22,6 +23,8 @@ pub enum Command {
     Evaluate(train::Args),
     /// Say whether a run is learning, how fast, and which checkpoint is best
     Status(status::Args),
+    /// Play paired games between two or more players
+    Match(matches::Args),
     /// List the games, or explain one
     Games(games::Args),
     /// Show a position
@@ -42,6 +45,7 @@ impl Command {
             Self::Fit(args) => train::run(args, Stages::Fit),
             Self::Evaluate(args) => train::run(args, Stages::Evaluate),
             Self::Status(args) => status::run(args),
+            Self::Match(args) => matches::run(args),
             Self::Games(args) => games::run(args),
             Self::Show(args) => show::run(args),
             Self::Perft(args) => perft::run(args),
