@@ -1,0 +1,71 @@
+//! Weight files, and the choice among networks.
+
+use moku_games::{Game, Variant};
+use moku_infer::{Architecture, Family, Library, Network, Weights};
+use moku_search::{Evaluator, Leaf};
+
+const PATTERN: Architecture = Architecture { family: Family::Pattern, channels: 32, blocks: 0 };
+
+fn random(game: &str) -> Weights {
+    Weights::random(&game.parse().unwrap(), PATTERN, 1).unwrap()
+}
+
+fn logits(evaluator: &mut dyn Evaluator, game: &Game) -> Vec<f32> {
+    let mut leaf = Leaf::new(game.clone());
+    evaluator.evaluate(&mut [&mut leaf]);
+    leaf.logits().to_vec()
+}
+
+#[test]
+fn a_file_reads_back_and_any_damage_is_noticed() {
+    let whole = random("tic-tac-toe").to_bytes().unwrap();
+    assert_eq!(Weights::from_bytes(&whole).unwrap().to_bytes().unwrap(), whole);
+    let mut rng = fastrand::Rng::with_seed(1);
+    for round in 0..600 {
+        let place = rng.usize(..if round % 2 == 0 { 1000 } else { whole.len() });
+        let mut flipped = whole.clone();
+        flipped[place] ^= 1 << rng.u8(..8);
+        // The padding of the header means nothing.
+        assert!(Weights::from_bytes(&flipped).map_or(true, |read| read.to_bytes().unwrap() == whole), "byte {place}");
+        assert!(Weights::from_bytes(&whole[..place]).is_err());
+    }
+}
+
+#[test]
+fn a_newer_format_and_weights_that_are_not_numbers_are_refused() {
+    let mut weights = random("tic-tac-toe");
+    let mut bytes = weights.to_bytes().unwrap();
+    let version = bytes.windows(10).position(|window| window == br#"format\":1"#).unwrap() + 9;
+    bytes[version] = b'7';
+    assert!(Weights::from_bytes(&bytes).unwrap_err().to_string().contains("version 7"));
+    weights.tensors.get_mut("table").unwrap().values[5] = f32::NAN;
+    assert!(weights.to_bytes().is_err());
+}
+
+#[test]
+fn incremental_evaluation_equals_evaluation_from_nothing() {
+    for name in ["renju", "connect6:size=10", "connect-four"] {
+        let (weights, mut rng) = (random(name), fastrand::Rng::with_seed(2));
+        let network = Network::new(&weights, &weights.variant).unwrap();
+        let (mut incremental, mut seen) = (network.evaluator(), vec![Game::new(&weights.variant)]);
+        while seen.len() < 400 {
+            let mut game = seen[rng.usize(seen.len().saturating_sub(3)..seen.len())].clone();
+            game.play_unchecked(rng.choice(game.legal()).unwrap());
+            let game = if game.outcome().is_some() { seen[0].clone() } else { game };
+            assert_eq!(logits(&mut *incremental, &game), logits(&mut *network.evaluator(), &game), "{game}");
+            seen.push(game);
+        }
+    }
+}
+
+#[test]
+fn a_library_picks_the_rule_first_and_then_the_size() {
+    let mut library = Library::default();
+    ["gomoku-freestyle:size=20", "gomoku-freestyle", "renju"].iter().for_each(|game| library.push(&random(game)).unwrap());
+    let library = Library::from_bytes(&library.to_bytes()).unwrap();
+    let pick = |game: &str| library.pick(&game.parse::<Variant>().unwrap()).map(|weights| weights.variant.to_string()).ok();
+    assert_eq!(pick("renju:size=20").as_deref(), Some("renju"));
+    assert_eq!(pick("gomoku-freestyle:size=19").as_deref(), Some("gomoku-freestyle:size=20"));
+    assert_eq!(pick("caro").as_deref(), Some("gomoku-freestyle"));
+    assert_eq!(pick("connect-four"), None);
+}

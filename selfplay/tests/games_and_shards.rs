@@ -1,0 +1,79 @@
+//! The generator's games, and their way through a file.
+
+use moku_games::{Game, Variant, catalogue};
+use moku_search::{Evaluator, Leaf, Rollouts, SearchParams};
+use moku_selfplay::{Generator, Shard, ShardName, Tally};
+
+/// Rollouts that ask for batches, and note the largest that comes.
+struct Batched {
+    rollouts: Rollouts,
+    size: usize,
+    largest: usize,
+}
+
+impl Evaluator for Batched {
+    fn batch_size(&self) -> usize {
+        self.size
+    }
+
+    fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
+        self.largest = self.largest.max(leaves.len());
+        self.rollouts.evaluate(leaves);
+    }
+}
+
+fn play(variant: &Variant, batch_size: usize, games: usize) -> (Shard, Tally) {
+    let mut evaluator = Batched { rollouts: Rollouts::new(1), size: batch_size, largest: 0 };
+    let (games, tally) = Generator::new(variant, SearchParams::default(), 8, 1).play(&mut evaluator, 8, |tally| tally.games >= games);
+    assert_eq!(evaluator.largest, batch_size);
+    (Shard { game: variant.without_opening().to_string(), network_steps: 3, simulations: 8, games }, tally)
+}
+
+#[test]
+fn every_game_gives_legal_samples_that_survive_a_file() {
+    let directory = tempfile::tempdir().unwrap();
+    let with_openings = ["gomoku:size=9,opening=swap2", "renju:size=9,opening=taraguchi-10", "gomoku:size=9,opening=shape"];
+    for name in catalogue().iter().map(|entry| entry.id).chain(with_openings) {
+        let variant: Variant = name.parse().unwrap();
+        let (shard, _) = play(&variant, 1, if with_openings.contains(&name) { 80 } else { 6 });
+        assert!(shard.sample_count() > 0, "{name}");
+        for record in &shard.games {
+            for sample in (0..record.sample_count()).map(|index| record.sample(index)) {
+                let actions: Vec<_> = record.actions().take(sample.actions_before).collect();
+                let legal = Game::from_actions(&variant.without_opening(), &actions).unwrap().legal();
+                let total: f32 = sample.policy().map(|(_, share)| share).sum();
+                assert!(sample.policy().all(|(action, _)| legal.contains(&action)), "{name}");
+                assert!(total == 0.0 || (total - 1.0).abs() < 1e-3, "{name}: {total}");
+            }
+        }
+        let file = shard.save(directory.path(), 0xabc, 7).unwrap();
+        assert_eq!(ShardName::parse(&file.file_name()), Some(file));
+        assert_eq!(Shard::load(&directory.path().join(file.file_name()), &variant.without_opening()).unwrap(), shard);
+    }
+}
+
+#[test]
+fn hundreds_of_games_fill_every_batch() {
+    let (_, tally) = play(&"connect-four".parse().unwrap(), 300, 400);
+    assert_eq!(tally.evaluations, 300 * tally.batches);
+}
+
+#[test]
+fn a_damaged_or_foreign_shard_is_refused() {
+    let (variant, directory) = ("tic-tac-toe".parse().unwrap(), tempfile::tempdir().unwrap());
+    let (shard, _) = play(&variant, 1, 5);
+    let path = directory.path().join(shard.save(directory.path(), 1, 1).unwrap().file_name());
+    let error = Shard::load(&path, &"gomoku".parse().unwrap()).unwrap_err();
+    assert!(format!("{error:#}").contains("tic-tac-toe, not of gomoku"));
+
+    let whole = std::fs::read(&path).unwrap();
+    for place in 0..whole.len() {
+        let mut flipped = whole.clone();
+        flipped[place] ^= 1 << (place % 8);
+        for bytes in [&flipped[..], &whole[..place]] {
+            std::fs::write(&path, bytes).unwrap();
+            // A few bytes of gzip's header mean nothing.
+            assert!(Shard::load(&path, &variant).map_or(true, |read| read == shard && bytes.len() == whole.len()), "byte {place}");
+        }
+    }
+}
