@@ -1,1 +1,16 @@
-//! Moku's Gomocup player and its export
+//! The tournament player, and its export.
+//!
+//! [`run`] is the whole of `pbrain-moku`: it speaks the Gomocup protocol and Yixin-Board's dialect of it.
+//! Export compiles nothing. It takes that program as a template ([`find_template`]) and [`attach`]es networks
+//! to its end, where the program looks for them when it starts.
+
+mod attachment;
+mod export;
+mod play;
+mod protocol;
+mod session;
+
+pub use attachment::attach;
+pub use export::{EntryTest, Package, Target, find_template};
+pub use play::is_playable;
+pub use session::run;

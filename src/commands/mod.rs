@@ -1,6 +1,7 @@
 //! One thin file for each command.
 
 mod convert;
+mod export;
 mod games;
 mod perft;
 mod show;
@@ -15,6 +16,8 @@ pub enum Command {
     Perft(perft::Args),
     /// Convert a file of games or openings to another format
     Convert(convert::Args),
+    /// Write a Gomocup player and its zip, and test it
+    Export(export::Args),
 }
 
 impl Command {
@@ -24,6 +27,7 @@ impl Command {
             Self::Show(args) => show::run(args),
             Self::Perft(args) => perft::run(args),
             Self::Convert(args) => convert::run(args),
+            Self::Export(args) => export::run(args),
         }
     }
 }

@@ -1,0 +1,123 @@
+//! How long to think.
+
+use std::time::{Duration, Instant};
+
+use moku_games::Game;
+
+use crate::protocol::Settings;
+
+/// For a manager that sets no limit at all.
+const DEFAULT_TURN: Duration = Duration::from_secs(5);
+/// Kept back from every move for the pipes and the scheduler, besides a fiftieth of its time.
+const TURN_MARGIN: Duration = Duration::from_millis(3);
+const LARGEST_MARGIN: Duration = Duration::from_millis(500);
+/// The Judge counts the launch, which the program cannot see, towards the first move. This is kept back
+/// for it, or a tenth of the move's time if that is less.
+const LAUNCH_MARGIN: Duration = Duration::from_millis(300);
+/// Kept back from the game's time for one stall of the machine, and for each move that may yet be played.
+const GAME_RESERVE: Duration = Duration::from_millis(200);
+const RESERVE_PER_MOVE: Duration = Duration::from_millis(3);
+/// A move may take the game's spare time divided by this. Most games are decided in twenty moves a side,
+/// and a thrifty search leaves part of its share.
+const MOVES_AHEAD: u32 = 14;
+
+/// The time for one reply.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct TimeLimit {
+    pub deadline: Option<Instant>,
+    /// Whether time that is saved now can be used later.
+    pub thrifty: bool,
+}
+
+impl TimeLimit {
+    pub fn remaining(self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// The first of `parts` equal parts of what remains.
+    pub fn part(self, parts: u32) -> Self {
+        Self { deadline: self.remaining().map(|left| Instant::now() + left / parts), ..self }
+    }
+}
+
+/// The game's time. Only spans from a request's arrival to its reply are ever measured, because managers
+/// suspend the process in between.
+#[derive(Default)]
+pub(crate) struct Clock {
+    /// An own account, for managers that do not send `time_left`.
+    left: Option<Duration>,
+    has_moved: bool,
+}
+
+impl Clock {
+    pub fn new_game(&mut self) {
+        self.left = None;
+    }
+
+    /// The limit for a request that came at `arrived`.
+    pub fn start_turn(&mut self, settings: &mut Settings, game: &Game, arrived: Instant) -> TimeLimit {
+        self.left = settings.time_left.take().or(settings.timeout_match.map(|all| self.left.unwrap_or(all)));
+        let moves = (game.variant().cell_count() - game.stone_count()).div_ceil(2) as u32;
+        let share = self.left.map(|left| share_of_game(left, settings.time_increment, moves));
+        let is_unlimited = share.is_none() && settings.max_node.is_none();
+        let turn = settings.timeout_turn.or(is_unlimited.then_some(DEFAULT_TURN)).map(|turn| {
+            let launch = if self.has_moved { Duration::ZERO } else { LAUNCH_MARGIN.min(turn / 10) };
+            turn.saturating_sub(launch + (TURN_MARGIN + turn / 50).min(LARGEST_MARGIN))
+        });
+        let allowed = turn.into_iter().chain(share).min();
+        TimeLimit {
+            deadline: allowed.map(|time| arrived + time),
+            thrifty: share.is_some() && allowed == share,
+        }
+    }
+
+    pub fn end_turn(&mut self, settings: &Settings, arrived: Instant) {
+        self.has_moved = true;
+        self.left = self.left.map(|left| left.saturating_sub(arrived.elapsed()) + settings.time_increment);
+    }
+}
+
+/// `moves` is the most that the player may still have to make.
+fn share_of_game(left: Duration, increment: Duration, moves: u32) -> Duration {
+    let reserve = GAME_RESERVE + RESERVE_PER_MOVE.saturating_sub(increment) * moves;
+    let spare = left.saturating_sub(reserve);
+    (spare / moves.clamp(2, MOVES_AHEAD) + increment * 3 / 4).min(spare / 2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Milliseconds for a move that is not the first, and whether to save them.
+    fn allowed(infos: &[(&str, &str)]) -> Option<(u128, bool)> {
+        let (mut settings, now) = (Settings::default(), Instant::now());
+        infos.iter().for_each(|(key, value)| settings.set(key, value));
+        let game = Game::new(&"gomoku".parse().unwrap());
+        let limit = Clock { left: None, has_moved: true }.start_turn(&mut settings, &game, now);
+        limit.deadline.map(|deadline| ((deadline - now).as_millis(), limit.thrifty))
+    }
+
+    #[test]
+    fn a_move_limit_is_nearly_used_up_unless_the_game_clock_binds() {
+        let turn = ("timeout_turn", "100");
+        assert_eq!(allowed(&[turn]), Some((95, false)));
+        assert_eq!(allowed(&[turn, ("timeout_match", "0"), ("time_left", "2147483647")]), Some((95, false)));
+        assert_eq!(allowed(&[turn, ("time_left", "100000")]), Some((95, false)));
+        assert!(matches!(allowed(&[turn, ("timeout_match", "1000")]), Some((20..50, true))));
+        assert_eq!(allowed(&[turn, ("time_left", "-5")]), Some((0, true)));
+        assert_eq!(allowed(&[("timeout_turn", "0")]), Some((0, false)));
+        assert_eq!(allowed(&[("max_node", "100")]), None);
+        assert!(allowed(&[]).is_some());
+    }
+
+    #[test]
+    fn the_longest_game_fits_its_clock_though_every_move_is_late() {
+        for (total, increment) in [(1000, 0), (5000, 0), (180_000, 0), (500, 100), (1000, 1)] {
+            let [mut left, increment] = [total, increment].map(Duration::from_millis);
+            for moves in (1..=200).rev() {
+                let spent = share_of_game(left, increment, moves) + Duration::from_millis(3);
+                left = left.checked_sub(spent).expect("time is left") + increment;
+            }
+        }
+    }
+}

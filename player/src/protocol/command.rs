@@ -1,0 +1,85 @@
+//! What a manager can ask.
+
+use std::fmt;
+
+/// Column and row, from 0. Yixin-Board means row and column, which only mirrors the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Point {
+    pub x: usize,
+    pub y: usize,
+}
+
+impl Point {
+    pub fn parse(text: &str) -> Option<Self> {
+        let (x, y) = text.split_once(',')?;
+        Some(Self { x: x.trim().parse().ok()?, y: y.trim().parse().ok()? })
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.x, self.y)
+    }
+}
+
+/// Whose a stone is. The protocol never names colours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Own,
+    Opponent,
+}
+
+impl Side {
+    pub fn other(self) -> Self {
+        if self == Self::Own { Self::Opponent } else { Self::Own }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stone {
+    /// Absent for a pass.
+    pub point: Option<Point>,
+    pub side: Side,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Command {
+    /// `START` and `RECTSTART`: columns and rows.
+    Start(usize, usize),
+    Restart,
+    Begin,
+    Turn(Point),
+    Board(Vec<Stone>),
+    Swap2Board(Vec<Point>),
+    Takeback(Point),
+    Play(Point),
+    /// A key in lower case, and its value.
+    Info(String, String),
+    About,
+    End,
+    /// `yxboard`.
+    SetBoard(Vec<Stone>),
+    /// `yxstop`.
+    Stop,
+    /// `yxhashclear`.
+    Forget,
+    /// `yxnbest`.
+    BestMoves(usize),
+    /// `yxshowforbid`.
+    ShowForbidden,
+    /// `yxshowinfo`.
+    ShowLimits,
+    /// `yxswap2step1` to `3`.
+    Swap2Step(usize),
+    /// The first word of a line that is no command.
+    Unknown(String),
+    /// What is wrong with a known command.
+    Malformed(String),
+}
+
+impl Command {
+    pub fn starts_thought(&self) -> bool {
+        use Command::*;
+        matches!(self, Begin | Turn(_) | Board(_) | Swap2Board(_) | BestMoves(_) | Swap2Step(_))
+    }
+}

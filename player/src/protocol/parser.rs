@@ -1,0 +1,163 @@
+//! From lines to commands, some of which take many lines.
+
+use moku_games::MAX_SIDE;
+
+use super::{Command, Point, Side, Stone};
+
+/// Room for any `INFO folder`. Of a longer line only this much is kept.
+pub(super) const LONGEST_LINE: usize = 4096;
+/// A full board, and as many passes.
+const MOST_STONES: usize = 2 * MAX_SIDE * MAX_SIDE;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Board,
+    SetBoard,
+    Swap2Board,
+    /// Follows an unknown command of Yixin-Board, many of which carry points up to `done`.
+    Ignored,
+}
+
+/// A command that is waiting for its `DONE`.
+struct Block {
+    kind: Kind,
+    stones: Vec<Stone>,
+    fault: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Parser {
+    block: Option<Block>,
+}
+
+impl Parser {
+    /// Passes on the commands that `line` completes.
+    pub fn read(&mut self, line: &str, mut emit: impl FnMut(Command)) {
+        let is_too_long = line.len() > LONGEST_LINE;
+        let line = line.trim_start_matches('\u{feff}').trim();
+        let (word, rest) = split_word(line);
+        let word = word.to_ascii_lowercase();
+        let command = match parse(&word, rest) {
+            _ if is_too_long && word != "info" => Command::Unknown(format!("{word:.20}... (line too long)")),
+            _ if line.is_empty() => return,
+            command => command,
+        };
+        if let Some(mut block) = self.block.take() {
+            let is_ignored = block.kind == Kind::Ignored;
+            match command {
+                Command::Unknown(_) if word == "done" => return block.finish().into_iter().for_each(emit),
+                Command::Unknown(_) if !is_ignored || is_numbers(line) => {
+                    block.add(line);
+                    return self.block = Some(block);
+                }
+                Command::Info(..) | Command::Stop => self.block = Some(block),
+                Command::End => {}
+                _ if is_ignored => {}
+                _ => emit(Command::Malformed("the list of stones did not end with DONE".into())),
+            }
+        }
+        let mut open = |kind| self.block = Some(Block { kind, stones: Vec::new(), fault: None });
+        match command {
+            Command::Board(_) => open(Kind::Board),
+            Command::SetBoard(_) => open(Kind::SetBoard),
+            Command::Swap2Board(_) => open(Kind::Swap2Board),
+            Command::Unknown(_) if word.starts_with("yx") => {
+                open(Kind::Ignored);
+                emit(command);
+            }
+            _ => emit(command),
+        }
+    }
+
+    /// What is left unanswered at the end of input.
+    pub fn finish(self) -> Option<Command> {
+        let block = self.block.filter(|block| block.kind != Kind::Ignored);
+        block.map(|_| Command::Malformed("the list of stones did not end with DONE".into()))
+    }
+}
+
+impl Block {
+    fn add(&mut self, line: &str) {
+        match self.parse_stone(line) {
+            Ok(stone) if self.stones.len() < MOST_STONES => self.stones.push(stone),
+            Ok(_) => _ = self.fault.get_or_insert_with(|| "more stones than any board holds".into()),
+            Err(fault) => _ = self.fault.get_or_insert_with(|| format!("`{line:.40}` {fault}")),
+        }
+    }
+
+    fn parse_stone(&self, line: &str) -> Result<Stone, &'static str> {
+        if self.kind == Kind::Swap2Board {
+            return Ok(Stone { point: Some(Point::parse(line).ok_or("is not x,y")?), side: Side::Own });
+        }
+        const MALFORMED: &str = "is not x,y,1 (own stone) or x,y,2 (opponent's)";
+        let (point, owner) = line.rsplit_once(',').ok_or(MALFORMED)?;
+        let side = match owner.trim() {
+            "1" => Side::Own,
+            "2" => Side::Opponent,
+            "3" => return Err("belongs to the continuous game, which is not offered"),
+            _ => return Err(MALFORMED),
+        };
+        let point = if point == "-1,-1" { None } else { Some(Point::parse(point).ok_or(MALFORMED)?) };
+        Ok(Stone { point, side })
+    }
+
+    fn finish(self) -> Option<Command> {
+        Some(match (self.kind, self.fault) {
+            (Kind::Ignored, _) => return None,
+            (_, Some(fault)) => Command::Malformed(fault),
+            (Kind::Board, None) => Command::Board(self.stones),
+            (Kind::SetBoard, None) => Command::SetBoard(self.stones),
+            (Kind::Swap2Board, None) => {
+                Command::Swap2Board(self.stones.iter().filter_map(|s| s.point).collect())
+            }
+        })
+    }
+}
+
+fn split_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
+}
+
+fn is_numbers(line: &str) -> bool {
+    line.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+}
+
+/// A command that carries stones comes back with none.
+fn parse(word: &str, rest: &str) -> Command {
+    let usage = |form: &str| Command::Malformed(format!("write it as {} {form}", word.to_ascii_uppercase()));
+    let point = |command: fn(Point) -> Command| Point::parse(rest).map_or_else(|| usage("x,y"), command);
+    match word {
+        "start" | "rectstart" => {
+            let numbers = rest.split([',', ' ', '\t']).filter(|number| !number.is_empty()).map(str::parse);
+            match (word, numbers.collect::<Result<Vec<usize>, _>>().as_deref()) {
+                ("start", Ok(&[size])) => Command::Start(size, size),
+                (_, Ok(&[columns, rows])) => Command::Start(columns, rows),
+                ("start", _) => usage("size"),
+                _ => usage("width,height"),
+            }
+        }
+        "restart" => Command::Restart,
+        "begin" => Command::Begin,
+        "turn" => point(Command::Turn),
+        "board" => Command::Board(Vec::new()),
+        "swap2board" => Command::Swap2Board(Vec::new()),
+        "takeback" => point(Command::Takeback),
+        "play" => point(Command::Play),
+        "info" => {
+            let (key, value) = split_word(rest);
+            Command::Info(key.to_ascii_lowercase(), value.into())
+        }
+        "about" => Command::About,
+        "end" => Command::End,
+        "yxboard" => Command::SetBoard(Vec::new()),
+        "yxstop" => Command::Stop,
+        "yxhashclear" => Command::Forget,
+        "yxnbest" => rest.parse().ok().filter(|&n| n > 0).map_or_else(|| usage("count"), Command::BestMoves),
+        "yxshowforbid" => Command::ShowForbidden,
+        "yxshowinfo" => Command::ShowLimits,
+        "yxswap2step1" => Command::Swap2Step(1),
+        "yxswap2step2" => Command::Swap2Step(2),
+        "yxswap2step3" => Command::Swap2Step(3),
+        _ => Command::Unknown(format!("{word:.40}")),
+    }
+}

@@ -1,0 +1,245 @@
+//! The conversation with a manager. A command that fails is answered by `ERROR` and changes nothing.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+use moku_games::{Game, Variant};
+use moku_infer::Library;
+
+use crate::attachment::own_networks;
+use crate::play::{Board, Clock, Engine, Swap2Turn, Task, choose_game, point_of};
+use crate::protocol::{Command, Inbox, Point, Request, Settings, Side, Stone, say};
+
+/// Answers standard input until `END` or its end.
+pub fn run() {
+    // Piskvork reads standard error as replies.
+    std::panic::set_hook(Box::new(|panic| say(format!("ERROR {panic}"))));
+    let mut session = Session::new(Inbox::open());
+    while let Some(request) = session.inbox.next() {
+        if let Err(error) = session.answer(request) {
+            say(format!("ERROR {error:#}"));
+        }
+    }
+}
+
+struct Session {
+    inbox: Inbox,
+    networks: Library,
+    library_bytes: usize,
+    /// Why the attached networks cannot be read, until that has been said.
+    damage: Option<anyhow::Error>,
+    settings: Settings,
+    clock: Clock,
+    board: Option<Board>,
+    engine: Option<Engine>,
+    /// The game for the present board and rule, once it has been worked out.
+    variant: Option<Variant>,
+    /// Each is said once, however often the manager changes games.
+    notices_given: Vec<String>,
+}
+
+impl Session {
+    fn new(inbox: Inbox) -> Self {
+        let ((mut networks, library_bytes), damage) = match own_networks() {
+            Ok(found) => (found, None),
+            Err(error) => (Default::default(), Some(error)),
+        };
+        networks.append(Library::builtin());
+        Self {
+            inbox,
+            networks,
+            library_bytes,
+            damage,
+            settings: Settings::default(),
+            clock: Clock::default(),
+            board: None,
+            engine: None,
+            variant: None,
+            notices_given: Vec::new(),
+        }
+    }
+
+    fn answer(&mut self, Request { command, arrived }: Request) -> Result<()> {
+        match command {
+            Command::Start(columns, rows) => self.start(columns, rows)?,
+            Command::Restart => self.start(self.board()?.columns, self.board()?.rows)?,
+            Command::Begin => {
+                ensure!(
+                    self.board()?.points().next().is_none(),
+                    "the board is not empty; send RESTART first"
+                );
+                self.make_move(self.board()?.with_stones([])?, 1, arrived)?;
+            }
+            Command::Turn(point) => {
+                let mut board = self.board()?.clone();
+                board.place(point, Side::Opponent)?;
+                self.make_move(board, 1, arrived)?;
+            }
+            Command::Board(stones) => {
+                self.make_move(self.board()?.with_stones(stones)?.for_own_move(), 1, arrived)?
+            }
+            Command::BestMoves(lines) => self.make_move(self.board()?.seen_by_mover(), lines, arrived)?,
+            Command::SetBoard(stones) => self.board = Some(self.board()?.with_stones(stones)?),
+            Command::Takeback(point) => {
+                self.board_mut()?.take_back(point)?;
+                say("OK");
+            }
+            Command::Play(point) => {
+                self.board_mut()?.place(point, Side::Own)?;
+                say(point);
+            }
+            Command::Swap2Board(points) => self.swap2_board(points, arrived)?,
+            Command::Swap2Step(step) => self.swap2_step(step, arrived)?,
+            Command::Info(key, value) => {
+                self.settings.set(&key, &value);
+                if key == "rule" {
+                    self.variant = None;
+                    self.load_if_idle();
+                }
+            }
+            Command::About => say(concat!(r#"name="Moku", version=""#, env!("CARGO_PKG_VERSION"), '"')),
+            Command::Forget => self.engine.iter_mut().for_each(Engine::forget),
+            Command::ShowForbidden => self.show_forbidden()?,
+            Command::ShowLimits => {
+                say(format!("MESSAGE INFO MAX_THREAD_NUM {}", Settings::most_threads()));
+                // The logarithm of kilobytes: 16 GB.
+                say("MESSAGE INFO MAX_HASH_SIZE 24");
+            }
+            // The inbox has acted on these.
+            Command::Stop | Command::End => {}
+            Command::Unknown(word) => say(format!("UNKNOWN command {word}")),
+            Command::Malformed(fault) => bail!(fault),
+        }
+        Ok(())
+    }
+
+    fn board(&self) -> Result<&Board> {
+        self.board.as_ref().context("there is no board yet; send START first")
+    }
+
+    fn board_mut(&mut self) -> Result<&mut Board> {
+        self.board.as_mut().context("there is no board yet; send START first")
+    }
+
+    fn start(&mut self, columns: usize, rows: usize) -> Result<()> {
+        // The rule usually follows, so the size need only suit some rule.
+        choose_game(&self.networks, None, columns, rows)?;
+        (self.board, self.variant) = (Some(Board::new(columns, rows)), None);
+        self.clock.new_game();
+        // A manager that waits for `OK` is not yet timing a move.
+        self.load_if_idle();
+        say("OK");
+        Ok(())
+    }
+
+    /// Loads the network ahead of time. Waiting commands may yet change the game, so they come first.
+    fn load_if_idle(&mut self) {
+        if self.inbox.is_empty() {
+            // Any fault is reported when a move is asked for.
+            let _ = self.load();
+        }
+    }
+
+    /// Makes the engine fit the board and the rule, and returns its game.
+    fn load(&mut self) -> Result<Variant> {
+        if let Some(variant) = &self.variant {
+            return Ok(variant.clone());
+        }
+        let board = self.board()?;
+        let variant = choose_game(&self.networks, self.settings.rule.as_deref(), board.columns, board.rows)?;
+        // The old engine goes first, so that the two never take memory together.
+        self.engine.take_if(|engine| !engine.variant().has_rules_of(&variant));
+        let engine =
+            self.engine.get_or_insert_with(|| Engine::new(&self.networks, self.library_bytes, &variant));
+        Ok(self.variant.insert(engine.variant().clone()).clone())
+    }
+
+    /// Lets `work` use the engine in the time of one reply to `game`.
+    fn timed<T>(
+        &mut self,
+        game: &Game,
+        arrived: Instant,
+        work: impl FnOnce(&mut Engine, Task) -> T,
+    ) -> Result<T> {
+        let engine = self.engine.as_mut().context("no game is loaded")?;
+        if let Some(fault) = self.settings.take_fault() {
+            say(format!("ERROR {fault}"));
+        }
+        if let Some(error) = self.damage.take() {
+            say(format!("MESSAGE cannot read the attached networks, so export the player again: {error:#}"));
+        }
+        if let Some(notice) = engine.take_notice().filter(|notice| !self.notices_given.contains(notice)) {
+            say(format!("MESSAGE {notice}"));
+            self.notices_given.push(notice);
+        }
+        let time = self.clock.start_turn(&mut self.settings, game, arrived);
+        let result = work(engine, Task { settings: &self.settings, inbox: &self.inbox, time, lines: 1 });
+        self.clock.end_turn(&self.settings, arrived);
+        if self.inbox.is_dismissed() {
+            std::process::exit(0);
+        }
+        Ok(result)
+    }
+
+    fn make_move(&mut self, mut board: Board, lines: usize, arrived: Instant) -> Result<()> {
+        let variant = self.load()?;
+        let mut game = board.game(&variant)?;
+        ensure!(game.outcome().is_none(), "the board is full");
+        let (allowed, action) = self.timed(&game, arrived, |engine, task| {
+            (task.time.remaining(), engine.think(&game, Task { lines, ..task }))
+        })?;
+        // The protocol has no pass, so Black with only forbidden points plays one of them.
+        let point = point_of(&variant, action).or_else(|| point_of(&variant, *game.forbidden().first()?));
+        let point = point.context("there is no move")?;
+        board.place(point, Side::Own)?;
+        self.board = Some(board);
+        say(point);
+
+        game.play_unchecked(action);
+        let may_ponder = self.settings.pondering && game.outcome().is_none() && self.inbox.is_empty();
+        if let Some(engine) = self.engine.as_mut().filter(|_| may_ponder) {
+            engine.ponder(&game, &self.settings, &self.inbox, allowed);
+        }
+        Ok(())
+    }
+
+    /// Plays the player's part after `points`, and leaves the result on the board.
+    fn swap2_turn(&mut self, points: Vec<Point>, first_move: bool, arrived: Instant) -> Result<Swap2Turn> {
+        // Checked here for errors in the manager's own notation.
+        self.board()?
+            .with_stones(points.iter().map(|&point| Stone { point: Some(point), side: Side::Own }))?;
+        let mut turn = Swap2Turn::after(&self.load()?, points)?;
+        self.timed(&turn.game().clone(), arrived, |engine, task| turn.play(engine, task, first_move))?;
+        self.board = Some(self.board()?.with_stones(turn.stones())?);
+        Ok(turn)
+    }
+
+    fn swap2_board(&mut self, points: Vec<Point>, arrived: Instant) -> Result<()> {
+        let turn = self.swap2_turn(points, true, arrived)?;
+        let placed: Vec<_> = turn.placed().iter().map(Point::to_string).collect();
+        say(if turn.took_black() { "SWAP".into() } else { placed.join(" ") });
+        Ok(())
+    }
+
+    fn swap2_step(&mut self, step: usize, arrived: Instant) -> Result<()> {
+        let points: Vec<_> = if step == 1 { Vec::new() } else { self.board()?.points().collect() };
+        let given = [0, 3, 5][step - 1];
+        ensure!(points.len() == given, "step {step} of Swap2 follows {given} stones; send them by yxboard");
+        let turn = self.swap2_turn(points, false, arrived)?;
+        for (Point { x, y }, number) in turn.placed().iter().zip(given + 1..) {
+            say(format!("MESSAGE SWAP2 MOVE{number} {x} {y}"));
+        }
+        if turn.placed().is_empty() {
+            say(format!("MESSAGE SWAP2 SWAP{} {}", step - 1, if turn.took_black() { "YES" } else { "NO" }));
+        }
+        Ok(())
+    }
+
+    fn show_forbidden(&mut self) -> Result<()> {
+        let variant = self.load()?;
+        let cells = self.board()?.game(&variant)?.forbidden();
+        let points = cells.into_iter().filter_map(|cell| point_of(&variant, cell));
+        say(format!("FORBID {}.", points.map(|Point { x, y }| format!("{x:02}{y:02}")).collect::<String>()));
+        Ok(())
+    }
+}
