@@ -46,7 +46,7 @@ impl TimeLimit {
 pub(crate) struct Clock {
     /// An own account, for managers that do not send `time_left`.
     left: Option<Duration>,
-    has_moved: bool,
+    last_reply: Option<Instant>,
 }
 
 impl Clock {
@@ -61,19 +61,26 @@ impl Clock {
         let share = self.left.map(|left| share_of_game(left, settings.time_increment, moves));
         let is_unlimited = share.is_none() && settings.max_node.is_none();
         let turn = settings.timeout_turn.or(is_unlimited.then_some(DEFAULT_TURN)).map(|turn| {
-            let launch = if self.has_moved { Duration::ZERO } else { LAUNCH_MARGIN.min(turn / 10) };
+            let launch =
+                if self.last_reply.is_some() { Duration::ZERO } else { LAUNCH_MARGIN.min(turn / 10) };
             turn.saturating_sub(launch + (TURN_MARGIN + turn / 50).min(LARGEST_MARGIN))
         });
         let allowed = turn.into_iter().chain(share).min();
         TimeLimit {
-            deadline: allowed.map(|time| arrived + time),
+            deadline: allowed.map(|time| self.start_of_turn(arrived) + time),
             thrifty: share.is_some() && allowed == share,
         }
     }
 
     pub fn end_turn(&mut self, settings: &Settings, arrived: Instant) {
-        self.has_moved = true;
-        self.left = self.left.map(|left| left.saturating_sub(arrived.elapsed()) + settings.time_increment);
+        let spent = self.start_of_turn(arrived).elapsed();
+        self.left = self.left.map(|left| left.saturating_sub(spent) + settings.time_increment);
+        self.last_reply = Some(Instant::now());
+    }
+
+    /// A script's requests all arrive at once, and each gets its time after the one before.
+    fn start_of_turn(&self, arrived: Instant) -> Instant {
+        self.last_reply.map_or(arrived, |reply| reply.max(arrived))
     }
 }
 
@@ -93,7 +100,7 @@ mod tests {
         let (mut settings, now) = (Settings::default(), Instant::now());
         infos.iter().for_each(|(key, value)| settings.set(key, value));
         let game = Game::new(&"gomoku".parse().unwrap());
-        let limit = Clock { left: None, has_moved: true }.start_turn(&mut settings, &game, now);
+        let limit = Clock { left: None, last_reply: Some(now) }.start_turn(&mut settings, &game, now);
         limit.deadline.map(|deadline| ((deadline - now).as_millis(), limit.thrifty))
     }
 

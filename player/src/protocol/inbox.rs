@@ -1,6 +1,6 @@
 //! Standard input, read on a thread of its own, so that a command is timed from its arrival and can end a search.
 
-use std::io::BufRead;
+use std::io::{BufReader, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -98,10 +98,9 @@ impl Inbox {
 }
 
 fn read_input(sender: SyncSender<Request>, signals: &Signals) {
-    let (mut input, mut parser) = (std::io::stdin().lock(), Parser::default());
+    let (mut input, mut parser) = (BufReader::new(TimedInput(Instant::now())), Parser::default());
     let (mut last_asked, mut was_ended) = (Instant::now(), false);
-    let mut send = |command: Command| {
-        let arrived = Instant::now();
+    let mut send = |command: Command, arrived| {
         if command.starts_thought() {
             last_asked = arrived;
         }
@@ -112,11 +111,15 @@ fn read_input(sender: SyncSender<Request>, signals: &Signals) {
         let _ = sender.send(Request { command, arrived });
     };
     while !was_ended && let Some(line) = read_line(&mut input) {
-        parser.read(&line, |command| if command == Command::End { was_ended = true } else { send(command) });
+        parser.read(&line, |command| match command {
+            Command::End => was_ended = true,
+            command => send(command, input.get_ref().0),
+        });
     }
-    parser.finish().into_iter().chain([Command::End]).for_each(send);
+    let ended = input.get_ref().0;
+    parser.finish().into_iter().chain([Command::End]).for_each(|last| send(last, ended));
 
-    if last_asked.elapsed() > SCRIPT_GAP {
+    if ended.duration_since(last_asked) > SCRIPT_GAP {
         signals.is_dismissed.store(was_ended, SeqCst);
         signals.stop.raise();
     } else if was_ended {
@@ -125,10 +128,19 @@ fn read_input(sender: SyncSender<Request>, signals: &Signals) {
     }
 }
 
+/// Standard input, with the moment when bytes last came. Lines that were sent together share it.
+struct TimedInput(Instant);
+
+impl Read for TimedInput {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        std::io::stdin().read(buffer).inspect(|_| self.0 = Instant::now())
+    }
+}
+
 /// A line that ends in CR, LF or the end of input. An over-long one is cut one byte past the limit.
-fn read_line(input: &mut impl BufRead) -> Option<String> {
+fn read_line(input: &mut BufReader<TimedInput>) -> Option<String> {
     let mut line = Vec::new();
-    for byte in std::io::Read::bytes(input).map_while(Result::ok) {
+    for byte in input.bytes().map_while(Result::ok) {
         match byte {
             b'\r' | b'\n' if line.is_empty() => {}
             b'\r' | b'\n' => break,
