@@ -2,6 +2,7 @@
 
 mod bench;
 mod convert;
+mod export;
 mod games;
 mod matches;
 mod perft;
@@ -35,6 +36,8 @@ pub enum Command {
     Convert(convert::Args),
     /// Measure speeds beside their baselines
     Bench(bench::Args),
+    /// Write a Gomocup player and its zip, and test it
+    Export(export::Args),
 }
 
 impl Command {
@@ -51,6 +54,7 @@ impl Command {
             Self::Perft(args) => perft::run(args),
             Self::Convert(args) => convert::run(args),
             Self::Bench(args) => bench::run(args),
+            Self::Export(args) => export::run(args),
         }
     }
 }
