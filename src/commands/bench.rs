@@ -1,10 +1,11 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use moku_arena::PlayerSpec;
 use moku_base::{Progress, format_count};
 use moku_games::Variant;
 use moku_infer::simd::InstructionSet;
-use moku_infer::{Architecture, Family, Library, Network, Weights};
+use moku_infer::{Architecture, Family, Network, Weights};
 use moku_model::TorchEvaluator;
 use moku_train::training_speed;
 use serde::Serialize;
@@ -15,9 +16,9 @@ use crate::speeds;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The network for self-play, search and training [default: builtin]
-    #[arg(long)]
-    player: Option<String>,
+    /// The network for self-play, search and training
+    #[arg(long, default_value = "builtin")]
+    player: String,
     /// The time for each measurement
     #[arg(long = "for", value_name = "TIME", default_value = "3s", value_parser = parse_duration)]
     duration: Duration,
@@ -48,11 +49,7 @@ struct Baseline {
 pub fn run(args: Args) -> Result<()> {
     let variant: Variant = "gomoku-freestyle".parse()?;
     let (duration, threads, cpu) = (args.duration, args.threads.count(), moku_model::select_device("cpu")?);
-    let weights = match &args.player {
-        Some(player) => Weights::load(player.as_ref())?,
-        None => Library::builtin().pick(&variant)?,
-    };
-    let weights = weights.adapted_to(&variant)?;
+    let weights = args.player.parse::<PlayerSpec>()?.weights(Some(&variant))?.adapted_to(&variant)?;
     let network = Network::new(&weights, &variant)?;
     moku_model::limit_threads(1);
 

@@ -2,6 +2,7 @@
 
 mod bench;
 mod convert;
+mod doctor;
 mod export;
 mod games;
 mod matches;
@@ -36,6 +37,8 @@ pub enum Command {
     Convert(convert::Args),
     /// Measure speeds beside their baselines
     Bench(bench::Args),
+    /// Say what is installed, and what is wrong
+    Doctor(doctor::Args),
     /// Write a Gomocup player and its zip, and test it
     Export(export::Args),
 }
@@ -54,6 +57,7 @@ impl Command {
             Self::Perft(args) => perft::run(args),
             Self::Convert(args) => convert::run(args),
             Self::Bench(args) => bench::run(args),
+            Self::Doctor(args) => doctor::run(args),
             Self::Export(args) => export::run(args),
         }
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use moku_arena::PlayerSpec;
 use moku_base::require;
 use moku_train::{Job, Stages};
 
@@ -48,7 +49,7 @@ pub fn run(args: Args, stages: Stages) -> Result<()> {
         "--games counts self-play games, and this stage plays none; use --for"
     );
     let variant = args.game.as_deref().map(str::parse).transpose()?;
-    let from = args.from.map(|player| moku_infer::Weights::load(player.as_ref())).transpose()?;
+    let from = args.from.map(|player| player.parse::<PlayerSpec>()?.weights(variant.as_ref())).transpose()?;
     let status = moku_train::work(&Job {
         stages,
         directory: args.run,

@@ -1,9 +1,12 @@
 //! The evaluation stage: rating checkpoints, and exporting the best.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_arena::{Duellist, Pairs, Rating, Ratings, duel};
+use moku_infer::Library;
+use moku_player::{Target, attach, find_template};
 use moku_search::{Evaluator, OpeningSampler, Rollouts, SearchParams};
 use tch::Device;
 
@@ -22,6 +25,8 @@ const OPENING_TOLERANCE: f32 = 0.2;
 pub(crate) struct Referee<'a> {
     run: &'a Run,
     device: Device,
+    /// The player without a network.
+    template: PathBuf,
     pub ratings: Ratings,
     last_finished: Instant,
     pub last_duration: Duration,
@@ -31,7 +36,8 @@ impl<'a> Referee<'a> {
     pub fn new(run: &'a Run, device: Device) -> Result<Self> {
         let ratings = Ratings::load(&run.directory)?
             .unwrap_or_else(|| Ratings::new(&format!("mcts@{ANCHOR_SIMULATIONS}")));
-        Ok(Self { run, device, ratings, last_finished: Instant::now(), last_duration: Duration::ZERO })
+        let template = find_template(Target::Linux)?;
+        Ok(Self { run, device, template, ratings, last_finished: Instant::now(), last_duration: Duration::ZERO })
     }
 
     /// Whether the checkpoint is newer than every rated one.
@@ -141,6 +147,10 @@ impl<'a> Referee<'a> {
 
     /// Writes the player for the best checkpoint, if there is one.
     pub fn export(&self) -> Result<()> {
-        Ok(())
+        let is_best = |rating: &&Rating| Some(&rating.checkpoint) == self.ratings.best.as_ref();
+        let Some(best) = self.ratings.checkpoints.iter().find(is_best) else { return Ok(()) };
+        let mut networks = Library::default();
+        networks.push(&self.run.load_checkpoint(best.steps)?)?;
+        attach(&self.template, &networks, &self.run.player())
     }
 }

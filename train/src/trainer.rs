@@ -231,3 +231,42 @@ pub fn training_speed(
     }
     Ok((trainer.steps() - 1) as f64 * config.training.batch_size as f64 / started.elapsed().as_secs_f64())
 }
+
+#[cfg(test)]
+mod tests {
+    use moku_infer::Family;
+    use moku_search::Rollouts;
+    use moku_selfplay::Generator;
+
+    use super::*;
+
+    #[test]
+    fn stopping_and_continuing_changes_no_bit_and_the_losses_fall() {
+        moku_model::limit_threads(1);
+        for family in [Family::Pattern, Family::Residual] {
+            let (variant, directory) = ("connect-four".parse().unwrap(), tempfile::tempdir().unwrap());
+            let config = Config::defaults(&variant, true, Some(family));
+            let mut generator = Generator::new(&variant, config.search, 16, 1);
+            let (games, _) = generator.play(&mut Rollouts::new(1), 16, |tally| tally.games >= 40);
+            let mut window = Window::default();
+            window.add(ShardName::default(), games, &config.training, 0);
+            let run = Run { directory: directory.path().into(), variant, seed: 5, config };
+            let resume = || Trainer::resume(&run, 0, Device::Cpu, 1).unwrap();
+            let steps = |trainer: &mut Trainer| {
+                (0..44).map(|_| mean_losses(&trainer.step(&window.training), 1)).collect::<Vec<_>>()
+            };
+
+            let mut unbroken = resume();
+            let first = steps(&mut unbroken);
+            unbroken.save(&run).unwrap();
+            let mut continued = resume();
+            let second = steps(&mut unbroken);
+            assert_eq!(steps(&mut continued), second);
+            assert_eq!(continued.weights().tensors, unbroken.weights().tensors);
+            for loss in 0..2 {
+                let sum = |losses: &[Losses]| losses.iter().map(|losses| losses[loss]).sum::<f64>();
+                assert!(sum(&second[34..]) < 0.97 * sum(&first[..10]), "{family:?}, loss {loss}");
+            }
+        }
+    }
+}
