@@ -5,6 +5,9 @@ use std::time::Duration;
 /// A game clock is shared out as if this many actions were always still to come.
 const ACTIONS_AHEAD: u32 = 20;
 
+/// Kept in hand before a forfeit, for a search to return.
+const RESERVE: Duration = Duration::from_millis(20);
+
 /// The clock of every player in a match. The time for one move is part of a player's budget.
 #[derive(Clone, Copy, Debug)]
 pub struct TimeControl {
@@ -53,6 +56,11 @@ impl Clock {
         let tolerance = self.control.tolerance;
         let game = self.granted.map(|granted| (granted + tolerance).saturating_sub(self.used));
         self.turn.map(|turn| turn + tolerance).into_iter().chain(game).min()
+    }
+
+    /// The longest search that is safe.
+    pub fn safe(&self) -> Option<Duration> {
+        self.allowed().map(|allowed| allowed - RESERVE.min(allowed / 2))
     }
 
     /// Books a move, and says whether it came in time.

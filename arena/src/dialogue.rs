@@ -19,8 +19,6 @@ const PING_INTERVAL: Duration = Duration::from_millis(20);
 const END_TIME: Duration = Duration::from_millis(500);
 /// The protocol's way to say that time is unlimited.
 const UNLIMITED: u128 = i32::MAX as u128;
-/// The tournament's limit.
-const MAX_MEMORY: u64 = 350 << 20;
 
 /// A stone and its colour.
 pub(crate) type Stone = (Action, usize);
@@ -58,8 +56,7 @@ impl<'a> Dialogue<'a> {
         dialogue.start(variant, START_TIME + clock.control.tolerance)?;
         let milliseconds = |time: Duration| time.as_millis().clamp(1, UNLIMITED);
         let mut text = format!(
-            "INFO rule {}\nINFO timeout_turn {}\nINFO timeout_match {}\nINFO max_memory {MAX_MEMORY}\n\
-             INFO game_type 1\n",
+            "INFO rule {}\nINFO timeout_turn {}\nINFO timeout_match {}\nINFO game_type 1\n",
             engine.rule,
             clock.turn.or(clock.control.game).map_or(UNLIMITED, milliseconds),
             clock.control.game.map_or(0, milliseconds),
@@ -69,6 +66,10 @@ impl<'a> Dialogue<'a> {
         }
         text.extend(engine.settings.iter().map(|(key, value)| format!("INFO {key} {value}\n")));
         dialogue.process.send(&text);
+        // Acting on the settings may take a while, which is not part of the first move.
+        if dialogue.answers_about {
+            dialogue.ping(START_INTERVAL)?;
+        }
         Ok(dialogue)
     }
 
@@ -169,12 +170,13 @@ impl<'a> Dialogue<'a> {
         let left = clock.left().map_or(UNLIMITED, |left| left.as_millis().min(UNLIMITED));
         let (asked, allowed) = (Instant::now(), clock.allowed().expect("an engine always has a limit"));
         self.process.send(&format!("INFO time_left {left}\n{request}"));
-        let mut last_words = String::new();
+        let (mut last_words, mut may_suggest) = (String::new(), true);
         while let Some(line) = self.process.read(asked + allowed, self.stop)? {
             if numbers(&line).is_some() || is_swap(&line) {
                 self.last_reply = Some(Instant::now());
                 return Ok((line, asked.elapsed()));
-            } else if let Some(point) = after_word(&line, "SUGGEST").filter(|rest| numbers(rest).is_some()) {
+            } else if let Some(point) = after_word(&line, "SUGGEST").filter(|_| may_suggest) {
+                may_suggest = false;
                 self.process.send(&format!("PLAY {point}"));
             } else if is_swap2 && is_complaint(&line) {
                 return Err(refusal("SWAP2BOARD", &line));
@@ -192,16 +194,20 @@ impl<'a> Dialogue<'a> {
         else {
             return Ok(());
         };
-        while Instant::now() < until && !self.stop.load(Relaxed) {
-            self.process.send("ABOUT");
-            let again = Instant::now() + PING_INTERVAL;
-            while let Some(line) = self.process.read(again, self.stop)? {
-                if is_about(&line) {
-                    return Ok(());
-                }
+        while Instant::now() < until && !self.ping(PING_INTERVAL)? && !self.stop.load(Relaxed) {}
+        Ok(())
+    }
+
+    /// Whether `ABOUT` is answered within `patience`.
+    fn ping(&mut self, patience: Duration) -> Result<bool, Fault> {
+        self.process.send("ABOUT");
+        let deadline = Instant::now() + patience;
+        while let Some(line) = self.process.read(deadline, self.stop)? {
+            if is_about(&line) {
+                return Ok(true);
             }
         }
-        Ok(())
+        Ok(false)
     }
 
     /// Lets the engine tidy up before it is killed.

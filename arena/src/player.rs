@@ -132,7 +132,7 @@ impl Seated<'_> {
         let (legal, started) = (game.legal(), Instant::now());
         let action = match &mut self.mind {
             Mind::Thinker(thinker) if !(self.opens_at_random && game.in_opening()) => {
-                thinker.think_within(game, self.clock.share(), self.stop)
+                thinker.think_within(game, &self.clock, self.stop)
             }
             // The protocol has no pass, so one that is forced is made for the engine.
             Mind::Engine(engine, dialogue) if legal != [game.variant().pass()] => {

@@ -10,6 +10,7 @@ use moku_games::{Action, Game, Variant};
 use moku_infer::Network;
 use moku_search::{Evaluator, Limits, Rollouts, Search, SearchParams};
 
+use crate::clock::Clock;
 use crate::fingerprint::Fingerprint;
 use crate::spec::Kind;
 use crate::{Budget, PlayerSpec};
@@ -116,30 +117,31 @@ pub struct Thinker {
 
 impl Thinker {
     /// The best action in an unfinished position. `report` is called now and then.
-    pub fn think(
-        &mut self,
-        game: &Game,
-        stop: Option<&AtomicBool>,
-        report: &mut dyn FnMut(&Search),
-    ) -> Action {
-        let limits = Limits { stop, ..self.limits(None) };
+    pub fn think(&mut self, game: &Game, stop: &AtomicBool, report: &mut dyn FnMut(&Search)) -> Action {
+        let limits = self.limits(None, None, stop);
         self.search.think(game, &mut self.evaluators, &limits, report)
     }
 
-    /// As [`Self::think`], within the `share` of a game clock if there is one.
-    pub(crate) fn think_within(&mut self, game: &Game, share: Option<Duration>, stop: &AtomicBool) -> Action {
-        let limits = Limits { stop: Some(stop), ..self.limits(share) };
+    /// As [`Self::think`], on a clock.
+    pub(crate) fn think_within(&mut self, game: &Game, clock: &Clock, stop: &AtomicBool) -> Action {
+        let limits = self.limits(clock.share(), clock.safe(), stop);
         self.search.think(game, &mut self.evaluators, &limits, &mut |_| {})
     }
 
-    fn limits(&self, share: Option<Duration>) -> Limits<'static> {
+    /// A `share` of a game clock stands in for a budget. No search lasts longer than `most`.
+    fn limits<'a>(
+        &self,
+        share: Option<Duration>,
+        most: Option<Duration>,
+        stop: &'a AtomicBool,
+    ) -> Limits<'a> {
         let (simulations, time) = match self.budget {
             Some(Budget::Simulations(count)) => (Some(count), None),
             Some(Budget::Time(time)) => (None, Some(time)),
             None => (share.is_none().then_some(self.default_simulations), None),
         };
-        let deadline = time.into_iter().chain(share).min().map(|time| Instant::now() + time);
-        Limits { simulations, deadline, thrifty: share.is_some(), stop: None }
+        let deadline = [time, share, most].into_iter().flatten().min().map(|time| Instant::now() + time);
+        Limits { simulations, deadline, thrifty: share.is_some(), stop: Some(stop) }
     }
 
     /// What the last thought found.
