@@ -13,8 +13,8 @@ use crate::process::Process;
 /// How long an engine may take to load, beyond the tolerance, and how often `START` is repeated meanwhile.
 const START_TIME: Duration = Duration::from_secs(10);
 const START_INTERVAL: Duration = Duration::from_secs(1);
-/// For this long after its move, an engine may not be listening yet.
-const DEAF_TIME: Duration = Duration::from_millis(250);
+/// How long an engine may be deaf before a request, and how often it is called meanwhile.
+const DEAF_TIME: Duration = Duration::from_secs(2);
 const PING_INTERVAL: Duration = Duration::from_millis(20);
 const END_TIME: Duration = Duration::from_millis(500);
 /// The protocol's way to say that time is unlimited.
@@ -31,7 +31,7 @@ pub(crate) struct Dialogue<'a> {
     /// The stones on the engine's board, once it has made a normal move.
     known_stones: Option<usize>,
     answers_about: bool,
-    last_reply: Option<Instant>,
+
     /// Whether the stones of `SWAP2BOARD` get a third field. The protocol has none, but Rapfi demands it.
     marks_swap2_stones: bool,
 }
@@ -50,7 +50,7 @@ impl<'a> Dialogue<'a> {
             stop,
             known_stones: None,
             answers_about: false,
-            last_reply: None,
+
             marks_swap2_stones: false,
         };
         dialogue.start(variant, START_TIME + clock.control.tolerance)?;
@@ -66,10 +66,7 @@ impl<'a> Dialogue<'a> {
         }
         text.extend(engine.settings.iter().map(|(key, value)| format!("INFO {key} {value}\n")));
         dialogue.process.send(&text);
-        // Acting on the settings may take a while, which is not part of the first move.
-        if dialogue.answers_about {
-            dialogue.ping(START_INTERVAL)?;
-        }
+
         Ok(dialogue)
     }
 
@@ -173,7 +170,6 @@ impl<'a> Dialogue<'a> {
         let (mut last_words, mut may_suggest) = (String::new(), true);
         while let Some(line) = self.process.read(asked + allowed, self.stop)? {
             if numbers(&line).is_some() || is_swap(&line) {
-                self.last_reply = Some(Instant::now());
                 return Ok((line, asked.elapsed()));
             } else if let Some(point) = after_word(&line, "SUGGEST").filter(|_| may_suggest) {
                 may_suggest = false;
@@ -189,25 +185,20 @@ impl<'a> Dialogue<'a> {
 
     /// Rapfi drops commands that follow its move too closely, and a request cannot safely be repeated. `ABOUT`
     /// can, and its answer shows that the engine is listening again.
+    /// This also keeps the time that settings take off the first move's clock.
     fn await_attention(&mut self) -> Result<(), Fault> {
-        let Some(until) = self.last_reply.filter(|_| self.answers_about).map(|moved| moved + DEAF_TIME)
-        else {
-            return Ok(());
-        };
-        while Instant::now() < until && !self.ping(PING_INTERVAL)? && !self.stop.load(Relaxed) {}
-        Ok(())
-    }
-
-    /// Whether `ABOUT` is answered within `patience`.
-    fn ping(&mut self, patience: Duration) -> Result<bool, Fault> {
-        self.process.send("ABOUT");
-        let deadline = Instant::now() + patience;
-        while let Some(line) = self.process.read(deadline, self.stop)? {
-            if is_about(&line) {
-                return Ok(true);
+        let deadline = Instant::now() + DEAF_TIME;
+        while self.answers_about && Instant::now() < deadline && !self.stop.load(Relaxed) {
+            self.process.send("ABOUT");
+            let again = Instant::now() + PING_INTERVAL;
+            while let Some(line) = self.process.read(again, self.stop)? {
+                if is_about(&line) {
+                    return Ok(());
+                }
             }
         }
-        Ok(false)
+        self.answers_about = false;
+        Ok(())
     }
 
     /// Lets the engine tidy up before it is killed.

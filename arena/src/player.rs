@@ -59,6 +59,11 @@ impl Player {
         &self.name
     }
 
+    /// Its search, unless it is an engine or moves at random.
+    pub fn searcher(&self) -> Option<&Searcher> {
+        if let Source::Searcher(searcher) = &self.source { Some(searcher) } else { None }
+    }
+
     /// The name, with whatever else must stay the same for results to be added up.
     pub(crate) fn identity(&self) -> String {
         match &self.source {

@@ -142,8 +142,7 @@ impl Process {
                 }
                 // A child may hold the pipe open after a crash. One more wait lets a last line through.
                 Err(RecvTimeoutError::Timeout) if !has_ended => {
-                    has_ended =
-                        self.child.try_wait().is_ok_and(|status| status.is_some_and(|s| !s.success()));
+                    has_ended = self.child.try_wait().is_ok_and(|status| status.is_some());
                 }
                 Ok(Output::Closed) | Err(_) => return Err(self.crash()),
             }

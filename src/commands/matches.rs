@@ -124,7 +124,8 @@ fn generate_book(setup: &Match, interrupt: &AtomicBool) -> Result<Vec<Vec<Action
     let judge = PlayerSpec::default_for(variant);
     eprintln!("note: making a book of {count} openings with {judge}; --openings gives another");
     let spec = BookSpec { seed: setup.seed, ..BookSpec::default() };
-    let book = make_book(variant, &Searcher::new(&judge, variant)?, spec, count, interrupt);
+    // One thread, so that the seed alone decides the book.
+    let book = make_book(variant, &Searcher::new(&judge, variant)?, spec, count, 1, interrupt);
     require!(
         !book.is_empty() || interrupt.load(Relaxed),
         "{judge} finds no balanced opening for {variant}; list some with --openings"

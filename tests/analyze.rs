@@ -1,0 +1,55 @@
+//! `moku analyze`.
+
+mod arena_support;
+
+use arena_support::Scratch;
+use serde_json::json;
+
+const SOLVER: &str = "analyze --game tic-tac-toe --player mcts@50000 --seed 1";
+
+#[test]
+fn moves_come_with_values_lines_and_proofs() {
+    let scratch = Scratch::new();
+    let report = scratch.json(&format!("{SOLVER} --moves a1b1"));
+    let best = &report["moves"][0];
+    assert!(["a2", "a3", "b2"].contains(&report["best"].as_str().unwrap()));
+    assert_eq!(
+        (&best["proof"], &best["score"], &best["line"][0]),
+        (&json!("win"), &json!(1.0), &report["best"])
+    );
+    assert!(scratch.run(&format!("{SOLVER} --moves a1b1")).text().contains("win in "));
+
+    let report = scratch.json("analyze --game three-player-four --player mcts@500 --top 3 --threads 2");
+    assert!(report["moves"].as_array().unwrap().len() == 3 && report["moves"][0]["proof"].is_null());
+}
+
+#[test]
+fn a_forced_move_has_a_value_and_a_finished_game_no_moves() {
+    let scratch = Scratch::new();
+    let forced = &scratch.json(&format!("{SOLVER} --moves a1b2b1"))["moves"][0];
+    assert_eq!((&forced["move"], &forced["proof"]), (&json!("c1"), &json!("draw")));
+    assert_eq!(scratch.json(&format!("{SOLVER} --moves a1a2b1b2c1"))["moves"], json!([]));
+}
+
+#[test]
+fn mistakes_are_the_moves_that_change_the_result() {
+    let scratch = Scratch::new();
+    scratch.write("game.pos", "a1 b1 b2 c3 a3 a2 c2 c1 b3");
+    let report = scratch.json(&format!("{SOLVER} --file game.pos --mistakes"));
+    let mistakes = report["mistakes"].as_array().unwrap().iter();
+    let found: Vec<_> = mistakes.map(|entry| json!([entry["move"], entry["loss"]])).collect();
+    assert_eq!(json!(found), json!([["b1", 0.5], ["c2", 0.5]]));
+    assert_eq!(
+        (&report["mistakes"][0]["best"], &report["mistakes"][1]["best"]),
+        (&json!("b2"), &json!("c1"))
+    );
+    assert!(scratch.run(&format!("{SOLVER} --file game.pos --mistakes")).text().contains("c1 was better"));
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let scratch = Scratch::new();
+    scratch.refuses("analyze --game gomoku --mistakes", "needs a game");
+    scratch.refuses("analyze --game gomoku --player pbrain:engine", "reports no values");
+    scratch.refuses("analyze --game gomoku --moves h8 --mistakes --threshold 2", "--threshold");
+}

@@ -1,0 +1,278 @@
+//! `moku match`, between Moku's own players and against mock engines.
+
+mod arena_support;
+
+use arena_support::{Ran, Scratch, await_that};
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+
+const SMALL: &str = "--game gomoku-freestyle:size=5 --seed 1 --threads 1";
+
+/// The saved games in the order of the schedule, without their timings.
+fn saved(scratch: &Scratch, directory: &str) -> Vec<Value> {
+    let text = scratch.read(&format!("{directory}/games.jsonl"));
+    let mut games: Vec<Value> =
+        text.lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect();
+    games.iter_mut().for_each(|game| game["effort"] = Value::Null);
+    games.sort_by_key(|game| game["game"].as_u64());
+    games
+}
+
+fn count(report: &Value) -> u64 {
+    ["wins", "draws", "losses"].iter().map(|key| report[key].as_u64().unwrap()).sum()
+}
+
+#[test]
+fn results_are_seen_from_the_first_player_and_an_odd_game_has_no_pair() {
+    let ran = Scratch::new().run("match random mcts@300 --game connect-four --games 11 --seed 1 --json");
+    let report = ran.json();
+    assert_eq!((count(&report), &report["forfeits"]), (11, &json!([0, 0])));
+    assert!(report["score"].as_f64().unwrap() < 0.2 && report["elo_interval"][1].as_f64().unwrap() < 0.0);
+    assert_eq!(report["pairs"].as_array().unwrap().iter().filter_map(Value::as_u64).sum::<u64>(), 5);
+    assert!(ran.err.contains("not in the Elo"));
+}
+
+#[test]
+fn a_continued_match_equals_one_played_at_a_stretch_on_any_threads() {
+    let scratch = Scratch::new();
+    let command = "match mcts@40 mcts@20 --game connect-four";
+    scratch.run(&format!("{command} --games 12 --seed 5 --threads 1 --out whole")).text();
+    scratch.run(&format!("{command} --games 7 --seed 5 --threads 3 --out parts")).text();
+    let text = scratch.read("parts/games.jsonl");
+    scratch.write("parts/games.jsonl", &text[..text.len() - 9]);
+    let ran = scratch.run(&format!("{command} --games 12 --threads 2 --out parts --json"));
+    assert!(ran.err.contains("after 6 saved games") && count(&ran.json()) == 12);
+    assert_eq!(saved(&scratch, "whole"), saved(&scratch, "parts"));
+    assert_eq!(scratch.read("parts/games.pgn").matches("[Result").count(), 12);
+    scratch.run("show --file parts/games.sgf --index 12").text();
+
+    scratch.refuses(&format!("{command} --seed 6 --out parts"), "`seed` was 5");
+    scratch.refuses(&format!("{command} --set 1:exploration=1 --out parts"), "`players` was");
+    scratch.write("parts/games.jsonl", &text.replacen("\"moves\":\"", "\"moves\":\"a6 ", 1));
+    scratch.refuses(&format!("{command} --out parts"), "line 2 is damaged");
+    scratch.write("parts/games.jsonl", &text.replace("\"format\":1", "\"format\":2"));
+    scratch.refuses(&format!("{command} --out parts"), "version 2");
+    scratch.write("parts/games.jsonl", "notes");
+    scratch.refuses(&format!("{command} --out parts"), "not the journal");
+    assert_eq!(scratch.read("parts/games.jsonl"), "notes");
+}
+
+#[test]
+fn each_opening_is_played_from_both_seats() {
+    let scratch = Scratch::new();
+    scratch.write("book.pos", "a1b2\nc3d4e5\n");
+    scratch
+        .run("match random random --game gomoku:size=7,opening=swap2 --games 4 --openings book.pos --out m")
+        .text();
+    let starts = [("a1 b2", [1, 2]), ("a1 b2", [2, 1]), ("c3 d4 e5", [1, 2]), ("c3 d4 e5", [2, 1])];
+    for (game, (start, seats)) in saved(&scratch, "m").iter().zip(starts) {
+        let moves = game["moves"].as_str().unwrap();
+        assert!(moves.starts_with(start) && !moves.contains("take") && game["seats"] == json!(seats));
+    }
+}
+
+#[test]
+fn more_players_make_a_table() {
+    let scratch = Scratch::new();
+    let command = "match random mcts@200 random --game connect-four --games 6 --seed 1";
+    let report = scratch.json(command);
+    assert_eq!((&report["games"], &report["table"][1]["games"]), (&json!(18), &json!(12)));
+    assert!(report["table"][1]["elo"].as_f64().unwrap() > 100.0);
+    assert_eq!(scratch.json(&format!("{command} --gauntlet"))["games"], 12);
+    assert!(scratch.run(command).text().lines().nth(2).unwrap().contains("mcts@200"));
+}
+
+#[test]
+fn three_seats_take_two_players_or_three() {
+    let scratch = Scratch::new();
+    let report =
+        scratch.json("match mcts@200 random random --game three-player-four --games 6 --seed 1 --out m");
+    assert!(report["table"][0]["score"].as_f64().unwrap() > 0.5);
+    assert_eq!(scratch.read("m/games.pos").lines().count(), 6);
+    let report = scratch.json("match mcts@200 random --game three-player-four --games 6 --seed 1");
+    assert!(count(&report) == 6 && report["score"].as_f64().unwrap() > 0.5);
+}
+
+#[test]
+fn opening_protocols_and_books_are_played_through() {
+    let scratch = Scratch::new();
+    scratch.network("net", "gomoku:size=9", 1);
+    for opening in ["swap2", "soosyrv-8", "shape"] {
+        let game = format!("gomoku:size=9,opening={opening}");
+        let report = scratch.json(&format!(
+            "match net@4 mcts@4 --game {game} --games 2 --set 2:opening=random --out {opening}"
+        ));
+        assert_eq!(report["forfeits"], json!([0, 0]));
+        let moves = saved(&scratch, opening)[0]["moves"].as_str().unwrap().to_string();
+        assert_eq!(moves.contains("take-"), opening != "shape");
+    }
+}
+
+#[test]
+fn a_test_ends_early_but_not_at_once_and_repeats_are_pointed_out() {
+    let scratch = Scratch::new();
+    let command = "match mcts@100 random --game tic-tac-toe --games 10000 --sprt 0,100 --seed 1";
+    let ran = scratch.run(&format!("{command} --threads 3 --json"));
+    let report = ran.json();
+    assert!(report["sprt"]["accepted"] == "H1" && (32..1000).contains(&count(&report)));
+    assert_eq!(report["pairs"], scratch.json(&format!("{command} --threads 1"))["pairs"]);
+    assert!(
+        scratch.run("match random random --game mnk:m=2,n=2,k=2 --games 40").err.contains("are distinct")
+    );
+}
+
+#[test]
+fn a_run_plays_its_best_network_and_a_changed_one_is_noticed() {
+    let scratch = Scratch::new();
+    scratch.write("my run@2/run.toml", "");
+    let command = "match my~run@2@4 random --game gomoku-freestyle:size=6 --games 2 --out m";
+    scratch.refuses(command, "no rated checkpoint");
+    let mut ratings = moku_arena::Ratings::new("anchor");
+    ratings.add("a", 1, &[("anchor".into(), moku_arena::Pairs([0, 0, 1, 0, 1]))]);
+    ratings.save(&scratch.path("my run@2")).unwrap();
+    scratch.network("my run@2/checkpoints/a", "gomoku-freestyle:size=7", 1);
+    let ran = scratch.run(command);
+    assert!(ran.text().contains("my run@2@4") && ran.err.contains("was trained for"));
+    scratch.network("my run@2/checkpoints/a", "gomoku-freestyle:size=7", 2);
+    scratch.refuses(command, "other settings");
+}
+
+#[test]
+fn bad_input_is_refused_before_any_game() {
+    let scratch = Scratch::new();
+    scratch.engine("e", "");
+    scratch.write("text", "not weights");
+    for (arguments, message) in [
+        ("mcts --game gomoku", "two players"),
+        ("mtcs random --game gomoku", "did you mean `mcts`"),
+        ("mcts random --game gomoku --sprt 5,0", "the lower first"),
+        ("mcts random --game gomoku --set 1:explortion=1", "did you mean `exploration`"),
+        ("mcts random --game gomoku --set 1:exploration=nan", "is a number"),
+        ("mcts random --game gomoku --set 1:kept_actions=0", "whole number from 1"),
+        ("mcts random --game gomoku --set 3:threads=1", "no player `3`"),
+        ("mcts random --game gomoku --set threads", "N:KEY=VALUE"),
+        ("pbrain:./absent random --game gomoku", "cannot start"),
+        ("pbrain:./text random --game gomoku", "cannot start"),
+        ("pbrain:e/engine random --game connect-four", "cannot express"),
+        ("pbrain:e/engine random --game renju:opening=rif", "--openings"),
+    ] {
+        scratch.refuses(&format!("match {arguments}"), message);
+    }
+}
+
+#[test]
+fn an_engine_hears_the_protocol_in_its_own_folder() {
+    let scratch = Scratch::new();
+    scratch.engine("a b@1", r#"about='name="mock"'; echo "Mock 1.0, 2020"; echo "$1" > argument; on_move() { echo MESSAGE 1,1; echo 3; move; }"#);
+    let report = scratch.json(
+        "match pbrain:'a~b@1/engine'~$HOME;x@500 random --game gomoku:columns=5,rows=6 --games 2 --threads 1 \
+         --clock 1h --increment 1s --set 1:style=very~bold",
+    );
+    assert_eq!(report["forfeits"], json!([0, 0]), "{report}");
+    let log = scratch.read("a b@1/log");
+    for line in [
+        "RECTSTART 5,6",
+        "rule 1",
+        "max_node 500",
+        "style very bold",
+        "time_left 3600000",
+        "BEGIN",
+        ",2\nDONE",
+        "END",
+    ] {
+        assert!(log.contains(&format!("{line}\n")), "{line} is not in {log}");
+    }
+    assert!(log.contains("\nTURN "));
+    assert_eq!(scratch.read("a b@1/argument"), "$HOME;x\n");
+}
+
+#[test]
+fn dropped_commands_are_not_held_against_an_engine() {
+    let scratch = Scratch::new();
+    scratch.engine("start", "on_start() { on_start() { echo OK; }; }");
+    scratch.engine(
+        "deaf",
+        r#"about='name="deaf"'; on_move() { move; read -r lost; [ "$lost" = END ] && exit; read -r lost; }"#,
+    );
+    let report = scratch.json(&format!("match pbrain:start/engine@9 pbrain:deaf/engine@9 {SMALL} --games 1"));
+    assert_eq!(report["forfeits"], json!([0, 0]), "{report}");
+}
+
+#[test]
+fn engines_play_swap2_with_or_without_a_third_field() {
+    let scratch = Scratch::new();
+    let answers = "case $stones in 0) echo 0,0 4,4 2,2;; 3) echo 0,4 4,0;; 5) echo SWAP;; esac";
+    scratch.engine("plain", &format!("on_swap2() {{ {answers}; }}"));
+    scratch.engine(
+        "strict",
+        &format!("on_swap2() {{ case $last in ''|*,*,*) {answers};; *) echo ERROR colour;; esac; }}"),
+    );
+    scratch.engine("none", "");
+    let game = "--game gomoku:size=5,opening=swap2 --games 2";
+    let report = scratch.json(&format!("match pbrain:plain/engine@9 pbrain:strict/engine@9 {game} --out m"));
+    assert_eq!(report["forfeits"], json!([0, 0]), "{report}");
+    for game in saved(&scratch, "m") {
+        assert!(game["moves"].as_str().unwrap().starts_with("a1 e5 c3 place-more a5 e1 take-black b1"));
+    }
+    assert_eq!(
+        scratch.json(&format!("match pbrain:none/engine@9 random {game}"))["forfeit_reasons"][1]["cause"],
+        "refusal"
+    );
+}
+
+#[test]
+fn a_faulty_engine_forfeits_each_game_and_leaves_no_process() {
+    let scratch = Scratch::new();
+    for (index, (hook, budget, cause, reason)) in [
+        ("on_move() { echo out of luck >&2; exit 3; }", "@9", "crash", "exit status: 3"),
+        ("on_start() { exit; }", "@9", "crash", "quit"),
+        ("on_start() { echo ERROR too small; }", "@9", "refusal", "too small"),
+        ("on_move() { sleep 600; }", "@10ms --tolerance 10ms", "timeout", "ran out of time"),
+        ("on_move() { sleep 600; }", " --clock 10ms --tolerance 0s", "timeout", "ran out of time"),
+        ("on_move() { yes MESSAGE; }", "@9", "flood", "MESSAGE"),
+        ("on_move() { yes >&2; }", "@9", "flood", "flooded"),
+        ("on_move() { cat /dev/zero; }", "@9", "flood", "a line of over"),
+        ("on_move() { cat /dev/zero >&2; }", "@9", "flood", "a line of over"),
+        ("on_move() { echo 0,0; }", "@9", "illegal", "occupied"),
+        ("on_move() { echo -1,99999999999999999999; }", "@9", "illegal", "off the board"),
+        ("on_move() { echo 1,1 2,2; }", "@9", "illegal", "one point"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        scratch.engine(&format!("e{index}"), &format!("sleep 600 & echo $! >> pids; {hook}"));
+        let report = scratch.json(&format!("match random pbrain:e{index}/engine{budget} {SMALL} --games 2"));
+        assert_eq!((&report["wins"], &report["forfeits"]), (&json!(2), &json!([0, 2])), "{hook}");
+        let forfeit = &report["forfeit_reasons"][1];
+        assert!(forfeit["cause"] == cause, "{hook}: {forfeit}");
+        assert!(forfeit["reason"].as_str().unwrap().contains(reason), "{hook}: {forfeit}");
+        scratch.await_no_process(&format!("e{index}"));
+    }
+}
+
+#[test]
+fn a_signal_ends_the_engines_and_ctrl_c_reports_what_was_played() {
+    for signal in [Signal::INT, Signal::KILL] {
+        let scratch = Scratch::new();
+        let hang = "sleep 600 & echo $! >> pids; echo yes > hangs; wait";
+        scratch.engine("e", &format!("[ $(wc -l < pids) -le 2 ] || on_move() {{ {hang}; }}"));
+        let command = format!("match pbrain:e/engine@10m random {SMALL} --games 6 --out m --json");
+        let child = scratch.spawn(&command);
+        await_that(|| {
+            !scratch.read("e/hangs").is_empty() && scratch.read("m/games.jsonl").lines().count() == 3
+        });
+        scratch.refuses(&command, "another match is writing");
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        let ran = Ran::from(child.wait_with_output().unwrap());
+        if signal == Signal::INT {
+            let report = ran.json();
+            assert_eq!(
+                (count(&report), &report["interrupted"], &report["forfeits"]),
+                (2, &json!(true), &json!([0, 0]))
+            );
+        }
+        scratch.await_no_process("e");
+        scratch.engine("e", "");
+        assert_eq!(count(&scratch.run(&command).json()), 6);
+    }
+}
