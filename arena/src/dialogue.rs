@@ -13,14 +13,12 @@ use crate::process::Process;
 /// How long an engine may take to load, beyond the tolerance, and how often `START` is repeated meanwhile.
 const START_TIME: Duration = Duration::from_secs(10);
 const START_INTERVAL: Duration = Duration::from_secs(1);
-/// For this long after its move, an engine may not be listening yet.
-const DEAF_TIME: Duration = Duration::from_millis(250);
+/// How long an engine may be deaf before a request, and how often it is called meanwhile.
+const DEAF_TIME: Duration = Duration::from_secs(2);
 const PING_INTERVAL: Duration = Duration::from_millis(20);
 const END_TIME: Duration = Duration::from_millis(500);
 /// The protocol's way to say that time is unlimited.
 const UNLIMITED: u128 = i32::MAX as u128;
-/// The tournament's limit.
-const MAX_MEMORY: u64 = 350 << 20;
 
 /// A stone and its colour.
 pub(crate) type Stone = (Action, usize);
@@ -33,7 +31,7 @@ pub(crate) struct Dialogue<'a> {
     /// The stones on the engine's board, once it has made a normal move.
     known_stones: Option<usize>,
     answers_about: bool,
-    last_reply: Option<Instant>,
+
     /// Whether the stones of `SWAP2BOARD` get a third field. The protocol has none, but Rapfi demands it.
     marks_swap2_stones: bool,
 }
@@ -52,14 +50,13 @@ impl<'a> Dialogue<'a> {
             stop,
             known_stones: None,
             answers_about: false,
-            last_reply: None,
+
             marks_swap2_stones: false,
         };
         dialogue.start(variant, START_TIME + clock.control.tolerance)?;
         let milliseconds = |time: Duration| time.as_millis().clamp(1, UNLIMITED);
         let mut text = format!(
-            "INFO rule {}\nINFO timeout_turn {}\nINFO timeout_match {}\nINFO max_memory {MAX_MEMORY}\n\
-             INFO game_type 1\n",
+            "INFO rule {}\nINFO timeout_turn {}\nINFO timeout_match {}\nINFO game_type 1\n",
             engine.rule,
             clock.turn.or(clock.control.game).map_or(UNLIMITED, milliseconds),
             clock.control.game.map_or(0, milliseconds),
@@ -69,6 +66,7 @@ impl<'a> Dialogue<'a> {
         }
         text.extend(engine.settings.iter().map(|(key, value)| format!("INFO {key} {value}\n")));
         dialogue.process.send(&text);
+
         Ok(dialogue)
     }
 
@@ -169,12 +167,12 @@ impl<'a> Dialogue<'a> {
         let left = clock.left().map_or(UNLIMITED, |left| left.as_millis().min(UNLIMITED));
         let (asked, allowed) = (Instant::now(), clock.allowed().expect("an engine always has a limit"));
         self.process.send(&format!("INFO time_left {left}\n{request}"));
-        let mut last_words = String::new();
+        let (mut last_words, mut may_suggest) = (String::new(), true);
         while let Some(line) = self.process.read(asked + allowed, self.stop)? {
             if numbers(&line).is_some() || is_swap(&line) {
-                self.last_reply = Some(Instant::now());
                 return Ok((line, asked.elapsed()));
-            } else if let Some(point) = after_word(&line, "SUGGEST").filter(|rest| numbers(rest).is_some()) {
+            } else if let Some(point) = after_word(&line, "SUGGEST").filter(|_| may_suggest) {
+                may_suggest = false;
                 self.process.send(&format!("PLAY {point}"));
             } else if is_swap2 && is_complaint(&line) {
                 return Err(refusal("SWAP2BOARD", &line));
@@ -187,12 +185,10 @@ impl<'a> Dialogue<'a> {
 
     /// Rapfi drops commands that follow its move too closely, and a request cannot safely be repeated. `ABOUT`
     /// can, and its answer shows that the engine is listening again.
+    /// This also keeps the time that settings take off the first move's clock.
     fn await_attention(&mut self) -> Result<(), Fault> {
-        let Some(until) = self.last_reply.filter(|_| self.answers_about).map(|moved| moved + DEAF_TIME)
-        else {
-            return Ok(());
-        };
-        while Instant::now() < until && !self.stop.load(Relaxed) {
+        let deadline = Instant::now() + DEAF_TIME;
+        while self.answers_about && Instant::now() < deadline && !self.stop.load(Relaxed) {
             self.process.send("ABOUT");
             let again = Instant::now() + PING_INTERVAL;
             while let Some(line) = self.process.read(again, self.stop)? {
@@ -201,6 +197,7 @@ impl<'a> Dialogue<'a> {
                 }
             }
         }
+        self.answers_about = false;
         Ok(())
     }
 

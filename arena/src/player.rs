@@ -59,6 +59,11 @@ impl Player {
         &self.name
     }
 
+    /// Its search, unless it is an engine or moves at random.
+    pub fn searcher(&self) -> Option<&Searcher> {
+        if let Source::Searcher(searcher) = &self.source { Some(searcher) } else { None }
+    }
+
     /// The name, with whatever else must stay the same for results to be added up.
     pub(crate) fn identity(&self) -> String {
         match &self.source {
@@ -132,7 +137,7 @@ impl Seated<'_> {
         let (legal, started) = (game.legal(), Instant::now());
         let action = match &mut self.mind {
             Mind::Thinker(thinker) if !(self.opens_at_random && game.in_opening()) => {
-                thinker.think_within(game, self.clock.share(), self.stop)
+                thinker.think_within(game, &self.clock, self.stop)
             }
             // The protocol has no pass, so one that is forced is made for the engine.
             Mind::Engine(engine, dialogue) if legal != [game.variant().pass()] => {

@@ -1,12 +1,15 @@
 //! One thin file for each command.
 
 mod bench;
+mod analyze;
 mod convert;
 mod doctor;
 mod export;
 mod games;
 mod matches;
+mod openings;
 mod perft;
+mod play;
 mod show;
 mod status;
 mod train;
@@ -27,6 +30,12 @@ pub enum Command {
     Status(status::Args),
     /// Play paired games between two or more players
     Match(matches::Args),
+    /// Make balanced openings
+    Openings(openings::Args),
+    /// Play against a player in the terminal
+    Play(play::Args),
+    /// List a position's best moves, or mark the mistakes of a game
+    Analyze(analyze::Args),
     /// List the games, or explain one
     Games(games::Args),
     /// Show a position
@@ -52,6 +61,9 @@ impl Command {
             Self::Evaluate(args) => train::run(args, Stages::Evaluate),
             Self::Status(args) => status::run(args),
             Self::Match(args) => matches::run(args),
+            Self::Openings(args) => openings::run(args),
+            Self::Play(args) => play::run(args),
+            Self::Analyze(args) => analyze::run(args),
             Self::Games(args) => games::run(args),
             Self::Show(args) => show::run(args),
             Self::Perft(args) => perft::run(args),
