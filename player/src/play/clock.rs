@@ -8,7 +8,8 @@ use crate::protocol::Settings;
 
 /// For a manager that sets no limit at all.
 const DEFAULT_TURN: Duration = Duration::from_secs(5);
-/// Kept back from every move for the pipes and the scheduler, besides a fiftieth of its time.
+/// Kept back from every move for the pipes and the scheduler, besides a fiftieth of its time or the
+/// lateness seen lately.
 const TURN_MARGIN: Duration = Duration::from_millis(3);
 const LARGEST_MARGIN: Duration = Duration::from_millis(500);
 /// The Judge counts the launch, which the program cannot see, towards the first move. This is kept back
@@ -47,6 +48,10 @@ pub(crate) struct Clock {
     /// An own account, for managers that do not send `time_left`.
     left: Option<Duration>,
     last_reply: Option<Instant>,
+    /// The present turn's, unless it had passed before thought could begin.
+    deadline: Option<Instant>,
+    /// The worst recent overshoot of a deadline, which a busy machine causes and will cause again.
+    lateness: Duration,
 }
 
 impl Clock {
@@ -63,18 +68,20 @@ impl Clock {
         let turn = settings.timeout_turn.or(is_unlimited.then_some(DEFAULT_TURN)).map(|turn| {
             let launch =
                 if self.last_reply.is_some() { Duration::ZERO } else { LAUNCH_MARGIN.min(turn / 10) };
-            turn.saturating_sub(launch + (TURN_MARGIN + turn / 50).min(LARGEST_MARGIN))
+            let margin = TURN_MARGIN + (turn / 50).max(self.lateness.min(turn / 3));
+            turn.saturating_sub(launch + margin.min(LARGEST_MARGIN))
         });
         let allowed = turn.into_iter().chain(share).min();
-        TimeLimit {
-            deadline: allowed.map(|time| self.start_of_turn(arrived) + time),
-            thrifty: share.is_some() && allowed == share,
-        }
+        let deadline = allowed.map(|time| self.start_of_turn(arrived) + time);
+        self.deadline = deadline.filter(|&deadline| deadline > Instant::now());
+        TimeLimit { deadline, thrifty: share.is_some() && allowed == share }
     }
 
     pub fn end_turn(&mut self, settings: &Settings, arrived: Instant) {
         let spent = self.start_of_turn(arrived).elapsed();
         self.left = self.left.map(|left| left.saturating_sub(spent) + settings.time_increment);
+        let late = self.deadline.map_or(Duration::ZERO, |deadline| deadline.elapsed());
+        self.lateness = (self.lateness * 31 / 32).max(late * 3 / 2);
         self.last_reply = Some(Instant::now());
     }
 
@@ -100,7 +107,7 @@ mod tests {
         let (mut settings, now) = (Settings::default(), Instant::now());
         infos.iter().for_each(|(key, value)| settings.set(key, value));
         let game = Game::new(&"gomoku".parse().unwrap());
-        let limit = Clock { left: None, last_reply: Some(now) }.start_turn(&mut settings, &game, now);
+        let limit = Clock { last_reply: Some(now), ..Clock::default() }.start_turn(&mut settings, &game, now);
         limit.deadline.map(|deadline| ((deadline - now).as_millis(), limit.thrifty))
     }
 
@@ -115,6 +122,19 @@ mod tests {
         assert_eq!(allowed(&[("timeout_turn", "0")]), Some((0, false)));
         assert_eq!(allowed(&[("max_node", "100")]), None);
         assert!(allowed(&[]).is_some());
+    }
+
+    #[test]
+    fn a_late_reply_shortens_the_next() {
+        let (mut settings, game) = (Settings::default(), Game::new(&"gomoku".parse().unwrap()));
+        settings.set("timeout_turn", "60");
+        let mut clock =
+            Clock { deadline: Some(Instant::now() - Duration::from_millis(10)), ..Clock::default() };
+        clock.end_turn(&settings, Instant::now());
+        let now = Instant::now();
+        assert!(
+            clock.start_turn(&mut settings, &game, now).deadline.unwrap() - now < Duration::from_millis(45)
+        );
     }
 
     #[test]
