@@ -1,9 +1,9 @@
 //! `moku analyze`.
 
-mod arena_support;
+mod support;
 
-use arena_support::Scratch;
 use serde_json::json;
+use support::Scratch;
 
 const SOLVER: &str = "analyze --game tic-tac-toe --player mcts@50000 --seed 1";
 

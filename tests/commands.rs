@@ -9,13 +9,24 @@ use support::Scratch;
 fn show_reports_a_position() {
     let scratch = Scratch::new();
     let shown = scratch.json("show --game renju --moves F8~a1~g8a3h6a5h7a7");
-    assert_eq!([&shown["plies"], &shown["to_move"], &shown["forbidden"], &shown["winner"]], [&json!(8), &json!("black"), &json!(["h8"]), &json!(null)]);
+    assert_eq!(
+        [&shown["plies"], &shown["to_move"], &shown["forbidden"], &shown["winner"]],
+        [&json!(8), &json!("black"), &json!(["h8"]), &json!(null)]
+    );
     assert_eq!(shown["legal"].as_array().unwrap().len(), 225 - 9);
     assert_eq!(scratch.json("show --game tic-tac-toe --moves a1b1b2c1c3")["winner"], "black");
     assert_eq!(scratch.json("show --game tic-tac-toe --moves a1b2c3b1b3a3c1c2a2")["winner"], "draw");
     assert_eq!(scratch.json("show --game connect6 --moves j10a1a2")["plies"], 2);
-    assert_eq!(scratch.json("show --game gomoku:opening=swap2 --moves h8h9i8")["legal"], json!(["take-black", "take-white", "place-more"]));
-    assert!(scratch.run("show --game connect-four --moves d1d2").text().contains(" 2 . . . O . . .\n 1 . . . X . . ."));
+    assert_eq!(
+        scratch.json("show --game gomoku:opening=swap2 --moves h8h9i8")["legal"],
+        json!(["take-black", "take-white", "place-more"])
+    );
+    assert!(
+        scratch
+            .run("show --game connect-four --moves d1d2")
+            .text()
+            .contains(" 2 . . . O . . .\n 1 . . . X . . .")
+    );
     scratch.refuses("show --game gomoku --moves h8h8", "move 2: h8 is illegal");
     scratch.refuses("show --game gomoku --moves p1", "off the board");
 }
@@ -56,6 +67,9 @@ fn doctor_passes_and_bench_compares() {
     assert_eq!(scratch.json("doctor")["ok"], true);
     let bench = scratch.json("bench --for 20ms --openspiel 1000");
     let rollouts = bench["speeds"].as_array().unwrap().last().unwrap();
-    assert_eq!(rollouts["baseline"]["ratio"].as_f64(), rollouts["per_second"].as_f64().map(|rate| rate / 1000.0));
+    assert_eq!(
+        rollouts["baseline"]["ratio"].as_f64(),
+        rollouts["per_second"].as_f64().map(|rate| rate / 1000.0)
+    );
     assert!(bench["signature"].as_u64() > Some(0));
 }

@@ -1,10 +1,10 @@
 //! `moku match`, between Moku's own players and against mock engines.
 
-mod arena_support;
+mod support;
 
-use arena_support::{Ran, Scratch, await_that};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
+use support::{Ran, Scratch, await_that};
 
 const SMALL: &str = "--game gomoku-freestyle:size=5 --seed 1 --threads 1";
 

@@ -1,11 +1,11 @@
 //! `moku openings`.
 
-mod arena_support;
+mod support;
 
 use std::collections::HashSet;
 
-use arena_support::Scratch;
 use moku_games::{Game, Variant, records};
+use support::Scratch;
 
 #[test]
 fn openings_are_distinct_balanced_repeatable_and_keep_to_their_zone() {

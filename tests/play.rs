@@ -1,8 +1,8 @@
 //! `moku play`, fed from a pipe.
 
-mod arena_support;
+mod support;
 
-use arena_support::Scratch;
+use support::Scratch;
 
 fn final_moves(text: &str) -> Vec<&str> {
     text.lines().last().unwrap().strip_prefix("moves: ").unwrap().split(' ').collect()

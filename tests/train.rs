@@ -11,7 +11,8 @@ use moku_search::{Evaluator, Limits, Search, SearchParams};
 use support::Scratch;
 
 /// Little search and little rating, for tests that are not about strength.
-const QUICK: &str = "selfplay.first_simulations = 4\ntraining.batch_size = 16\nevaluation = { games = 2, simulations = 2 }\n";
+const QUICK: &str =
+    "selfplay.first_simulations = 4\ntraining.batch_size = 16\nevaluation = { games = 2, simulations = 2 }\n";
 
 fn quick() -> Scratch {
     let scratch = Scratch::new();
@@ -40,8 +41,13 @@ fn every_game_trains_and_its_network_plays() {
     ];
     for (run, game) in games.iter().enumerate() {
         let count = if game.contains("34") { 4 } else { 30 };
-        let status = scratch.json(&format!("train --game {game} --run {run} --games {count} --config quick.toml --threads 1 --seed 1"));
-        assert!(status["games"] == count && status["steps"].as_u64() > Some(0) && status["best"].is_string(), "{status}");
+        let status = scratch.json(&format!(
+            "train --game {game} --run {run} --games {count} --config quick.toml --threads 1 --seed 1"
+        ));
+        assert!(
+            status["games"] == count && status["steps"].as_u64() > Some(0) && status["best"].is_string(),
+            "{status}"
+        );
         let result = scratch.json(&format!("match {run}@4 random --game {game} --games 2"));
         assert_eq!(result["forfeits"], serde_json::json!([0, 0]), "{game}");
     }
@@ -50,7 +56,8 @@ fn every_game_trains_and_its_network_plays() {
 #[test]
 fn a_run_learns_and_leaves_a_player_and_a_tensorboard_log() {
     let scratch = Scratch::new();
-    let status = scratch.json("train --game gomoku-freestyle:size=9 --run a --games 1000 --threads 1 --seed 1");
+    let status =
+        scratch.json("train --game gomoku-freestyle:size=9 --run a --games 1000 --threads 1 --seed 1");
     assert_eq!(status, scratch.json("status --run a"));
     let result = scratch.json("match a@16 mcts@200 --game gomoku-freestyle:size=9 --games 40 --seed 1");
     assert!(result["score"].as_f64() > Some(0.7), "{result}");
@@ -69,19 +76,36 @@ fn a_run_learns_and_leaves_a_player_and_a_tensorboard_log() {
     let read = Command::new(python).arg(script).arg(scratch.path("a/tensorboard")).output().unwrap();
     assert!(read.status.success(), "{}", String::from_utf8_lossy(&read.stderr));
     let scalars: serde_json::Value = serde_json::from_slice(&read.stdout).unwrap();
-    let last = |tag: &str| scalars[tag].as_array().unwrap_or_else(|| panic!("no {tag}")).last().unwrap()[1].as_f64().unwrap();
-    let tags = ["loss/policy", "loss/value", "validation/value", "speed/simulations_per_second", "selfplay/game_length", "selfplay/score_black", "selfplay/opening_variety"];
+    let last = |tag: &str| {
+        scalars[tag].as_array().unwrap_or_else(|| panic!("no {tag}")).last().unwrap()[1].as_f64().unwrap()
+    };
+    let tags = [
+        "loss/policy",
+        "loss/value",
+        "validation/value",
+        "speed/simulations_per_second",
+        "selfplay/game_length",
+        "selfplay/score_black",
+        "selfplay/opening_variety",
+    ];
     for tag in tags {
         assert!((last(tag) / status["latest"][tag].as_f64().unwrap() - 1.0).abs() < 1e-5, "{tag}");
     }
-    assert!((last("elo/over_anchor") - status["ratings"].as_array().unwrap().last().unwrap()["elo"].as_f64().unwrap()).abs() < 0.01);
+    assert!(
+        (last("elo/over_anchor")
+            - status["ratings"].as_array().unwrap().last().unwrap()["elo"].as_f64().unwrap())
+        .abs()
+            < 0.01
+    );
 }
 
 #[test]
 fn one_thread_and_a_seed_give_the_same_network() {
     let scratch = quick();
     let train = |run: &str, seed: u32| {
-        scratch.json(&format!("train --game connect-four --run {run} --games 150 --config quick.toml --threads 1 --seed {seed}"));
+        scratch.json(&format!(
+            "train --game connect-four --run {run} --games 150 --config quick.toml --threads 1 --seed {seed}"
+        ));
         let newest = scratch.json(&format!("status --run {run}"))["steps"].as_u64().unwrap();
         std::fs::read(scratch.path(&format!("{run}/checkpoints/step-{newest:010}.safetensors"))).unwrap()
     };
@@ -95,9 +119,14 @@ fn the_stages_work_alone() {
     let played = scratch.json("selfplay --game connect-four --run a --games 40 --config quick.toml");
     assert!(played["games"] == 40 && played["steps"] == 0, "{played}");
     let fitted = scratch.json("fit --run a");
-    assert!(fitted["games"] == 40 && fitted["steps"].as_u64() > Some(0) && fitted["best"].is_null(), "{fitted}");
+    assert!(
+        fitted["games"] == 40 && fitted["steps"].as_u64() > Some(0) && fitted["best"].is_null(),
+        "{fitted}"
+    );
     assert_eq!(scratch.json("fit --run a")["steps"], fitted["steps"], "there was nothing new to train on");
-    assert!(scratch.json("evaluate --run a")["best"].is_string() && scratch.path("a/player/pbrain-moku").exists());
+    assert!(
+        scratch.json("evaluate --run a")["best"].is_string() && scratch.path("a/player/pbrain-moku").exists()
+    );
     scratch.json("selfplay --run a --games 10");
     let by_the_checkpoint = format!("{:010}-", fitted["steps"].as_u64().unwrap());
     assert!(scratch.files("a/samples").iter().any(|name| name.starts_with(&by_the_checkpoint)));
@@ -106,10 +135,15 @@ fn the_stages_work_alone() {
 #[test]
 fn libtorch_gets_one_batch_from_hundreds_of_games() {
     let scratch = Scratch::new();
-    let batched = "selfplay.inference = 'libtorch'\nselfplay.concurrent_games = 200\nnetwork.family = 'residual'\n";
+    let batched =
+        "selfplay.inference = 'libtorch'\nselfplay.concurrent_games = 200\nnetwork.family = 'residual'\n";
     scratch.write("batched.toml", &format!("{batched}{QUICK}"));
-    let status = scratch.json("train --game connect-four --run a --games 100 --config batched.toml --threads 1");
-    assert!(status["latest"]["speed/leaves_per_batch"] == 200.0 && status["steps"].as_u64() > Some(0), "{status}");
+    let status =
+        scratch.json("train --game connect-four --run a --games 100 --config batched.toml --threads 1");
+    assert!(
+        status["latest"]["speed/leaves_per_batch"] == 200.0 && status["steps"].as_u64() > Some(0),
+        "{status}"
+    );
 }
 
 #[test]

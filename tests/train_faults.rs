@@ -92,7 +92,8 @@ fn after_a_kill_the_same_command_continues_with_all_finished_games() {
 fn a_loss_that_turns_nan_stops_training_and_replaces_nothing() {
     for family in ["pattern", "residual"] {
         let scratch = Scratch::new();
-        let settings = format!("network.family = '{family}'\nselfplay.first_simulations = 4\nevaluation.games = 2\n");
+        let settings =
+            format!("network.family = '{family}'\nselfplay.first_simulations = 4\nevaluation.games = 2\n");
         scratch.write("sane.toml", &format!("{settings}training.learning_rate = 0.001"));
         scratch.write("wild.toml", "training.learning_rate = 1e30");
         scratch.json(&format!("{TRAIN} --games 100 --config sane.toml"));
@@ -112,12 +113,17 @@ fn a_loss_that_turns_nan_stops_training_and_replaces_nothing() {
 fn damaged_files_are_named_with_the_way_out() {
     let scratch = Scratch::new();
     scratch.json(&format!("{TRAIN} --games 200"));
-    let truncate = |name: &str| std::fs::File::options().write(true).open(scratch.path(name)).unwrap().set_len(100).unwrap();
+    let truncate = |name: &str| {
+        std::fs::File::options().write(true).open(scratch.path(name)).unwrap().set_len(100).unwrap()
+    };
 
     let shard = shards(&scratch).pop().unwrap();
     truncate(&format!("a/samples/{shard}"));
     let ran = scratch.run(&format!("{TRAIN} --games 10"));
-    assert!(ran.status == Some(0) && ran.err.contains(&shard) && !shards(&scratch).contains(&shard), "{ran:?}");
+    assert!(
+        ran.status == Some(0) && ran.err.contains(&shard) && !shards(&scratch).contains(&shard),
+        "{ran:?}"
+    );
 
     for name in ["a/checkpoints/trainer.safetensors", "a/ratings.json"] {
         truncate(name);

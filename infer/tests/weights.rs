@@ -26,7 +26,10 @@ fn a_file_reads_back_and_any_damage_is_noticed() {
         let mut flipped = whole.clone();
         flipped[place] ^= 1 << rng.u8(..8);
         // The padding of the header means nothing.
-        assert!(Weights::from_bytes(&flipped).map_or(true, |read| read.to_bytes().unwrap() == whole), "byte {place}");
+        assert!(
+            Weights::from_bytes(&flipped).map_or(true, |read| read.to_bytes().unwrap() == whole),
+            "byte {place}"
+        );
         assert!(Weights::from_bytes(&whole[..place]).is_err());
     }
 }
@@ -61,9 +64,13 @@ fn incremental_evaluation_equals_evaluation_from_nothing() {
 #[test]
 fn a_library_picks_the_rule_first_and_then_the_size() {
     let mut library = Library::default();
-    ["gomoku-freestyle:size=20", "gomoku-freestyle", "renju"].iter().for_each(|game| library.push(&random(game)).unwrap());
+    ["gomoku-freestyle:size=20", "gomoku-freestyle", "renju"]
+        .iter()
+        .for_each(|game| library.push(&random(game)).unwrap());
     let library = Library::from_bytes(&library.to_bytes()).unwrap();
-    let pick = |game: &str| library.pick(&game.parse::<Variant>().unwrap()).map(|weights| weights.variant.to_string()).ok();
+    let pick = |game: &str| {
+        library.pick(&game.parse::<Variant>().unwrap()).map(|weights| weights.variant.to_string()).ok()
+    };
     assert_eq!(pick("renju:size=20").as_deref(), Some("renju"));
     assert_eq!(pick("gomoku-freestyle:size=19").as_deref(), Some("gomoku-freestyle:size=20"));
     assert_eq!(pick("caro").as_deref(), Some("gomoku-freestyle"));

@@ -13,7 +13,9 @@ impl Evaluator for Misleading {
         for leaf in leaves {
             let hash = leaf.game().hash();
             let noise = |salt: u64| fastrand::Rng::with_seed(hash ^ salt).f32();
-            leaf.answer(&[0.4 * noise(1), 0.3 * noise(2), 0.3 * noise(3)], |action| 12.0 * noise(u64::from(action.0) << 8));
+            leaf.answer(&[0.4 * noise(1), 0.3 * noise(2), 0.3 * noise(3)], |action| {
+                12.0 * noise(u64::from(action.0) << 8)
+            });
         }
     }
 }
@@ -64,7 +66,8 @@ fn proofs_and_their_moves_match_minimax() {
             let mut game = Game::new(&variant);
             let mut search = Search::new(&game, params, 64 << 20, round);
             while game.outcome().is_none() {
-                let (truth, action) = (minimax(&game, &mut known), think(&mut search, &game, 1 + round as usize % 2, 3000));
+                let (truth, action) =
+                    (minimax(&game, &mut known), think(&mut search, &game, 1 + round as usize % 2, 3000));
                 if let Some(proof) = search.proof() {
                     assert_eq!(proof.outcome, truth, "{name}\n{game}");
                     assert_eq!(minimax(&after(&game, action), &mut known), truth, "{name}\n{game}");
@@ -80,7 +83,11 @@ fn proofs_and_their_moves_match_minimax() {
 #[test]
 fn small_games_are_proven_to_their_published_values() {
     // The last: whatever the first stone, the second seat takes the side that wins.
-    let cases = [("tic-tac-toe", Outcome::Draw), ("mnk:m=4,n=3,k=3", Outcome::Win(0)), ("mnk:m=4,n=4,k=3,opening=pie", Outcome::Win(1))];
+    let cases = [
+        ("tic-tac-toe", Outcome::Draw),
+        ("mnk:m=4,n=3,k=3", Outcome::Win(0)),
+        ("mnk:m=4,n=4,k=3,opening=pie", Outcome::Win(1)),
+    ];
     for (name, value) in cases {
         let game = Game::new(&name.parse().unwrap());
         let mut search = Search::new(&game, SearchParams::for_rollouts(), 64 << 20, 0);
@@ -121,8 +128,10 @@ fn gumbel_search_improves_on_the_prior() {
     let params = SearchParams { leaf_vcf_nodes: 0, root_vcf_nodes: 0, ..SearchParams::default() };
     let (mut rng, [mut prior, mut improved, mut played]) = (fastrand::Rng::with_seed(2), [0.0; 3]);
     for seed in 0..300 {
-        let game = (0..2).fold(Game::new(&variant), |game, _| after(&game, rng.choice(game.legal()).unwrap()));
-        let mut score = |action| moku_search::Value::from(minimax(&after(&game, action), &mut known)).score(0, 2);
+        let game =
+            (0..2).fold(Game::new(&variant), |game, _| after(&game, rng.choice(game.legal()).unwrap()));
+        let mut score =
+            |action| moku_search::Value::from(minimax(&after(&game, action), &mut known)).score(0, 2);
         let mut search = Search::new(&game, params, 1 << 20, seed);
         search.begin(&game, Plan::Gumbel(16));
         let mut evaluator = Rollouts::new(seed);

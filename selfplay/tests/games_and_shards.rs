@@ -24,7 +24,9 @@ impl Evaluator for Batched {
 
 fn play(variant: &Variant, batch_size: usize, games: usize) -> (Shard, Tally) {
     let mut evaluator = Batched { rollouts: Rollouts::new(1), size: batch_size, largest: 0 };
-    let (games, tally) = Generator::new(variant, SearchParams::default(), 8, 1).play(&mut evaluator, 8, |tally| tally.games >= games);
+    let (games, tally) =
+        Generator::new(variant, SearchParams::default(), 8, 1)
+            .play(&mut evaluator, 8, |tally| tally.games >= games);
     assert_eq!(evaluator.largest, batch_size);
     (Shard { game: variant.without_opening().to_string(), network_steps: 3, simulations: 8, games }, tally)
 }
@@ -32,7 +34,8 @@ fn play(variant: &Variant, batch_size: usize, games: usize) -> (Shard, Tally) {
 #[test]
 fn every_game_gives_legal_samples_that_survive_a_file() {
     let directory = tempfile::tempdir().unwrap();
-    let with_openings = ["gomoku:size=9,opening=swap2", "renju:size=9,opening=taraguchi-10", "gomoku:size=9,opening=shape"];
+    let with_openings =
+        ["gomoku:size=9,opening=swap2", "renju:size=9,opening=taraguchi-10", "gomoku:size=9,opening=shape"];
     for name in catalogue().iter().map(|entry| entry.id).chain(with_openings) {
         let variant: Variant = name.parse().unwrap();
         let (shard, _) = play(&variant, 1, if with_openings.contains(&name) { 80 } else { 6 });
@@ -48,7 +51,10 @@ fn every_game_gives_legal_samples_that_survive_a_file() {
         }
         let file = shard.save(directory.path(), 0xabc, 7).unwrap();
         assert_eq!(ShardName::parse(&file.file_name()), Some(file));
-        assert_eq!(Shard::load(&directory.path().join(file.file_name()), &variant.without_opening()).unwrap(), shard);
+        assert_eq!(
+            Shard::load(&directory.path().join(file.file_name()), &variant.without_opening()).unwrap(),
+            shard
+        );
     }
 }
 
@@ -73,7 +79,10 @@ fn a_damaged_or_foreign_shard_is_refused() {
         for bytes in [&flipped[..], &whole[..place]] {
             std::fs::write(&path, bytes).unwrap();
             // A few bytes of gzip's header mean nothing.
-            assert!(Shard::load(&path, &variant).map_or(true, |read| read == shard && bytes.len() == whole.len()), "byte {place}");
+            assert!(
+                Shard::load(&path, &variant).map_or(true, |read| read == shard && bytes.len() == whole.len()),
+                "byte {place}"
+            );
         }
     }
 }

@@ -36,7 +36,11 @@ pub fn run(args: Args) -> Result<()> {
     let shipped: Vec<String> = Library::builtin().games().map(Variant::to_string).collect();
     let checks = [
         check("processor", "problem", processor()),
-        check("libtorch", "problem", agreement("cpu").map(|()| format!("works, from {}", env!("MOKU_LIBTORCH")))),
+        check(
+            "libtorch",
+            "problem",
+            agreement("cpu").map(|()| format!("works, from {}", env!("MOKU_LIBTORCH"))),
+        ),
         check("gpu", if has_driver { "problem" } else { "note" }, gpus()),
         check("builtin", "note", Ok(shipped.join(", "))),
         check("player", "problem", template(Target::Linux)),
@@ -45,7 +49,8 @@ pub fn run(args: Args) -> Result<()> {
     let problems = checks.iter().filter(|check| check.state == "problem").count();
     let version = env!("CARGO_PKG_VERSION");
     args.output.print(&json!({ "version": version, "ok": problems == 0, "checks": checks }), || {
-        let lines = checks.iter().map(|check| format!("{:8}{:16}{}\n", check.state, check.name, check.detail));
+        let lines =
+            checks.iter().map(|check| format!("{:8}{:16}{}\n", check.state, check.name, check.detail));
         format!("moku {version}\n{}", lines.collect::<String>())
     })?;
     ensure!(problems == 0, "{problems} of the checks failed");
@@ -54,7 +59,8 @@ pub fn run(args: Args) -> Result<()> {
 
 fn processor() -> Result<String> {
     let names: Vec<_> = InstructionSet::available().into_iter().map(InstructionSet::name).collect();
-    let (wanted, chosen) = (std::env::var(InstructionSet::OVERRIDE).unwrap_or_default(), InstructionSet::chosen().name());
+    let (wanted, chosen) =
+        (std::env::var(InstructionSet::OVERRIDE).unwrap_or_default(), InstructionSet::chosen().name());
     ensure!(
         wanted.is_empty() || wanted.eq_ignore_ascii_case(chosen),
         "{}={wanted} is ignored: this processor has {}",
@@ -73,7 +79,8 @@ fn gpus() -> Result<String> {
 /// Runs a small network in libtorch on the device, and natively.
 fn agreement(device: &str) -> Result<()> {
     let variant: Variant = "gomoku:size=9".parse()?;
-    let weights = Weights::random(&variant, Architecture { family: Family::Residual, channels: 32, blocks: 2 }, 0)?;
+    let weights =
+        Weights::random(&variant, Architecture { family: Family::Residual, channels: 32, blocks: 2 }, 0)?;
     let game = Game::from_moves(&variant, "e5 d4 f4")?;
     let logits = |evaluator: &mut dyn Evaluator| {
         let mut leaf = Leaf::new(game.clone());

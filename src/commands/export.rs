@@ -1,9 +1,9 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use moku_arena::Ratings;
+use moku_arena::PlayerSpec;
 use moku_base::require;
-use moku_infer::{Library, Weights};
+use moku_infer::Library;
 use moku_player::{EntryTest, Package, Target, is_playable};
 use serde_json::json;
 
@@ -83,8 +83,9 @@ pub fn run(args: Args) -> Result<()> {
 /// The networks to attach.
 fn gather(players: &[String]) -> Result<Library> {
     let mut networks = Library::default();
-    for player in players {
-        let Some(weights) = resolve(player)? else { continue };
+    // Every player holds the built-in networks already.
+    for player in players.iter().filter(|&player| player != "builtin") {
+        let weights = player.parse::<PlayerSpec>()?.weights(None)?;
         let game = &weights.variant;
         require!(
             is_playable(game),
@@ -98,17 +99,4 @@ fn gather(players: &[String]) -> Result<Library> {
         networks.push(&weights)?;
     }
     Ok(networks)
-}
-
-/// The network of a PLAYER. `None` for `builtin`, which every player holds already.
-fn resolve(player: &str) -> Result<Option<Weights>> {
-    if player == "builtin" {
-        let is_shipped = Library::builtin().games().next().is_some();
-        require!(is_shipped, "this Moku has no built-in networks; name a run directory or a weight file");
-        return Ok(None);
-    }
-    let path = Path::new(player);
-    require!(path.exists(), "`{player}` is not a run directory, a weight file or `builtin`");
-    let file = if path.is_dir() { Ratings::best_checkpoint(path)? } else { path.into() };
-    Weights::load(&file).map(Some)
 }

@@ -1,7 +1,7 @@
 //! One thin file for each command.
 
-mod bench;
 mod analyze;
+mod bench;
 mod convert;
 mod doctor;
 mod export;

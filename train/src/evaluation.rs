@@ -37,7 +37,14 @@ impl<'a> Referee<'a> {
         let ratings = Ratings::load(&run.directory)?
             .unwrap_or_else(|| Ratings::new(&format!("mcts@{ANCHOR_SIMULATIONS}")));
         let template = find_template(Target::Linux)?;
-        Ok(Self { run, device, template, ratings, last_finished: Instant::now(), last_duration: Duration::ZERO })
+        Ok(Self {
+            run,
+            device,
+            template,
+            ratings,
+            last_finished: Instant::now(),
+            last_duration: Duration::ZERO,
+        })
     }
 
     /// Whether the checkpoint is newer than every rated one.
