@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 pub const GLOSSARY: &str = "\
-GAME is an id from `moku games`, with optional parameters: gomoku:size=9,opening=swap2
+GAME is an id from `moku games` or a variant's .toml file, with optional parameters: gomoku:size=9,opening=swap2
 MOVES is \"h8 i9\" or h8i9; a1 is Gomocup's 0,0
 PLAYER is random, mcts, builtin, a run directory, a weight file or pbrain:COMMAND, with an optional budget: \
 @400 simulations or @100ms";

@@ -173,7 +173,7 @@ fn settings_of(setup: &Match) -> Value {
     let is_listed = !setup.openings.is_empty() && !setup.variant.needs_book();
     json!({
         "format": FORMAT,
-        "game": setup.variant.to_string(),
+        "game": setup.variant.to_stored(),
         "players": setup.players.iter().map(|player| player.identity()).collect::<Vec<_>>(),
         "gauntlet": setup.is_gauntlet,
         "openings": is_listed.then(|| format!("{} ({:016x})", setup.openings.len(), Fingerprint::of(actions))),

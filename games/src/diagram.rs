@@ -2,44 +2,88 @@
 
 use std::fmt;
 
+use crate::board::Shape;
 use crate::notation::column_name;
-use crate::stones::Restriction;
-use crate::{Game, Outcome, Variant};
+use crate::{Action, Game, Outcome, Variant};
 
 impl Variant {
     /// The letter that stands for a colour in diagrams.
-    pub fn symbol(&self, colour: usize) -> char {
-        match self.colour_name(colour) {
-            "black" => 'X',
-            "white" => 'O',
-            _ => 'R',
-        }
+    pub fn symbol(&self, colour: usize) -> String {
+        self.parts().stone_symbol(colour)
     }
 }
 
-/// Draws the board, with `#` for a forbidden point and `?` for an offer, and says whose turn it is.
+impl Game {
+    /// The text of each place in the rectangle.
+    fn symbols(&self) -> Vec<String> {
+        let (variant, forbidden) = (self.variant(), self.forbidden());
+        let mut symbols = vec![String::new(); variant.cell_count()];
+        for cell in variant.cells() {
+            symbols[cell.index()] = match (self.scene(), self.colour_at(cell)) {
+                _ if forbidden.contains(&cell) => "#".into(),
+                _ if self.offers().contains(&cell) => "?".into(),
+                (Some(scene), _) => scene.symbol(cell.0),
+                (None, colour) => colour.map_or(".".into(), |colour| variant.symbol(colour)),
+            };
+        }
+        symbols
+    }
+
+    /// Rows of hexagons are set off by half a cell each, so a column runs down to the right. Each row begins with
+    /// the name of its first cell.
+    fn draw_hexagons(&self, f: &mut fmt::Formatter<'_>, symbols: &[String], half: usize) -> fmt::Result {
+        let variant = self.variant();
+        let indent = |cell: Action| variant.coordinates(cell).map_or(0, |(x, y)| 2 * x + y);
+        let least = variant.cells().map(indent).min().unwrap_or(0);
+        for y in 0..variant.height() {
+            let cells: Vec<Action> = (0..variant.width()).filter_map(|x| variant.cell(x, y)).collect();
+            let row: String =
+                cells.iter().map(|cell| format!("{:1$}", symbols[cell.index()], 2 * half)).collect();
+            let (first, last) = (cells[0], cells[cells.len() - 1]);
+            writeln!(
+                f,
+                "{:>1$}  {row} {2}",
+                variant.name(first),
+                4 + half * (indent(first) - least),
+                variant.name(last)
+            )?;
+        }
+        Ok(())
+    }
+
+    fn draw_grid(&self, f: &mut fmt::Formatter<'_>, symbols: &[String], pitch: usize) -> fmt::Result {
+        let variant = self.variant();
+        let (columns, rows) = if let Shape::Cube(columns, rows) = variant.board().shape {
+            (columns, rows)
+        } else {
+            (usize::MAX, usize::MAX)
+        };
+        let line = |label: String, text: &dyn Fn(usize) -> String| {
+            let entry =
+                |x| format!("{}{:>pitch$}", if x > 0 && x % columns == 0 { "  " } else { "" }, text(x));
+            format!("{label:>2}{}", (0..variant.width()).map(entry).collect::<String>().trim_end())
+        };
+        writeln!(f, "{}", line(String::new(), &column_name))?;
+        for row in 0..variant.height() {
+            let y = if variant.parts().shared.has_floor { variant.height() - 1 - row } else { row };
+            let gap = if row > 0 && row % rows == 0 { "\n" } else { "" };
+            writeln!(f, "{gap}{}", line((y + 1).to_string(), &|x| symbols[y * variant.width() + x].clone()))?;
+        }
+        Ok(())
+    }
+}
+
+/// Draws the board, with `#` for a forbidden point, `?` for an offer and `^` for a lifted piece, and says whose
+/// turn it is.
 impl fmt::Display for Game {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let variant = self.variant();
-        let pitch = column_name(variant.width() - 1).len() + 1;
-        let header: String = (0..variant.width()).map(|x| format!("{:>pitch$}", column_name(x))).collect();
-        writeln!(f, "  {header}")?;
-        let forbidden = self.forbidden();
-        let floor_is_first = variant.definition().restriction == Restriction::Gravity;
-        for row in 0..variant.height() {
-            let y = if floor_is_first { variant.height() - 1 - row } else { row };
-            write!(f, "{:2}", y + 1)?;
-            for cell in (0..variant.width()).filter_map(|x| variant.cell(x, y)) {
-                let symbol = match self.colour_at(cell) {
-                    Some(colour) => variant.symbol(colour),
-                    None if forbidden.contains(&cell) => '#',
-                    None if self.offers().contains(&cell) => '?',
-                    None => '.',
-                };
-                write!(f, "{symbol:>pitch$}")?;
-            }
-            writeln!(f)?;
+        let (variant, symbols) = (self.variant(), self.symbols());
+        let widest = symbols.iter().map(String::len).max().unwrap_or(1);
+        match variant.board().shape {
+            Shape::Hexagon => self.draw_hexagons(f, &symbols, widest / 2 + 1)?,
+            _ => self.draw_grid(f, &symbols, widest.max(column_name(variant.width() - 1).len()) + 1)?,
         }
+        self.scene().iter().flat_map(|scene| scene.notes()).try_for_each(|note| writeln!(f, "{note}"))?;
         let describe = |seat: usize| {
             let colour = self.colour_of(seat);
             format!("{} ({}, player {})", variant.colour_name(colour), variant.symbol(colour), seat + 1)
@@ -57,7 +101,12 @@ impl fmt::Display for Game {
                 };
                 write!(f, "opening {}: player {} to {task}", variant.opening().id, self.seat() + 1)
             }
-            None => write!(f, "{} to move", describe(self.seat())),
+            None => write!(
+                f,
+                "{} to {}",
+                describe(self.seat()),
+                if self.is_mid_turn() { "go on with the turn" } else { "move" }
+            ),
         }
     }
 }

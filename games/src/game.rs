@@ -4,14 +4,16 @@ use anyhow::Result;
 use moku_base::{input_error, require};
 
 use crate::opening::{Opening, Step, UpcomingChoice, Who};
-use crate::stones::{Rules, Stones, Tactic};
+use crate::parts::Scene;
+use crate::position::Position;
+use crate::stones::{Rules, Stones, Tactic, hash_key};
 use crate::{Action, Variant};
 
 /// The most seats that a game may have.
 pub const MAX_SEATS: usize = 6;
 
 /// How a game ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     /// This seat won.
     Win(u8),
@@ -25,7 +27,7 @@ pub enum Outcome {
 /// `clone_from` allocates nothing, so a search copies a position instead of taking moves back.
 pub struct Game {
     variant: Variant,
-    stones: Stones,
+    position: Position,
     opening: Opening,
     plies: u32,
 }
@@ -34,7 +36,7 @@ impl Clone for Game {
     fn clone(&self) -> Self {
         Self {
             variant: self.variant.clone(),
-            stones: self.stones.clone(),
+            position: self.position.clone(),
             opening: self.opening,
             plies: self.plies,
         }
@@ -45,7 +47,7 @@ impl Clone for Game {
         if !self.variant.is_same_instance(&source.variant) {
             self.variant = source.variant.clone();
         }
-        self.stones.clone_from(&source.stones);
+        self.position.clone_from(&source.position);
         self.opening = source.opening;
         self.plies = source.plies;
     }
@@ -54,8 +56,13 @@ impl Clone for Game {
 impl Game {
     /// The start of a game.
     pub fn new(variant: &Variant) -> Self {
-        let (stones, opening) = (Stones::new(variant.rules()), Opening::start(variant.opening()));
-        Self { variant: variant.clone(), stones, opening, plies: 0 }
+        Self::turned(variant, 0)
+    }
+
+    /// The image of the start under a symmetry, which differs from it where pieces start on the board.
+    pub fn turned(variant: &Variant, symmetry: usize) -> Self {
+        let (position, opening) = (Position::start(variant, symmetry), Opening::start(variant.opening()));
+        Self { variant: variant.clone(), position, opening, plies: 0 }
     }
 
     /// The position after `actions`, each of which is checked.
@@ -78,7 +85,10 @@ impl Game {
         let mut taken = vec![false; variant.cell_count()];
         require!(mover < variant.seats(), "there is no colour {mover}");
         for &(cell, colour) in stones {
-            require!(cell.index() < taken.len() && colour < variant.seats(), "a stone is not of this game");
+            require!(
+                variant.board().contains(cell.index()) && colour < variant.seats(),
+                "a stone is not of this game"
+            );
             require!(
                 !std::mem::replace(&mut taken[cell.index()], true),
                 "two stones on {}",
@@ -86,8 +96,8 @@ impl Game {
             );
         }
         let plies = stones.len() as u32;
-        let stones = Stones::set_up(variant.rules(), stones, mover);
-        Ok(Self { variant: variant.clone(), stones, opening: Opening::finished(), plies })
+        let position = Position::set_up(variant, stones, mover);
+        Ok(Self { variant: variant.clone(), position, opening: Opening::finished(), plies })
     }
 
     /// The rules.
@@ -99,37 +109,39 @@ impl Game {
     /// The seat that acts next.
     #[inline]
     pub fn seat(&self) -> usize {
-        let who = self.opening_step().map_or(Who::Next, Step::who);
-        self.opening.seat_of(who, self.stones.mover())
+        self.opening_step().map_or_else(
+            || self.seat_of(self.colour()),
+            |step| self.opening.seat_of(step.who(), self.colour()),
+        )
     }
 
     /// The colour of the next stone. In an opening, the seat that places it may hold the other.
     #[inline]
     pub fn colour(&self) -> usize {
-        self.stones.mover()
+        self.position.mover()
     }
 
     /// The seat that holds `colour` now.
     #[inline]
     pub fn seat_of(&self, colour: usize) -> usize {
-        self.opening.exchange(colour)
+        self.opening.exchange(colour) ^ usize::from(self.position.is_swapped())
     }
 
     /// The colour that `seat` holds now.
     #[inline]
     pub fn colour_of(&self, seat: usize) -> usize {
-        self.opening.exchange(seat)
+        self.seat_of(seat)
     }
 
     /// The colour of the stone on `cell`.
     pub fn colour_at(&self, cell: Action) -> Option<usize> {
         let is_cell = cell.index() < self.variant.cell_count();
-        is_cell.then(|| self.stones.colour_at(self.variant.rules(), cell.index()))?
+        is_cell.then(|| self.position.colour_at(&self.variant, cell.index()))?
     }
 
     /// The number of stones on the board.
     pub fn stone_count(&self) -> usize {
-        self.variant.cell_count() - self.stones.empty_count()
+        self.variant.cells().filter(|cell| self.position.content(&self.variant, cell.index()) != 0).count()
     }
 
     /// Whole turns played. In an opening, a turn lasts until another seat acts.
@@ -141,7 +153,7 @@ impl Game {
     /// `None` while the game goes on.
     #[inline]
     pub fn outcome(&self) -> Option<Outcome> {
-        self.stones.outcome().map(|outcome| match outcome {
+        self.position.outcome().map(|outcome| match outcome {
             Outcome::Win(colour) => Outcome::Win(self.seat_of(colour.into()) as u8),
             Outcome::Draw => Outcome::Draw,
         })
@@ -150,19 +162,56 @@ impl Game {
     /// A hash of all that affects play from here on. It is the same in every run of the program.
     #[inline]
     pub fn hash(&self) -> u64 {
-        self.stones.hash() ^ self.opening.hash()
+        self.position.hash() ^ self.opening.hash()
     }
 
-    /// A hash of the stones that is the same for all rotations and reflections of the position.
+    /// As [`Self::hash`], without the earlier positions that count towards a draw by repetition.
+    pub fn state_key(&self) -> u64 {
+        self.scene().map_or_else(|| self.hash(), |scene| scene.state.key() ^ self.opening.hash())
+    }
+
+    /// Forgets the earlier positions, so that none counts towards a draw by repetition or by length.
+    pub fn forget_history(&mut self) {
+        if let Position::Parts(state) = &mut self.position {
+            state.history.clear();
+        }
+    }
+
+    /// A hash of the pieces on the board and the colour to move, the same for all rotations and reflections.
     pub fn symmetric_hash(&self) -> u64 {
-        let cells = (0..self.variant.cell_count()).map(Action::from_index);
-        let stones: Vec<_> = cells.filter_map(|cell| Some((cell, self.colour_at(cell)?))).collect();
-        let hash_under = |symmetry| {
-            let images: Vec<_> =
-                stones.iter().map(|&(c, colour)| (self.variant.transform(c, symmetry), colour)).collect();
-            Stones::set_up(self.variant.rules(), &images, self.colour()).hash()
+        let contents =
+            self.variant.cells().map(|cell| (cell, self.position.content(&self.variant, cell.index())));
+        let pieces: Vec<_> = contents.filter(|&(_, content)| content != 0).collect();
+        let hash_under = |cells: &[u16]| {
+            pieces.iter().fold(hash_key(self.colour() as u64), |hash, (cell, content)| {
+                hash ^ hash_key(content << 16 | u64::from(cells[cell.index()]))
+            })
         };
-        (0..self.variant.symmetry_count()).map(hash_under).min().unwrap_or_default()
+        self.variant
+            .parts()
+            .symmetries
+            .iter()
+            .map(|symmetry| hash_under(&symmetry.cells))
+            .min()
+            .unwrap_or_default()
+    }
+
+    /// Whether the seat to act has begun a turn of the rules and not finished it.
+    pub fn is_mid_turn(&self) -> bool {
+        match &self.position {
+            Position::Stones(stones) => stones.is_mid_turn(self.variant.rules()),
+            Position::Parts(state) => state.core.way.is_some() || state.core.lifted.is_some(),
+        }
+    }
+
+    /// The first half of a move from one cell to another, while the second is awaited.
+    pub fn lifted(&self) -> Option<Action> {
+        self.scene().and_then(|scene| Some(scene.rules.action(scene.state.core.lifted?)))
+    }
+
+    /// Each colour's points, in a game that is won on points; otherwise nothing.
+    pub fn points(&self) -> Vec<usize> {
+        self.scene().map(Scene::scores).unwrap_or_default()
     }
 
     /// Replaces the contents of `actions` with the legal actions. Only a finished game has none.
@@ -170,9 +219,9 @@ impl Game {
     pub fn fill_legal(&self, actions: &mut Vec<Action>) {
         actions.clear();
         match self.opening_step() {
-            _ if self.stones.outcome().is_some() => {}
-            Some(step) => self.opening.push_legal(step, &self.variant, &self.stones, actions),
-            None => self.stones.push_legal(self.variant.rules(), actions),
+            _ if self.position.outcome().is_some() => {}
+            Some(step) => self.opening.push_legal(step, &self.variant, &self.position, actions),
+            None => self.position.push_legal(&self.variant, actions),
         }
     }
 
@@ -185,9 +234,10 @@ impl Game {
 
     /// The empty cells that Renju's rules forbid the colour to move.
     pub fn forbidden(&self) -> Vec<Action> {
+        let Position::Stones(stones) = &self.position else { return Vec::new() };
         let is_forbidden = |&cell: &Action| {
             self.colour_at(cell).is_none()
-                && self.stones.is_forbidden(self.variant.rules(), cell.index(), self.colour())
+                && stones.is_forbidden(self.variant.rules(), cell.index(), self.colour())
         };
         let cells = (0..self.variant.cell_count()).map(Action::from_index);
         cells.filter(|_| self.outcome().is_none()).filter(is_forbidden).collect()
@@ -195,7 +245,8 @@ impl Game {
 
     /// Plays `action`, or says why it is illegal and changes nothing.
     pub fn try_play(&mut self, action: Action) -> Result<()> {
-        let is_plain = !self.in_opening() && self.stones.is_plainly_legal(self.variant.rules(), action);
+        let is_plain = !self.in_opening()
+            && matches!(&self.position, Position::Stones(stones) if stones.is_plainly_legal(self.variant.rules(), action));
         if is_plain || self.legal().contains(&action) {
             self.play_unchecked(action);
             return Ok(());
@@ -203,7 +254,7 @@ impl Game {
         let legal = self.legal();
         let reason = if legal.is_empty() {
             "the game is over".to_string()
-        } else if self.colour_at(action).is_some() {
+        } else if self.colour_at(action).is_some() && !self.variant.parts().shared.pieces_move {
             "the cell is occupied".to_string()
         } else if self.forbidden().contains(&action) {
             "the point is forbidden to Black".to_string()
@@ -219,11 +270,11 @@ impl Game {
     #[inline]
     pub fn play_unchecked(&mut self, action: Action) {
         let turn_is_over = match self.opening_step() {
-            None => self.stones.play(self.variant.rules(), action),
+            None => self.position.play(&self.variant, action),
             Some(step) => {
                 let seat = self.seat();
-                self.opening.play(step, &self.variant, &mut self.stones, action);
-                self.seat() != seat || self.stones.outcome().is_some()
+                self.opening.play(step, &self.variant, &mut self.position, action);
+                self.seat() != seat || self.position.outcome().is_some()
             }
         };
         self.plies += u32::from(turn_is_over);
@@ -239,7 +290,7 @@ impl Game {
                     self.fill_legal(scratch);
                     self.play_unchecked(scratch[rng.usize(..scratch.len())]);
                 }
-                None => self.stones.play_out(self.variant.rules(), rng, scratch),
+                None => self.position.play_out(&self.variant, rng, scratch),
             }
         }
     }
@@ -256,7 +307,7 @@ impl Game {
             return Tactic::Open;
         }
         actions.clear();
-        self.stones.tactics(self.variant.rules(), vcf_nodes, actions)
+        self.position.tactics(&self.variant, vcf_nodes, actions)
     }
 
     /// Whether the opening protocol is still running.
@@ -285,16 +336,19 @@ impl Game {
         self.opening.upcoming_choice(&self.variant, self.colour())
     }
 
-    /// Writes the residual network's input as zeros and ones, by cell and then by plane, for the colour to move.
+    /// Writes the residual network's input as small numbers, by cell and then by plane, for the colour to move.
     pub fn write_planes(&self, planes: &mut [u8]) {
-        self.stones.write_planes(self.variant.rules(), planes);
+        match &self.position {
+            Position::Stones(stones) => stones.write_planes(self.variant.rules(), planes),
+            Position::Parts(state) => Scene::new(self.variant.parts(), state).write_planes(planes),
+        }
     }
 
     /// A small number that is equal for positions whose pattern features are comparable: the same colour
     /// is to move, at the same point in its turn.
     #[inline]
     pub fn pattern_phase(&self) -> usize {
-        self.stones.pattern_phase()
+        self.bitboards().1.pattern_phase()
     }
 
     #[inline]
@@ -303,7 +357,14 @@ impl Game {
     }
 
     #[inline]
-    pub(crate) fn parts(&self) -> (&Arc<Rules>, &Stones) {
-        (self.variant.rules(), &self.stones)
+    pub(crate) fn bitboards(&self) -> (&Arc<Rules>, &Stones) {
+        let Position::Stones(stones) = &self.position else {
+            panic!("{} has no line patterns", self.variant)
+        };
+        (self.variant.rules(), stones)
+    }
+
+    pub(crate) fn scene(&self) -> Option<Scene<'_>> {
+        self.position.scene(&self.variant)
     }
 }

@@ -84,29 +84,6 @@ impl Grid {
     pub fn cell_count(&self) -> usize {
         self.slots.len()
     }
-
-    /// Distance in king moves from the centre, which on an even side is the later of the middle two.
-    pub fn distance_from_centre(&self, cell: usize) -> usize {
-        (cell % self.width).abs_diff(self.width / 2).max((cell / self.width).abs_diff(self.height / 2))
-    }
-
-    /// The rotations and reflections of the board as maps of cells, the identity first.
-    pub fn symmetries(&self, keep_floor: bool) -> Vec<Vec<u16>> {
-        let count = match (keep_floor, self.width == self.height) {
-            (true, _) => 2,
-            (false, false) => 4,
-            (false, true) => 8,
-        };
-        let image = |symmetry: usize, cell: usize| {
-            let (x, y) = (cell % self.width, cell / self.width);
-            let x = if symmetry & 1 == 0 { x } else { self.width - 1 - x };
-            let y = if symmetry & 2 == 0 { y } else { self.height - 1 - y };
-            (if symmetry & 4 == 0 { y * self.width + x } else { x * self.width + y }) as u16
-        };
-        (0..count)
-            .map(|symmetry| (0..self.cell_count()).map(|cell| image(symmetry, cell)).collect())
-            .collect()
-    }
 }
 
 /// The positions of the set bits, lowest first.

@@ -15,20 +15,24 @@
 //! ```
 
 mod action;
+mod board;
 mod catalogue;
 mod diagram;
+mod file;
 mod game;
 mod grid;
 mod notation;
 mod opening;
-mod parameters;
+mod parts;
 mod perft;
+mod position;
 pub mod records;
 mod stones;
 mod variant;
 
 pub use action::{Action, Button};
-pub use catalogue::{Entry, Parameter, catalogue};
+pub use catalogue::catalogue;
+pub use file::{Entry, Parameter};
 pub use game::{Game, MAX_SEATS, Outcome};
 pub use opening::{Protocol, UpcomingChoice, protocols};
 pub use perft::{perft, perft_with_progress};

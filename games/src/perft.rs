@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::{Action, Game};
 
-/// The number of sequences of `depth` whole turns from `game`. Finished games are not extended, and
+/// The number of sequences of `depth` whole turns from `game`. Finished games are not extended, repetition ends none, and
 /// orders of the same stones within one turn of normal play count once.
 pub fn perft(game: &Game, depth: u32) -> u64 {
     perft_with_progress(game, depth, |_| {})
@@ -32,15 +32,16 @@ fn count(
 ) -> u64 {
     let (mut next, mut actions, mut reached_next) =
         spare.pop().unwrap_or_else(|| (game.clone(), Vec::new(), FxHashSet::default()));
-    let has_orders = game.variant().definition().stones_per_turn > 1;
+    let has_orders = game.variant().parts().shared.has_orders;
     game.fill_legal(&mut actions);
     let mut total = 0;
     for (index, &action) in actions.iter().enumerate() {
         next.clone_from(game);
+        next.forget_history();
         next.play_unchecked(action);
         total += if next.plies() == game.plies() {
             count(&next, depth, reached, spare, None)
-        } else if has_orders && !reached.insert(next.hash()) {
+        } else if has_orders && !reached.insert(next.state_key()) {
             0
         } else if depth == 1 {
             1

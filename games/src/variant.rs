@@ -1,32 +1,39 @@
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use moku_base::{input_error, require, unknown};
+use anyhow::Result;
+use moku_base::{input_error, read_text, require, unknown};
 
-use crate::opening::{Protocol, Step, Who, Zone, protocols};
-use crate::parameters::Settings;
-use crate::stones::{Definition, PatternLayout, Restriction, Rules};
-use crate::{Action, Entry, catalogue};
+use crate::board::Board;
+use crate::file::{Entry, MOST_BYTES, Settings};
+use crate::opening::{Protocol, Who, protocols};
+use crate::parts::{self, Scene};
+use crate::stones::{self, PatternLayout};
+use crate::{Action, catalogue};
 
 /// The most columns, and the most rows, that a board may have.
 pub const MAX_SIDE: usize = 34;
 
 /// A validated set of rules. Cloning one is cheap.
 ///
-/// It parses from a catalogue id with optional parameters, such as `mnk:m=4,n=3,k=3`, and prints in a
-/// canonical form of the same, which leaves defaults out. Variants with the same rules and opening are
-/// equal even if their ids differ, as `mnk` and `tic-tac-toe` are, and each prints its own id.
+/// It parses from a catalogue id or the path of a `.toml` file, with optional parameters, such as
+/// `mnk:m=4,n=3,k=3`. It prints in a canonical form of the same, which leaves defaults out. Variants with the same
+/// rules are equal, whatever they are called.
 #[derive(Clone)]
 pub struct Variant(Arc<Resolved>);
 
+#[derive(Clone)]
 struct Resolved {
-    entry: &'static Entry,
+    entry: Arc<Entry>,
     settings: Settings,
-    rules: Arc<Rules>,
+    /// The rules as text, for comparing variants.
+    fingerprint: String,
+    parts: Arc<parts::Rules>,
+    /// The same rules in the bitboard engine, which plays them if it can.
+    bitboard: Option<Arc<stones::Rules>>,
     opening: &'static Protocol,
-    cell_maps: Vec<Vec<u16>>,
 }
 
 /// The sizes of a residual network's input and policy.
@@ -44,70 +51,123 @@ impl FromStr for Variant {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let text = text.trim().to_lowercase();
-        let (id, parameters) = text.split_once(':').unwrap_or((&text, ""));
-        let entry = catalogue().iter().find(|entry| entry.id == id.trim());
-        let entry = entry.ok_or_else(|| unknown("game", id, catalogue().iter().map(|entry| entry.id)))?;
-        Settings::parse(entry, parameters)
-            .and_then(|settings| Self::resolve(entry, settings))
-            .context(entry.id)
+        let text = text.trim();
+        let lower = text.to_ascii_lowercase();
+        let Some(end) = lower
+            .ends_with(".toml")
+            .then_some(text.len())
+            .or_else(|| Some(lower.rfind(".toml:")? + ".toml".len()))
+        else {
+            return Self::from_catalogue(text);
+        };
+        let (path, parameters) = (Path::new(&text[..end]), text[end..].trim_start_matches(':'));
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        Self::with_parameters(
+            Entry::parse(&text[..end], &stem, &read_text(path, MOST_BYTES)?, false)?.into(),
+            parameters,
+        )
     }
 }
 
 impl Variant {
-    fn resolve(entry: &'static Entry, settings: Settings) -> Result<Self> {
-        let definition = (entry.define)(&settings)?;
-        let (length, longest) =
-            (definition.goals[0].length as usize, definition.width.max(definition.height));
-        require!(
-            length <= longest,
-            "a line of {length} does not fit a board of {}x{}; use a larger board or a shorter line",
-            definition.width,
-            definition.height
-        );
-        let opening = settings.text("opening");
-        let opening = protocols()
-            .iter()
-            .find(|protocol| protocol.id == opening)
-            .ok_or_else(|| unknown("opening", opening, protocols().iter().map(|protocol| protocol.id)))?;
-        check_opening(opening, &definition)?;
-        let rules = Arc::new(Rules::new(definition));
-        let cell_maps = rules.grid.symmetries(rules.definition.restriction == Restriction::Gravity);
-        Ok(Self(Arc::new(Resolved { entry, settings, rules, opening, cell_maps })))
+    /// Reads the text of a variant file.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        require!(text.len() as u64 <= MOST_BYTES, "the variant is larger than the limit of 1 MiB");
+        Self::with_parameters(Entry::parse("the variant", "variant", text, false)?.into(), "")
+    }
+
+    /// What stored files keep of a variant: its id and parameters, or for a user's own its whole text.
+    pub fn to_stored(&self) -> String {
+        if self.0.entry.is_built_in { self.to_string() } else { self.0.entry.standalone(&self.0.settings) }
+    }
+
+    /// Reads [`Self::to_stored`] back. It never opens a file.
+    pub fn from_stored(text: &str) -> Result<Self> {
+        if text.contains('\n') { Self::from_toml(text) } else { Self::from_catalogue(text) }
+    }
+
+    /// A variant file for this game, to start one's own from.
+    pub fn to_toml(&self) -> String {
+        let Resolved { entry, settings, .. } = &*self.0;
+        if settings.changed(entry).is_empty() { entry.text.clone() } else { entry.standalone(settings) }
+    }
+
+    fn from_catalogue(text: &str) -> Result<Self> {
+        let (id, parameters) = text.split_once(':').unwrap_or((text, ""));
+        let entry = catalogue::find(&id.trim().to_lowercase()).ok_or_else(|| {
+            input_error!(
+                "{} `moku games` lists the ids; a file's name must end in .toml",
+                unknown("game", id.trim(), catalogue::ids())
+            )
+        })?;
+        Self::with_parameters(entry, parameters)
+    }
+
+    fn with_parameters(entry: Arc<Entry>, parameters: &str) -> Result<Self> {
+        Self::resolve(Settings::parse(&entry, parameters)?, entry)
+    }
+
+    fn resolve(settings: Settings, entry: Arc<Entry>) -> Result<Self> {
+        settings.check(&entry)?;
+        let node = entry.rules_under(&settings)?;
+        let parts = Arc::new(parts::Rules::read(&node)?);
+        let named = settings.opening();
+        let opening = protocols().iter().find(|protocol| protocol.id == named.plain());
+        let opening = opening.ok_or_else(|| {
+            named.error(unknown("opening", &named.plain(), protocols().iter().map(|protocol| protocol.id)))
+        })?;
+        opening.check(&parts).map_err(|error| named.error(error))?;
+        let bitboard = parts.bitboard.clone().map(|definition| Arc::new(stones::Rules::new(definition)));
+        Ok(Self(Arc::new(Resolved {
+            entry,
+            settings,
+            fingerprint: node.to_string(),
+            parts,
+            bitboard,
+            opening,
+        })))
+    }
+
+    fn changed(&self, changes: &[(&str, &str)]) -> Result<Settings> {
+        let mut settings = self.0.settings.clone();
+        changes.iter().try_for_each(|(key, value)| settings.set(&self.0.entry, key, value).map(drop))?;
+        Ok(settings)
     }
 
     /// The same game with one parameter changed.
     pub fn with(&self, key: &str, value: &str) -> Result<Self> {
-        let mut settings = self.0.settings.clone();
-        settings.set(self.0.entry, key, value)?;
-        Self::resolve(self.0.entry, settings).context(self.0.entry.id)
+        Self::resolve(self.changed(&[(key, value)])?, self.0.entry.clone())
     }
 
-    /// The same game on another board.
+    /// The same game on another board, if its columns and rows are parameters.
     pub fn with_board(&self, columns: usize, rows: usize) -> Result<Self> {
-        let mut settings = self.0.settings.clone();
-        settings.set(self.0.entry, "columns", &columns.to_string())?;
-        settings.set(self.0.entry, "rows", &rows.to_string())?;
-        Self::resolve(self.0.entry, settings).context(self.0.entry.id)
+        if (columns, rows) == (self.width(), self.height()) {
+            return Ok(self.clone());
+        }
+        Self::resolve(
+            self.changed(&[("columns", &columns.to_string()), ("rows", &rows.to_string())])?,
+            self.0.entry.clone(),
+        )
     }
 
     /// The same game without its opening protocol. Networks are trained for this one.
     pub fn without_opening(&self) -> Self {
-        let mut settings = self.0.settings.clone();
-        settings.reset("opening");
-        let Resolved { entry, rules, cell_maps, .. } = &*self.0;
-        Self(Arc::new(Resolved {
-            entry,
-            settings,
-            rules: rules.clone(),
-            opening: &protocols()[0],
-            cell_maps: cell_maps.clone(),
-        }))
+        if self.opening().steps.is_empty() {
+            return self.clone();
+        }
+        let settings = self.changed(&[("opening", "free")]).expect("every variant has that parameter");
+        Self(Arc::new(Resolved { settings, opening: &protocols()[0], ..(*self.0).clone() }))
     }
 
-    /// The catalogue's entry for the game.
-    pub fn entry(&self) -> &'static Entry {
-        self.0.entry
+    /// The same game played by the general engine, so that tests can hold the two engines together.
+    #[doc(hidden)]
+    pub fn without_bitboards(&self) -> Self {
+        Self(Arc::new(Resolved { bitboard: None, ..(*self.0).clone() }))
+    }
+
+    /// The file that the game is from.
+    pub fn entry(&self) -> &Entry {
+        &self.0.entry
     }
 
     /// The opening protocol, which is `free` if there is none.
@@ -116,91 +176,121 @@ impl Variant {
         self.0.opening
     }
 
+    /// Whether the game or its opening is a reconstruction of rules that are lost in part.
+    pub fn is_reconstructed(&self) -> bool {
+        self.entry().reconstructed || self.opening().reconstructed
+    }
+
     /// Whether play starts from a book of openings, as under `shape` and `wagner`.
     pub fn needs_book(&self) -> bool {
         self.opening().steps.first().is_some_and(|step| step.who() == Who::Organiser)
     }
 
+    /// Whether a position can occur twice. Its third occurrence is a draw, as is a very long game.
+    pub fn can_cycle(&self) -> bool {
+        self.parts().shared.can_cycle
+    }
+
+    /// Whether a position is fully described by its stones and the colour to move, and each turn adds one stone.
+    pub fn is_plain_placement(&self) -> bool {
+        self.bitboard_rules().is_some_and(|rules| rules.definition.stones_per_turn == 1)
+    }
+
     /// The number of seats, which is also the number of colours.
     #[inline]
     pub fn seats(&self) -> usize {
-        self.definition().colours.len()
+        self.parts().colours()
     }
 
     /// Such as `black`.
-    pub fn colour_name(&self, colour: usize) -> &'static str {
-        self.definition().colours[colour]
+    pub fn colour_name(&self, colour: usize) -> &str {
+        &self.parts().shared.colours[colour]
     }
 
-    /// The number of columns.
+    /// The columns of the rectangle in which the board is laid out.
     #[inline]
     pub fn width(&self) -> usize {
-        self.definition().width
+        self.board().width
     }
 
-    /// The number of rows.
+    /// The rows of that rectangle.
     #[inline]
     pub fn height(&self) -> usize {
-        self.definition().height
+        self.board().height
     }
 
-    /// The number of cells. Actions below it place a stone.
+    /// The number of places in that rectangle, which on some boards are not all cells.
     #[inline]
     pub fn cell_count(&self) -> usize {
-        self.0.rules.grid.cell_count()
+        self.board().places()
+    }
+
+    /// The cells of the board, as actions on the first plane.
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = Action> {
+        self.board().cells.iter().map(|&cell| Action(cell))
+    }
+
+    /// The number of sets of cells that count for the first colour, where the goals are lines and shapes.
+    pub fn winning_sets(&self) -> usize {
+        self.parts().winning_sets()
     }
 
     /// The cell in column `x` and row `y`, both from 0, if that is on the board.
     pub fn cell(&self, x: usize, y: usize) -> Option<Action> {
-        (x < self.width() && y < self.height()).then(|| Action::from_index(y * self.width() + x))
+        let place = (x < self.width() && y < self.height()).then(|| y * self.width() + x);
+        place.filter(|&place| self.board().contains(place)).map(Action::from_index)
     }
 
-    /// The column and row of an action that is a cell.
+    /// The column and row of an action that is a cell, on any plane.
     pub fn coordinates(&self, action: Action) -> Option<(usize, usize)> {
-        (action.index() < self.cell_count())
-            .then(|| (action.index() % self.width(), action.index() / self.width()))
+        let click = Some(self.parts().click_of(action)).filter(|click| !click.is_button())?;
+        Some((usize::from(click.cell) % self.width(), usize::from(click.cell) / self.width()))
     }
 
-    /// The action of a player who has no legal cell.
+    /// The action of a player who has no other.
     pub fn pass(&self) -> Action {
-        self.0.rules.pass()
+        Action::from_index(self.parts().shared.planes.len() * self.cell_count())
     }
 
     /// The number of symmetries of the rules, the identity (number 0) included. On a board with an even
     /// side they do not preserve the zones of an opening.
     pub fn symmetry_count(&self) -> usize {
-        self.0.cell_maps.len()
+        self.parts().symmetries.len()
     }
 
-    /// The image of `action` under a symmetry. Playing the images of a game's actions gives its image.
+    /// The image of `action` under a symmetry. Playing the images of a game's actions from
+    /// [`crate::Game::turned`] gives its image.
     #[inline]
     pub fn transform(&self, action: Action, symmetry: usize) -> Action {
-        self.0.cell_maps[symmetry].get(action.index()).map_or(action, |&cell| Action(cell))
+        self.parts().symmetries[symmetry].actions.get(action.index()).map_or(action, |&image| Action(image))
     }
 
     /// The sizes that a residual network for this game must have.
     pub fn input_shape(&self) -> InputShape {
-        InputShape { planes: self.0.rules.plane_count(), action_planes: 1, buttons: 1 }
+        let parts = self.parts();
+        let planes = self
+            .bitboard_rules()
+            .map_or_else(|| Scene::new(parts, &parts.start(0)).plane_count(), |rules| rules.plane_count());
+        InputShape {
+            planes,
+            action_planes: parts.shared.planes.len(),
+            buttons: self.policy_size() - self.pass().index(),
+        }
     }
 
     /// The number of actions that the rules have, opening buttons aside.
     pub fn policy_size(&self) -> usize {
-        let shape = self.input_shape();
-        shape.action_planes * self.cell_count() + shape.buttons
+        self.pass().index() + if self.0.bitboard.is_some() { 1 } else { self.parts().shared.buttons.len() }
     }
 
     /// The table that a pattern network for this game must have, or `None` if the game has no such network.
     pub fn pattern_layout(&self) -> Option<PatternLayout> {
-        self.0.rules.pattern_layout()
+        self.bitboard_rules()?.pattern_layout()
     }
 
     /// The value of Gomocup's `INFO rule` for this game, if the protocol has one.
     pub fn gomocup_rule(&self) -> Option<u32> {
-        let same_rules = |rule: &u32| {
-            Self::from_gomocup(*rule, self.width(), self.height())
-                .is_ok_and(|other| other.definition() == self.definition())
-        };
-        [0, 1, 4, 8, 9].into_iter().find(same_rules)
+        self.bitboard_rules()?.definition.gomocup_rule()
     }
 
     /// The game that Gomocup's `INFO rule` names: 0, 1, 4, 8 or 9.
@@ -213,26 +303,37 @@ impl Variant {
             9 => "caro:",
             _ => return Err(input_error!("rule {rule} is not one of 0, 1, 4, 8 and 9")),
         };
-        format!("{game}columns={columns},rows={rows}").parse()
+        Self::from_catalogue(&format!("{game}columns={columns},rows={rows}"))
     }
 
     /// Whether the two differ at most in their opening protocols and in what they are called.
     pub fn has_rules_of(&self, other: &Self) -> bool {
-        self.definition() == other.definition()
+        match (self.bitboard_rules(), other.bitboard_rules()) {
+            (Some(own), Some(other)) => own.definition == other.definition,
+            (None, None) => self.0.fingerprint == other.0.fingerprint,
+            _ => false,
+        }
     }
 
     #[inline]
-    pub(crate) fn rules(&self) -> &Arc<Rules> {
-        &self.0.rules
+    pub(crate) fn parts(&self) -> &parts::Rules {
+        &self.0.parts
     }
 
     #[inline]
-    pub(crate) fn definition(&self) -> &Definition {
-        &self.0.rules.definition
+    pub(crate) fn board(&self) -> &Board {
+        self.parts().board()
     }
 
-    pub(crate) fn cell_maps(&self) -> &[Vec<u16>] {
-        &self.0.cell_maps
+    #[inline]
+    pub(crate) fn bitboard_rules(&self) -> Option<&Arc<stones::Rules>> {
+        self.0.bitboard.as_ref()
+    }
+
+    /// The rules of a position that the bitboard engine plays.
+    #[inline]
+    pub(crate) fn rules(&self) -> &Arc<stones::Rules> {
+        self.bitboard_rules().expect("the bitboard engine plays this variant")
     }
 
     #[inline]
@@ -241,37 +342,9 @@ impl Variant {
     }
 }
 
-fn check_opening(opening: &Protocol, definition: &Definition) -> Result<()> {
-    let id = opening.id;
-    require!(
-        opening.steps.is_empty() || (definition.colours.len() == 2 && definition.stones_per_turn == 1),
-        "the opening `{id}` needs two players and one stone a turn; leave it out for this game"
-    );
-    let mut stones = 0;
-    for step in &opening.steps {
-        stones += usize::from(matches!(step, Step::Place(..) | Step::Pick));
-        if let Step::Place(_, zone @ (Zone::Inside(side) | Zone::Outside(side))) = step {
-            let needed = if matches!(zone, Zone::Outside(_)) { side + 2 } else { *side };
-            require!(
-                definition.restriction != Restriction::Gravity,
-                "the opening `{id}` has central zones, which falling stones cannot reach; try `swap` or `swap2`"
-            );
-            require!(
-                definition.width.min(definition.height) >= needed,
-                "the opening `{id}` needs a board of at least {needed}x{needed}"
-            );
-        }
-    }
-    require!(
-        stones < definition.width * definition.height,
-        "the opening `{id}` places up to {stones} stones, which fills the board; use a larger one"
-    );
-    Ok(())
-}
-
 impl fmt::Display for Variant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let changed = self.0.settings.changed(self.0.entry);
+        let changed = self.0.settings.changed(&self.0.entry);
         let separator = if changed.is_empty() { "" } else { ":" };
         f.pad(&format!("{}{separator}{}", self.0.entry.id, changed.join(",")))
     }

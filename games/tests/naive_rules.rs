@@ -95,7 +95,7 @@ fn every_catalogue_game_has_the_stated_defaults() {
         ("connect6", Rule::TwoStones, [19, 19, 6]),
         ("three-player-four", Rule::ThreePlayers, [19, 19, 4]),
     ];
-    assert!(catalogue().iter().map(|entry| entry.id).eq(games.map(|game| game.0)));
+    assert!(catalogue().map(|entry| entry.id).eq(games.map(|game| game.0)));
     let mut rng = Rng::with_seed(1);
     for (id, rule, board) in games.repeat(5) {
         compare_game(id, rule, board, &mut rng, &mut Seen::default());

@@ -79,7 +79,7 @@ impl Library {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = FORMAT.to_le_bytes().to_vec();
         for (variant, packed) in &self.0 {
-            for part in [variant.to_string().as_bytes(), packed] {
+            for part in [variant.to_stored().as_bytes(), packed] {
                 bytes.extend((part.len() as u32).to_le_bytes());
                 bytes.extend(part);
             }
@@ -100,7 +100,7 @@ impl Library {
         while !rest.is_empty() {
             let (game, after_game) = split(rest).context("the networks are cut short")?;
             let (packed, after) = split(after_game).context("the networks are cut short")?;
-            library.0.push((String::from_utf8_lossy(game).parse()?, packed.to_vec().into()));
+            library.0.push((Variant::from_stored(&String::from_utf8_lossy(game))?, packed.to_vec().into()));
             rest = after;
         }
         Ok(library)

@@ -173,7 +173,7 @@ impl Weights {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let TensorFile { description: Description { game, network, steps }, tensors } =
             TensorFile::from_bytes(bytes)?;
-        let variant: Variant = game.parse()?;
+        let variant = Variant::from_stored(&game)?;
         let shapes = network.tensor_shapes(&variant)?;
         for (name, shape) in &shapes {
             let fits = tensors.get(name).is_some_and(|array| array.shape == *shape);
@@ -186,7 +186,7 @@ impl Weights {
     /// The contents of a weight file. Fails if any weight is not a number.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let description =
-            Description { game: self.variant.to_string(), network: self.architecture, steps: self.steps };
+            Description { game: self.variant.to_stored(), network: self.architecture, steps: self.steps };
         encode(&description, &self.tensors, Some("table"))
     }
 

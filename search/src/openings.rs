@@ -102,7 +102,7 @@ impl OpeningSampler {
             (spread + (x as f32 - centre_x).powi(2) + (y as f32 - centre_y).powi(2)).powi(-3)
         };
         let (mut played, mut legal) = (Vec::new(), Vec::new());
-        for _ in 0..stones {
+        while played.len() < stones || game.lifted().is_some() {
             game.fill_legal(&mut legal);
             if self.zone.is_some() {
                 legal.retain(is_in_zone);

@@ -3,7 +3,7 @@ use moku_games::{Action, Game, Outcome, Variant};
 use moku_search::Value;
 use serde::{Deserialize, Serialize};
 
-/// A self-play game of a variant without an opening protocol, so that seats are colours.
+/// A self-play game of a variant without an opening protocol, whose values and result are by seat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GameRecord {
     actions: Vec<u16>,

@@ -20,7 +20,7 @@ const MOST_BYTES: u64 = 256 << 20;
 /// Finished games that one network played.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
-    /// The variant, which has no opening protocol.
+    /// The variant as [`Variant::to_stored`] gives it. It has no opening protocol.
     pub game: String,
     /// The training steps of the network that played.
     pub network_steps: u64,
@@ -97,7 +97,7 @@ impl Shard {
         let mut encoded = Vec::new();
         GzDecoder::new(compressed).take(MOST_BYTES).read_to_end(&mut encoded).context("it is damaged")?;
         let shard: Self = postcard::from_bytes(&encoded).context("it is damaged")?;
-        let played: Variant = shard.game.parse()?;
+        let played = Variant::from_stored(&shard.game)?;
         ensure!(played.has_rules_of(variant), "it holds games of {played}, not of {variant}");
         shard.games.iter().try_for_each(|game| game.verify(variant))?;
         Ok(shard)

@@ -36,7 +36,7 @@ fn every_game_gives_legal_samples_that_survive_a_file() {
     let directory = tempfile::tempdir().unwrap();
     let with_openings =
         ["gomoku:size=9,opening=swap2", "renju:size=9,opening=taraguchi-10", "gomoku:size=9,opening=shape"];
-    for name in catalogue().iter().map(|entry| entry.id).chain(with_openings) {
+    for name in catalogue().map(|entry| entry.id).chain(with_openings) {
         let variant: Variant = name.parse().unwrap();
         let (shard, _) = play(&variant, 1, if with_openings.contains(&name) { 80 } else { 6 });
         assert!(shard.sample_count() > 0, "{name}");

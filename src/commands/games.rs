@@ -1,5 +1,5 @@
 use anyhow::Result;
-use moku_games::{Protocol, Variant, catalogue, protocols};
+use moku_games::{Game, Protocol, Variant, catalogue, protocols};
 use serde_json::{Value, json};
 
 use crate::options::Output;
@@ -11,6 +11,9 @@ pub struct Args {
     /// List the opening protocols instead
     #[arg(long, conflicts_with = "game")]
     openings: bool,
+    /// Print the game's variant file, as a starting point for one's own
+    #[arg(long, requires = "game", conflicts_with = "json")]
+    toml: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -26,15 +29,18 @@ pub fn run(args: Args) -> Result<()> {
     }
     if let Some(game) = &args.game {
         let variant: Variant = game.parse()?;
-        return args.output.print(&[game_json(&variant)], || explain(&variant));
+        return args
+            .output
+            .print(&[game_json(&variant)], || if args.toml { variant.to_toml() } else { explain(&variant) });
     }
-    let variants = catalogue().iter().map(|entry| entry.id.parse()).collect::<Result<Vec<Variant>>>()?;
+    let variants = catalogue().map(|entry| entry.id.parse()).collect::<Result<Vec<Variant>>>()?;
     args.output.print(&variants.iter().map(game_json).collect::<Vec<_>>(), || {
         let line = |variant: &Variant| {
             let summary = variant.entry().rules.split_inclusive(". ").next().unwrap_or_default();
+            let note = if variant.is_reconstructed() { " (a reconstruction)" } else { "" };
             format!(
-                "{variant:19}{:7}{}\n",
-                format!("{}x{}", variant.width(), variant.height()),
+                "{variant:31}{}{note}
+",
                 summary.trim_end()
             )
         };
@@ -57,34 +63,95 @@ fn game_json(variant: &Variant) -> Value {
         "id": variant.entry().id,
         "game": variant.to_string(),
         "rules": variant.entry().rules,
+        "inventor": variant.entry().inventor,
+        "source": variant.entry().source,
+        "assumed": variant.entry().assumed,
+        "reconstructed": variant.is_reconstructed(),
+        "cells": variant.cells().len(),
+        "symmetries": variant.symmetry_count(),
         "columns": variant.width(),
         "rows": variant.height(),
         "players": variant.seats(),
         "opening": protocol_json(variant.opening()),
         "gomocup_rule": variant.gomocup_rule(),
-        "parameters": parameters.map(|p| json!({ "key": p.key, "default": p.default, "meaning": p.meaning })).collect::<Vec<_>>(),
+        "parameters": parameters.map(|p| json!({ "key": p.key, "default": p.default, "meaning": p.meaning, "choices": p.choices })).collect::<Vec<_>>(),
     })
 }
 
 fn explain(variant: &Variant) -> String {
     let (entry, opening) = (variant.entry(), variant.opening());
     let mut text = format!(
-        "{variant}: {}x{}, {} players\n\n{}\n",
-        variant.width(),
-        variant.height(),
+        "{variant}: {} cells, {} players
+
+{}
+",
+        variant.cells().len(),
         variant.seats(),
         entry.rules
     );
+    if entry.reconstructed {
+        text += "This is a reconstruction: the published rules are lost in part.
+";
+    }
     if opening.id != "free" {
-        text += &format!("\nOpening {}: {}\n", opening.id, protocol_text(opening));
+        text += &format!(
+            "
+Opening {}: {}
+",
+            opening.id,
+            protocol_text(opening)
+        );
     }
+    if !entry.assumed.is_empty() {
+        text += "
+Assumed, where the sources are silent:
+";
+        text.extend(entry.assumed.iter().map(|rule| {
+            format!(
+                "  {rule}
+"
+            )
+        }));
+    }
+    text += "
+";
+    let credits = [("Inventor", &entry.inventor), ("Source", &entry.source)];
+    text.extend(credits.iter().filter_map(|(label, name)| {
+        Some(format!(
+            "{label}: {}
+",
+            name.as_ref()?
+        ))
+    }));
     text += &format!(
-        "\nParameters, as in {}:size=9, with their defaults:\n  {:20}both sides of the board\n",
-        entry.id, "size"
+        "
+Parameters, as in {}:KEY=VALUE,KEY=VALUE, with their defaults:
+",
+        entry.id
     );
-    for parameter in entry.parameters {
-        text +=
-            &format!("  {:20}{}\n", format!("{}={}", parameter.key, parameter.default), parameter.meaning);
+    if entry.parameters.iter().any(|parameter| parameter.key == "columns") {
+        text += &format!(
+            "  {:24} both sides of the board
+",
+            "size"
+        );
     }
-    text
+    for parameter in &entry.parameters {
+        let choices = if parameter.choices.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", parameter.choices.join(", "))
+        };
+        text += &format!(
+            "  {:24} {}{choices}
+",
+            format!("{}={}", parameter.key, parameter.default),
+            parameter.meaning
+        );
+    }
+    text + &format!(
+        "
+{}",
+        Game::new(variant)
+    )
 }

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use moku_games::{Action, Outcome};
+use moku_games::{Action, Game, Outcome};
 use serde_json::json;
 
 use crate::options::Output;
@@ -25,6 +25,8 @@ pub fn run(args: Args) -> Result<()> {
     let report = json!({
         "game": variant.to_string(),
         "moves": names(&record.actions),
+        "turns": Game::new(variant).format_turns(&record.actions),
+        "reconstructed": variant.is_reconstructed(),
         "plies": game.plies(),
         "to_move": is_running.then(|| variant.colour_name(game.colour())),
         "seat": is_running.then(|| game.seat() + 1),
@@ -35,7 +37,8 @@ pub fn run(args: Args) -> Result<()> {
         "players": record.players,
     });
     args.output.print(&report, || {
-        let mut text = format!("{variant}, after {} turns", game.plies());
+        let note = if variant.is_reconstructed() { " (a reconstruction)" } else { "" };
+        let mut text = format!("{variant}{note}, after {} turns", game.plies());
         if !record.players.is_empty() {
             text += &format!(": {}", record.players.join(" against "));
         }

@@ -13,7 +13,8 @@ use crate::window::Games;
 const EXCLUDED: f32 = -1e4;
 
 pub(crate) struct Batch {
-    start: Game,
+    /// The start under each symmetry.
+    starts: Vec<Game>,
     games: Vec<Game>,
     exclusions: Array2<f32>,
     policies: Array2<f32>,
@@ -36,22 +37,23 @@ fn value_target(record: &GameRecord, index: usize, lambda: f32) -> Value {
 
 impl Batch {
     pub fn new(variant: &Variant, size: usize) -> Self {
-        let start = Game::new(variant);
+        let starts: Vec<Game> =
+            (0..variant.symmetry_count()).map(|symmetry| Game::turned(variant, symmetry)).collect();
         let policies = Array2::zeros((size, variant.policy_size()));
         let values = Array2::zeros((size, variant.seats() + 1));
-        Self { games: vec![start.clone(); size], start, exclusions: policies.clone(), policies, values }
+        Self { games: vec![starts[0].clone(); size], starts, exclusions: policies.clone(), policies, values }
     }
 
     /// Draws new samples, each under a random symmetry.
     pub fn fill(&mut self, source: &Games, lambda: f32, rng: &mut fastrand::Rng) {
-        let variant = self.start.variant();
+        let variant = self.starts[0].variant();
         let mut considered: Vec<Action> = Vec::new();
         self.exclusions.fill(EXCLUDED);
         self.policies.fill(0.0);
         for (row, game) in self.games.iter_mut().enumerate() {
             let (record, index) = source.draw(rng);
             let (sample, symmetry) = (record.sample(index), rng.usize(..variant.symmetry_count()));
-            game.clone_from(&self.start);
+            game.clone_from(&self.starts[symmetry]);
             record
                 .actions()
                 .take(sample.actions_before)
@@ -68,8 +70,9 @@ impl Batch {
             considered.iter().for_each(|action| self.exclusions[[row, action.index()]] = 0.0);
 
             let (value, seats) = (value_target(record, index, lambda), variant.seats());
-            (0..seats)
-                .for_each(|offset| self.values[[row, offset]] = value.0[(game.colour() + offset) % seats]);
+            (0..seats).for_each(|offset| {
+                self.values[[row, offset]] = value.0[game.seat_of((game.colour() + offset) % seats)]
+            });
             self.values[[row, seats]] = value.draw();
         }
     }

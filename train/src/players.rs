@@ -147,7 +147,7 @@ impl<'a> Player<'a> {
             return Ok(None);
         }
         let shard = Shard {
-            game: self.run.variant.without_opening().to_string(),
+            game: self.run.variant.without_opening().to_stored(),
             network_steps: latest.steps,
             simulations,
             games,

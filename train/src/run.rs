@@ -63,11 +63,11 @@ impl Run {
                 format == FORMAT,
                 "its format is version {format}, and this Moku reads {FORMAT}; use a newer Moku"
             );
-            let variant: Variant = game
-                .as_ref()
-                .and_then(|game| game.as_str())
-                .ok_or_else(|| input_error!("it has no `game`"))?
-                .parse()?;
+            let variant = Variant::from_stored(
+                game.as_ref()
+                    .and_then(|game| game.as_str())
+                    .ok_or_else(|| input_error!("it has no `game`"))?,
+            )?;
             let seed = seed
                 .and_then(|seed| seed.as_integer())
                 .ok_or_else(|| input_error!("it has no `seed`"))? as u64;
@@ -88,7 +88,7 @@ impl Run {
         let header = Header {
             format: FORMAT,
             moku: env!("CARGO_PKG_VERSION"),
-            game: self.variant.to_string(),
+            game: self.variant.to_stored(),
             seed: self.seed as i64,
         };
         let text = format!("{}\n{}", toml::to_string(&header)?, toml::to_string(&self.config)?);

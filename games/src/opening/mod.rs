@@ -1,12 +1,14 @@
 //! Running an opening protocol on top of a game.
 
+mod check;
 mod protocols;
 mod script;
 
 pub use protocols::{Protocol, protocols};
 pub(crate) use script::{MOST_OFFERS, Step, Who, Zone};
 
-use crate::stones::{Stones, hash_key};
+use crate::position::Position;
+use crate::stones::hash_key;
 use crate::{Action, Button, Variant};
 use script::Then;
 
@@ -102,18 +104,17 @@ impl Opening {
         None
     }
 
-    pub fn push_legal(&self, step: &Step, variant: &Variant, stones: &Stones, actions: &mut Vec<Action>) {
+    pub fn push_legal(&self, step: &Step, variant: &Variant, position: &Position, actions: &mut Vec<Action>) {
         match step {
             Step::Choose(_, options) => {
                 actions.extend(options.iter().map(|&(button, _)| Action::from(button)))
             }
             Step::Pick => actions.extend(self.offers()),
-            Step::Place(_, zone) => push_placements(variant, stones, *zone, actions),
+            Step::Place(who, zone) => push_placements(variant, position, *zone, *who != Who::Next, actions),
             Step::Offer => {
-                push_placements(variant, stones, Zone::Anywhere, actions);
-                let rules = variant.rules();
-                for map in variant.cell_maps() {
-                    let colour_at = |cell| stones.colour_at(rules, cell);
+                push_placements(variant, position, Zone::Anywhere, true, actions);
+                for map in variant.parts().symmetries.iter().map(|symmetry| &symmetry.cells) {
+                    let colour_at = |cell| position.content(variant, cell);
                     if map.iter().enumerate().all(|(cell, &image)| colour_at(cell) == colour_at(image.into()))
                     {
                         let is_image =
@@ -125,15 +126,17 @@ impl Opening {
         }
     }
 
-    pub fn play(&mut self, step: &Step, variant: &Variant, stones: &mut Stones, action: Action) {
+    pub fn play(&mut self, step: &Step, variant: &Variant, position: &mut Position, action: Action) {
         let mut then = Then::Continue;
         match step {
             Step::Place(..) | Step::Pick => {
-                stones.play(variant.rules(), action);
                 self.offer_count = 0;
+                if !position.play(variant, action) {
+                    return;
+                }
             }
             Step::Choose(who, options) => {
-                let seat = self.seat_of(*who, stones.mover());
+                let seat = self.seat_of(*who, position.mover());
                 match action.button() {
                     Some(Button::TakeBlack) => self.swapped = seat == 1,
                     Some(Button::TakeWhite) => self.swapped = seat == 0,
@@ -150,7 +153,7 @@ impl Opening {
                 self.offer_count += 1;
                 // A small board can run out of distinct cells before the offers are complete.
                 let mut remaining = Vec::new();
-                self.push_legal(step, variant, stones, &mut remaining);
+                self.push_legal(step, variant, position, &mut remaining);
                 if self.offer_count < self.offers_due && !remaining.is_empty() {
                     return;
                 }
@@ -161,22 +164,33 @@ impl Opening {
             Then::Skip(steps) => self.step + 1 + steps,
             Then::End => FINISHED,
         };
-        if self.step(variant).is_none() || stones.outcome().is_some() {
+        if self.step(variant).is_none() || position.outcome().is_some() {
             self.step = FINISHED;
         }
     }
 }
 
-/// An opening stone keeps to its zone and does not win. Each demand is waived if no cell meets it.
-fn push_placements(variant: &Variant, stones: &Stones, zone: Zone, actions: &mut Vec<Action>) {
-    let rules = variant.rules();
-    stones.push_legal(rules, actions);
-    let mut demand = |holds: &dyn Fn(usize) -> bool| {
-        let holds = |action: &Action| *action != rules.pass() && holds(action.index());
-        if actions.iter().any(holds) {
-            actions.retain(holds);
+/// An opening stone keeps to its zone and does not win. Where a seat `lays_out` stones of both colours, no piece
+/// moves. Each demand is waived if no action meets it.
+fn push_placements(
+    variant: &Variant,
+    position: &Position,
+    zone: Zone,
+    lays_out: bool,
+    actions: &mut Vec<Action>,
+) {
+    position.push_legal(variant, actions);
+    let mut demand = |holds: &dyn Fn(Action) -> bool| {
+        let kept: Vec<Action> = actions.iter().copied().filter(|&action| holds(action)).collect();
+        if !kept.is_empty() {
+            *actions = kept;
         }
     };
-    demand(&|cell| !stones.would_win(rules, cell, stones.mover()));
-    demand(&|cell| zone.allows(rules.grid.distance_from_centre(cell)));
+    let is_cell = |action: Action| action.index() < variant.cell_count();
+    demand(&|action| !lays_out || is_cell(action) && position.content(variant, action.index()) == 0);
+    demand(&|action| !position.would_win(variant, action));
+    demand(&|action| {
+        zone == Zone::Anywhere
+            || is_cell(action) && zone.allows(variant.board().distance_from_centre(action.0))
+    });
 }

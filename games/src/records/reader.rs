@@ -111,8 +111,8 @@ fn named_rule(name: &str) -> Result<Variant> {
     let id = name.split_once(':').map_or(name, |(id, _)| id);
     let variant = if let Ok(number) = name.parse() {
         Variant::from_gomocup(number, 15, 15)
-    } else if crate::catalogue().iter().any(|entry| entry.id == id) {
-        name.parse().map(|variant: Variant| variant.without_opening())
+    } else if crate::catalogue::text_of(id).is_some() {
+        Variant::from_stored(name).map(|variant| variant.without_opening())
     } else {
         // Go editors write rules such as `Japanese`, which say nothing about this game.
         let known = WORDS.iter().find(|(word, _)| name.contains(word));

@@ -3,6 +3,7 @@
 //! The board is a bitboard for each colour and line. Everything here speaks of colours; seats belong to
 //! [`crate::Game`].
 
+mod fouls;
 mod goal;
 mod pattern_tables;
 mod patterns;
@@ -14,8 +15,8 @@ mod vcf;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use goal::Goal;
-use goal::LineBits;
+pub(crate) use fouls::{Fouls, Imagined, Lines, is_foul};
+pub(crate) use goal::{Goal, LineBits};
 pub use pattern_tables::PatternLayout;
 use pattern_tables::PatternTables;
 pub use patterns::{CellFeatures, FEATURES_PER_CELL, PatternView};
@@ -45,12 +46,23 @@ pub(crate) enum Restriction {
 pub(crate) struct Definition {
     pub width: usize,
     pub height: usize,
-    /// Names in playing order.
-    pub colours: &'static [&'static str],
+    pub colours: usize,
     pub goals: [Goal; MAX_COLOURS],
     /// The very first turn is always a single stone.
     pub stones_per_turn: u8,
     pub restriction: Restriction,
+}
+
+impl Definition {
+    /// The value of Gomocup's `INFO rule`, if the protocol has one for these rules.
+    pub fn gomocup_rule(&self) -> Option<u32> {
+        let Goal { length, exact, needs_open_end } = self.goals[0];
+        match (self.restriction, self.colours, self.stones_per_turn, length) {
+            (Restriction::Renju, ..) => Some(4),
+            (Restriction::None, 2, 1, 5) => Some(u32::from(exact) + 8 * u32::from(needs_open_end)),
+            _ => None,
+        }
+    }
 }
 
 /// A [`Definition`] with the tables derived from it.
@@ -156,7 +168,12 @@ impl Stones {
         self.turn.stones_hash ^ hash_key(1 << 32 | phase)
     }
 
-    pub fn empty_count(&self) -> usize {
+    pub fn is_mid_turn(&self, rules: &Rules) -> bool {
+        self.turn.stones_left < rules.definition.stones_per_turn
+            && self.empty_count() < rules.grid.cell_count()
+    }
+
+    fn empty_count(&self) -> usize {
         usize::from(self.turn.empty_count)
     }
 
@@ -180,7 +197,7 @@ impl Stones {
 
     #[inline]
     fn next_colour(&self, rules: &Rules) -> usize {
-        if self.mover() + 1 == rules.definition.colours.len() { 0 } else { self.mover() + 1 }
+        if self.mover() + 1 == rules.definition.colours { 0 } else { self.mover() + 1 }
     }
 
     /// Adds a stone without any effect on the turn.
@@ -210,7 +227,7 @@ impl Stones {
 
     /// Whether a stone of `colour` on `cell` would complete its goal.
     #[inline]
-    pub fn would_win(&self, rules: &Rules, cell: usize, colour: usize) -> bool {
+    fn would_win(&self, rules: &Rules, cell: usize, colour: usize) -> bool {
         let goal = rules.definition.goals[colour];
         rules.grid.slots[cell].iter().any(|slot| {
             let [complete] = goal.windows(self.line_bits(slot.line(), colour).with_own(slot.mask()));

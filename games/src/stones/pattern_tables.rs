@@ -3,8 +3,8 @@
 
 use std::sync::{Arc, LazyLock};
 
+use super::fouls::count_fours;
 use super::goal::{Goal, LineBits};
-use super::renju::count_fours;
 use super::{Restriction, Rules};
 
 /// Cells looked at on each side of an empty cell: enough to tell five from an overline.
@@ -100,7 +100,7 @@ impl Rules {
     pub fn pattern_layout(&self) -> Option<PatternLayout> {
         let definition = &self.definition;
         let length = definition.goals[0].length;
-        (definition.colours.len() == 2 && length <= SIGHT + 1).then(|| PatternLayout {
+        (definition.colours == 2 && length <= SIGHT + 1).then(|| PatternLayout {
             reach: (length - 1).min(4),
             line_tables: if definition.restriction == Restriction::Gravity { 3 } else { 2 },
             contexts: if definition.restriction == Restriction::Renju {

@@ -37,7 +37,7 @@ impl PatternView {
     /// If the variant has no [`crate::Variant::pattern_layout`].
     #[inline(always)]
     pub fn update(&mut self, game: &Game, mut on_change: impl FnMut(usize, Option<&CellFeatures>)) {
-        let (rules, stones) = game.parts();
+        let (rules, stones) = game.bitboards();
         self.refresh(rules, stones);
         for (word, changed) in self.changed.iter_mut().enumerate() {
             for bit in bits(std::mem::take(changed)) {
@@ -50,7 +50,7 @@ impl PatternView {
     /// Moves the view to `game`, and calls `visit` with every empty cell in increasing order.
     pub fn for_each_empty(&mut self, game: &Game, mut visit: impl FnMut(usize, &CellFeatures)) {
         self.update(game, |_, _| {});
-        let (rules, stones) = game.parts();
+        let (rules, stones) = game.bitboards();
         for (cell, features) in
             self.features.iter().enumerate().filter(|&(cell, _)| stones.is_empty(rules, cell))
         {

@@ -11,7 +11,7 @@ impl Rules {
     /// whether the mover has a further stone this turn, and whether the mover is a first colour that
     /// plays by rules of its own or counts on the parity of rows.
     pub fn plane_count(&self) -> usize {
-        PLANES_PER_COLOUR * self.definition.colours.len() + 4
+        PLANES_PER_COLOUR * self.definition.colours + 4
     }
 
     /// Whether a position plays differently when the colours are exchanged.
@@ -23,7 +23,7 @@ impl Rules {
 impl Stones {
     /// Writes zeros and ones, indexed by cell and then by plane.
     pub fn write_planes(&self, rules: &Rules, planes: &mut [u8]) {
-        let (count, colours) = (rules.plane_count(), rules.definition.colours.len());
+        let (count, colours) = (rules.plane_count(), rules.definition.colours);
         let shared = PLANES_PER_COLOUR * colours;
         planes.fill(0);
         for cell in planes.chunks_exact_mut(count) {

@@ -24,7 +24,7 @@ impl Stones {
         if let Some(cell) = distinct_holes(&own_fours).find(|&cell| self.is_supported(rules, cell)) {
             return Tactic::Win(Action(cell), 1);
         }
-        if definition.colours.len() > 2 || own_fours.is_full() {
+        if definition.colours > 2 || own_fours.is_full() {
             self.push_legal(rules, actions);
             return Tactic::Open;
         }

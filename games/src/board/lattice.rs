@@ -1,0 +1,231 @@
+//! What boards of squares, hexagons and cubes have in common: cells at whole coordinates.
+
+use anyhow::Result;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::{Board, Cell, Line, Shape};
+use crate::MAX_SIDE;
+use crate::file::{Node, Table};
+
+pub(super) const MOST_DIMENSIONS: usize = 6;
+/// A cube of four dimensions has this many. Of higher ones only so many are used.
+const MOST_TURNS: usize = 384;
+
+/// Coordinates, or a difference of them. Unused dimensions are zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Point(pub [i16; MOST_DIMENSIONS]);
+
+impl Point {
+    pub fn flat(x: i16, y: i16) -> Self {
+        Self([x, y, 0, 0, 0, 0])
+    }
+
+    /// `self + times * other`.
+    pub fn plus(self, times: i16, other: Self) -> Self {
+        Self(std::array::from_fn(|i| self.0[i] + times * other.0[i]))
+    }
+
+    pub fn read(node: &Node, key: &str) -> Result<Self> {
+        let mut point = Self::default();
+        if !(2..=MOST_DIMENSIONS).contains(&node.items().len()) {
+            return Err(node.error(format!("`{key}` takes coordinates such as [1, -2], not {node}")));
+        }
+        for (slot, item) in point.0.iter_mut().zip(node.items()) {
+            *slot = item.number(key, -(MAX_SIDE as i64)..=MAX_SIDE as i64)? as i16;
+        }
+        Ok(point)
+    }
+
+    /// The least coordinate of `points` in each dimension.
+    pub fn corner(points: impl Iterator<Item = Self>) -> Self {
+        points.reduce(|a, b| Self(std::array::from_fn(|i| a.0[i].min(b.0[i])))).unwrap_or_default()
+    }
+}
+
+/// A rotation or reflection about the origin, as the images of the unit vectors.
+pub(crate) struct Turn(Vec<Point>);
+
+impl Turn {
+    pub fn of(&self, point: Point) -> Point {
+        self.0.iter().zip(point.0).fold(Point::default(), |sum, (&image, times)| sum.plus(times, image))
+    }
+}
+
+pub(crate) struct Lattice {
+    pub dimensions: usize,
+    /// All rotations and reflections of the endless lattice, whether or not they fit the board.
+    pub turns: Vec<Turn>,
+    /// The differences between neighbours, the orthogonal ones first. On hexagons they go round in order.
+    pub steps: Vec<Point>,
+    pub(super) has_usual_axes: bool,
+    is_hexagonal: bool,
+    points: Vec<Point>,
+    cells: FxHashMap<Point, Cell>,
+}
+
+impl Lattice {
+    pub fn point(&self, cell: Cell) -> Point {
+        self.points[usize::from(cell)]
+    }
+
+    pub fn cell(&self, point: Point) -> Option<Cell> {
+        self.cells.get(&point).copied()
+    }
+
+    /// The cell at `offset` from `cell`.
+    pub fn shifted(&self, cell: Cell, offset: Point) -> Option<Cell> {
+        self.cell(self.point(cell).plus(1, offset))
+    }
+
+    /// In king moves, or in steps on hexagons.
+    pub fn distance(&self, a: Point, b: Point) -> usize {
+        let Point(difference) = a.plus(-1, b);
+        let third = if self.is_hexagonal { difference[0] + difference[1] } else { 0 };
+        difference.into_iter().chain([third]).map(i16::unsigned_abs).max().unwrap_or(0).into()
+    }
+
+    pub fn centre(&self) -> Point {
+        let [low, high] = [1, -1]
+            .map(|sign| Point::corner(self.cells.keys().map(|&point| Point::default().plus(sign, point))));
+        Point(std::array::from_fn(|i| (low.0[i] - high.0[i] + 1).div_euclid(2)))
+    }
+
+    fn is_orthogonal(&self, step: Point) -> bool {
+        if self.is_hexagonal {
+            self.steps.contains(&step)
+        } else {
+            step.0.iter().filter(|&&part| part != 0).count() == 1
+        }
+    }
+}
+
+fn unit(dimension: usize, length: i16) -> Point {
+    Point(std::array::from_fn(|i| if i == dimension { length } else { 0 }))
+}
+
+fn cubic_steps_and_turns(dimensions: usize) -> (Vec<Point>, Vec<Turn>) {
+    let digits = |number: i16| {
+        Point(std::array::from_fn(|i| if i < dimensions { number / 3_i16.pow(i as u32) % 3 - 1 } else { 0 }))
+    };
+    let steps = (0..3_i16.pow(dimensions as u32)).map(digits).filter(|&step| step != Point::default());
+    let steps = steps.sorted_by_key(|step| step.0.iter().filter(|&&part| part != 0).count()).collect();
+    let turn = |(order, signs): (Vec<usize>, u32)| {
+        Turn(
+            order
+                .iter()
+                .enumerate()
+                .map(|(from, &to)| unit(to, if signs >> from & 1 == 0 { 1 } else { -1 }))
+                .collect(),
+        )
+    };
+    (
+        steps,
+        (0..dimensions)
+            .permutations(dimensions)
+            .cartesian_product(0..1 << dimensions)
+            .take(MOST_TURNS)
+            .map(turn)
+            .collect(),
+    )
+}
+
+fn hexagonal_steps_and_turns() -> (Vec<Point>, Vec<Turn>) {
+    let steps = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)].map(|(x, y)| Point::flat(x, y));
+    let turns = [1, 5]
+        .into_iter()
+        .cartesian_product(0..6)
+        .map(|(next, first)| Turn(vec![steps[first], steps[(first + next) % 6]]));
+    (steps.into(), turns.collect())
+}
+
+/// The columns and rows of a `mask`, and whether it has a cell at each.
+pub(super) fn read_mask(table: &Table) -> Result<Option<Vec<Vec<bool>>>> {
+    let row = |node: &Node| {
+        anyhow::Ok(node.text("mask")?.chars().filter(|&c| c != ' ').map(|c| c != '.').collect::<Vec<_>>())
+    };
+    let rows = table.list("mask").iter().map(row).collect::<Result<Vec<_>>>()?;
+    let fits = rows.len() <= MAX_SIDE
+        && rows.iter().all(|row| row.len() == rows[0].len() && (1..=MAX_SIDE).contains(&row.len()));
+    table.demand(fits, "the rows of a mask have one length, and there are at most 34 each way")?;
+    Ok(Some(rows).filter(|rows| !rows.is_empty()))
+}
+
+/// Completes a board from its cells' coordinates and their columns and rows in the rectangle. Lines run along
+/// the steps to neighbours and any `extra_axes`, unless the file gives `axes` of its own.
+pub(super) fn build(
+    table: &Table,
+    shape: Shape,
+    dimensions: usize,
+    cells: &[(Point, (usize, usize))],
+    size: (usize, usize),
+    extra_axes: &[Point],
+) -> Result<Board> {
+    table.demand(!cells.is_empty(), "the board has no cells")?;
+    table.demand(
+        size.0.max(size.1) <= MAX_SIDE,
+        &format!("the board needs {}x{} places, and the limit is {MAX_SIDE}x{MAX_SIDE}", size.0, size.1),
+    )?;
+    let is_hexagonal = shape == Shape::Hexagon;
+    let (steps, turns) =
+        if is_hexagonal { hexagonal_steps_and_turns() } else { cubic_steps_and_turns(dimensions) };
+    let cells: FxHashMap<Point, Cell> =
+        cells.iter().map(|&(point, (x, y))| (point, (y * size.0 + x) as Cell)).collect();
+    let mut points = vec![Point::default(); size.0 * size.1];
+    cells.iter().for_each(|(&point, &cell)| points[usize::from(cell)] = point);
+
+    let given =
+        table.list("axes").iter().map(|node| Point::read(node, "axes")).collect::<Result<Vec<_>>>()?;
+    table.demand(
+        !given.contains(&Point::default()) && given.len() <= 64,
+        "there are at most 64 axes, and none is all zeros",
+    )?;
+    let lattice =
+        Lattice { dimensions, turns, steps, has_usual_axes: given.is_empty(), is_hexagonal, points, cells };
+    let axes = if given.is_empty() { [&lattice.steps[..], extra_axes].concat() } else { given };
+    let either_way = |axis: Point| axis.max(Point::default().plus(-1, axis));
+    let axes: Vec<Point> = axes.into_iter().map(either_way).unique().collect();
+
+    let all: Vec<Cell> = lattice.cells.values().copied().sorted().collect();
+    let mut lines = Vec::new();
+    for (&axis, &first) in axes
+        .iter()
+        .cartesian_product(&all)
+        .filter(|&(&axis, &cell)| lattice.cell(lattice.point(cell).plus(-1, axis)).is_none())
+    {
+        let cells: Vec<Cell> =
+            std::iter::successors(Some(first), |&cell| lattice.shifted(cell, axis)).collect();
+        lines.extend((cells.len() > 1).then(|| Line { cells, is_orthogonal: lattice.is_orthogonal(axis) }));
+    }
+    let mut board = Board::new(shape, size, all, lines);
+    let (centre, orthogonal) =
+        (lattice.centre(), lattice.steps.iter().filter(|&&step| lattice.is_orthogonal(step)).count());
+    for &cell in &board.cells {
+        let around = |steps: &[Point]| {
+            steps.iter().filter_map(|&step| lattice.shifted(cell, step)).collect::<Vec<_>>()
+        };
+        let sides = around(&lattice.steps[..orthogonal]).len();
+        board.neighbours[usize::from(cell)] = (around(&lattice.steps), sides);
+        board.on_rim[usize::from(cell)] = sides < orthogonal;
+        board.from_centre[usize::from(cell)] = lattice.distance(lattice.point(cell), centre) as u16;
+    }
+
+    let corner = Point::corner(lattice.cells.keys().copied());
+    let map_under = |turn: &Turn| {
+        let shift = corner.plus(-1, Point::corner(lattice.cells.keys().map(|&point| turn.of(point))));
+        let image = |place: usize| {
+            if board.contains(place) {
+                lattice.cell(turn.of(lattice.points[place]).plus(1, shift))
+            } else {
+                Some(place as Cell)
+            }
+        };
+        (0..board.places()).map(image).collect::<Option<Vec<Cell>>>()
+    };
+    let keeps_axes = |turn: &&Turn| {
+        lattice.has_usual_axes || axes.iter().all(|&axis| axes.contains(&either_way(turn.of(axis))))
+    };
+    board.maps = lattice.turns.iter().filter(keeps_axes).filter_map(map_under).unique().collect();
+    board.lattice = Some(lattice);
+    Ok(board)
+}

@@ -1,0 +1,244 @@
+//! Boards of every geometry. Each is laid out in a rectangle, whose places are the cells' numbers and names, and
+//! the grid that a network sees. Places that are not cells stay unused.
+
+mod cube;
+mod graph;
+mod hexagon;
+mod lattice;
+mod square;
+
+use anyhow::Result;
+
+use crate::file::{Node, Table};
+use crate::notation::parse_cells;
+pub(crate) use lattice::{Lattice, Point};
+
+/// A place in the rectangle, row by row.
+pub(crate) type Cell = u16;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shape {
+    Square,
+    Hexagon,
+    /// Drawn as layers of this many columns and rows.
+    Cube(usize, usize),
+    Graph,
+}
+
+/// The cells of one straight line, from edge to edge.
+pub(crate) struct Line {
+    pub cells: Vec<Cell>,
+    /// Along a row, a column or a pillar; on a hexagonal board, through sides of cells.
+    pub is_orthogonal: bool,
+}
+
+/// The cells from one outward along a line, that one left out.
+#[derive(Clone, Copy)]
+pub(crate) struct Ray<'a> {
+    pub line: &'a Line,
+    place: usize,
+    is_forward: bool,
+}
+
+impl Ray<'_> {
+    pub fn reversed(self) -> Self {
+        Self { is_forward: !self.is_forward, ..self }
+    }
+}
+
+impl Iterator for Ray<'_> {
+    type Item = Cell;
+
+    #[inline]
+    fn next(&mut self) -> Option<Cell> {
+        let place = if self.is_forward { self.place + 1 } else { self.place.checked_sub(1)? };
+        let cell = *self.line.cells.get(place)?;
+        self.place = place;
+        Some(cell)
+    }
+}
+
+pub(crate) struct Board {
+    pub shape: Shape,
+    pub width: usize,
+    pub height: usize,
+    pub cells: Vec<Cell>,
+    pub lines: Vec<Line>,
+    /// The rotations and reflections, as maps of places, the identity first.
+    pub maps: Vec<Vec<Cell>>,
+    /// Absent for a graph.
+    pub lattice: Option<Lattice>,
+    /// By place: each line through it, with its position in that line.
+    through: Vec<Vec<(u32, u16)>>,
+    /// By place, the orthogonal ones first, with how many of those there are.
+    neighbours: Vec<(Vec<Cell>, usize)>,
+    on_rim: Vec<bool>,
+    is_cell: Vec<bool>,
+    /// Steps from the centre, by place.
+    from_centre: Vec<u16>,
+}
+
+impl Board {
+    pub fn read(node: &Node) -> Result<Self> {
+        type Read = fn(&Table) -> Result<Board>;
+        let shapes: [(&str, Read); 4] = [
+            ("square", square::read),
+            ("hexagon", hexagon::read),
+            ("cube", cube::read),
+            ("graph", graph::read),
+        ];
+        Table::read(node, "the board", |table| table.choice("shape", &shapes)?(table))
+    }
+
+    /// A board that has only its cells and lines so far.
+    fn new(shape: Shape, (width, height): (usize, usize), mut cells: Vec<Cell>, lines: Vec<Line>) -> Self {
+        cells.sort_unstable();
+        let places = width * height;
+        let (mut through, mut is_cell) = (vec![Vec::new(); places], vec![false; places]);
+        for (line, number) in lines.iter().zip(0..) {
+            line.cells
+                .iter()
+                .zip(0..)
+                .for_each(|(&cell, position)| through[usize::from(cell)].push((number, position)));
+        }
+        cells.iter().for_each(|&cell| is_cell[usize::from(cell)] = true);
+        let (neighbours, on_rim, from_centre) =
+            (vec![Default::default(); places], vec![false; places], vec![0; places]);
+        Self {
+            shape,
+            width,
+            height,
+            cells,
+            lines,
+            maps: Vec::new(),
+            lattice: None,
+            through,
+            neighbours,
+            on_rim,
+            is_cell,
+            from_centre,
+        }
+    }
+
+    pub fn places(&self) -> usize {
+        self.is_cell.len()
+    }
+
+    pub fn contains(&self, place: usize) -> bool {
+        self.is_cell.get(place).is_some_and(|&is_cell| is_cell)
+    }
+
+    /// Whether this is a whole rectangle of squares with the usual four axes.
+    pub fn is_plain(&self) -> bool {
+        self.shape == Shape::Square
+            && self.cells.len() == self.places()
+            && self.lattice.as_ref().is_some_and(|lattice| lattice.has_usual_axes)
+    }
+
+    /// One ray for each line through `cell`. The other is its reverse.
+    #[inline]
+    pub fn axes(&self, cell: Cell) -> impl Iterator<Item = Ray<'_>> + Clone {
+        self.through[usize::from(cell)].iter().map(|&(line, place)| Ray {
+            line: &self.lines[line as usize],
+            place: place.into(),
+            is_forward: true,
+        })
+    }
+
+    #[inline]
+    pub fn rays(&self, cell: Cell) -> impl Iterator<Item = Ray<'_>> {
+        self.axes(cell).flat_map(|ray| [ray, ray.reversed()])
+    }
+
+    /// The ray from `from` on which `to` lies.
+    pub fn ray_towards(&self, from: Cell, to: Cell) -> Option<Ray<'_>> {
+        self.rays(from).find(|&ray| { ray }.any(|cell| cell == to))
+    }
+
+    /// Whether `map` leaves every cell in its row.
+    pub fn keeps_rows(&self, map: &[Cell]) -> bool {
+        self.cells
+            .iter()
+            .all(|&cell| map[usize::from(cell)] / self.width as Cell == cell / self.width as Cell)
+    }
+
+    /// Each line through `cell` by its number, with the cell's position in it.
+    pub fn lines_through(&self, cell: Cell) -> impl Iterator<Item = (usize, usize)> {
+        self.through[usize::from(cell)].iter().map(|&(line, place)| (line as usize, place.into()))
+    }
+
+    #[inline]
+    pub fn neighbours(&self, cell: Cell, directions: Directions) -> &[Cell] {
+        let (all, orthogonal) = &self.neighbours[usize::from(cell)];
+        if directions == Directions::Orthogonal { &all[..*orthogonal] } else { all }
+    }
+
+    /// Whether `cell` lacks an orthogonal neighbour.
+    pub fn is_on_rim(&self, cell: Cell) -> bool {
+        self.on_rim[usize::from(cell)]
+    }
+
+    /// In king moves, or steps on hexagons and graphs. On an even side the centre is the later of the middle two.
+    pub fn distance_from_centre(&self, cell: Cell) -> usize {
+        self.from_centre[usize::from(cell)].into()
+    }
+
+    /// The lattice, for a part that needs directions.
+    pub fn need_lattice(&self, table: &Table) -> Result<&Lattice> {
+        self.lattice
+            .as_ref()
+            .ok_or_else(|| table.error("this part needs a board of squares, hexagons or cubes, not a graph"))
+    }
+
+    /// For a part that needs rows and columns.
+    pub fn need_rectangle(&self, table: &Table) -> Result<()> {
+        table.demand(self.is_plain(), "this part needs a board of shape \"square\" without a mask")
+    }
+
+    /// Reads names of cells, such as `"a1 b2"`.
+    pub fn read_cells(&self, node: &Node, key: &str) -> Result<Vec<Cell>> {
+        parse_cells(node.text(key)?, self.width, self.height, &|place| self.contains(place))
+            .map_err(|error| node.error(error))
+    }
+
+    /// The cells that `from` reaches by steps through cells that are `open`, itself among them.
+    pub fn flood(&self, from: &[Cell], directions: Directions, open: impl Fn(Cell) -> bool) -> Vec<Cell> {
+        let (mut reached, mut seen) = (from.to_vec(), vec![false; self.places()]);
+        from.iter().for_each(|&cell| seen[usize::from(cell)] = true);
+        let mut next = 0;
+        while let Some(&cell) = reached.get(next) {
+            let is_new =
+                |&&other: &&Cell| open(other) && !std::mem::replace(&mut seen[usize::from(other)], true);
+            reached.extend(self.neighbours(cell, directions).iter().filter(is_new));
+            next += 1;
+        }
+        reached
+    }
+}
+
+/// Which lines or neighbours a part uses.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Directions {
+    All,
+    Orthogonal,
+    /// The orthogonal ones, and the diagonals from corner to corner.
+    Main,
+}
+
+impl Directions {
+    pub fn read(table: &Table) -> Result<Self> {
+        table.choice(
+            "directions",
+            &[("all", Self::All), ("orthogonal", Self::Orthogonal), ("main", Self::Main)],
+        )
+    }
+
+    #[inline]
+    pub fn include(self, board: &Board, line: &Line) -> bool {
+        match self {
+            Self::All => true,
+            Self::Orthogonal => line.is_orthogonal,
+            Self::Main => line.is_orthogonal || line.cells.len() == board.width.min(board.height),
+        }
+    }
+}

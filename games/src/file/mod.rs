@@ -1,0 +1,144 @@
+//! Variant files: inheritance, parameters, and the description that is not part of the rules.
+
+mod node;
+mod parameters;
+mod table;
+
+use anyhow::Result;
+use moku_base::unknown;
+
+pub(crate) use node::{Node, Value};
+pub use parameters::Parameter;
+pub(crate) use parameters::Settings;
+pub(crate) use table::Table;
+
+use crate::catalogue;
+use node::{Entries, assignment};
+
+const FORMAT: i64 = 1;
+/// The size limit of a variant file.
+pub(crate) const MOST_BYTES: u64 = 1 << 20;
+/// The keys that say what a game is, as opposed to how it is played.
+const DESCRIPTION: [&str; 7] =
+    ["name", "rules", "inventor", "source", "assumed", "reconstructed", "parameters"];
+/// The keys that a variant does not take over from the one it extends.
+const NOT_INHERITED: [&str; 5] = ["format", "name", "rules", "inventor", "source"];
+
+/// A variant file: a game of the catalogue, or a user's own.
+pub struct Entry {
+    /// What `--game` takes for a game of the catalogue; otherwise the file's `name`.
+    pub id: String,
+    /// The rules in words, for the default parameters.
+    pub rules: String,
+    /// Who made the game, where that is known.
+    pub inventor: Option<String>,
+    /// Where its rules are from.
+    pub source: Option<String>,
+    /// The rules that the sources leave open, and what was chosen for them.
+    pub assumed: Vec<String>,
+    /// Whether the published rules are lost in part, so that this is a reconstruction.
+    pub reconstructed: bool,
+    /// What may follow the id.
+    pub parameters: Vec<Parameter>,
+    /// The file as written.
+    pub text: String,
+    pub(crate) is_built_in: bool,
+    /// The file with what it extends folded in.
+    document: Node,
+}
+
+/// The file with the keys of the game that it extends, where it does not set them itself. Parameters are
+/// inherited one by one.
+fn inherit(mut document: Node) -> Result<Node> {
+    if let Some(format) =
+        document.get("format").filter(|format| !matches!(format.value, Value::Number(FORMAT)))
+    {
+        return Err(format.error(format!(
+            "its format is version {format}, and this Moku reads {FORMAT}; use a newer Moku"
+        )));
+    }
+    let mut entries: Entries =
+        document.entries().iter().filter(|(key, _)| key != "extends").cloned().collect();
+    if let Some(extends) = document.get("extends") {
+        let id = extends.text("extends")?.trim().to_lowercase();
+        let text =
+            catalogue::text_of(&id).ok_or_else(|| extends.error(unknown("game", &id, catalogue::ids())))?;
+        let parent = inherit(Node::parse(&id, text)?)?;
+        for (key, inherited) in
+            parent.entries().iter().filter(|(key, _)| !NOT_INHERITED.contains(&key.as_str()))
+        {
+            match entries.iter_mut().find(|(own, _)| own == key) {
+                None => entries.push((key.clone(), inherited.clone())),
+                Some((_, own)) if key == "parameters" => parameters::inherit(own, inherited),
+                Some(_) => {}
+            }
+        }
+    }
+    document.value = Value::Table(entries);
+    Ok(document)
+}
+
+impl Entry {
+    /// `source` names the file in errors, and `id` is its name unless it gives one.
+    pub(crate) fn parse(source: &str, id: &str, text: &str, is_built_in: bool) -> Result<Self> {
+        let document = inherit(Node::parse(source, text)?)?;
+        let words = |key: &str, node: &Node| {
+            anyhow::Ok(
+                node.text(key)?
+                    .split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" ")
+                    .replace(char::is_control, ""),
+            )
+        };
+        let optional = |key: &str| document.get(key).map(|node| words(key, node)).transpose();
+        let assumed = document.get("assumed").map_or(&[][..], Node::items);
+        let reconstructed = document
+            .get("reconstructed")
+            .map(|node| node.choice("reconstructed", &[("true", true), ("false", false)]));
+        Ok(Self {
+            id: optional("name")?.unwrap_or_else(|| id.replace(char::is_control, "")),
+            rules: optional("rules")?.unwrap_or_default(),
+            inventor: optional("inventor")?,
+            source: optional("source")?,
+            assumed: assumed.iter().map(|node| words("assumed", node)).collect::<Result<_>>()?,
+            reconstructed: reconstructed.transpose()?.unwrap_or(false),
+            parameters: parameters::declared(&document)?,
+            text: text.into(),
+            is_built_in,
+            document,
+        })
+    }
+
+    /// The rules alone, with the parameters filled in.
+    pub(crate) fn rules_under(&self, settings: &Settings) -> Result<Node> {
+        let is_rule = |(key, _): &&(String, Node)| key != "format" && !DESCRIPTION.contains(&key.as_str());
+        let value = Value::Table(self.document.entries().iter().filter(is_rule).cloned().collect());
+        settings.fill_in(&Node { value, place: self.document.place.clone() })
+    }
+
+    /// A file of the same game that needs no other, with `settings` as its defaults.
+    pub(crate) fn standalone(&self, settings: &Settings) -> String {
+        let name = Node { value: Value::Text(self.id.clone()), place: self.document.place.clone() };
+        let kept = self
+            .document
+            .entries()
+            .iter()
+            .filter(|(key, _)| !["format", "name", "parameters"].contains(&key.as_str()));
+        let lines = [
+            format!("format = {FORMAT}"),
+            assignment("name", &name),
+            assignment("parameters", &settings.to_node(&self.parameters, &name)),
+        ];
+        lines
+            .into_iter()
+            .chain(kept.map(|(key, node)| assignment(key, node)))
+            .map(|line| line + "\n")
+            .collect()
+    }
+
+    /// The keys that [`Self::rules_under`] leaves out, for suggestions.
+    pub(crate) fn other_keys() -> impl Iterator<Item = &'static str> {
+        DESCRIPTION.into_iter().chain(["format", "extends"])
+    }
+}

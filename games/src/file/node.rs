@@ -1,0 +1,134 @@
+//! TOML values that remember where they were written.
+
+use std::fmt;
+use std::sync::Arc;
+
+use anyhow::Result;
+use moku_base::input_error;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+/// A file and a line, or a parameter given on the command line.
+#[derive(Clone)]
+pub(crate) struct Place {
+    pub source: Arc<str>,
+    pub line: Option<usize>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}, line {line}", self.source),
+            None => f.write_str(&self.source),
+        }
+    }
+}
+
+pub(crate) type Entries = Vec<(String, Node)>;
+
+#[derive(Clone)]
+pub(crate) enum Value {
+    Number(i64),
+    Flag(bool),
+    Text(String),
+    List(Vec<Node>),
+    /// Keys are in lower case and in the order written.
+    Table(Entries),
+}
+
+#[derive(Clone)]
+pub(crate) struct Node {
+    pub value: Value,
+    pub place: Place,
+}
+
+impl Node {
+    pub fn parse(source: &str, text: &str) -> Result<Self> {
+        let starts: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+        let source: Arc<str> = source.into();
+        let place =
+            |at| Place { source: source.clone(), line: Some(starts.partition_point(|&end| end < at) + 1) };
+        let table = DeTable::parse(text).map_err(|error| {
+            input_error!(
+                "{}: {}",
+                place(error.span().map_or(0, |span| span.start)),
+                error.message().trim_end()
+            )
+        })?;
+        convert(&Spanned::new(table.span(), DeValue::Table(table.into_inner())), &place)
+    }
+
+    pub fn error(&self, message: impl fmt::Display) -> anyhow::Error {
+        input_error!("{}: {message}", self.place)
+    }
+
+    pub fn entries(&self) -> &[(String, Node)] {
+        if let Value::Table(entries) = &self.value { entries } else { &[] }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entries().iter().find(|(name, _)| name == key).map(|(_, node)| node)
+    }
+
+    /// The value as a parameter is written: without quotes.
+    pub fn plain(&self) -> String {
+        if let Value::Text(text) = &self.value { text.clone() } else { self.to_string() }
+    }
+}
+
+fn convert(value: &Spanned<DeValue>, place_at: &dyn Fn(usize) -> Place) -> Result<Node> {
+    let place = place_at(value.span().start);
+    let value = match value.get_ref() {
+        DeValue::String(text) => Value::Text(text.to_string()),
+        DeValue::Boolean(flag) => Value::Flag(*flag),
+        DeValue::Integer(number) => Value::Number(
+            i64::from_str_radix(number.as_str(), number.radix())
+                .map_err(|_| input_error!("{place}: the number is too large"))?,
+        ),
+        DeValue::Array(items) => {
+            Value::List(items.iter().map(|item| convert(item, place_at)).collect::<Result<_>>()?)
+        }
+        DeValue::Table(table) => {
+            let mut written: Vec<_> = table.iter().collect();
+            written.sort_by_key(|(key, _)| key.span().start);
+            let mut entries = Entries::new();
+            let mut seen = std::collections::HashSet::new();
+            for (key, value) in written {
+                let (key, node) = (key.get_ref().to_lowercase(), convert(value, place_at)?);
+                if !seen.insert(key.clone()) {
+                    return Err(node.error(format!("`{key}` is set twice; keep one")));
+                }
+                entries.push((key, node));
+            }
+            Value::Table(entries)
+        }
+        DeValue::Float(_) | DeValue::Datetime(_) => {
+            return Err(input_error!("{place}: variants use only whole numbers, not fractions or dates"));
+        }
+    };
+    Ok(Node { value, place })
+}
+
+/// As an inline TOML value.
+impl fmt::Display for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.value {
+            Value::Number(number) => write!(f, "{number}"),
+            Value::Flag(flag) => write!(f, "{flag}"),
+            Value::Text(text) => write!(f, "{}", toml::Value::from(text.as_str())),
+            Value::List(items) => {
+                write!(f, "[{}]", items.iter().map(Node::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Value::Table(entries) => write!(
+                f,
+                "{{ {} }}",
+                entries.iter().map(|(key, node)| assignment(key, node)).collect::<Vec<_>>().join(", ")
+            ),
+        }
+    }
+}
+
+pub(crate) fn assignment(key: &str, node: &Node) -> String {
+    let is_bare = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    format!("{} = {node}", if is_bare { key.to_string() } else { toml::Value::from(key).to_string() })
+}

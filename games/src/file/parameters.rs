@@ -1,0 +1,303 @@
+//! A variant's parameters: their declarations, the `key=value` list that sets them, and their uses in the file.
+
+use anyhow::Result;
+use moku_base::{input_error, require, unknown};
+
+use super::node::{Node, Place, Value};
+use super::{Entry, Table};
+
+/// A setting of a game.
+pub struct Parameter {
+    /// The name before `=`.
+    pub key: String,
+    /// The value when none is given.
+    pub default: String,
+    /// What it sets.
+    pub meaning: String,
+    /// The values that it may have, if they are few.
+    pub choices: Vec<String>,
+    place: Place,
+}
+
+/// What the usual parameters mean, so that each file need not say.
+const USUAL_MEANINGS: [(&str, &str); 7] = [
+    ("columns", "the board's width"),
+    ("rows", "the board's height"),
+    ("size", "the length of the board's sides"),
+    ("k", "stones in a winning line"),
+    ("stones", "each player's supply"),
+    ("players", "the number of players"),
+    ("opening", "the opening protocol"),
+];
+
+/// Lays a file's own parameters over those it inherits. A bare value changes only the default.
+pub(super) fn inherit(own: &mut Node, inherited: &Node) {
+    let Value::Table(changes) = &mut own.value else { return };
+    let mut merged = inherited.entries().to_vec();
+    for (key, change) in std::mem::take(changes) {
+        let keys = if key == "size" && inherited.get("size").is_none() && inherited.get("columns").is_some() {
+            vec!["columns", "rows"]
+        } else {
+            vec![key.as_str()]
+        };
+        for key in keys {
+            match merged.iter_mut().find(|(name, _)| name == key).map(|(_, node)| node) {
+                Some(Node { value: Value::Table(details), .. })
+                    if !matches!(change.value, Value::Table(_)) =>
+                {
+                    details.retain(|(detail, _)| detail != "default");
+                    details.push(("default".into(), change.clone()));
+                }
+                Some(node) => *node = change.clone(),
+                None => merged.push((key.into(), change.clone())),
+            }
+        }
+    }
+    *changes = merged;
+}
+
+fn is_used(key: &str, node: &Node) -> bool {
+    let in_entry = |(name, node): &(String, Node)| {
+        let is_condition = name == "if";
+        if is_condition {
+            node.items()
+                .iter()
+                .any(|test| split_test(&test.plain()).is_some_and(|(tested, ..)| tested == key))
+        } else {
+            name != "parameters" && is_used(key, node)
+        }
+    };
+    match &node.value {
+        Value::Text(text) => text.strip_prefix('$').is_some_and(|name| name.eq_ignore_ascii_case(key)),
+        Value::List(items) => items.iter().any(|item| is_used(key, item)),
+        _ => node.entries().iter().any(in_entry),
+    }
+}
+
+/// The parameters that the file uses, and `opening`. An inherited one goes when the part that used it does.
+pub(super) fn declared(document: &Node) -> Result<Vec<Parameter>> {
+    let usual = |key: &str| {
+        USUAL_MEANINGS.iter().find(|(usual, _)| *usual == key).map_or("", |(_, meaning)| meaning).to_string()
+    };
+    let listed = document.get("parameters");
+    if let Some(node) = listed.filter(|node| !matches!(node.value, Value::Table(_))) {
+        return Err(node.error("`parameters` is a section: write [parameters]"));
+    }
+    let mut parameters = Vec::new();
+    for (key, node) in listed.map_or(&[][..], Node::entries) {
+        if key != "opening" && !is_used(key, document) {
+            if node.place.source != document.place.source {
+                continue;
+            }
+            let used = listed
+                .iter()
+                .flat_map(|listed| listed.entries())
+                .map(|(key, _)| key.as_str())
+                .filter(|key| is_used(key, document));
+            return Err(node.error(format!(
+                "no rule uses \"${key}\": {}",
+                unknown("parameter", key, used.chain(["opening"]))
+            )));
+        }
+        let bare = |node: &Node| Parameter {
+            key: key.clone(),
+            default: normalise(&node.plain()),
+            meaning: usual(key),
+            choices: Vec::new(),
+            place: node.place.clone(),
+        };
+        parameters.push(match node.value {
+            Value::Table(_) => Table::read(node, "a parameter", |table| {
+                let meaning = table.get("about").map_or_else(|| usual(key), Node::plain);
+                let choices = table.list("choices").iter().map(|choice| normalise(&choice.plain())).collect();
+                Ok(Parameter { meaning, choices, ..bare(table.need("default")?) })
+            })?,
+            _ => bare(node),
+        });
+    }
+    let opening = parameters
+        .iter()
+        .position(|parameter| parameter.key == "opening")
+        .map(|place| parameters.remove(place));
+    let free = || Parameter {
+        key: "opening".into(),
+        default: "free".into(),
+        meaning: usual("opening"),
+        choices: Vec::new(),
+        place: document.place.clone(),
+    };
+    parameters.push(opening.unwrap_or_else(free));
+    Ok(parameters)
+}
+
+fn normalise(value: &str) -> String {
+    value.trim().parse::<i64>().map_or_else(|_| value.trim().to_lowercase(), |number| number.to_string())
+}
+
+/// `key=value` or `key!=value`, as the key, whether equality is wanted, and the value.
+fn split_test(test: &str) -> Option<(String, bool, String)> {
+    let (key, value) = test.split_once('=')?;
+    Some((normalise(key.trim_end_matches('!')), !key.ends_with('!'), normalise(value)))
+}
+
+/// A value for every parameter of an entry, in the same order.
+#[derive(Clone)]
+pub(crate) struct Settings(Vec<(String, Node)>);
+
+fn typed(value: &str, place: Place) -> Node {
+    let number = value.parse().map(Value::Number);
+    Node {
+        value: number
+            .or_else(|_| value.parse().map(Value::Flag))
+            .unwrap_or_else(|_| Value::Text(value.into())),
+        place,
+    }
+}
+
+impl Settings {
+    pub fn parse(entry: &Entry, text: &str) -> Result<Self> {
+        let defaults = entry
+            .parameters
+            .iter()
+            .map(|parameter| (parameter.key.clone(), typed(&parameter.default, parameter.place.clone())));
+        let (mut settings, mut seen) = (Self(defaults.collect()), Vec::new());
+        for pair in text.split(',').map(str::trim).filter(|pair| !pair.is_empty()) {
+            let (key, value) = pair
+                .split_once('=')
+                .ok_or_else(|| input_error!("{}: `{pair}` is not key=value", entry.id))?;
+            for place in settings.set(entry, key, value)? {
+                require!(
+                    !seen.contains(&place),
+                    "{}: `{}` is set twice; keep one",
+                    entry.id,
+                    entry.parameters[place].key
+                );
+                seen.push(place);
+            }
+        }
+        Ok(settings)
+    }
+
+    /// Returns the places of the parameters that were set. `columns`, `rows` and `size`, which is both, name the
+    /// sides of any rectangular board whose sides are parameters.
+    pub fn set(&mut self, entry: &Entry, key: &str, value: &str) -> Result<Vec<usize>> {
+        let key = normalise(key);
+        let place_of = |key: &str| self.0.iter().position(|(name, _)| name == key);
+        let side = |side: &str| place_of(entry.document.get("board")?.get(side)?.plain().strip_prefix('$')?);
+        let places = match (place_of(&key), key.as_str()) {
+            (Some(place), _) => Some(vec![place]),
+            (None, "size") => side("columns").zip(side("rows")).map(|(columns, rows)| vec![columns, rows]),
+            (None, "columns" | "rows") => side(&key).map(|place| vec![place]),
+            (None, _) => None,
+        };
+        let size = side("columns").and(side("rows")).map(|_| "size");
+        let keys = size.into_iter().chain(entry.parameters.iter().map(|parameter| parameter.key.as_str()));
+        let places = places.ok_or_else(|| unknown("parameter", &key, keys).context(entry.id.clone()))?;
+        for &place in &places {
+            self.0[place].1 =
+                typed(&normalise(value), Place { source: entry.id.as_str().into(), line: None });
+        }
+        Ok(places)
+    }
+
+    /// Refuses values that are not among their parameter's choices.
+    pub fn check(&self, entry: &Entry) -> Result<()> {
+        for (parameter, (key, node)) in
+            entry.parameters.iter().zip(&self.0).filter(|(parameter, _)| !parameter.choices.is_empty())
+        {
+            node.choice(
+                key,
+                &parameter.choices.iter().map(|choice| (choice.as_str(), ())).collect::<Vec<_>>(),
+            )?;
+        }
+        Ok(())
+    }
+
+    pub fn opening(&self) -> &Node {
+        &self.0.last().expect("every entry has an opening").1
+    }
+
+    fn value(&self, key: &str, user: &Node) -> Result<&Node> {
+        let found = self.0.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, node)| node);
+        found.ok_or_else(|| {
+            user.error(unknown("parameter", key, self.0.iter().map(|(name, _)| name.as_str())))
+        })
+    }
+
+    /// Whether a table's `if`, a test or a list of tests, lets it stay.
+    fn keeps(&self, node: &Node) -> Result<bool> {
+        for test in node.get("if").map_or(&[][..], Node::items) {
+            let (key, is_wanted, value) = split_test(test.text("if")?)
+                .ok_or_else(|| test.error("write `if` as \"key=value\" or \"key!=value\""))?;
+            if (self.value(&key, test)?.plain() == value) != is_wanted {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Replaces each `"$key"` with its value, and drops the tables whose `if` fails. One that has only `if` and
+    /// `value` stands for that value.
+    pub fn fill_in(&self, node: &Node) -> Result<Node> {
+        let value = match &node.value {
+            Value::Text(text) if text.starts_with('$') => return self.value(&text[1..], node).cloned(),
+            Value::List(items) => {
+                let kept = items.iter().map(|item| self.keeps(item)?.then(|| self.fill_in(item)).transpose());
+                Value::List(kept.filter_map(Result::transpose).collect::<Result<_>>()?)
+            }
+            Value::Table(entries)
+                if entries.len() == 2 && node.get("if").is_some() && node.get("value").is_some() =>
+            {
+                return self.fill_in(node.get("value").unwrap_or(node));
+            }
+            Value::Table(entries) => {
+                let entry = |(key, item): &(String, Node)| {
+                    self.keeps(item)?.then(|| anyhow::Ok((key.clone(), self.fill_in(item)?))).transpose()
+                };
+                Value::Table(
+                    entries
+                        .iter()
+                        .filter(|(key, _)| key != "if")
+                        .map(entry)
+                        .filter_map(Result::transpose)
+                        .collect::<Result<_>>()?,
+                )
+            }
+            other => other.clone(),
+        };
+        Ok(Node { value, place: node.place.clone() })
+    }
+
+    /// `key=value` for each setting that is not at its default. Equal `columns` and `rows` are one `size`.
+    pub fn changed(&self, entry: &Entry) -> Vec<String> {
+        let values = |key: &str| self.0.iter().find(|(name, _)| name == key).map(|(_, node)| node.plain());
+        let is_square = values("columns").is_some() && values("columns") == values("rows");
+        let changed = entry
+            .parameters
+            .iter()
+            .zip(&self.0)
+            .filter(|(parameter, (_, node))| parameter.default != node.plain());
+        let name = |key: &str| {
+            if is_square && ["columns", "rows"].contains(&key) { "size".to_string() } else { key.into() }
+        };
+        let mut pairs: Vec<String> =
+            changed.map(|(_, (key, node))| format!("{}={}", name(key), node.plain())).collect();
+        pairs.dedup();
+        pairs
+    }
+
+    /// A `parameters` table with these values as the defaults.
+    pub fn to_node(&self, parameters: &[Parameter], like: &Node) -> Node {
+        let node = |value| Node { value, place: like.place.clone() };
+        let declare = |(parameter, (key, value)): (&Parameter, &(String, Node))| {
+            let choices = parameter.choices.iter().map(|choice| node(Value::Text(choice.clone()))).collect();
+            let details = [
+                ("default", value.clone()),
+                ("about", node(Value::Text(parameter.meaning.clone()))),
+                ("choices", node(Value::List(choices))),
+            ];
+            (key.clone(), node(Value::Table(details.map(|(detail, node)| (detail.into(), node)).into())))
+        };
+        node(Value::Table(parameters.iter().zip(&self.0).map(declare).collect()))
+    }
+}

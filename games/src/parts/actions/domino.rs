@@ -1,0 +1,80 @@
+//! A domino of the mover's colour is laid on two cells, whatever they hold, but not exactly on one that is wholly
+//! visible. Each half of such a one has in its `extra` a bit for the side on which the other lies.
+
+use super::{Action, ActionPart};
+use crate::parts::builder::ExtraUse;
+use crate::parts::prelude::*;
+use crate::parts::state::Square;
+
+struct Domino;
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
+    builder.board.need_rectangle(table)?;
+    builder.uses(PieceRule::Own(0));
+    (builder.can_cycle, builder.has_orders) = (true, true);
+    let text = |rules: &Rules, square: Square| {
+        rules.symbol(square.piece)
+            + ["<", ">", "'", ","].get(square.extra.trailing_zeros() as usize).unwrap_or(&"")
+    };
+    builder
+        .claim_extra(table, ExtraUse { part: "dominoes", text, fields: &[(0, 1), (1, 1), (2, 1), (3, 1)] })?;
+    Ok((Box::new(Domino), builder.cell_clicks(table)?))
+}
+
+/// Left, right, up or down.
+fn side(board: &Board, cell: Cell, other: Cell) -> u16 {
+    1 << (u16::from(other > cell) + 2 * u16::from(cell / board.width as Cell != other / board.width as Cell))
+}
+
+fn other_half(board: &Board, state: &State, cell: Cell) -> Option<Cell> {
+    board
+        .neighbours(cell, Directions::Orthogonal)
+        .iter()
+        .copied()
+        .find(|&other| state.extra(cell) == side(board, cell, other))
+}
+
+impl ActionPart for Domino {
+    fn can_start(&self, _scene: Scene, _click: Click) -> bool {
+        true
+    }
+
+    fn has_target(&self) -> bool {
+        true
+    }
+
+    fn any_target(
+        &self,
+        scene: Scene,
+        Click { cell: from, .. }: Click,
+        visit: &mut dyn FnMut(Cell) -> bool,
+    ) -> bool {
+        let whole = other_half(scene.board(), scene.state, from);
+        scene
+            .board()
+            .neighbours(from, Directions::Orthogonal)
+            .iter()
+            .any(|&to| Some(to) != whole && visit(to))
+    }
+
+    fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
+        let halves = [(step.from, step.to), (step.to, step.from)];
+        for (cell, _) in halves {
+            other_half(rules.board(), state, cell).into_iter().for_each(|broken| state.set_extra(broken, 0));
+        }
+        for (cell, other) in halves {
+            state.put(
+                cell,
+                Square {
+                    piece: Piece::stone(state.mover()),
+                    marks: 0,
+                    extra: side(rules.board(), cell, other),
+                },
+            );
+        }
+    }
+
+    fn arriving(&self, scene: Scene, _step: Move) -> Piece {
+        Piece::stone(scene.mover())
+    }
+}

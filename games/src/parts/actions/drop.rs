@@ -1,0 +1,32 @@
+//! A stone falls into a column. A full column takes it too, and loses its bottom stone.
+
+use super::{Action, ActionPart};
+use crate::parts::prelude::*;
+
+struct Drop;
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
+    builder.board.need_rectangle(table)?;
+    builder.uses(PieceRule::Own(0));
+    (builder.can_cycle, builder.has_floor) = (true, true);
+    Ok((Box::new(Drop), builder.cell_clicks(table)?))
+}
+
+impl ActionPart for Drop {
+    fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
+        let width = scene.board().width as Cell;
+        let is_top = usize::from(cell + width) >= scene.board().places();
+        if scene.is_empty(cell) { cell < width || !scene.is_empty(cell - width) } else { is_top }
+    }
+
+    fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
+        if !state.piece(step.to).is_empty() {
+            state.cycle(&(0..=step.to).rev().step_by(rules.board().width).collect::<Vec<_>>());
+        }
+        state.set(step.to, Piece::stone(state.mover()));
+    }
+
+    fn image(&self, board: &Board, click: Click, map: &[Cell]) -> Option<Click> {
+        board.keeps_rows(map).then(|| Click { cell: map[usize::from(click.cell)], ..click })
+    }
+}

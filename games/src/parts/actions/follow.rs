@@ -1,0 +1,39 @@
+//! A stone goes on the last cell that this turn's slide crossed. It comes from the hand, and the click is that
+//! cell; with an empty hand the click is another of the mover's stones, which moves there.
+
+use super::{Action, ActionPart, take_from_hand};
+use crate::parts::prelude::*;
+
+struct Follow(Option<usize>);
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
+    let stone = builder.uses(PieceRule::Own(0));
+    Ok((Box::new(Follow(builder.hand_of(stone))), builder.cell_clicks(table)?))
+}
+
+fn last_crossed(board: &Board, state: &State) -> Option<Cell> {
+    let slide = Some(state.core.last).filter(|slide| slide.from != NOWHERE)?;
+    board.ray_towards(slide.to, slide.from)?.next().filter(|&cell| state.piece(cell).is_empty())
+}
+
+impl ActionPart for Follow {
+    fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
+        let is_other_stone = || Selector::Own.matches(scene, cell) && !Selector::Last.matches(scene, cell);
+        last_crossed(scene.board(), scene.state)
+            .is_some_and(|crossed| if scene.has_in_hand(self.0) { cell == crossed } else { is_other_stone() })
+    }
+
+    fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
+        match last_crossed(rules.board(), state).filter(|&crossed| crossed != step.to) {
+            Some(crossed) => state.carry(step.to, crossed),
+            None => {
+                take_from_hand(state, self.0);
+                state.set(step.to, Piece::stone(state.mover()));
+            }
+        }
+    }
+
+    fn arrives(&self) -> bool {
+        false
+    }
+}

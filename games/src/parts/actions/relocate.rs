@@ -1,0 +1,33 @@
+//! A piece moves to any empty cell.
+
+use super::{Action, Reach, moving};
+use crate::parts::prelude::*;
+
+struct Relocate {
+    /// Whether a tile needs a free side to be lifted, and must leave the others joined by their sides.
+    keeps_whole: bool,
+}
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
+    moving(table, builder, Relocate { keeps_whole: table.flag("keep_whole")? })
+}
+
+fn can_lift(scene: Scene, tile: Cell) -> bool {
+    let board = scene.board();
+    let stays = |cell: Cell| cell != tile && !scene.is_empty(cell);
+    let others: Vec<Cell> = board.cells.iter().copied().filter(|&cell| stays(cell)).collect();
+    let has_free_side = board.is_on_rim(tile)
+        || board.neighbours(tile, Directions::Orthogonal).iter().any(|&cell| scene.is_empty(cell));
+    has_free_side
+        && board.flood(&others[..others.len().min(1)], Directions::Orthogonal, stays).len() == others.len()
+}
+
+impl Reach for Relocate {
+    fn any_target(&self, scene: Scene, from: Cell, visit: &mut dyn FnMut(Cell) -> bool) -> bool {
+        // Restrictions mostly allow cells near other pieces, so the search starts near this one.
+        let cells = &scene.board().cells;
+        let (before, after) = cells.split_at(cells.partition_point(|&cell| cell < from));
+        (!self.keeps_whole || can_lift(scene, from))
+            && after.iter().chain(before).any(|&to| scene.is_empty(to) && visit(to))
+    }
+}

@@ -1,0 +1,122 @@
+//! A row or column moves by one cell. The click is the end that it moves towards.
+
+use std::collections::BTreeMap;
+
+use super::{Action, ActionPart};
+use crate::parts::builder::RegisterUse;
+use crate::parts::prelude::*;
+
+/// What enters the line at its other end.
+#[derive(Clone, Copy, PartialEq)]
+enum Enters {
+    /// The piece that left it.
+    Wrapped,
+    /// The same, or if none left a new stone of the mover's.
+    Filled,
+    /// Nothing. The piece that left returns to its owner, and the row can only move one cell from its middle.
+    Empty,
+}
+
+struct Shift {
+    lines: Lines,
+    enters: Enters,
+    /// For [`Enters::Empty`], each row's offset plus one.
+    offsets: Vec<Register>,
+    /// Whether the line that was shifted in the last turn is barred, as are shifts that change nothing.
+    has_ko: bool,
+}
+
+/// For each click, the cells of its line in the direction of the move.
+pub(super) struct Lines(pub BTreeMap<Click, Vec<Cell>>);
+
+impl Lines {
+    pub fn read(table: &Table, builder: &mut Builder, has_columns: bool) -> Result<Self> {
+        builder.board.need_rectangle(table)?;
+        (builder.can_cycle, builder.pieces_move) = (true, true);
+        let row = builder.plane(table, "row")?;
+        let column = if has_columns { Some(builder.plane(table, "column")?) } else { None };
+        let mut lines = BTreeMap::new();
+        for line in builder.board.lines.iter().filter(|line| line.is_orthogonal) {
+            let is_row =
+                line.cells[0] / builder.board.width as Cell == line.cells[1] / builder.board.width as Cell;
+            let Some(plane) = (if is_row { Some(row) } else { column }) else { continue };
+            for cells in [line.cells.clone(), line.cells.iter().rev().copied().collect()] {
+                lines.insert(Click { plane, cell: cells[cells.len() - 1] }, cells);
+            }
+        }
+        table.demand(!lines.is_empty(), "the board has no row to shift")?;
+        Ok(Self(lines))
+    }
+
+    pub fn clicks(&self) -> Vec<Click> {
+        self.0.keys().copied().collect()
+    }
+
+    pub fn image(&self, click: Click, map: &[Cell]) -> Option<Click> {
+        let image: Vec<Cell> = self.0[&click].iter().map(|&cell| map[usize::from(cell)]).collect();
+        self.0.iter().find(|(_, cells)| **cells == image).map(|(&other, _)| other)
+    }
+}
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
+    let enters = table.choice(
+        "enters",
+        &[("wrapped", Enters::Wrapped), ("filled", Enters::Filled), ("empty", Enters::Empty)],
+    )?;
+    let lines = Lines::read(table, builder, enters != Enters::Empty)?;
+    builder.uses(PieceRule::Own(0));
+    let offset = |row: usize| RegisterUse {
+        name: format!("row {}", row + 1),
+        initial: 1,
+        values: ["left", "middle", "right"].map(String::from).into(),
+    };
+    let rows = if enters == Enters::Empty { builder.board.height } else { 0 };
+    let offsets = (0..rows).map(|row| builder.register(table, offset(row))).collect::<Result<_>>()?;
+    let clicks = lines.clicks();
+    Ok((Box::new(Shift { lines, enters, offsets, has_ko: table.flag("ko")? }), clicks))
+}
+
+impl Shift {
+    /// The register of the row, and its value after the shift if that is within the range.
+    fn new_offset(&self, board: &Board, state: &State, click: Click) -> Option<(Register, u16)> {
+        let (register, is_leftward) =
+            (self.offsets[usize::from(click.cell) / board.width], usize::from(click.cell) % board.width == 0);
+        let offset = register.get(state).checked_add_signed(if is_leftward { -1 } else { 1 });
+        offset.filter(|&offset| offset <= 2).map(|offset| (register, offset))
+    }
+}
+
+impl ActionPart for Shift {
+    fn can_start(&self, scene: Scene, click: Click) -> bool {
+        let cells = &self.lines.0[&click];
+        let is_barred = || cells.iter().all(|&cell| scene.state.has(cell, Marks::RECALLED));
+        let is_uniform = || cells.iter().all(|&cell| scene.piece(cell) == scene.piece(click.cell));
+        let is_idle = || is_uniform() && !(self.enters == Enters::Filled && scene.is_empty(click.cell));
+        !(self.has_ko && (is_barred() || is_idle()))
+            && (self.enters != Enters::Empty || self.new_offset(scene.board(), scene.state, click).is_some())
+    }
+
+    fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
+        let cells = &self.lines.0[&step.first];
+        state.cycle(cells);
+        cells.iter().filter(|_| self.has_ko).for_each(|&cell| state.mark(cell, Marks::NOTED));
+        let wrapped = state.piece(cells[0]);
+        if self.enters == Enters::Filled && wrapped.is_empty() {
+            state.set(cells[0], Piece::stone(state.mover()));
+        } else if self.enters == Enters::Empty {
+            rules.return_to_hand(state, wrapped);
+            state.set(cells[0], Piece::EMPTY);
+            self.new_offset(rules.board(), state, step.first)
+                .into_iter()
+                .for_each(|(register, offset)| register.set(state, offset));
+        }
+    }
+
+    fn arrives(&self) -> bool {
+        false
+    }
+
+    fn image(&self, _board: &Board, click: Click, map: &[Cell]) -> Option<Click> {
+        self.lines.image(click, map)
+    }
+}

@@ -1,0 +1,96 @@
+//! Stacks of stones. A cell's piece is its top stone, and its `extra` holds those below, three bits each, the
+//! highest in the lowest bits.
+
+use super::{Action, ActionPart, take_from_hand};
+use crate::parts::builder::ExtraUse;
+use crate::parts::prelude::*;
+use crate::parts::state::Square;
+
+const BITS: u32 = 3;
+const HIGHEST: i64 = 6;
+
+/// From the top down.
+fn stones(square: Square) -> impl Iterator<Item = Piece> {
+    let below = (0..HIGHEST as u32 - 1).map(move |level| Piece((square.extra >> (BITS * level) & 7) as u8));
+    [square.piece].into_iter().chain(below).take_while(|stone| !stone.is_empty())
+}
+
+fn claim(table: &Table, builder: &mut Builder) -> Result<()> {
+    builder.uses(PieceRule::Own(0));
+    table.demand(
+        builder.pieces.iter().all(|&piece| piece == PieceRule::Own(0)),
+        "only the players' plain stones stack",
+    )?;
+    let text = |rules: &Rules, square| {
+        stones(square)
+            .zip(0..)
+            .map(
+                |(stone, level)| {
+                    if level == 0 { rules.symbol(stone) } else { rules.symbol(stone).to_lowercase() }
+                },
+            )
+            .collect()
+    };
+    builder.claim_extra(
+        table,
+        ExtraUse { part: "stacks", text, fields: &[(0, 3), (3, 3), (6, 3), (9, 3), (12, 3)] },
+    )
+}
+
+/// A stone goes on any cell or stack that is not yet of the greatest height.
+struct Put {
+    height: usize,
+    hand: Option<usize>,
+}
+
+pub(super) fn read_put(table: &Table, builder: &mut Builder) -> Result<Action> {
+    claim(table, builder)?;
+    let put = Put { height: table.number("height", 2..=HIGHEST)?, hand: builder.hand_of(PieceRule::Own(0)) };
+    Ok((Box::new(put), builder.cell_clicks(table)?))
+}
+
+impl ActionPart for Put {
+    fn can_start(&self, scene: Scene, click: Click) -> bool {
+        scene.has_in_hand(self.hand) && stones(scene.state.square(click.cell)).count() < self.height
+    }
+
+    fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {
+        take_from_hand(state, self.hand);
+        let Square { piece, extra, .. } = state.square(step.to);
+        state.put(
+            step.to,
+            Square {
+                piece: Piece::stone(state.mover()),
+                marks: 0,
+                extra: extra << BITS | u16::from(piece.0 & 7),
+            },
+        );
+    }
+}
+
+/// A stack of two or more is turned upside down.
+struct Invert;
+
+pub(super) fn read_invert(table: &Table, builder: &mut Builder) -> Result<Action> {
+    claim(table, builder)?;
+    Ok((Box::new(Invert), builder.moving_clicks(table)?))
+}
+
+impl ActionPart for Invert {
+    fn can_start(&self, scene: Scene, click: Click) -> bool {
+        scene.state.extra(click.cell) != 0
+    }
+
+    fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {
+        let pile = |below: Square, piece| Square {
+            piece,
+            marks: 0,
+            extra: below.extra << BITS | u16::from(below.piece.0 & 7),
+        };
+        state.put(step.to, stones(state.square(step.to)).fold(Square::default(), pile));
+    }
+
+    fn arrives(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,32 @@
+//! All pieces fall towards row 1.
+
+use super::EffectPart;
+use crate::parts::prelude::*;
+
+struct Fall;
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
+    builder.board.need_rectangle(table)?;
+    builder.has_floor = true;
+    Ok(Box::new(Fall))
+}
+
+impl EffectPart for Fall {
+    fn apply(&self, rules: &Rules, state: &mut State, _made: Move) {
+        let (width, places) = (rules.board().width as Cell, rules.board().places() as Cell);
+        for mut lowest in 0..width {
+            for cell in (lowest..places).step_by(width.into()) {
+                if !state.piece(cell).is_empty() {
+                    if cell != lowest {
+                        state.carry(cell, lowest);
+                    }
+                    lowest += width;
+                }
+            }
+        }
+    }
+
+    fn keeps(&self, board: &Board, map: &[Cell]) -> bool {
+        board.keeps_rows(map)
+    }
+}

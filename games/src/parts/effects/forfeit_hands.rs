@@ -1,0 +1,24 @@
+//! Once nobody can do more than pass while there are pieces in hand, those are lost.
+
+use super::EffectPart;
+use crate::parts::prelude::*;
+
+struct ForfeitHands;
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
+    table.demand(!builder.hands.is_empty(), "`forfeit-hands` needs a section [hand]")?;
+    Ok(Box::new(ForfeitHands))
+}
+
+impl EffectPart for ForfeitHands {
+    fn between_turns(&self, rules: &Rules, state: &mut State) {
+        let scene = Scene::new(rules, state);
+        let has_pieces = state.core.hands.as_flattened().iter().any(|&count| count > 0);
+        if has_pieces
+            && (0..rules.colours())
+                .all(|colour| scene.with(&scene.handed_to(colour)).legal() == [Builder::PASS])
+        {
+            state.core.hands = Default::default();
+        }
+    }
+}

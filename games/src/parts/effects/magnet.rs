@@ -1,0 +1,30 @@
+//! On each ray from the piece that arrived, the nearest piece moves: an enemy up to it, a friend as far away as it can.
+
+use super::EffectPart;
+use crate::parts::prelude::*;
+
+struct Magnet;
+
+pub(super) fn read(_table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
+    builder.pieces_move = true;
+    Ok(Box::new(Magnet))
+}
+
+impl EffectPart for Magnet {
+    fn apply(&self, rules: &Rules, state: &mut State, made: Move) {
+        for mut ray in rules.board().rays(made.to) {
+            let adjacent = { ray }.next();
+            let Some(nearest) = ray.find(|&cell| !state.piece(cell).is_empty()) else { continue };
+            let is_friend = state.piece(nearest).owner() == state.piece(made.to).owner();
+            let target = if is_friend {
+                ray.take_while(|&cell| state.piece(cell).is_empty()).last()
+            } else {
+                adjacent
+            };
+            if let Some(target) = target.filter(|&target| target != nearest) {
+                state.carry(nearest, target);
+                state.mark(target, Marks::DISPLACED);
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! A run through the piece that arrived marks enemy pieces, one of which a later step may remove.
+
+use super::EffectPart;
+use crate::parts::prelude::*;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Victims {
+    Any,
+    /// Those that are not in such a run themselves.
+    Unprotected,
+    /// Those that touch the run from the side.
+    Beside,
+}
+
+struct Mill {
+    length: usize,
+    is_exact: bool,
+    directions: Directions,
+    victims: Victims,
+    /// Whether a piece of the run must move on the mover's next turn.
+    binds: bool,
+}
+
+pub(super) fn read(table: &Table, _builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
+    Ok(Box::new(Mill {
+        length: table.number("length", 2..=LONGEST)?,
+        is_exact: table.flag("exact")?,
+        directions: Directions::read(table)?,
+        victims: table.choice(
+            "victims",
+            &[("any", Victims::Any), ("unprotected", Victims::Unprotected), ("beside", Victims::Beside)],
+        )?,
+        binds: table.flag("duty")?,
+    }))
+}
+
+impl Mill {
+    /// The cells of each run through `cell` that is a mill, with those of the line that it lies on.
+    fn runs<'a>(&self, board: &'a Board, state: &State, cell: Cell) -> Vec<(Vec<Cell>, &'a [Cell])> {
+        let side = |ray: Ray<'a>| ray.take_while(|&other| state.piece(other) == state.piece(cell));
+        let axes = board.axes(cell).filter(|ray| self.directions.include(board, ray.line));
+        let runs = axes.map(|ray| {
+            (side(ray).chain([cell]).chain(side(ray.reversed())).collect::<Vec<_>>(), &ray.line.cells[..])
+        });
+        runs.filter(|(run, _)| run.len() == self.length || run.len() > self.length && !self.is_exact)
+            .collect()
+    }
+}
+
+impl EffectPart for Mill {
+    fn apply(&self, rules: &Rules, state: &mut State, made: Move) {
+        let board = rules.board();
+        let runs = self.runs(board, state, made.to);
+        let is_beside = |cell| {
+            runs.iter().any(|(run, line)| {
+                !line.contains(&cell)
+                    && board.neighbours(cell, self.directions).iter().any(|other| run.contains(other))
+            })
+        };
+        for &cell in board.cells.iter().filter(|_| !runs.is_empty()) {
+            let is_victim = state.piece(cell).opposes(state.mover())
+                && match self.victims {
+                    Victims::Any => true,
+                    Victims::Unprotected => self.runs(board, state, cell).is_empty(),
+                    Victims::Beside => is_beside(cell),
+                };
+            state.mark(cell, if is_victim { Marks::TARGET } else { 0 });
+        }
+        runs.iter()
+            .filter(|_| self.binds)
+            .flat_map(|(run, _)| run)
+            .for_each(|&cell| state.mark(cell, Marks::DUTY));
+    }
+}

@@ -1,0 +1,198 @@
+//! The end of a turn, and of the game.
+
+use super::prelude::*;
+use crate::Outcome;
+
+/// What happens to a player who has no turn to play.
+#[derive(Clone, Copy, PartialEq)]
+enum Stuck {
+    Draw,
+    Loss,
+    Win,
+    /// A draw if nobody can move.
+    Pass,
+    WinFor(usize),
+}
+
+/// What happens when a move completes the goal for several colours.
+#[derive(Clone, Copy, PartialEq)]
+enum Both {
+    Draw,
+    Mover,
+    Opponent,
+    Continue,
+}
+
+pub(super) struct Ending {
+    pub after_each_move: bool,
+    both: Both,
+    stuck: Vec<Stuck>,
+    full_board_draws: bool,
+    /// The turns after which a game that can cycle is a draw.
+    most_turns: usize,
+}
+
+impl Ending {
+    pub fn read(table: &Table, builder: &Builder) -> Result<Self> {
+        let outcomes =
+            [("draw", Stuck::Draw), ("loss", Stuck::Loss), ("win", Stuck::Win), ("pass", Stuck::Pass)];
+        let winners =
+            builder.colours.iter().zip(0..).map(|(name, colour)| (name.as_str(), Stuck::WinFor(colour)));
+        let outcomes: Vec<_> = outcomes.into_iter().chain(winners).collect();
+        // With more than two players a loss would name no winner.
+        let usual = match (builder.pieces_move, builder.colours.len()) {
+            (false, _) => Stuck::Draw,
+            (true, 2) => Stuck::Loss,
+            (true, _) => Stuck::Pass,
+        };
+        let stuck = match table.get("stuck") {
+            Some(node) => builder.for_each_colour(node, |node| node.choice("stuck", &outcomes))?,
+            None => vec![usual; builder.colours.len()],
+        };
+        if stuck.contains(&Stuck::Loss) {
+            builder.need_two_colours(table)?;
+        }
+        let tested = table
+            .get("tested")
+            .map(|node| node.choice("tested", &[("move", true), ("turn", false)]))
+            .transpose()?;
+        Ok(Self {
+            after_each_move: tested.unwrap_or(!builder.pieces_move),
+            both: table.choice(
+                "both",
+                &[
+                    ("draw", Both::Draw),
+                    ("mover", Both::Mover),
+                    ("opponent", Both::Opponent),
+                    ("continue", Both::Continue),
+                ],
+            )?,
+            stuck,
+            full_board_draws: table.flag("full_board_draws")?,
+            most_turns: table
+                .optional_number("max_plies", 1..=5000)?
+                .unwrap_or((4 * builder.board.cells.len()).max(200)),
+        })
+    }
+
+    /// Whether a goal wins at once and a full board draws, and nothing else ends the game. `passes` says that a
+    /// player can be without a move before then.
+    pub fn is_usual(&self, passes: bool) -> bool {
+        self.after_each_move
+            && self.stuck.iter().all(|&stuck| stuck == Stuck::Pass || stuck == Stuck::Draw && !passes)
+    }
+}
+
+impl Rules {
+    /// Tests the goals on what has changed.
+    pub(super) fn judge(&self, state: &mut State, is_turn_end: bool) {
+        // Where play goes on past completed goals, those must be found again.
+        let changed = if self.ending.both == Both::Continue {
+            self.board().cells.clone()
+        } else {
+            std::mem::take(&mut state.changed)
+        };
+        let (mut winners, mut survivors, mut standing) = (0_u8, 0, 0);
+        for goal in &self.goals {
+            let verdict = goal.verdict(Scene::new(self, state), &changed, is_turn_end);
+            (winners, survivors, standing) =
+                (winners | verdict.winners, survivors | verdict.survivors, standing | verdict.standing);
+        }
+        state.changed = changed;
+        state.changed.clear();
+        state.core.standing = standing | if is_turn_end { 0 } else { state.core.standing };
+        let winners = if winners == 0 { survivors } else { winners };
+        let win_among = |colours: u8| {
+            Some(if colours.count_ones() == 1 {
+                Outcome::Win(colours.trailing_zeros() as u8)
+            } else {
+                Outcome::Draw
+            })
+        };
+        let mover = 1 << state.core.mover;
+        state.core.outcome = state.core.outcome.or(match self.ending.both {
+            _ if winners == 0 => None,
+            _ if winners.count_ones() == 1 => win_among(winners),
+            Both::Draw => Some(Outcome::Draw),
+            Both::Mover => win_among(winners & mover),
+            Both::Opponent => win_among(winners & !mover),
+            Both::Continue => None,
+        });
+    }
+
+    /// Forgets what belongs to the turn in progress.
+    pub(super) fn close_turn(&self, state: &mut State) {
+        for square in &mut state.squares {
+            square.marks = square.marks & Marks::DUTY | (square.marks & Marks::NOTED) << 1;
+        }
+        let core = &mut state.core;
+        (core.way, core.step, core.count, core.lifted, core.last, core.recalled) =
+            (None, 0, 0, None, Move::NONE, [core.recalled[1], 0]);
+        state.changed.clear();
+    }
+
+    /// In a look ahead, only the goals end the game.
+    pub(super) fn end_turn(&self, state: &mut State, is_trial: bool) {
+        if state.core.outcome.is_none() {
+            self.judge(state, true);
+        }
+        self.close_turn(state);
+        let (horizon, period) = (self.shared.horizon, self.shared.period);
+        state.core.mover = self.colour_after(state.mover()) as u8;
+        state.core.turn += 1;
+        state.core.turn -= if state.core.turn >= horizon + period { period } else { 0 };
+        if state.core.outcome.is_none() && !is_trial {
+            state.core.outcome = self.settle(state).or_else(|| self.repetition(state));
+        }
+        if state.core.outcome.is_some() {
+            self.shared.given.into_iter().for_each(|given| given.set(state, 0));
+        }
+    }
+
+    /// The outcome of a game in which no goal has been reached, if it cannot go on.
+    fn settle(&self, state: &mut State) -> Option<Outcome> {
+        let steps = || self.ways.iter().flat_map(|way| &way.steps);
+        steps().flat_map(|step| &step.effects).for_each(|effect| effect.between_turns(self, state));
+        self.goals
+            .iter()
+            .find_map(|goal| goal.part.between_turns(self, state))
+            .or_else(|| self.if_stuck(Scene::new(self, state)))
+    }
+
+    pub(super) fn if_stuck(&self, scene: Scene) -> Option<Outcome> {
+        if self.ending.full_board_draws && !self.board().cells.iter().any(|&cell| scene.is_empty(cell)) {
+            return Some(Outcome::Draw);
+        } else if scene.can_move() {
+            return None;
+        }
+        let winner = match self.ending.stuck[scene.mover()] {
+            Stuck::Pass => {
+                let mut others = (0..self.colours()).filter(|&colour| colour != scene.mover());
+                let goes_on = |colour| {
+                    self.ending.stuck[colour] != Stuck::Pass
+                        || scene.with(&scene.handed_to(colour)).can_move()
+                };
+                if others.any(goes_on) {
+                    return None;
+                }
+                None
+            }
+            Stuck::Draw => None,
+            Stuck::Loss => Some(1 - scene.mover()),
+            Stuck::Win => Some(scene.mover()),
+            Stuck::WinFor(colour) => Some(colour),
+        };
+        let by_score = || self.goals.iter().find_map(|goal| goal.part.at_the_end(scene));
+        Some(winner.map(|colour| Outcome::Win(colour as u8)).or_else(by_score).unwrap_or(Outcome::Draw))
+    }
+
+    fn repetition(&self, state: &mut State) -> Option<Outcome> {
+        if !self.shared.can_cycle {
+            return None;
+        }
+        let key = state.key();
+        state.history.push(key);
+        let occurrences = state.history.iter().filter(|&&earlier| earlier == key).count();
+        (occurrences >= 3 || state.history.len() > self.ending.most_turns).then_some(Outcome::Draw)
+    }
+}

@@ -1,0 +1,30 @@
+//! All of the opponent's pieces are in one row or column.
+
+use super::{Found, GoalPart};
+use crate::parts::prelude::*;
+
+struct Aligned;
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
+    builder.need_two_colours(table)?;
+    Ok(Box::new(Aligned))
+}
+
+impl GoalPart for Aligned {
+    fn find(&self, scene: Scene, _changed: &[Cell], found: Found) {
+        for colour in 0..2 {
+            let pieces: Vec<Cell> = scene
+                .board()
+                .cells
+                .iter()
+                .copied()
+                .filter(|&cell| scene.piece(cell).opposes(colour))
+                .collect();
+            let holds_all =
+                |ray: Ray| ray.line.is_orthogonal && pieces.iter().all(|cell| ray.line.cells.contains(cell));
+            if pieces.len() > 1 && scene.board().axes(pieces[0]).any(holds_all) {
+                found(colour, &pieces);
+            }
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! Goals: what wins. A variant names one with `kind`, and any may have the keys that [`Goal`] reads.
+
+mod aligned;
+mod alike;
+mod captures;
+mod crosso;
+mod enclose;
+mod exhaust;
+mod line;
+mod reduce;
+mod score;
+mod sequence;
+mod shape;
+mod spaced;
+
+use super::prelude::*;
+use crate::{Outcome, stones};
+
+const ALL: &[(&str, Read<dyn GoalPart>)] = &[
+    ("line", line::read),
+    ("shape", shape::read),
+    ("captures", captures::read),
+    ("reduce", reduce::read),
+    ("alike", alike::read),
+    ("sequence", sequence::read),
+    ("spaced-line", spaced::read),
+    ("enclose", enclose::read),
+    ("aligned", aligned::read),
+    ("exhaust", exhaust::read),
+    ("most-lines", score::read),
+    ("crosso", crosso::read),
+];
+
+/// Told of a colour that has reached a goal, and of the cells that make it.
+pub(crate) type Found<'a> = &'a mut dyn FnMut(usize, &[Cell]);
+
+pub(crate) trait GoalPart: Send + Sync {
+    /// Finds what has been reached. Only what involves the `changed` cells need be found, and it may be found twice.
+    fn find(&self, _scene: Scene, _changed: &[Cell], _found: Found) {}
+
+    /// Each colour's points so far, for a goal that counts them.
+    fn scores(&self, _scene: Scene) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// The result of a game that would otherwise be drawn because a player cannot move.
+    fn at_the_end(&self, _scene: Scene) -> Option<Outcome> {
+        None
+    }
+
+    /// Follows every turn, and may end the game or open another round.
+    fn between_turns(&self, _rules: &Rules, _state: &mut State) -> Option<Outcome> {
+        None
+    }
+
+    /// Whether it is the same on the mapped board.
+    fn keeps(&self, _board: &Board, _map: &[Cell]) -> bool {
+        true
+    }
+
+    /// The number of sets of cells that can count.
+    fn winning_sets(&self, _board: &Board) -> usize {
+        0
+    }
+
+    /// The same goal in the bitboard engine, if that has it.
+    fn for_bitboards(&self) -> Option<stones::Goal> {
+        None
+    }
+}
+
+/// When a goal must still stand after the reply.
+#[derive(Clone, Copy, PartialEq)]
+enum Survive {
+    Never,
+    Always,
+    /// If the reply could capture a pair that has one of its stones.
+    IfCapturable,
+}
+
+pub(super) struct Goal {
+    pub part: Box<dyn GoalPart>,
+    colour: Option<usize>,
+    /// Whether reaching it loses.
+    is_misere: bool,
+    survive: Survive,
+    /// Whether it needs a piece that an effect of this turn has moved.
+    needs_displaced: bool,
+    /// Whether no other piece of the colour may touch it.
+    is_isolated: bool,
+    /// How many different ones are needed at once.
+    count: usize,
+}
+
+/// Sets of colours, a bit for each.
+#[derive(Default)]
+pub(super) struct Verdict {
+    pub winners: u8,
+    /// Those whose goal has outlasted the reply. They win unless the reply did.
+    pub survivors: u8,
+    /// Those whose goal has yet to.
+    pub standing: u8,
+}
+
+/// The number of runs of `length` cells on the lines that count.
+fn windows(board: &Board, length: usize, directions: Directions) -> usize {
+    board
+        .lines
+        .iter()
+        .filter(|line| directions.include(board, line))
+        .map(|line| (line.cells.len() + 1).saturating_sub(length))
+        .sum()
+}
+
+/// Visits each run of `length` cells that has one of the `changed` ones.
+fn for_windows(board: &Board, changed: &[Cell], length: usize, mut visit: impl FnMut(&[Cell])) {
+    for (line, place) in changed.iter().flat_map(|&cell| board.lines_through(cell)) {
+        let cells = &board.lines[line].cells;
+        cells[(place + 1).saturating_sub(length)..cells.len().min(place + length)]
+            .windows(length)
+            .for_each(&mut visit);
+    }
+}
+
+impl Goal {
+    pub fn read(table: &Table, builder: &mut Builder) -> Result<Self> {
+        let goal = Self {
+            part: table.need("kind")?.choice("kind", ALL)?(table, builder)?,
+            colour: table.get("for").map(|node| builder.colour(node, "for")).transpose()?,
+            is_misere: table.flag("misere")?,
+            survive: table.choice(
+                "survive",
+                &[
+                    ("never", Survive::Never),
+                    ("always", Survive::Always),
+                    ("if-capturable", Survive::IfCapturable),
+                ],
+            )?,
+            needs_displaced: table.flag("displaced")?,
+            is_isolated: table.flag("isolated")?,
+            count: table.optional_number("at_once", 1..=8)?.unwrap_or(1),
+        };
+        if goal.is_misere || goal.survive != Survive::Never {
+            builder.need_two_colours(table)?;
+        }
+        Ok(goal)
+    }
+
+    pub fn is_for(&self, colour: usize) -> bool {
+        self.colour.is_none_or(|own| own == colour)
+    }
+
+    pub fn for_bitboards(&self) -> Option<stones::Goal> {
+        let is_plain = !self.is_misere
+            && self.survive == Survive::Never
+            && !self.needs_displaced
+            && !self.is_isolated
+            && self.count == 1;
+        self.part.for_bitboards().filter(|_| is_plain)
+    }
+
+    /// The colours that have reached the goal by cells that pass `test`.
+    fn reached(&self, scene: Scene, changed: &[Cell], test: impl Fn(usize, &[Cell]) -> bool) -> u8 {
+        let board = scene.board();
+        let (mut colours, mut sets) = (0, Vec::new());
+        // A change anywhere can free a shape, and the others that are needed may be old.
+        let changed =
+            if !changed.is_empty() && (self.is_isolated || self.count > 1) { &board.cells } else { changed };
+        self.part.find(scene, changed, &mut |colour, cells| {
+            let around = || cells.iter().flat_map(|&cell| board.neighbours(cell, Directions::All));
+            let is_touched = || {
+                around().any(|other| scene.piece(*other).owner() == Some(colour) && !cells.contains(other))
+            };
+            let is_moved = || cells.iter().any(|&cell| scene.state.has(cell, Marks::DISPLACED));
+            if self.is_for(colour)
+                && !(self.is_isolated && is_touched())
+                && (!self.needs_displaced || is_moved())
+                && test(colour, cells)
+            {
+                let set = (colour, cells.to_vec());
+                sets.extend((!sets.contains(&set)).then_some(set));
+                colours |= u8::from(sets.iter().filter(|(other, _)| *other == colour).count() >= self.count)
+                    << colour;
+            }
+        });
+        colours
+    }
+
+    pub fn verdict(&self, scene: Scene, changed: &[Cell], is_turn_end: bool) -> Verdict {
+        let (reached, mover, stood) =
+            (self.reached(scene, changed, |_, _| true), 1 << scene.mover(), scene.state.core.standing);
+        let mut verdict = Verdict { winners: reached, ..Verdict::default() };
+        if self.survive != Survive::Never {
+            verdict = Verdict {
+                winners: reached & !mover & !stood,
+                survivors: 0,
+                standing: (reached | stood) & mover,
+            };
+            if is_turn_end && reached | stood != 0 {
+                let all = &scene.board().cells;
+                verdict.survivors = self.reached(scene, all, |_, _| true) & stood & !mover;
+                let is_safe =
+                    |colour, cells: &[Cell]| !cells.iter().any(|&cell| is_capturable(scene, cell, colour));
+                if self.survive == Survive::IfCapturable && verdict.survivors == 0 {
+                    verdict.winners |= self.reached(scene, all, is_safe) & mover;
+                }
+            }
+        }
+        if self.is_misere {
+            [verdict.winners, verdict.survivors] =
+                [verdict.winners, verdict.survivors].map(|colours| (colours & 1) << 1 | colours >> 1);
+        }
+        verdict
+    }
+}
+
+/// Whether the stone is one of a pair with an enemy at one end and an empty cell at the other.
+fn is_capturable(scene: Scene, cell: Cell, colour: usize) -> bool {
+    scene.board().rays(cell).any(|mut ray| {
+        let [behind, partner, beyond] =
+            [ray.reversed().next(), ray.next(), ray.next()].map(|cell| cell.map(|cell| scene.piece(cell)));
+        let is_trap = |a: Option<Piece>, b: Option<Piece>| {
+            a.is_some_and(Piece::is_empty) && b.is_some_and(|piece| piece.opposes(colour))
+        };
+        partner.is_some_and(|piece| piece.owner() == Some(colour))
+            && (is_trap(behind, beyond) || is_trap(beyond, behind))
+    })
+}

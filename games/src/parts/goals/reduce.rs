@@ -1,0 +1,24 @@
+//! The opponent is left with few pieces, on the board and in hand together.
+
+use super::{Found, GoalPart};
+use crate::parts::prelude::*;
+
+struct Reduce(usize);
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
+    builder.need_two_colours(table)?;
+    Ok(Box::new(Reduce(table.number("to", 0..=255)?)))
+}
+
+impl GoalPart for Reduce {
+    fn find(&self, scene: Scene, _changed: &[Cell], found: Found) {
+        for colour in 0..2 {
+            let in_hand: usize = scene.state.core.hands[colour].iter().map(|&count| usize::from(count)).sum();
+            let on_board =
+                scene.state.squares.iter().filter(|square| square.piece.owner() == Some(colour)).count();
+            if in_hand + on_board <= self.0 {
+                found(1 - colour, &[]);
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! When play is over, the colour with the most runs of some length wins. Overlapping runs all count. Wild pieces
+//! count for every colour, but not alone.
+
+use itertools::Itertools;
+
+use super::{GoalPart, windows};
+use crate::Outcome;
+use crate::parts::prelude::*;
+
+struct MostLines(usize);
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
+    let length = table.number("length", 2..=LONGEST)?;
+    table.demand(windows(&builder.board, length, Directions::All) > 0, "the line does not fit the board")?;
+    Ok(Box::new(MostLines(length)))
+}
+
+impl GoalPart for MostLines {
+    fn scores(&self, scene: Scene) -> Vec<usize> {
+        let mut scores = vec![0; scene.rules.colours()];
+        for cells in scene.board().lines.iter().flat_map(|line| line.cells.windows(self.0)) {
+            let tame = cells.iter().map(|&cell| scene.piece(cell)).filter(|&piece| piece != Piece::WILD);
+            tame.map(Piece::owner)
+                .all_equal_value()
+                .into_iter()
+                .flatten()
+                .for_each(|colour| scores[colour] += 1);
+        }
+        scores
+    }
+
+    fn at_the_end(&self, scene: Scene) -> Option<Outcome> {
+        let leaders = self.scores(scene).into_iter().zip(0..).max_set_by_key(|&(score, _)| score);
+        Some(leaders.into_iter().exactly_one().map_or(Outcome::Draw, |(_, colour)| Outcome::Win(colour)))
+    }
+
+    fn winning_sets(&self, board: &Board) -> usize {
+        windows(board, self.0, Directions::All)
+    }
+}

@@ -1,0 +1,89 @@
+//! A colour's stones on all cells of one set from a list.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::{Found, GoalPart};
+use crate::parts::prelude::*;
+
+const MOST_SETS: usize = 200_000;
+
+struct Shapes {
+    /// Each in order.
+    sets: Vec<Vec<Cell>>,
+    /// By place, the sets that have it.
+    through: Vec<Vec<u32>>,
+}
+
+/// The six corners of an L, for every size that fits a side of `longest`.
+fn corners(longest: i16, arms_are_equal: bool) -> impl Iterator<Item = Vec<Point>> {
+    let arms = move || (1..longest).tuple_combinations::<(i16, i16)>();
+    let shapes = arms()
+        .cartesian_product(arms())
+        .filter(move |(across, down)| across == down || !arms_are_equal && across < down);
+    shapes.map(|((c, a), (d, b))| {
+        [(0, 0), (a, 0), (a, d), (c, d), (c, b), (0, b)].map(|(x, y)| Point::flat(x, y)).into()
+    })
+}
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
+    let board = &builder.board;
+    let mut sets: FxHashSet<Vec<Cell>> = FxHashSet::default();
+    for node in table.list("cells") {
+        sets.insert(board.read_cells(node, "cells")?.into_iter().sorted().dedup().collect());
+    }
+    let offsets =
+        table.list("offsets").iter().map(|node| Point::read(node, "offsets")).collect::<Result<Vec<_>>>()?;
+    table.demand(offsets.len() <= 64, "a shape has at most 64 offsets")?;
+    let arms = table
+        .get("corners")
+        .map(|node| node.choice("corners", &[("equal", true), ("any", false)]))
+        .transpose()?;
+    let families =
+        arms.into_iter().flat_map(|are_equal| corners(board.width.max(board.height) as i16, are_equal));
+    for shape in Some(offsets).filter(|offsets| !offsets.is_empty()).into_iter().chain(families) {
+        let lattice = board.need_lattice(table)?;
+        for (turn, &first) in lattice.turns.iter().cartesian_product(&board.cells) {
+            let cells: Option<Vec<Cell>> =
+                shape.iter().map(|point| lattice.shifted(first, turn.of(point.plus(-1, shape[0])))).collect();
+            sets.extend(cells.map(|cells| cells.into_iter().sorted().dedup().collect()));
+        }
+        table
+            .demand(sets.len() <= MOST_SETS, "the shape has more than 200,000 places; use a smaller board")?;
+    }
+    table.demand(
+        !sets.is_empty() && !sets.contains(&Vec::new()),
+        "a shape needs `offsets` that fit the board, `cells` or `corners`",
+    )?;
+    let (sets, mut through): (Vec<_>, _) =
+        (sets.into_iter().sorted().collect(), vec![Vec::new(); board.places()]);
+    sets.iter()
+        .zip(0..)
+        .for_each(|(set, number)| set.iter().for_each(|&cell| through[usize::from(cell)].push(number)));
+    Ok(Box::new(Shapes { sets, through }))
+}
+
+impl GoalPart for Shapes {
+    fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
+        for &cell in changed {
+            let Some(colour) = scene.piece(cell).owner() else { continue };
+            for set in self.through[usize::from(cell)].iter().map(|&number| &self.sets[number as usize]) {
+                if set.iter().all(|&cell| [Piece::stone(colour), Piece::WILD].contains(&scene.piece(cell))) {
+                    found(colour, set);
+                }
+            }
+        }
+    }
+
+    fn keeps(&self, _board: &Board, map: &[Cell]) -> bool {
+        self.sets.iter().all(|set| {
+            self.sets
+                .binary_search(&set.iter().map(|&cell| map[usize::from(cell)]).sorted().collect())
+                .is_ok()
+        })
+    }
+
+    fn winning_sets(&self, _board: &Board) -> usize {
+        self.sets.len()
+    }
+}

@@ -1,0 +1,25 @@
+//! Some of a colour's pieces on one line, with nothing but empty cells between them.
+
+use itertools::Itertools;
+
+use super::{Found, GoalPart};
+use crate::parts::prelude::*;
+
+struct SpacedLine(usize);
+
+pub(super) fn read(table: &Table, _builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
+    Ok(Box::new(SpacedLine(table.number("length", 2..=LONGEST)?)))
+}
+
+impl GoalPart for SpacedLine {
+    fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
+        for (line, _) in changed.iter().flat_map(|&cell| scene.board().lines_through(cell)) {
+            let pieces =
+                scene.board().lines[line].cells.iter().copied().filter(|&cell| !scene.is_empty(cell));
+            for (owner, cells) in &pieces.chunk_by(|&cell| scene.piece(cell).owner()) {
+                let cells: Vec<Cell> = cells.collect();
+                owner.into_iter().filter(|_| cells.len() >= self.0).for_each(|colour| found(colour, &cells));
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! What stands on a cell, and how variant files name it.
+
+use super::prelude::*;
+
+/// An owner and a kind. Kind 0 is the plain stone; the others are named by the variant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Piece(pub u8);
+
+const NOBODY: u8 = 7;
+pub(super) const MOST_KINDS: usize = 32;
+
+impl Piece {
+    pub const EMPTY: Self = Self(0);
+    /// Counts for every colour in lines and shapes.
+    pub const WILD: Self = Self(2 << 3 | NOBODY);
+
+    #[inline]
+    pub fn new(owner: Option<usize>, kind: usize) -> Self {
+        Self((kind as u8) << 3 | owner.map_or(NOBODY, |colour| colour as u8 + 1))
+    }
+
+    #[inline]
+    pub fn stone(colour: usize) -> Self {
+        Self::new(Some(colour), 0)
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self == Self::EMPTY
+    }
+
+    #[inline]
+    pub fn owner(self) -> Option<usize> {
+        (1..NOBODY).contains(&(self.0 & 7)).then(|| usize::from(self.0 & 7) - 1)
+    }
+
+    #[inline]
+    pub fn kind(self) -> usize {
+        usize::from(self.0 >> 3)
+    }
+
+    /// Whether it belongs to a colour other than `colour`.
+    #[inline]
+    pub fn opposes(self, colour: usize) -> bool {
+        self.owner().is_some_and(|owner| owner != colour)
+    }
+}
+
+/// A piece as a variant names it, which may depend on who moves.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum PieceRule {
+    /// The mover's piece of this kind.
+    Own(usize),
+    /// A stone of the next colour.
+    Enemy,
+    Fixed(Piece),
+}
+
+impl PieceRule {
+    #[inline]
+    pub fn piece(self, rules: &Rules, mover: usize) -> Piece {
+        match self {
+            Self::Own(kind) => Piece::new(Some(mover), kind),
+            Self::Enemy => Piece::stone(rules.colour_after(mover)),
+            Self::Fixed(piece) => piece,
+        }
+    }
+}
+
+/// A class of cells, by what they hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Selector {
+    /// Any piece of the mover's.
+    Own,
+    Enemy,
+    Any,
+    Empty,
+    /// Pieces put down in this turn.
+    ThisTurn,
+    /// The piece put down last in this turn.
+    Last,
+    Exactly(PieceRule),
+}
+
+impl Selector {
+    /// Reads `key`, which is `default` if absent.
+    pub fn read(table: &Table, key: &str, default: Self, builder: &mut Builder) -> Result<Self> {
+        let classes = [
+            ("own", Self::Own),
+            ("enemy", Self::Enemy),
+            ("any", Self::Any),
+            ("empty", Self::Empty),
+            ("this-turn", Self::ThisTurn),
+            ("last", Self::Last),
+        ];
+        let Some(node) = table.get(key) else { return Ok(default) };
+        let pieces = builder.piece_names();
+        let pieces = pieces.iter().filter(|(name, _)| classes.iter().all(|(class, _)| class != name));
+        node.choice(
+            key,
+            &classes
+                .into_iter()
+                .chain(pieces.map(|(name, rule)| (name.as_str(), Self::Exactly(*rule))))
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    #[inline]
+    pub fn matches(self, scene: Scene, cell: Cell) -> bool {
+        let piece = scene.piece(cell);
+        match self {
+            Self::Own => piece.owner() == Some(scene.mover()),
+            Self::Enemy => piece.opposes(scene.mover()),
+            Self::Any => !piece.is_empty(),
+            Self::Empty => piece.is_empty(),
+            Self::ThisTurn => scene.state.has(cell, Marks::THIS_TURN),
+            Self::Last => scene.state.core.last.to == cell,
+            Self::Exactly(rule) => piece == rule.piece(scene.rules, scene.mover()),
+        }
+    }
+}

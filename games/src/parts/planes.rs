@@ -1,0 +1,201 @@
+//! How a position of the general engine looks to a network, and to a person.
+
+use super::prelude::*;
+use super::state::Square;
+
+impl Scene<'_> {
+    /// Each piece that can appear, the colours' from the mover onward.
+    fn pieces(self) -> Vec<Piece> {
+        let (mut owned, mut shared) = (Vec::new(), Vec::new());
+        for &rule in &self.rules.shared.pieces {
+            let piece = rule.piece(self.rules, 0);
+            let list = if piece.owner().is_some() { &mut owned } else { &mut shared };
+            list.extend((!list.contains(&piece.kind())).then_some(piece.kind()));
+        }
+        let colours =
+            (0..self.rules.colours()).map(|offset| Some((self.mover() + offset) % self.rules.colours()));
+        let owned = colours.flat_map(|colour| owned.iter().map(move |&kind| Piece::new(colour, kind)));
+        owned.chain(shared.into_iter().map(|kind| Piece::new(None, kind))).collect()
+    }
+
+    /// The inputs that are the same on every cell.
+    fn overall(self) -> Vec<u8> {
+        let (rules, core, mut inputs) = (self.rules, &self.state.core, Vec::new());
+        // Small counts matter exactly, and large ones roughly.
+        let count = |count: usize| [count.min(3) as u8, (count / 4).min(6) as u8];
+        let colours = || (0..rules.colours()).map(|offset| (self.mover() + offset) % rules.colours());
+        inputs.extend((1..rules.colours()).map(|colour| u8::from(colour == self.mover())));
+        for (way, number) in rules.ways.iter().zip(0..).filter(|(way, _)| way.steps.len() > 1) {
+            inputs.extend(
+                (1..way.steps.len() as u8)
+                    .map(|step| u8::from(core.way == Some(number) && core.step == step)),
+            );
+        }
+        inputs.extend([
+            core.count.min(4),
+            core.lifted.is_some().into(),
+            core.stage,
+            (core.standing != 0).into(),
+        ]);
+        let scores = self.scores();
+        inputs.extend(
+            colours()
+                .filter_map(|colour| scores.get(colour))
+                .flat_map(|&score| [(score % 4) as u8, (score / 4).min(20) as u8]),
+        );
+        if rules.shared.horizon > 1 || rules.shared.period > 1 {
+            inputs.extend(count(core.turn.into()));
+        }
+        for colour in colours() {
+            inputs.extend(
+                core.hands[colour][..rules.shared.hands.len()].iter().flat_map(|&held| count(held.into())),
+            );
+            inputs.extend(
+                count(core.captures[colour].into()).into_iter().filter(|_| rules.shared.counts_captures),
+            );
+        }
+        for (usage, &value) in rules.shared.registers.iter().zip(&core.registers) {
+            match usage.values.len() as u16 {
+                0 => inputs.extend(count(value.into())),
+                values => inputs.extend((1..values).map(|other| u8::from(other == value))),
+            }
+        }
+        inputs
+    }
+
+    fn fields(self) -> &'static [(u32, u32)] {
+        self.rules.shared.extra.as_ref().map_or(&[], |extra| extra.fields)
+    }
+
+    pub fn plane_count(self) -> usize {
+        3 + Marks::COUNT + self.pieces().len() + self.fields().len() + self.overall().len()
+    }
+
+    /// Writes small numbers, by place and then by plane. Places that are not cells are all zero.
+    pub fn write_planes(self, planes: &mut [u8]) {
+        let (pieces, overall, core) = (self.pieces(), self.overall(), &self.state.core);
+        let count = planes.len() / self.board().places();
+        planes.fill(0);
+        for &cell in &self.board().cells {
+            let Square { piece, marks, extra } = self.state.square(cell);
+            let flags = [true, core.lifted.is_some_and(|lifted| lifted.cell == cell), core.last.to == cell];
+            let flags = flags
+                .into_iter()
+                .chain((0..Marks::COUNT).map(|bit| marks >> bit & 1 != 0))
+                .chain(pieces.iter().map(|&other| other == piece));
+            let fields =
+                self.fields().iter().map(|&(first, width)| (extra >> first & ((1 << width) - 1)) as u8);
+            let (own, rest) =
+                planes[usize::from(cell) * count..][..count].split_at_mut(count - overall.len());
+            own.iter_mut().zip(flags.map(u8::from).chain(fields)).for_each(|(plane, value)| *plane = value);
+            rest.copy_from_slice(&overall);
+        }
+    }
+
+    /// What a diagram shows on a cell.
+    pub fn symbol(self, cell: Cell) -> String {
+        let square = self.state.square(cell);
+        let text = self
+            .rules
+            .shared
+            .extra
+            .as_ref()
+            .map(|extra| (extra.text)(self.rules, square))
+            .filter(|text| !text.is_empty());
+        let is_lifted = self.state.core.lifted.is_some_and(|lifted| lifted.cell == cell);
+        text.unwrap_or_else(|| self.rules.symbol(square.piece)) + if is_lifted { "^" } else { "" }
+    }
+
+    /// Each colour's points, in a game that counts them.
+    pub fn scores(self) -> Vec<usize> {
+        self.rules
+            .goals
+            .iter()
+            .map(|goal| goal.part.scores(self))
+            .find(|scores| !scores.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// Lines about what is not on the board, and what the symbols mean.
+    pub fn notes(self) -> Vec<String> {
+        let (shared, core, mut notes) = (&self.rules.shared, &self.state.core, Vec::new());
+        let by_colour = |count: &dyn Fn(usize) -> usize| {
+            shared
+                .colours
+                .iter()
+                .zip(0..)
+                .map(|(name, colour)| format!("{name} {}", count(colour)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let special = self.pieces().into_iter().filter(|piece| {
+            piece.kind() != 0 && self.board().cells.iter().any(|&cell| self.piece(cell) == *piece)
+        });
+        let key: Vec<_> = special
+            .map(|piece| format!("{} {}", self.rules.symbol(piece), shared.kinds[piece.kind()].0))
+            .collect();
+        notes.extend((!key.is_empty()).then(|| key.join(", ")));
+        for (hand, number) in shared.hands.iter().zip(0..) {
+            let name = if hand.piece == PieceRule::Own(0) { "stones" } else { &hand.name };
+            notes.push(format!("{name} in hand: {}", by_colour(&|colour| core.hands[colour][number].into())));
+        }
+        notes.extend(
+            shared
+                .counts_captures
+                .then(|| format!("captured by: {}", by_colour(&|colour| core.captures[colour].into()))),
+        );
+        let scores = self.scores();
+        notes
+            .extend((!scores.is_empty()).then(|| format!("points: {}", by_colour(&|colour| scores[colour]))));
+        for (usage, &value) in shared.registers.iter().zip(&core.registers) {
+            notes.push(format!(
+                "{}: {}",
+                usage.name,
+                usage.values.get(usize::from(value)).cloned().unwrap_or_else(|| value.to_string())
+            ));
+        }
+        notes
+    }
+}
+
+impl Rules {
+    pub fn stone_symbol(&self, colour: usize) -> String {
+        self.symbol(Piece::stone(colour))
+    }
+
+    /// A capital for a colour's stone, followed by the first letter of any other kind. A piece of nobody's is
+    /// the shortest start of its name that no other has.
+    pub fn symbol(&self, piece: Piece) -> String {
+        let (colours, kinds) = (&self.shared.colours, &self.shared.kinds);
+        let kind = &kinds[piece.kind()].0;
+        match piece.owner() {
+            _ if piece.is_empty() => ".".into(),
+            Some(colour) => {
+                let initial = |name: &str| {
+                    [("black", 'X'), ("white", 'O')]
+                        .iter()
+                        .find(|(known, _)| *known == name)
+                        .map_or(name.as_bytes()[0].to_ascii_uppercase().into(), |&(_, letter)| letter)
+                };
+                let is_taken =
+                    colours[..colour].iter().any(|earlier| initial(earlier) == initial(&colours[colour]));
+                let letter =
+                    if is_taken { char::from(b'1' + colour as u8) } else { initial(&colours[colour]) };
+                format!("{letter}{}", if piece.kind() == 0 { "" } else { &kind[..1] })
+            }
+            None => {
+                let others = || {
+                    self.shared
+                        .pieces
+                        .iter()
+                        .map(|rule| rule.piece(self, 0))
+                        .filter(|other| other.owner().is_none() && *other != piece)
+                };
+                let is_unique = |&length: &usize| {
+                    others().all(|other| !kinds[other.kind()].0.starts_with(&kind[..length]))
+                };
+                kind[..(1..kind.len()).find(is_unique).unwrap_or(kind.len())].into()
+            }
+        }
+    }
+}

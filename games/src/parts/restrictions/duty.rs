@@ -1,0 +1,28 @@
+//! The piece that moves must be one of those that a mill has bound, if any of them can.
+
+use super::RestrictionPart;
+use crate::parts::prelude::*;
+
+struct Duty;
+
+pub(super) fn read(_table: &Table, _builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
+    Ok(Box::new(Duty))
+}
+
+impl RestrictionPart for Duty {
+    fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
+        made.from != NOWHERE && scene.state.has(made.from, Marks::DUTY)
+    }
+
+    fn after(&self, rules: &Rules, state: &mut State, _made: Move) {
+        for &cell in &rules.board().cells {
+            if state.piece(cell).owner() == Some(state.mover()) {
+                state.unmark(cell, Marks::DUTY);
+            }
+        }
+    }
+
+    fn is_waivable(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,98 @@
+//! Renju's forbidden moves, or the double three alone.
+
+use super::RestrictionPart;
+use crate::Outcome;
+use crate::parts::prelude::*;
+use crate::stones::{Fouls, Imagined, LineBits, Lines, Restriction, is_foul};
+
+const MOST_AXES: usize = 6;
+/// The bit of a line's first cell.
+const MARGIN: u32 = 8;
+
+struct FoulRule {
+    fouls: Fouls,
+    colour: Option<usize>,
+    /// Whether a foul is allowed when it alone saves the game from being lost in the next turn.
+    may_save: bool,
+}
+
+pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
+    builder.need_two_colours(table)?;
+    let board = &builder.board;
+    table.demand(
+        board.cells.iter().all(|&cell| board.axes(cell).count() <= MOST_AXES),
+        "`fouls` needs a board with at most six lines through a cell",
+    )?;
+    let fouls = table.choice("forbid", &[("all", Fouls::All), ("double-three", Fouls::DoubleThree)])?;
+    let colour = table.get("for").map(|node| builder.colour(node, "for")).transpose()?;
+    Ok(Box::new(FoulRule { fouls, colour, may_save: table.flag("unless_only_defence")? }))
+}
+
+/// The board as the mover sees it, without a piece that has been lifted.
+struct View<'a>(Scene<'a>, Cell);
+
+impl Lines<MOST_AXES> for View<'_> {
+    fn through(&self, stones: &Imagined) -> [(usize, u32, LineBits); MOST_AXES] {
+        let Self(scene, lifted) = *self;
+        let mut lines = [(0, MARGIN, LineBits { own: 0, empty: 0, enemy: 0 }); MOST_AXES];
+        for (slot, (line, place)) in lines.iter_mut().zip(scene.board().lines_through(stones.cell as Cell)) {
+            let mut bits = slot.2;
+            for (&cell, bit) in scene.board().lines[line].cells.iter().zip(MARGIN..) {
+                let is_own = stones.cells().any(|other| other == usize::from(cell))
+                    || cell != lifted && scene.piece(cell) == Piece::stone(scene.mover());
+                bits.own |= u64::from(is_own) << bit;
+                bits.empty |= u64::from(!is_own && (cell == lifted || scene.is_empty(cell))) << bit;
+            }
+            *slot = (line, MARGIN + place as u32, bits);
+        }
+        lines
+    }
+
+    fn cell(&self, line: usize, bit: u32) -> usize {
+        self.0.board().lines[line].cells[(bit - MARGIN) as usize].into()
+    }
+}
+
+impl FoulRule {
+    fn is_foul(&self, scene: Scene, made: Move) -> bool {
+        // Any foul needs four stones near the cell.
+        let near = scene
+            .board()
+            .rays(made.to)
+            .flat_map(|ray| ray.take(5))
+            .filter(|&cell| scene.piece(cell) == Piece::stone(scene.mover()));
+        near.count() >= 4
+            && is_foul(
+                &View(scene, made.from),
+                &Imagined { cell: made.to.into(), earlier: None },
+                self.fouls,
+                true,
+            )
+    }
+
+    fn is_only_defence(&self, scene: Scene, step: &Step, made: Move) -> bool {
+        let (scene, enemy) = (scene.trial(scene.state), 1 - scene.mover());
+        let is_lost = |state: &State| {
+            state.core.outcome == Some(Outcome::Win(enemy as u8))
+                || scene.with(state).can_win() && state.mover() == enemy
+        };
+        let mut idle = scene.state.sketch();
+        scene.rules.end_turn(&mut idle, true);
+        let saves = |made| !is_lost(&scene.after(step, made));
+        is_lost(&idle)
+            && saves(made)
+            && !step.any_move_without(scene, self, &mut |other| !self.is_foul(scene, other) && saves(other))
+    }
+}
+
+impl RestrictionPart for FoulRule {
+    fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool {
+        self.colour.is_some_and(|colour| colour != scene.mover())
+            || !self.is_foul(scene, made)
+            || self.may_save && !scene.is_trial && self.is_only_defence(scene, step, made)
+    }
+
+    fn for_bitboards(&self) -> Option<Restriction> {
+        (self.fouls == Fouls::All && self.colour == Some(0) && !self.may_save).then_some(Restriction::Renju)
+    }
+}

@@ -1,0 +1,235 @@
+//! A position of the general engine.
+
+use std::hash::{Hash, Hasher};
+
+use super::prelude::*;
+use crate::stones::hash_key;
+use crate::{MAX_SEATS, Outcome};
+
+pub(super) const MOST_HANDS: usize = 4;
+pub(super) const MOST_REGISTERS: usize = 12;
+
+/// Flags on cells, by which parts tell each other things.
+pub(crate) struct Marks;
+
+impl Marks {
+    /// A piece was put here in this turn.
+    pub const THIS_TURN: u8 = 1;
+    /// An effect of this turn moved a piece here.
+    pub const DISPLACED: u8 = 2;
+    /// A later step of this turn may remove this piece.
+    pub const TARGET: u8 = 4;
+    /// Becomes [`Self::RECALLED`] when the turn ends.
+    pub const NOTED: u8 = 8;
+    /// The previous turn noted this cell, for a restriction on this one.
+    pub const RECALLED: u8 = 16;
+    /// One of the pieces with this mark must move on its owner's next turn.
+    pub const DUTY: u8 = 32;
+    pub(super) const COUNT: usize = 6;
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Square {
+    pub piece: Piece,
+    pub marks: u8,
+    /// Belongs to the one part that has claimed it, and travels with the piece.
+    pub extra: u16,
+}
+
+/// All of a position but its cells.
+#[derive(Clone, Copy, Hash)]
+pub(crate) struct Core {
+    pub mover: u8,
+    /// Turns played, counted only as far as the rules can tell them apart.
+    pub turn: u16,
+    /// The way in which this turn is being played, once its first move is made.
+    pub way: Option<u8>,
+    pub step: u8,
+    /// Moves made in that step.
+    pub count: u8,
+    /// The first half of a move from one cell to another.
+    pub lifted: Option<Click>,
+    /// The latest move of this turn that involved a cell.
+    pub last: Move,
+    pub hands: [[u8; MOST_HANDS]; MAX_SEATS],
+    pub captures: [u8; MAX_SEATS],
+    pub registers: [u16; MOST_REGISTERS],
+    /// A hash that a restriction keeps from one turn for the next, and the one that will replace it.
+    pub recalled: [u64; 2],
+    /// Goes up when a part opens a new stage of the game.
+    pub stage: u8,
+    /// The colours whose goal must survive the reply.
+    pub standing: u8,
+    /// Whether the rules have had the two seats exchange colours.
+    pub swapped: bool,
+    /// A win names a colour.
+    pub outcome: Option<Outcome>,
+}
+
+pub(crate) struct State {
+    pub squares: Vec<Square>,
+    pub core: Core,
+    /// The cells whose piece has changed since the goals were last tested.
+    pub changed: Vec<Cell>,
+    /// In games that can cycle, the key at the start of each turn so far.
+    pub history: Vec<u64>,
+}
+
+impl Clone for State {
+    fn clone(&self) -> Self {
+        Self {
+            squares: self.squares.clone(),
+            core: self.core,
+            changed: self.changed.clone(),
+            history: self.history.clone(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.squares.clone_from(&source.squares);
+        self.core = source.core;
+        self.changed.clone_from(&source.changed);
+        self.history.clone_from(&source.history);
+    }
+}
+
+impl State {
+    pub(super) fn empty(
+        places: usize,
+        hands: [[u8; MOST_HANDS]; MAX_SEATS],
+        registers: [u16; MOST_REGISTERS],
+    ) -> Self {
+        let (mover, turn, way, step, count, lifted, captures, recalled, stage, standing, swapped, outcome) =
+            Default::default();
+        let core = Core {
+            mover,
+            turn,
+            way,
+            step,
+            count,
+            lifted,
+            last: Move::NONE,
+            hands,
+            captures,
+            registers,
+            recalled,
+            stage,
+            standing,
+            swapped,
+            outcome,
+        };
+        Self { squares: vec![Square::default(); places], core, changed: Vec::new(), history: Vec::new() }
+    }
+
+    /// A copy to try moves on. Without the history it is cheap, and never ends by repetition.
+    pub fn sketch(&self) -> Self {
+        Self {
+            squares: self.squares.clone(),
+            core: self.core,
+            changed: self.changed.clone(),
+            history: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn mover(&self) -> usize {
+        self.core.mover.into()
+    }
+
+    #[inline]
+    pub fn piece(&self, cell: Cell) -> Piece {
+        self.squares[usize::from(cell)].piece
+    }
+
+    #[inline]
+    pub fn square(&self, cell: Cell) -> Square {
+        self.squares[usize::from(cell)]
+    }
+
+    #[inline]
+    pub fn extra(&self, cell: Cell) -> u16 {
+        self.square(cell).extra
+    }
+
+    pub fn set_extra(&mut self, cell: Cell, extra: u16) {
+        self.squares[usize::from(cell)].extra = extra;
+    }
+
+    #[inline]
+    pub fn has(&self, cell: Cell, marks: u8) -> bool {
+        self.square(cell).marks & marks != 0
+    }
+
+    #[inline]
+    pub fn mark(&mut self, cell: Cell, marks: u8) {
+        self.squares[usize::from(cell)].marks |= marks;
+    }
+
+    pub fn unmark(&mut self, cell: Cell, marks: u8) {
+        self.squares[usize::from(cell)].marks &= !marks;
+    }
+
+    /// Replaces all that is on a cell. What was noted about the cell itself stays.
+    #[inline]
+    pub fn put(&mut self, cell: Cell, square: Square) {
+        const OF_THE_CELL: u8 = Marks::NOTED | Marks::RECALLED;
+        let place = &mut self.squares[usize::from(cell)];
+        *place = Square { marks: place.marks & OF_THE_CELL | square.marks & !OF_THE_CELL, ..square };
+        self.changed.push(cell);
+    }
+
+    #[inline]
+    pub fn set(&mut self, cell: Cell, piece: Piece) {
+        self.put(cell, Square { piece, ..Square::default() });
+    }
+
+    /// Moves all that is on `from` to `to`, replacing what was there.
+    pub fn carry(&mut self, from: Cell, to: Cell) {
+        let square = self.square(from);
+        self.set(from, Piece::EMPTY);
+        self.put(to, square);
+    }
+
+    /// Moves the contents of each of `cells` to the next, and of the last to the first.
+    pub fn cycle(&mut self, cells: &[Cell]) {
+        let mut carried = self.square(cells[cells.len() - 1]);
+        for &cell in cells {
+            let next = self.square(cell);
+            self.put(cell, carried);
+            carried = next;
+        }
+    }
+
+    /// Credits a colour with captured pieces, if a goal counts them. Otherwise they would only keep equal
+    /// positions apart.
+    pub fn count_captures(&mut self, rules: &Rules, colour: usize, count: usize) {
+        if rules.shared.counts_captures {
+            self.core.captures[colour] = self.core.captures[colour].saturating_add(count as u8);
+        }
+    }
+
+    /// A hash of the cells alone, without their marks.
+    pub fn board_key(&self) -> u64 {
+        self.hash_squares(0)
+    }
+
+    fn hash_squares(&self, marks: u8) -> u64 {
+        let word = |square: &Square| {
+            u64::from(square.piece.0) | u64::from(square.marks & marks) << 8 | u64::from(square.extra) << 16
+        };
+        let keys = self.squares.iter().zip(0_u64..).filter(|(square, _)| word(square) != 0);
+        keys.fold(0, |key, (square, place)| key ^ hash_key(place << 32 | word(square)))
+    }
+
+    /// A hash of all that decides the legal moves and their results, except earlier positions.
+    pub fn key(&self) -> u64 {
+        let mut hasher = rustc_hash::FxHasher::default();
+        self.core.hash(&mut hasher);
+        self.hash_squares(!0) ^ hash_key(hasher.finish())
+    }
+
+    /// As [`Self::key`], with the earlier positions.
+    pub fn hash(&self) -> u64 {
+        self.history.iter().fold(self.key(), |hash, &key| hash.wrapping_add(hash_key(key)))
+    }
+}

@@ -1,0 +1,295 @@
+//! Playing a turn click by click. A click is offered only if the turn can be finished after it.
+
+use arrayvec::ArrayVec;
+
+use super::prelude::*;
+use super::rules::{MOST_STEPS, MOST_WAYS};
+use super::step::InForce;
+use crate::Outcome;
+
+/// A position under its rules.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub rules: &'a Rules,
+    pub state: &'a State,
+    /// Set within a look ahead, where restrictions must not look ahead themselves.
+    pub is_trial: bool,
+}
+
+/// A step whose moves are open now.
+#[derive(Clone, Copy)]
+struct Open<'a> {
+    step: &'a Step,
+    way: u8,
+    number: u8,
+    /// Moves already made in it.
+    count: u8,
+    in_force: InForce,
+}
+
+#[derive(Default)]
+struct Options<'a> {
+    open: ArrayVec<Open<'a>, { MOST_WAYS * MOST_STEPS }>,
+    /// Whether the turn has begun and nothing more is demanded.
+    may_end: bool,
+}
+
+impl<'a> Scene<'a> {
+    #[inline]
+    pub fn new(rules: &'a Rules, state: &'a State) -> Self {
+        Self { rules, state, is_trial: false }
+    }
+
+    #[inline]
+    pub fn board(self) -> &'a Board {
+        self.rules.board()
+    }
+
+    #[inline]
+    pub fn mover(self) -> usize {
+        self.state.mover()
+    }
+
+    #[inline]
+    pub fn piece(self, cell: Cell) -> Piece {
+        self.state.piece(cell)
+    }
+
+    #[inline]
+    pub fn is_empty(self, cell: Cell) -> bool {
+        self.piece(cell).is_empty()
+    }
+
+    /// Whether the mover's supply, if it is limited, has a piece left.
+    #[inline]
+    pub fn has_in_hand(self, hand: Option<usize>) -> bool {
+        hand.is_none_or(|hand| self.state.core.hands[self.mover()][hand] > 0)
+    }
+
+    pub fn with(self, state: &'a State) -> Self {
+        Self { state, ..self }
+    }
+
+    /// Another position, seen within a look ahead.
+    pub fn trial(self, state: &'a State) -> Self {
+        Self { state, is_trial: true, ..self }
+    }
+
+    /// The position if `colour` were to start a turn now.
+    pub fn handed_to(self, colour: usize) -> State {
+        let mut state = self.state.sketch();
+        self.rules.close_turn(&mut state);
+        state.core.mover = colour as u8;
+        state
+    }
+
+    fn open_from(self, way: u8, (first, mut count): (u8, u8), options: &mut Options<'a>) -> bool {
+        for (step, number) in self.rules.ways[usize::from(way)].steps.iter().zip(0..).skip(first.into()) {
+            let open =
+                Open { step, way, number, count: std::mem::take(&mut count), in_force: step.in_force(self) };
+            options.open.push(open);
+            if open.count < step.least(self.state) && (!step.if_possible || self.has_move(open)) {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn options(self) -> Options<'a> {
+        let (core, mut options) = (&self.state.core, Options::default());
+        if let Some(way) = core.way {
+            options.may_end = self.open_from(way, (core.step, core.count), &mut options);
+            return options;
+        }
+        for is_fallback in [false, true] {
+            for (_, way) in self
+                .rules
+                .ways
+                .iter()
+                .zip(0..)
+                .filter(|(way, _)| way.is_fallback == is_fallback && way.condition.holds(self))
+            {
+                self.open_from(way, (0, 0), &mut options);
+            }
+            if !self.rules.has_fallback || options.open.iter().any(|&open| self.has_move(open)) {
+                break;
+            }
+            options.open.clear();
+        }
+        options
+    }
+
+    fn has_move(self, open: Open) -> bool {
+        open.step.any_move(self, open.in_force, &mut |step| self.can_finish_after(open, step))
+    }
+
+    fn can_finish_after(self, open: Open, step: Move) -> bool {
+        let demands = |later: &Step, made: u8| !later.if_possible && made < later.least(self.state);
+        let later = &self.rules.ways[usize::from(open.way)].steps[usize::from(open.number) + 1..];
+        if !demands(open.step, open.count + 1) && !later.iter().any(|later| demands(later, 0)) {
+            return true;
+        }
+        let mut next = self.state.sketch();
+        advance(self.rules, &mut next, open, step);
+        let options = self.with(&next).options();
+        next.core.outcome.is_some()
+            || options.may_end
+            || options.open.iter().any(|&open| self.with(&next).has_move(open))
+    }
+
+    /// Whether the mover has any move, a pass aside.
+    pub fn can_move(self) -> bool {
+        self.options().open.iter().any(|&open| self.has_move(open))
+    }
+
+    fn accepts(self, open: Open, first: Click, to: Option<Cell>) -> bool {
+        open.step.any_move_from(self, open.in_force, first, &mut |step| {
+            to.is_none_or(|to| step.to == to) && self.can_finish_after(open, step)
+        })
+    }
+
+    /// The open steps that have `first` among their clicks.
+    fn owners<'b>(options: &'b Options<'a>, first: Click) -> impl Iterator<Item = Open<'a>> + use<'a, 'b> {
+        options.open.iter().copied().filter(move |open| open.step.clicks.binary_search(&first).is_ok())
+    }
+
+    /// The legal clicks of an unfinished game, in order.
+    pub fn legal(self) -> Vec<Click> {
+        let (options, mut clicks) = (self.options(), Vec::new());
+        if let Some(first) = self.state.core.lifted {
+            for open in Self::owners(&options, first).filter(|open| open.step.action.has_target()) {
+                open.step.any_move_from(self, open.in_force, first, &mut |step| {
+                    clicks.extend(
+                        self.can_finish_after(open, step).then_some(Click { cell: step.to, ..first }),
+                    );
+                    false
+                });
+            }
+        } else {
+            for &open in &options.open {
+                clicks.extend(open.step.clicks.iter().filter(|&&first| self.accepts(open, first, None)));
+            }
+            if options.may_end || clicks.is_empty() {
+                clicks.push(if options.may_end { Builder::END_TURN } else { Builder::PASS });
+            }
+        }
+        clicks.sort_unstable();
+        clicks.dedup();
+        clicks
+    }
+
+    /// A uniformly random legal click. Trying a few at random is much quicker than listing all.
+    pub fn random_click(self, rng: &mut fastrand::Rng) -> Click {
+        const TRIES: usize = 12;
+        let options = self.options();
+        if let ([open], None, false) = (&options.open[..], self.state.core.lifted, options.may_end) {
+            let mut tries =
+                std::iter::repeat_with(|| open.step.clicks[rng.usize(..open.step.clicks.len())]).take(TRIES);
+            if let Some(click) = tries.find(|&click| self.accepts(*open, click, None)) {
+                return click;
+            }
+        }
+        let legal = self.legal();
+        legal[rng.usize(..legal.len())]
+    }
+
+    /// A click that two open steps both take, unless both go on to a target.
+    pub(super) fn ambiguous_click(self) -> Option<Click> {
+        let options = self.options();
+        self.legal().into_iter().find(|&click| {
+            let takers: Vec<_> =
+                Self::owners(&options, click).filter(|&open| self.accepts(open, click, None)).collect();
+            takers.len() > 1 && takers.iter().any(|open| !open.step.action.has_target())
+        })
+    }
+
+    /// The position after one move of `step`, with the turn carried as far as it goes by itself.
+    pub fn after(self, step: &Step, made: Move) -> State {
+        let mut next = self.state.sketch();
+        let (way, number) = self.rules.place_of(step);
+        let count = if self.state.core.way == Some(way) && self.state.core.step == number {
+            self.state.core.count
+        } else {
+            0
+        };
+        make(self.rules, &mut next, Open { step, way, number, count, in_force: InForce::NONE }, made, true);
+        next
+    }
+
+    /// Whether the mover can win before the turn is over.
+    pub fn can_win(self) -> bool {
+        let (scene, win) = (self.trial(self.state), Some(Outcome::Win(self.state.core.mover)));
+        let wins_with = |open: Open, step| {
+            let next = scene.after(open.step, step);
+            next.core.outcome == win
+                || next.core.outcome.is_none() && next.core.way.is_some() && scene.with(&next).can_win()
+        };
+        self.state.core.outcome.is_none()
+            && scene
+                .options()
+                .open
+                .iter()
+                .any(|&open| open.step.any_move(scene, open.in_force, &mut |step| wins_with(open, step)))
+    }
+}
+
+/// Makes a move, counts it, and tests the goals if they are tested after each.
+fn advance(rules: &Rules, state: &mut State, open: Open, step: Move) {
+    open.step.apply(rules, state, step);
+    let is_done = open.count + 1 >= open.step.most(state);
+    let core = &mut state.core;
+    (core.lifted, core.way) = (None, Some(open.way));
+    (core.step, core.count) = if is_done { (open.number + 1, 0) } else { (open.number, open.count + 1) };
+    if rules.ending.after_each_move {
+        rules.judge(state, false);
+    }
+}
+
+/// As [`advance`], and ends the turn if nothing more can be done in it. Says whether it did.
+fn make(rules: &Rules, state: &mut State, open: Open, step: Move, is_trial: bool) -> bool {
+    advance(rules, state, open, step);
+    let is_over = state.core.outcome.is_some() || !Scene { rules, state, is_trial }.can_move();
+    if is_over {
+        rules.end_turn(state, is_trial);
+    }
+    is_over
+}
+
+impl Rules {
+    /// Plays a legal click, and says whether the turn is over.
+    pub(super) fn click(&self, state: &mut State, click: Click) -> bool {
+        if click == Builder::PASS || click == Builder::END_TURN {
+            self.end_turn(state, false);
+            return true;
+        }
+        let scene = Scene::new(self, state);
+        let (first, to) = state.core.lifted.map_or((click, None), |first| (first, Some(click.cell)));
+        let options = scene.options();
+        let mut owners = Scene::owners(&options, first)
+            .filter(|open| {
+                (to.is_none() || open.step.action.has_target()) && open.step.action.can_start(scene, first)
+            })
+            .peekable();
+        // A click known to be legal needs no further test unless several steps could be meant.
+        let open = std::iter::from_fn(|| owners.next().map(|open| (open, owners.peek().is_none())))
+            .find(|&(open, is_last)| is_last || scene.accepts(open, first, to));
+        let Open { way, number, count, in_force, .. } = open.expect("the click is legal").0;
+        let open = Open {
+            step: &self.ways[usize::from(way)].steps[usize::from(number)],
+            way,
+            number,
+            count,
+            in_force,
+        };
+        drop(owners);
+        drop(options);
+        match to {
+            Some(to) => make(self, state, open, Move::double(first, to), false),
+            None if open.step.action.has_target() => {
+                state.core.lifted = Some(first);
+                false
+            }
+            None => make(self, state, open, Move::single(first), false),
+        }
+    }
+}

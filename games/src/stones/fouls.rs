@@ -1,0 +1,89 @@
+//! Whether a stone is a foul, by the Renju International Federation's rules, on any board of lines.
+
+use super::goal::{Goal, LineBits};
+use crate::grid::bits;
+
+pub(super) const FIVE: Goal = Goal::exactly(5);
+
+/// What is forbidden.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fouls {
+    /// Overlines, two fours and two threes.
+    All,
+    DoubleThree,
+}
+
+/// Stones that are imagined on the board while a point is judged, newest first.
+pub(crate) struct Imagined<'a> {
+    pub cell: usize,
+    pub earlier: Option<&'a Imagined<'a>>,
+}
+
+impl Imagined<'_> {
+    #[inline]
+    pub fn cells(&self) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(self), |stone| stone.earlier).map(|stone| stone.cell)
+    }
+}
+
+/// A board as one colour sees it, with up to `N` lines through a cell.
+pub(crate) trait Lines<const N: usize> {
+    /// For each line through the newest stone: its number, that stone's bit, and its contents with all the stones.
+    fn through(&self, stones: &Imagined) -> [(usize, u32, LineBits); N];
+
+    fn cell(&self, line: usize, bit: u32) -> usize;
+}
+
+/// The first cells of the runs of four that no, one or two more stones would make a *straight four*: four
+/// in a row that either end completes to exactly five.
+#[inline]
+pub(super) fn straight_fours(line: LineBits) -> [u64; 3] {
+    let open = (line.empty << 1) & (line.empty >> 4) & !(line.own << 2) & !(line.own >> 5);
+    Goal::at_least(4).windows(line).map(|runs: u64| runs & open)
+}
+
+/// How many distinct sets of four stones the windows hold. The two windows of a straight four hold one.
+#[inline]
+pub(super) fn count_fours(goal: Goal, windows: u64, own: u64) -> u32 {
+    let same_stones = windows & (windows >> 1) & !own & !(own >> goal.length);
+    windows.count_ones() - same_stones.count_ones()
+}
+
+fn makes_five(lines: &[(usize, u32, LineBits)]) -> bool {
+    lines.iter().any(|&(_, bit, line)| FIVE.windows::<1>(line)[0] & FIVE.covering(bit) != 0)
+}
+
+/// Whether the newest imagined stone is a foul. Without `verify`, every three counts as real.
+pub(crate) fn is_foul<const N: usize>(
+    board: &impl Lines<N>,
+    stones: &Imagined,
+    fouls: Fouls,
+    verify: bool,
+) -> bool {
+    let lines = board.through(stones);
+    if makes_five(&lines) {
+        return false;
+    }
+    let mut fours = 0;
+    let mut extensions = [0; N];
+    for (&(_, bit, line), extensions) in lines.iter().zip(&mut extensions) {
+        let (six, four) = (Goal::at_least(6), Goal::at_least(4));
+        let [overlines] = six.windows(line);
+        let [_, near_five] = FIVE.windows(line);
+        fours += count_fours(FIVE, near_five & FIVE.covering(bit), line.own);
+        if fouls == Fouls::All && (overlines & six.covering(bit) != 0 || fours >= 2) {
+            return true;
+        }
+        *extensions = four.cells_of(straight_fours(line)[1] & four.covering(bit)) & line.empty;
+    }
+    if extensions.iter().filter(|&&cells| cells != 0).count() < 2 {
+        return false;
+    }
+    let is_real = |axis: &usize| {
+        bits(extensions[*axis]).any(|bit| {
+            let extended = Imagined { cell: board.cell(lines[*axis].0, bit), earlier: Some(stones) };
+            !makes_five(&board.through(&extended)) && !is_foul(board, &extended, fouls, true)
+        })
+    };
+    !verify || (0..N).filter(is_real).nth(1).is_some()
+}
