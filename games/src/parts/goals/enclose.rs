@@ -1,4 +1,4 @@
-//! An enemy piece has no path to the rim through cells that are free of the mover's pieces.
+//! An enemy piece has no path to the rim through cells that are free of a colour's pieces.
 
 use super::{Found, GoalPart};
 use crate::parts::prelude::*;
@@ -10,26 +10,28 @@ pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalP
     Ok(Box::new(Enclose))
 }
 
+/// The cells that `colour` shuts in together with `start`, if an enemy piece is among them.
+fn enclosure(scene: Scene, colour: usize, start: Cell) -> Option<Vec<Cell>> {
+    let (board, is_wall) = (scene.board(), |cell| scene.piece(cell).owner() == Some(colour));
+    // Most cells see the rim along a line, which spares the flood.
+    let sees_rim = || board.rays(start).any(|mut ray| ray.line.is_orthogonal && !ray.any(is_wall));
+    if is_wall(start) || board.is_on_rim(start) || sees_rim() {
+        return None;
+    }
+    let region = board.flood(&[start], Directions::Orthogonal, |cell| !is_wall(cell));
+    let is_shut = !region.iter().any(|&cell| board.is_on_rim(cell));
+    (is_shut && region.iter().any(|&cell| scene.piece(cell).opposes(colour))).then_some(region)
+}
+
 impl GoalPart for Enclose {
     fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
-        let (board, is_own) = (scene.board(), |cell| Selector::Own.matches(scene, cell));
-        let sides = |cell| board.neighbours(cell, Directions::Orthogonal).iter().copied();
-        // Most cells see the rim along a line, which spares the flood.
-        let sees_rim = |cell| {
-            board.is_on_rim(cell)
-                || board.rays(cell).any(|mut ray| ray.line.is_orthogonal && !ray.any(is_own))
-        };
-        for start in changed
-            .iter()
-            .filter(|&&cell| is_own(cell))
-            .flat_map(|&cell| sides(cell))
-            .filter(|&cell| !is_own(cell) && !sees_rim(cell))
-        {
-            let region = board.flood(&[start], Directions::Orthogonal, |cell| !is_own(cell));
-            if !region.iter().any(|&cell| board.is_on_rim(cell))
-                && region.iter().any(|&cell| Selector::Enemy.matches(scene, cell))
-            {
-                found(scene.mover(), &region);
+        for &cell in changed {
+            let Some(owner) = scene.piece(cell).owner() else { continue };
+            // A piece can close a wall of its own colour, or land inside one of another.
+            let closed =
+                scene.board().neighbours(cell, Directions::Orthogonal).iter().map(|&side| (owner, side));
+            for (colour, start) in closed.chain((0..scene.rules.colours()).map(|colour| (colour, cell))) {
+                enclosure(scene, colour, start).into_iter().for_each(|region| found(colour, &region));
             }
         }
     }
