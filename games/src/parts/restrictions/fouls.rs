@@ -53,6 +53,20 @@ impl Lines<MOST_AXES> for View<'_> {
     }
 }
 
+/// Whether `enemy` has won, or can win next turn however the turn in progress is finished.
+fn is_lost_to(scene: Scene, enemy: usize) -> bool {
+    let is_lost_after = |click| {
+        let mut next = scene.state.sketch();
+        scene.rules.play(&mut next, scene.rules.action(click));
+        is_lost_to(scene.with(&next), enemy)
+    };
+    match scene.state.core.outcome {
+        Some(outcome) => outcome == Outcome::Win(enemy as u8),
+        None if scene.mover() == enemy => scene.can_win(),
+        None => scene.legal().into_iter().all(is_lost_after),
+    }
+}
+
 impl FoulRule {
     fn is_foul(&self, scene: Scene, made: Move) -> bool {
         // Any foul needs four stones near the cell.
@@ -72,10 +86,7 @@ impl FoulRule {
 
     fn is_only_defence(&self, scene: Scene, step: &Step, made: Move) -> bool {
         let (scene, enemy) = (scene.trial(scene.state), 1 - scene.mover());
-        let is_lost = |state: &State| {
-            state.core.outcome == Some(Outcome::Win(enemy as u8))
-                || scene.with(state).can_win() && state.mover() == enemy
-        };
+        let is_lost = |state: &State| is_lost_to(scene.with(state), enemy);
         let mut idle = scene.state.sketch();
         scene.rules.end_turn(&mut idle, true);
         let saves = |made| !is_lost(&scene.after(step, made));
