@@ -1,0 +1,43 @@
+//! Games in which a line removes an enemy stone.
+
+use crate::Script;
+
+#[rustfmt::skip]
+pub const SCRIPTS: &[Script] = &[
+    ("dara", "four may not be placed", "set a1 b1 d1 / a5; cannot c1"),
+    ("dara", "a placed three takes nothing", "set a1 b1 / a5; cannot a1; c1; seat 1"),
+    ("dara:niger=true", "three may not be placed", "set a1 b1 / a5; cannot c1"),
+    ("dara:columns=4,rows=1", "a stone without a cell is lost",
+        "set a1..c1 /; only discard; discard; seat 1; shows black 8"),
+    ("dara:stones=3", "steps are orthogonal, and never make four",
+        "set a1 b1 d1 c2 / a5..c5; cannot c2-c1 c2-d3; can c2-c3"),
+    ("dara:stones=3", "a three takes a stone outside threes",
+        "set a1 b1 c2 / a5..c5 f3; c2-c1; only f3; f3; seat 1"),
+    ("dara:stones=3", "or none", "set a1 b1 c2 / a5..c5; c2-c1; seat 1; stones 6"),
+    ("dara:stones=3", "a diagonal takes nothing", "set a1 b2 c2 / a5 c5 f3; c2-c3; seat 1"),
+    ("dara:stones=3", "two stones lose", "set a1 b1 c2 / a5 c5 f3; c2-c1 f3; wins 0"),
+    ("dara:stones=3", "so does having no move", "set c1 b2 a4 / a1 b1 a2; a4-a3; wins 0"),
+    ("wali", "not orthogonally next to an own stone", "c3 d3; cannot c2 b3; can d4 e3"),
+    ("wali:columns=3,rows=2", "a player passes until neither can place",
+        "set b1 c2 / a2; only pass; pass; only c1; c1; seat 0; shows black 0, white 0; can b1-a1"),
+    ("wali:stones=1", "a three takes any stone", "set a1 b1 c2 / a5..c5; cannot c2-d3; c2-c1; only a5..c5"),
+    ("wali:stones=1", "four are legal, and take nothing", "set a1 b1 d1 c2 / a5; c2-c1; seat 1"),
+    ("wali:stones=1", "the last stone must be taken",
+        "set a1 b1 c2 / a5 f5; c2-c1 f5; open; a5-a4 c1-c2 a4-a5 c2-c1 a5; wins 0"),
+    ("bolotoudou", "two stones a turn, never three in a row",
+        "a1; seat 0; b1; seat 1; a5 b5; cannot c1 discard; a2; cannot a3; can b2"),
+    ("bolotoudou:columns=3,rows=1", "stones without a cell are lost",
+        "a1 b1 c1; only discard; discard; seat 0; discard discard; seat 1; shows black 8, white 10"),
+    ("bolotoudou:stones=3", "a three may take from its side",
+        "set b2 c2 d3 f5 / a2 e2 b1 c3 f1; d3-d2; only b1 c3 end-turn; b1; empty b1; seat 1"),
+    ("bolotoudou:stones=3", "a stone of it moves next, once",
+        "set b2 c2 d3 f5 / a2 b1 c4 f1; d3-d2 b1 f1-f2; only b2..d2; b2-b1 f2-f1; can f5-f4"),
+    ("bolotoudou:stones=3", "also if nothing was taken",
+        "set b2 c2 d3 f5 / a2 b1 f1; d3-d2 end-turn f1-f2; only b2..d2"),
+    ("bolotoudou:stones=3", "unless none can",
+        "set a1 b1 c2 f5 / a2 b2 d1 d2; c2-c1 end-turn d2-c2 end-turn; only f5"),
+    ("bolotoudou:stones=3", "four count as three", "set a2 b2 d2 c3 / a1 f1 f5; c3-c2; only a1 end-turn"),
+    ("bolotoudou:stones=3", "two runs take one stone, and both are bound",
+        "set a2 b2 c3 c4 d2 f5 / a1 d4 f1 f3; d2-c2; only a1 d4 end-turn; a1 f1-e1; only a2..c2 c3 c4"),
+    ("bolotoudou:stones=3", "two stones lose", "set b2 c2 d3 / b1 f1 f5; d3-d2 b1; wins 0"),
+];
