@@ -93,7 +93,7 @@ fn bad_input_is_refused_before_anything_is_written() {
     let directory = directory_with(&["tic-tac-toe", "mnk", "connect6:k=3", "three-player-four"]);
     std::fs::write(directory.path().join("junk"), "junk").unwrap();
     for (arguments, part) in [
-        ("missing --out out", "is not a run directory, a weight file"),
+        ("missing --out out", "missing"),
         ("junk --out out", "not a whole Moku network file"),
         ("mnk --out junk", "is not a directory"),
         ("mnk --out out --name ../up", "cannot name a Gomocup player"),

@@ -13,7 +13,12 @@ use moku_games::Variant;
 use crate::Weights;
 
 /// The networks that Moku ships: each one's game, and its gzipped weight file.
-const SHIPPED: &[(&str, &[u8])] = &[];
+const SHIPPED: &[(&str, &[u8])] = &[
+    ("gomoku-freestyle", include_bytes!("../networks/gomoku-freestyle.safetensors.gz")),
+    ("gomoku", include_bytes!("../networks/gomoku.safetensors.gz")),
+    ("renju", include_bytes!("../networks/renju.safetensors.gz")),
+    ("caro", include_bytes!("../networks/caro.safetensors.gz")),
+];
 
 const FORMAT: u32 = 1;
 const MOST_BYTES: u64 = 4 << 30;
@@ -34,6 +39,11 @@ impl Library {
     /// The games that the networks were trained for.
     pub fn games(&self) -> impl Iterator<Item = &Variant> {
         self.0.iter().map(|(variant, _)| variant)
+    }
+
+    /// The networks' compressed bytes, as a program holds them.
+    pub fn packed(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().map(|(_, packed)| &packed[..])
     }
 
     /// Adds a network. Among equally suitable ones, the earliest is picked.

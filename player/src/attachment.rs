@@ -13,15 +13,25 @@ use moku_infer::Library;
 const MARK: &[u8; 8] = b"MOKUNETS";
 const TRAILER_BYTES: u64 = 16;
 const MOST_BYTES: u64 = 4 << 30;
+/// Built-in networks take memory only as they are read.
+const BUILTIN_BYTES_READ: usize = 2 << 20;
 
-/// Writes the player `template` to `target` with `networks` in place of any that it had. The target is
-/// executable, and is replaced in one step.
+/// Writes the player `template` to `target` with `networks` in place of any that it had, the built-in ones
+/// included. The target is executable, and is replaced in one step.
 pub fn attach(template: &Path, networks: &Library, target: &Path) -> Result<()> {
     let mut bytes = read_bytes(template, MOST_BYTES)?;
     let attached = locate(&mut std::io::Cursor::new(&bytes))
         .with_context(|| format!("cannot use {}", template.display()))?;
     if let Some((start, _)) = attached {
         bytes.truncate(start as usize);
+    }
+    // A player with networks of its own never reads the built-in ones. As zeros they take no room in a zip.
+    for packed in Library::builtin().packed().filter(|_| networks.games().next().is_some()) {
+        if let Some(start) =
+            bytes.windows(packed.len()).position(|window| window[0] == packed[0] && window == packed)
+        {
+            bytes[start..][..packed.len()].fill(0);
+        }
     }
     let networks = networks.to_bytes();
     bytes.extend(&networks);
@@ -30,7 +40,7 @@ pub fn attach(template: &Path, networks: &Library, target: &Path) -> Result<()> 
     write_executable(target, &bytes)
 }
 
-/// The networks attached to the running program, and the bytes that they take.
+/// The networks attached to the running program, or else the built-in ones, and the bytes that they take.
 pub(crate) fn own_networks() -> Result<(Library, usize)> {
     // Linux's link still leads to the running file after a trainer has replaced it.
     let link = if cfg!(target_os = "linux") { File::open("/proc/self/exe").ok() } else { None };
@@ -38,7 +48,9 @@ pub(crate) fn own_networks() -> Result<(Library, usize)> {
         Some(file) => file,
         None => File::open(std::env::current_exe()?)?,
     };
-    let Some((start, length)) = locate(&mut file)? else { return Ok((Library::default(), 0)) };
+    let Some((start, length)) = locate(&mut file)? else {
+        return Ok((Library::builtin(), BUILTIN_BYTES_READ));
+    };
     let mut bytes = vec![0; length as usize];
     file.seek(SeekFrom::Start(start))?;
     file.read_exact(&mut bytes)?;

@@ -44,7 +44,6 @@ impl Session {
             Ok(found) => (found, None),
             Err(error) => (Default::default(), Some(error)),
         };
-        networks.append(Library::builtin());
         Self {
             inbox,
             networks,

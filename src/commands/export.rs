@@ -35,15 +35,12 @@ enum System {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut networks = gather(&args.players)?;
+    let networks = gather(&args.players)?;
     let target = match args.target {
         System::Linux => Target::Linux,
         System::Windows => Target::Windows,
     };
     let package = Package::write(&networks, target, &args.name, &args.out)?;
-    if args.players.iter().any(|player| player == "builtin") {
-        networks.append(Library::builtin());
-    }
     let (program, zip) = (package.program.display(), package.zip.display());
     let (megabytes, fits) = (package.zip_bytes as f64 / 1e6, package.zip_bytes <= Package::MOST_ZIP_BYTES);
     if !fits {
@@ -83,7 +80,6 @@ pub fn run(args: Args) -> Result<()> {
 /// The networks to attach.
 fn gather(players: &[String]) -> Result<Library> {
     let mut networks = Library::default();
-    // Every player holds the built-in networks already.
     for player in players.iter().filter(|&player| player != "builtin") {
         let weights = player.parse::<PlayerSpec>()?.weights(None)?;
         let game = &weights.variant;
@@ -97,6 +93,10 @@ fn gather(players: &[String]) -> Result<Library> {
             "{player} is a second network for {game}, which would never be used; name one for each game"
         );
         networks.push(&weights)?;
+    }
+    // These come last, so that a network that is named wins over a built-in one for the same game.
+    if players.iter().any(|player| player == "builtin") {
+        networks.append(Library::builtin());
     }
     Ok(networks)
 }
