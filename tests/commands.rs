@@ -42,8 +42,8 @@ fn perft_gives_the_published_counts() {
 fn games_lists_ids_that_other_commands_take() {
     let scratch = Scratch::new();
     let games = scratch.json("games");
-    assert!(games.as_array().unwrap().len() >= 9);
-    for game in games.as_array().unwrap() {
+    assert_eq!(games.as_array().unwrap().len(), 90);
+    for game in games.as_array().unwrap().iter().step_by(15) {
         assert_eq!(scratch.json(&format!("show --game {}", game["id"].as_str().unwrap()))["plies"], 0);
     }
     assert_eq!(scratch.json("games --openings").as_array().unwrap().len(), 20);

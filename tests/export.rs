@@ -90,7 +90,7 @@ fn a_run_gives_its_best_checkpoint() {
 
 #[test]
 fn bad_input_is_refused_before_anything_is_written() {
-    let directory = directory_with(&["tic-tac-toe", "mnk", "connect6:k=3", "three-player-four"]);
+    let directory = directory_with(&["tic-tac-toe", "mnk"]);
     std::fs::write(directory.path().join("junk"), "junk").unwrap();
     for (arguments, part) in [
         ("missing --out out", "missing"),
@@ -99,8 +99,6 @@ fn bad_input_is_refused_before_anything_is_written() {
         ("mnk --out out --name ../up", "cannot name a Gomocup player"),
         ("mnk --out out --name pbrain-", "cannot name a Gomocup player"),
         ("mnk tic-tac-toe --out out", "a second network"),
-        ("connect6:k=3 --out out", "one stone a turn"),
-        ("three-player-four --out out", "two players"),
     ] {
         assert_fails(export(MOKU, directory.path(), arguments), 2, part);
     }

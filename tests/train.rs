@@ -25,7 +25,7 @@ fn best_weights(scratch: &Scratch, run: &str) -> Weights {
 }
 
 #[test]
-fn every_game_trains_and_its_network_plays() {
+fn every_bitboard_game_trains_and_its_network_plays() {
     let scratch = quick();
     let games = [
         "tic-tac-toe",

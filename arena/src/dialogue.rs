@@ -16,19 +16,20 @@ const START_INTERVAL: Duration = Duration::from_secs(1);
 /// How long an engine may be deaf before a request, and how often it is called meanwhile.
 const DEAF_TIME: Duration = Duration::from_secs(2);
 const PING_INTERVAL: Duration = Duration::from_millis(20);
+const PROBE_TIME: Duration = Duration::from_secs(3);
 const END_TIME: Duration = Duration::from_millis(500);
 /// The protocol's way to say that time is unlimited.
 const UNLIMITED: u128 = i32::MAX as u128;
 
 /// A stone and its colour.
-pub(crate) type Stone = (Action, usize);
+type Stone = (Action, usize);
 
 /// An engine in one game.
 pub(crate) struct Dialogue<'a> {
     engine: &'a Engine,
     process: Process,
     stop: &'a AtomicBool,
-    /// The stones on the engine's board, once it has made a normal move.
+    /// The stones on the engine's board, once it has made a normal move; under the extension, the actions.
     known_stones: Option<usize>,
     answers_about: bool,
 
@@ -55,9 +56,9 @@ impl<'a> Dialogue<'a> {
         };
         dialogue.start(variant, START_TIME + clock.control.tolerance)?;
         let milliseconds = |time: Duration| time.as_millis().clamp(1, UNLIMITED);
-        let mut text = format!(
-            "INFO rule {}\nINFO timeout_turn {}\nINFO timeout_match {}\nINFO game_type 1\n",
-            engine.rule,
+        let mut text = engine.rule.map(|rule| format!("INFO rule {rule}\n")).unwrap_or_default();
+        text += &format!(
+            "INFO timeout_turn {}\nINFO timeout_match {}\nINFO game_type 1\n",
             clock.turn.or(clock.control.game).map_or(UNLIMITED, milliseconds),
             clock.control.game.map_or(0, milliseconds),
         );
@@ -72,6 +73,7 @@ impl<'a> Dialogue<'a> {
 
     fn start(&mut self, variant: &Variant, patience: Duration) -> Result<(), Fault> {
         let command = match (variant.width(), variant.height()) {
+            _ if self.engine.rule.is_none() => any_game(variant),
             (width, height) if width == height => format!("START {width}"),
             (width, height) => format!("RECTSTART {width},{height}"),
         };
@@ -96,13 +98,19 @@ impl<'a> Dialogue<'a> {
         Err(Fault::new(Cause::Timeout, format!("did not answer {command} in {patience:.1?}")))
     }
 
-    /// The engine's next actions, unchecked, and the time that they took. There are several only under Swap2.
+    /// The engine's next actions, unchecked, and the time that they took. There are several only under Swap2 and
+    /// the extension.
     pub fn ask(
         &mut self,
         game: &Game,
-        stones: &[Stone],
+        history: &[Action],
         clock: &Clock,
     ) -> Result<(Vec<Action>, Duration), Fault> {
+        if self.engine.rule.is_none() {
+            return self.ask_any_turn(game, history, clock);
+        }
+        let stones: &Vec<Stone> =
+            &history.iter().filter_map(|&cell| Some((cell, game.colour_at(cell)?))).collect();
         if !game.in_opening() {
             return self.ask_move(game, stones, clock);
         }
@@ -114,6 +122,29 @@ impl<'a> Dialogue<'a> {
             }
             reply => reply,
         }
+    }
+
+    fn ask_any_turn(
+        &mut self,
+        game: &Game,
+        history: &[Action],
+        clock: &Clock,
+    ) -> Result<(Vec<Action>, Duration), Fault> {
+        let news = game.variant().format_moves(&history[self.known_stones.unwrap_or(0)..]);
+        let (reply, time) = self.request(&format!("MOKUTURN {news}"), clock, false)?;
+        let turn = game.variant().parse_moves(after_word(&reply, "MOKUTURN").unwrap_or(&reply));
+        let (turn, mut after) = (turn.map_err(|error| illegal(&reply, &error.to_string()))?, game.clone());
+        for &action in &turn {
+            if after.plies() != game.plies() {
+                return Err(illegal(&reply, "it is more than one turn"));
+            }
+            after.try_play(action).map_err(|error| illegal(&reply, &error.to_string()))?;
+        }
+        if after.plies() == game.plies() {
+            return Err(illegal(&reply, "it is not a whole turn"));
+        }
+        self.known_stones = Some(history.len() + turn.len());
+        Ok((turn, time))
     }
 
     fn ask_move(
@@ -169,7 +200,7 @@ impl<'a> Dialogue<'a> {
         self.process.send(&format!("INFO time_left {left}\n{request}"));
         let (mut last_words, mut may_suggest) = (String::new(), true);
         while let Some(line) = self.process.read(asked + allowed, self.stop)? {
-            if numbers(&line).is_some() || is_swap(&line) {
+            if numbers(&line).is_some() || is_swap(&line) || after_word(&line, "MOKUTURN").is_some() {
                 return Ok((line, asked.elapsed()));
             } else if let Some(point) = after_word(&line, "SUGGEST").filter(|_| may_suggest) {
                 may_suggest = false;
@@ -206,6 +237,20 @@ impl<'a> Dialogue<'a> {
         self.process.send("END");
         self.process.wait(END_TIME);
     }
+}
+
+fn any_game(variant: &Variant) -> String {
+    format!("MOKUGAME {} {}", variant.opening().id, variant.without_opening())
+}
+
+/// Whether a new process accepts the game through Moku's extension.
+pub(crate) fn knows_game(process: &mut Process, variant: &Variant) -> bool {
+    process.send(&any_game(variant));
+    let (deadline, never) = (Instant::now() + PROBE_TIME, AtomicBool::new(false));
+    let mut lines = std::iter::from_fn(|| process.read(deadline, &never).ok().flatten());
+    lines
+        .find(|line| line.eq_ignore_ascii_case("OK") || is_complaint(line))
+        .is_some_and(|line| !is_complaint(&line))
 }
 
 fn point(game: &Game, cell: Action) -> String {

@@ -8,6 +8,7 @@ use moku_base::{input_error, require};
 use moku_games::Variant;
 
 use crate::Budget;
+use crate::dialogue::knows_game;
 use crate::forfeit::{Cause, Fault};
 use crate::process::{Process, Program};
 
@@ -20,7 +21,8 @@ const AMPLE_TIME_PER_NODE: Duration = Duration::from_micros(100);
 /// that no game depends on an earlier one.
 pub(crate) struct Engine {
     program: Program,
-    pub rule: u32,
+    /// Absent if the game needs Moku's extension of the protocol.
+    pub rule: Option<u32>,
     budget: Option<Budget>,
     /// Keys and values for `INFO`.
     pub settings: Vec<(String, String)>,
@@ -30,24 +32,19 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub fn new(command: &str, budget: Option<Budget>, variant: &Variant) -> Result<Self> {
-        let rule = variant.gomocup_rule().ok_or_else(|| {
-            input_error!(
-                "the Gomocup protocol cannot express {variant}; engines play gomoku-freestyle, gomoku, renju \
-                 and caro"
-            )
-        })?;
-        let opening = variant.opening().id;
-        require!(
-            ["free", "swap2"].contains(&opening) || variant.needs_book(),
-            "the Gomocup protocol cannot express the opening `{opening}`; use opening=swap2, or start from \
-             listed positions with --openings"
-        );
+        let has_usual_opening = ["free", "swap2"].contains(&variant.opening().id) || variant.needs_book();
+        let rule = variant.gomocup_rule().filter(|_| has_usual_opening);
         let program = Program::parse(command)?;
-        let first = Process::start(&program).map_err(|error| {
+        let mut first = Process::start(&program).map_err(|error| {
             input_error!(
                 "cannot start `{command}`: {error}; name an executable program, in quotes if its path has spaces"
             )
         })?;
+        require!(
+            rule.is_some() || knows_game(&mut first, variant),
+            "the Gomocup protocol cannot express {variant}, and `{command}` does not play it through Moku's extension. \
+             Other engines play gomoku-freestyle, gomoku, renju and caro, with opening=swap2 or from --openings"
+        );
         let mut engine = Self { program, rule, budget, settings: Vec::new(), first: Mutex::new(Some(first)) };
         if let Some(Budget::Simulations(nodes)) = budget {
             engine.set("max_node", &nodes.to_string())?;

@@ -8,7 +8,7 @@ use moku_base::{input_error, unknown};
 use moku_games::{Action, Game, Variant};
 
 use crate::clock::Clock;
-use crate::dialogue::{Dialogue, Stone};
+use crate::dialogue::Dialogue;
 use crate::engine::Engine;
 use crate::forfeit::{Cause, Fault};
 use crate::spec::Kind;
@@ -145,9 +145,7 @@ impl Seated<'_> {
                     Some(dialogue) => dialogue,
                     None => dialogue.insert(Dialogue::open(engine, game.variant(), &self.clock, self.stop)?),
                 };
-                let stones: Vec<Stone> =
-                    history.iter().filter_map(|&cell| Some((cell, game.colour_at(cell)?))).collect();
-                return dialogue.ask(game, &stones, &self.clock);
+                return dialogue.ask(game, history, &self.clock);
             }
             _ => legal[self.rng.usize(..legal.len())],
         };

@@ -12,5 +12,4 @@ mod session;
 
 pub use attachment::attach;
 pub use export::{EntryTest, Package, Target, find_template};
-pub use play::is_playable;
 pub use session::run;

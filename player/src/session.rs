@@ -7,7 +7,7 @@ use moku_games::{Game, Variant};
 use moku_infer::Library;
 
 use crate::attachment::own_networks;
-use crate::play::{Board, Clock, Engine, Swap2Turn, Task, choose_game, point_of};
+use crate::play::{Board, Clock, Engine, Swap2Turn, Task, choose_game, named_game, point_of};
 use crate::protocol::{Command, Inbox, Point, Request, Settings, Side, Stone, say};
 
 /// Answers standard input until `END` or its end.
@@ -31,6 +31,8 @@ struct Session {
     settings: Settings,
     clock: Clock,
     board: Option<Board>,
+    /// In place of the board, after `MOKUGAME`.
+    any_game: Option<Game>,
     engine: Option<Engine>,
     /// The game for the present board and rule, once it has been worked out.
     variant: Option<Variant>,
@@ -40,7 +42,7 @@ struct Session {
 
 impl Session {
     fn new(inbox: Inbox) -> Self {
-        let ((mut networks, library_bytes), damage) = match own_networks() {
+        let ((networks, library_bytes), damage) = match own_networks() {
             Ok(found) => (found, None),
             Err(error) => (Default::default(), Some(error)),
         };
@@ -52,6 +54,7 @@ impl Session {
             settings: Settings::default(),
             clock: Clock::default(),
             board: None,
+            any_game: None,
             engine: None,
             variant: None,
             notices_given: Vec::new(),
@@ -89,6 +92,8 @@ impl Session {
             }
             Command::Swap2Board(points) => self.swap2_board(points, arrived)?,
             Command::Swap2Step(step) => self.swap2_step(step, arrived)?,
+            Command::AnyGame(opening, name) => self.start_any_game(&opening, &name)?,
+            Command::AnyTurn(moves) => self.play_any_turn(&moves, arrived)?,
             Command::Info(key, value) => {
                 self.settings.set(&key, &value);
                 if key == "rule" {
@@ -123,7 +128,7 @@ impl Session {
     fn start(&mut self, columns: usize, rows: usize) -> Result<()> {
         // The rule usually follows, so the size need only suit some rule.
         choose_game(&self.networks, None, columns, rows)?;
-        (self.board, self.variant) = (Some(Board::new(columns, rows)), None);
+        (self.board, self.any_game, self.variant) = (Some(Board::new(columns, rows)), None, None);
         self.clock.new_game();
         // A manager that waits for `OK` is not yet timing a move.
         self.load_if_idle();
@@ -146,11 +151,41 @@ impl Session {
         }
         let board = self.board()?;
         let variant = choose_game(&self.networks, self.settings.rule.as_deref(), board.columns, board.rows)?;
+        let variant = self.load_engine(&variant).variant().clone();
+        Ok(self.variant.insert(variant).clone())
+    }
+
+    fn load_engine(&mut self, variant: &Variant) -> &Engine {
         // The old engine goes first, so that the two never take memory together.
-        self.engine.take_if(|engine| !engine.variant().has_rules_of(&variant));
-        let engine =
-            self.engine.get_or_insert_with(|| Engine::new(&self.networks, self.library_bytes, &variant));
-        Ok(self.variant.insert(engine.variant().clone()).clone())
+        self.engine.take_if(|engine| !engine.variant().has_rules_of(variant));
+        self.engine.get_or_insert_with(|| Engine::new(&self.networks, self.library_bytes, variant))
+    }
+
+    fn start_any_game(&mut self, opening: &str, name: &str) -> Result<()> {
+        let variant = named_game(&self.networks, opening, name)?;
+        self.load_engine(&variant);
+        (self.board, self.any_game, self.variant) = (None, Some(Game::new(&variant)), None);
+        self.clock.new_game();
+        say("OK");
+        Ok(())
+    }
+
+    fn play_any_turn(&mut self, moves: &str, arrived: Instant) -> Result<()> {
+        let mut game = self.any_game.clone().context("there is no such game yet; send MOKUGAME first")?;
+        game.variant().parse_moves(moves)?.into_iter().try_for_each(|action| game.try_play(action))?;
+        ensure!(game.outcome().is_none(), "the game is over");
+        let (before, mut turn) = (game.clone(), Vec::new());
+        self.timed(&before, arrived, |engine, task| {
+            while game.outcome().is_none() && game.plies() == before.plies() {
+                // How many actions a turn will take is not known, so each has half of what is left.
+                let action = engine.think(&game, Task { time: task.time.part(2), ..task });
+                game.play_unchecked(action);
+                turn.push(action);
+            }
+        })?;
+        self.any_game = Some(game);
+        say(format!("MOKUTURN {}", before.format_turns(&turn)));
+        Ok(())
     }
 
     /// Lets `work` use the engine in the time of one reply to `game`.

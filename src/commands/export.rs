@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use moku_arena::PlayerSpec;
 use moku_base::require;
 use moku_infer::Library;
-use moku_player::{EntryTest, Package, Target, is_playable};
+use moku_player::{EntryTest, Package, Target};
 use serde_json::json;
 
 use crate::options::Output;
@@ -83,11 +83,6 @@ fn gather(players: &[String]) -> Result<Library> {
     for player in players.iter().filter(|&player| player != "builtin") {
         let weights = player.parse::<PlayerSpec>()?.weights(None)?;
         let game = &weights.variant;
-        require!(
-            is_playable(game),
-            "{player} plays {game}, but the Gomocup protocol is for two players who place one stone a turn; \
-             use `moku play` or `moku match` for this game"
-        );
         require!(
             !networks.games().any(|other| other.has_rules_of(game)),
             "{player} is a second network for {game}, which would never be used; name one for each game"

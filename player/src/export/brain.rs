@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use moku_games::{Action, Game, Variant};
 
 use super::wine::Wine;
-use crate::play::point_of;
+use crate::play::{is_playable, point_of};
 use crate::protocol::Point;
 
 /// This only catches a hang: the machine may be busy with training.
@@ -40,6 +40,7 @@ impl Brain {
 
         let mut brain = Self { process, lines };
         brain.send(&match (variant.width(), variant.height()) {
+            _ if !is_playable(variant) => format!("MOKUGAME free {variant}"),
             (columns, rows) if columns == rows => format!("START {columns}"),
             (columns, rows) => format!("RECTSTART {columns},{rows}"),
         })?;
@@ -70,6 +71,15 @@ impl Brain {
         let action = action.with_context(|| format!("it answered `{reply:.200}` in place of a move"))?;
         Game::from_actions(variant, actions)?.try_play(action).map_err(|error| anyhow::anyhow!("{error}"))?;
         Ok(action)
+    }
+
+    /// Its next turn in a game that it plays alone through the extension.
+    pub fn ask_turn(&mut self, variant: &Variant) -> Result<Vec<Action>> {
+        self.send("MOKUTURN")?;
+        let reply = self.reply(PATIENCE)?;
+        let turn = reply.strip_prefix("MOKUTURN ").and_then(|turn| variant.parse_moves(turn).ok());
+        turn.filter(|turn| !turn.is_empty())
+            .with_context(|| format!("it answered `{reply:.200}` in place of a turn"))
     }
 
     /// Checks that it exits on `END`.

@@ -14,6 +14,8 @@ use crate::play::{choose_game, is_playable};
 const SIZE: usize = 15;
 const POSITION_TURN: Duration = Duration::from_millis(300);
 const GAME_TURN: Duration = Duration::from_millis(20);
+/// Games in which pieces move can last thousands of turns.
+const TURN_OF_ANY_GAME: Duration = Duration::from_millis(5);
 
 struct Position {
     rules: &'static [u32],
@@ -53,7 +55,11 @@ impl EntryTest {
         }
         let launch = |variant: &Variant, turn| Brain::launch(&package.program, wine.as_ref(), variant, turn);
 
-        let mut rules: Vec<u32> = networks.games().map(|game| game.gomocup_rule().unwrap_or(0)).collect();
+        let mut rules: Vec<u32> = networks
+            .games()
+            .filter(|game| is_playable(game))
+            .map(|game| game.gomocup_rule().unwrap_or(0))
+            .collect();
         rules.sort_unstable();
         rules.dedup();
         let mut positions = 0;
@@ -69,7 +75,14 @@ impl EntryTest {
             }
         }
 
-        let first = networks.games().find(|game| is_playable(game)).context("it has no game to play")?;
+        let Some(first) = networks.games().find(|game| is_playable(game)) else {
+            let variant = networks.games().next().context("it has no game to play")?;
+            let moves = launch(variant, TURN_OF_ANY_GAME).and_then(|brain| play_any_game(brain, variant));
+            return Ok(Self::Passed {
+                positions,
+                moves: moves.with_context(|| format!("in a game of {variant} against itself"))?,
+            });
+        };
         let rule = first.gomocup_rule().unwrap_or(0).to_string();
         let variant = choose_game(networks, Some(&rule), first.width(), first.height())?;
         let brains = [launch(&variant, GAME_TURN)?, launch(&variant, GAME_TURN)?];
@@ -99,4 +112,14 @@ fn play_game(mut brains: [Brain; 2], variant: &Variant) -> Result<usize> {
     }
     brains.into_iter().try_for_each(Brain::end)?;
     Ok(actions.len())
+}
+
+/// One program plays every seat through `MOKUTURN`. Returns the number of turns.
+fn play_any_game(mut brain: Brain, variant: &Variant) -> Result<usize> {
+    let mut game = Game::new(variant);
+    while game.outcome().is_none() {
+        brain.ask_turn(variant)?.into_iter().try_for_each(|action| game.try_play(action))?;
+    }
+    brain.end()?;
+    Ok(game.plies() as usize)
 }

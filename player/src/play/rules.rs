@@ -1,16 +1,18 @@
 //! Which game a manager means.
 
 use anyhow::{Context, Result, bail};
-use moku_games::{Game, Variant};
+use moku_games::Variant;
 use moku_infer::Library;
 
-/// Whether the protocol can carry the game: two players who place one stone each in turn.
-pub fn is_playable(variant: &Variant) -> bool {
-    let mut game = Game::new(&variant.without_opening());
-    for _ in 0..2 {
-        game.legal().first().into_iter().for_each(|&action| game.play_unchecked(action));
-    }
-    variant.seats() == 2 && game.seat() == 0
+/// Whether Gomocup's own commands can carry the game: two players who place one stone each in turn.
+pub(crate) fn is_playable(variant: &Variant) -> bool {
+    variant.seats() == 2 && variant.is_plain_placement()
+}
+
+/// The game that `MOKUGAME` names: that of one of the networks, or one of the catalogue.
+pub(crate) fn named_game(networks: &Library, opening: &str, name: &str) -> Result<Variant> {
+    let own = networks.games().find(|game| game.to_string() == name).cloned();
+    own.map_or_else(|| Variant::from_stored(name), Ok)?.with("opening", opening)
 }
 
 /// The game for a board and the value of `INFO rule`, if one was sent.

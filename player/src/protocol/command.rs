@@ -71,6 +71,10 @@ pub(crate) enum Command {
     ShowLimits,
     /// `yxswap2step1` to `3`.
     Swap2Step(usize),
+    /// `MOKUGAME`: an opening protocol and a game, for those that Gomocup's commands cannot express.
+    AnyGame(String, String),
+    /// `MOKUTURN`: the moves since the player's last.
+    AnyTurn(String),
     /// The first word of a line that is no command.
     Unknown(String),
     /// What is wrong with a known command.
@@ -80,6 +84,6 @@ pub(crate) enum Command {
 impl Command {
     pub fn starts_thought(&self) -> bool {
         use Command::*;
-        matches!(self, Begin | Turn(_) | Board(_) | Swap2Board(_) | BestMoves(_) | Swap2Step(_))
+        matches!(self, Begin | Turn(_) | Board(_) | Swap2Board(_) | BestMoves(_) | Swap2Step(_) | AnyTurn(_))
     }
 }

@@ -136,6 +136,11 @@ fn parse(word: &str, rest: &str) -> Command {
                 _ => usage("width,height"),
             }
         }
+        "mokugame" => match split_word(rest) {
+            (_, "") => usage("opening game"),
+            (opening, game) => Command::AnyGame(opening.into(), game.into()),
+        },
+        "mokuturn" => Command::AnyTurn(rest.into()),
         "restart" => Command::Restart,
         "begin" => Command::Begin,
         "turn" => point(Command::Turn),
