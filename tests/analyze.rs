@@ -53,3 +53,17 @@ fn bad_input_is_refused() {
     scratch.refuses("analyze --game gomoku --player pbrain:engine", "reports no values");
     scratch.refuses("analyze --game gomoku --moves h8 --mistakes --threshold 2", "--threshold");
 }
+
+#[test]
+fn the_built_in_networks_open_near_the_centre() {
+    let scratch = Scratch::new();
+    for game in ["gomoku-freestyle", "gomoku", "renju", "caro"] {
+        let played = scratch.feed(&format!("play builtin@2000 --game {game} --seat 2"), b"quit\n");
+        let row_has_stone = |line: &&str| line.contains(" X") && line.contains(" .");
+        let row = played.text().lines().find(row_has_stone).unwrap();
+        let words: Vec<&str> = row.split_whitespace().collect();
+        let (x, y) =
+            (words.iter().position(|&word| word == "X").unwrap(), words[0].parse::<usize>().unwrap());
+        assert!(x.abs_diff(8).max(y.abs_diff(8)) <= 3, "{game}: {row}");
+    }
+}

@@ -65,6 +65,7 @@ fn a_run_has_one_trainer_and_one_game_and_ctrl_c_saves_it() {
 
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     Ran::from(child.wait_with_output().unwrap()).text();
+    assert!(scratch.path("a/player/pbrain-moku").exists());
     let steps = count(&scratch, "steps");
     assert!(steps > 0 && scratch.path(&format!("a/checkpoints/step-{steps:010}.safetensors")).exists());
 }
@@ -134,6 +135,10 @@ fn damaged_files_are_named_with_the_way_out() {
         let status = scratch.json(&format!("{TRAIN} --games 100"));
         assert!(Some(format!("step-{:010}.safetensors", status["steps"].as_u64().unwrap())) > steps);
     }
+
+    let best = scratch.json("status --run a")["best"].take();
+    std::fs::remove_file(scratch.path("a/checkpoints").join(best.as_str().unwrap())).unwrap();
+    assert_ne!(scratch.json("evaluate --run a")["best"], best);
 
     scratch.write("a/run.toml", &scratch.read("a/run.toml").replace("format = 1", "format = 9"));
     scratch.refuses(TRAIN, "version 9");

@@ -18,6 +18,7 @@ pub struct Duellist<'a> {
 struct Table {
     /// Games `2n` and `2n + 1` are a pair.
     number: usize,
+    single_seat: usize,
     game: Game,
     searches: [Search; 2],
     is_searching: bool,
@@ -26,7 +27,7 @@ struct Table {
 impl Table {
     /// One side has a single seat, in turn each, and the other side the rest. They trade within a pair.
     fn side_of(&self, seat: usize) -> usize {
-        usize::from(seat == self.number / 2 % self.game.variant().seats()) ^ (self.number % 2)
+        usize::from(seat == self.single_seat) ^ (self.number % 2)
     }
 
     /// Plays on until a search has a leaf to ask about, or else the game has an outcome.
@@ -66,7 +67,14 @@ pub fn duel(
             let search = |side: &Duellist| {
                 Search::new(&game, side.params, side.simulations as usize * 4096, seed + number as u64)
             };
-            tables.push(Table { number, searches: sides.each_ref().map(search), game, is_searching: false });
+            let single_seat = (seed as usize + number / 2) % variant.seats();
+            tables.push(Table {
+                number,
+                single_seat,
+                searches: sides.each_ref().map(search),
+                game,
+                is_searching: false,
+            });
         }
         tables.retain_mut(|table| {
             half_points[table.number] = table.advance(&sides).map(|outcome| match outcome {

@@ -72,7 +72,7 @@ impl Ratings {
         };
         let context = || {
             format!(
-                "cannot use {}; remove it, and `moku evaluate` rates the checkpoints again",
+                "cannot use {}; remove it, and `moku evaluate` rates the newest checkpoint anew",
                 path.display()
             )
         };
@@ -116,7 +116,21 @@ impl Ratings {
             gain_interval,
         });
         self.checkpoints.sort_by_key(|rating| rating.steps);
+        self.refit();
+    }
 
+    /// Forgets the checkpoints that fail `is_kept`, with their games, and says whether there were any.
+    pub fn retain(&mut self, is_kept: impl Fn(&str) -> bool) -> bool {
+        let before = self.checkpoints.len();
+        self.checkpoints.retain(|rating| is_kept(&rating.checkpoint));
+        self.results.retain(|result| {
+            is_kept(&result.first) && (result.second == self.anchor || is_kept(&result.second))
+        });
+        self.refit();
+        self.checkpoints.len() < before
+    }
+
+    fn refit(&mut self) {
         let number = |name: &str| {
             self.checkpoints.iter().position(|rating| rating.checkpoint == name).map_or(0, |place| place + 1)
         };

@@ -98,8 +98,9 @@ impl Lookups {
         for distance in 1..=RINGS as i64 {
             let heard =
                 messages.conv2d(&box_filter, None::<Tensor>, 1, distance, distance, width) - &messages;
-            mixed = mixed
-                + heard.permute([0, 2, 3, 1]).repeat([1, 1, 1, 2]) * parameters["rings"].get(distance - 1);
+            let weights = parameters["rings"].get(distance - 1);
+            // Not in place: `mixed` starts as a view of the sums, which the messages' gradient needs.
+            mixed = &mixed + heard.permute([0, 2, 3, 1]).repeat([1, 1, 1, 2]) * weights;
         }
         (mixed.clamp(0.0, f64::from(FEATURE_LIMIT)) * is_empty).flatten(1, 2)
     }

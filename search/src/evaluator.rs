@@ -23,6 +23,9 @@ pub struct Leaf {
 
 /// The share of a colour's lead that is assumed to survive further opening stones before a choice.
 const LEAD_KEPT_UNTIL_CHOICE: f32 = 0.3;
+/// Up to this many stones, on a board of at least this many cells, a network's policy is not trusted alone.
+const SPARSE_STONES: u32 = 2;
+const LEAST_SPARSE_CELLS: usize = 81;
 
 impl Leaf {
     /// Asks about all legal actions of `game`.
@@ -71,8 +74,38 @@ impl Leaf {
                 *slot = logit(action);
             }
         }
+        if self.game.plies() <= SPARSE_STONES {
+            self.allow_for_empty_board();
+        }
         if self.game.in_opening() {
             self.allow_for_opening();
+        }
+    }
+
+    /// A network learns that cells far from any line are worthless, and on a nearly empty board all look so. A
+    /// search would never try the good ones, so half of the prior goes to cells near the stones, or the centre.
+    #[cold]
+    fn allow_for_empty_board(&mut self) {
+        let variant = self.game.variant();
+        if variant.cells().len() < LEAST_SPARSE_CELLS || self.game.stone_count() > SPARSE_STONES as usize {
+            return;
+        }
+        let taken = variant.cells().filter(|&cell| self.game.colour_at(cell).is_some());
+        let mut anchors: Vec<_> = taken.filter_map(|cell| variant.coordinates(cell)).collect();
+        if anchors.is_empty() {
+            anchors.push((variant.width() / 2, variant.height() / 2));
+        }
+        let nearness = |&action: &Action| {
+            let Some((x, y)) = variant.coordinates(action) else { return 1.0 };
+            let squared =
+                |&(to_x, to_y): &(usize, usize)| (x.abs_diff(to_x).pow(2) + y.abs_diff(to_y).pow(2)) as f32;
+            anchors.iter().map(|anchor| 1.0 / (2.0 + squared(anchor)) / (2.0 + squared(anchor))).sum()
+        };
+        let top = self.logits.iter().copied().fold(f32::MIN, f32::max);
+        let all_weights: f32 = self.logits.iter().map(|logit| (logit - top).exp()).sum();
+        let all_nearness: f32 = self.actions.iter().map(nearness).sum();
+        for (logit, action) in self.logits.iter_mut().zip(&self.actions) {
+            *logit = ((*logit - top).exp() / all_weights + nearness(action) / all_nearness).ln();
         }
     }
 

@@ -19,6 +19,10 @@ const ANCHOR_SIMULATIONS: u32 = 400;
 const RATING_GAP: (f64, Duration) = (1.4, Duration::from_secs(1800));
 /// Rating may always take this long, whatever its share of the time.
 const LEAST_TIME: Duration = Duration::from_secs(2);
+/// Games under way when an opponent's time is up get this much longer, then are dropped. Games in batches all
+/// end late, so they get more.
+const GRACE: Duration = Duration::from_secs(2);
+const GRACE_FOR_BATCHES: Duration = Duration::from_secs(30);
 /// The lead in score that a rating game's opening may have.
 const OPENING_TOLERANCE: f32 = 0.2;
 
@@ -34,8 +38,11 @@ pub(crate) struct Referee<'a> {
 
 impl<'a> Referee<'a> {
     pub fn new(run: &'a Run, device: Device) -> Result<Self> {
-        let ratings = Ratings::load(&run.directory)?
+        let mut ratings = Ratings::load(&run.directory)?
             .unwrap_or_else(|| Ratings::new(&format!("mcts@{ANCHOR_SIMULATIONS}")));
+        if ratings.retain(|name| run.directory.join("checkpoints").join(name).exists()) {
+            ratings.save(&run.directory)?;
+        }
         let template = find_template(Target::Linux)?;
         Ok(Self {
             run,
@@ -64,12 +71,15 @@ impl<'a> Referee<'a> {
         self.is_new(steps) && has_time && (has_moved_on || waited > RATING_GAP.1)
     }
 
-    /// Plays the checkpoint against the last rated one, the best or else the one before, and the anchor. With
-    /// `is_timed` the games stop early when they have had their share of the time. Returns `None`, and records
-    /// nothing, if `stop` cuts them off.
-    pub fn rate(&mut self, steps: u64, is_timed: bool, stop: &dyn Fn() -> bool) -> Result<Option<&Rating>> {
-        let (started, settings) = (Instant::now(), &self.run.config.evaluation);
-        let time = self.last_finished.elapsed().mul_f64(settings.time_share).max(LEAST_TIME);
+    /// The time that rating may take beside training.
+    pub fn share_of_time(&self) -> Duration {
+        self.last_finished.elapsed().mul_f64(self.run.config.evaluation.time_share)
+    }
+
+    /// Plays the checkpoint against the last rated one, the best or else the one before, and the anchor, for about
+    /// `time` at most. Returns `None`, and records nothing, if `stop` cuts the games off.
+    pub fn rate(&mut self, steps: u64, time: Duration, stop: &dyn Fn() -> bool) -> Result<Option<&Rating>> {
+        let (started, time, settings) = (Instant::now(), time.max(LEAST_TIME), &self.run.config.evaluation);
         let load = |steps| {
             anyhow::Ok(Playable::new(self.run.load_checkpoint(steps)?, self.run, self.device)?.evaluator())
         };
@@ -98,6 +108,7 @@ impl<'a> Referee<'a> {
         let plain = self.run.variant.without_opening();
         let mut sampler = OpeningSampler::new(&plain, self.run.seed ^ steps);
         let all_shares: f64 = opponents.iter().map(|&(.., share)| share).sum();
+        let grace = if candidate.batch_size() > 1 { GRACE_FOR_BATCHES } else { GRACE };
         let mut results = Vec::new();
         for (name, mut opponent, share) in opponents {
             let (params, simulations) = (self.run.config.search, settings.simulations);
@@ -111,12 +122,9 @@ impl<'a> Referee<'a> {
                 Instant::now() + time.mul_f64(share / all_shares),
             );
             let mut pairs = Pairs::default();
-            while pairs.count() == 0.0 || pairs.count() < wanted && !(is_timed && Instant::now() > deadline) {
-                let count = candidate
-                    .batch_size()
-                    .div_ceil(2)
-                    .max(plain.seats())
-                    .min((wanted - pairs.count()) as usize);
+            let is_dropped = || stop() || Instant::now() > deadline + grace;
+            while pairs.count() < wanted && Instant::now() < deadline {
+                let count = candidate.batch_size().div_ceil(2).min((wanted - pairs.count()) as usize);
                 let openings: Vec<_> =
                     (0..count).map(|_| sampler.balanced(&mut *candidate, OPENING_TOLERANCE)).collect();
                 let sides = [
@@ -127,7 +135,7 @@ impl<'a> Referee<'a> {
                         simulations: their_simulations,
                     },
                 ];
-                let played = duel(&plain, &openings, sides, steps + pairs.count() as u64, stop);
+                let played = duel(&plain, &openings, sides, steps + pairs.count() as u64, &is_dropped);
                 pairs.0.iter_mut().zip(played.0).for_each(|(total, count)| *total += count);
                 if stop() {
                     return Ok(None);

@@ -19,6 +19,8 @@ use crate::run::Run;
 const SHARD_SIZE: (f64, usize, usize) = (0.004, 500, 50_000);
 /// Finished games are written at least this often, which bounds what a kill can lose.
 const LONGEST_SHARD: Duration = Duration::from_secs(20);
+/// The same while shards are of the least size, so that a slow network starts to learn at once.
+const LONGEST_EARLY_SHARD: Duration = Duration::from_secs(3);
 
 /// Weights, ready to become an evaluator on any thread.
 pub(crate) struct Playable {
@@ -131,9 +133,9 @@ impl<'a> Player<'a> {
         let (_, evaluator) = self.evaluator.get_or_insert_with(|| (latest.clone(), latest.evaluator()));
         let simulations = self.run.config.selfplay.simulations_after(bulletin.samples.load(Relaxed));
         let (size, started) = (bulletin.shard_size(), Instant::now());
+        let longest = if size == SHARD_SIZE.1 { LONGEST_EARLY_SHARD } else { LONGEST_SHARD };
         let (mut games, tally) = self.generator.play(&mut **evaluator, simulations, |tally| {
-            let is_late =
-                || should_stop() || is_timed && tally.games > 0 && started.elapsed() > LONGEST_SHARD;
+            let is_late = || should_stop() || is_timed && tally.games > 0 && started.elapsed() > longest;
             // Reading the clock after every native evaluation would be felt.
             let looks_at_clock = tally.batches % 64 == 0 || tally.evaluations > tally.batches;
             tally.samples >= size

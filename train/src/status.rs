@@ -34,7 +34,7 @@ pub struct Status {
     ratings: Vec<Rating>,
     latest: BTreeMap<String, f64>,
     #[serde(skip)]
-    colours: Vec<&'static str>,
+    colours: Vec<String>,
 }
 
 impl Status {
@@ -47,10 +47,12 @@ impl Status {
             None => Default::default(),
         };
         // The last checkpoint may follow the one before too closely to show a gain of its own.
-        let learning = match ratings.last() {
+        // The first has only the anchor before it.
+        let gains = ratings.get(1..).unwrap_or_default();
+        let learning = match gains.last() {
             None => "unknown",
             Some(last) if last.gain_interval[1] < 0.0 => "no",
-            Some(_) if ratings.iter().rev().take(2).any(|rating| rating.gain_interval[0] > 0.0) => "yes",
+            Some(_) if gains.iter().rev().take(2).any(|rating| rating.gain_interval[0] > 0.0) => "yes",
             Some(_) => "slowly",
         };
         Ok(Self {
@@ -66,7 +68,7 @@ impl Status {
             anchor,
             ratings,
             latest: readings.scalars,
-            colours: (0..run.variant.seats()).map(|colour| run.variant.colour_name(colour)).collect(),
+            colours: (0..run.variant.seats()).map(|colour| run.variant.colour_name(colour).into()).collect(),
         })
     }
 }
@@ -87,9 +89,9 @@ impl fmt::Display for Status {
                 "No: the newest checkpoint lost to the one before. If that repeats, lower training.learning_rate."
             }
             "slowly" => {
-                "Too slowly to show: the latest gains are within their intervals. It may have mastered the game."
+                "Not shown: the latest gains are within their intervals. The run may be too short, or have mastered the game."
             }
-            _ => "Not known yet: no checkpoint has been rated.",
+            _ => "Not known yet: that takes two rated checkpoints.",
         };
         writeln!(f, "Is it learning? {verdict}\n")?;
         if let Some(anchor) = &self.anchor {
@@ -157,9 +159,7 @@ impl fmt::Display for Status {
         write!(
             f,
             "Player     {}",
-            self.player
-                .as_deref()
-                .unwrap_or("none yet: `moku evaluate` rates the newest checkpoint and exports the best")
+            self.player.as_deref().unwrap_or("none yet: it comes with the first rated checkpoint")
         )
     }
 }

@@ -1,5 +1,6 @@
 //! The main loop. Other threads only play; this one does whatever is most pressing, and plays when nothing is.
 
+use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
@@ -21,6 +22,8 @@ use crate::tensorboard::EventFile;
 /// How often the directory is searched for the work of other processes.
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 const REPORT_INTERVAL: Duration = Duration::from_secs(5);
+/// For `evaluate` without a time limit.
+const LONGEST_RATING: Duration = Duration::from_secs(600);
 /// The longest stretch of training between looks at everything else.
 const FITTING_SPELL: Duration = Duration::from_secs(1);
 /// The trainer may fall this many shards behind for each thread before the players wait for it.
@@ -57,6 +60,12 @@ pub(super) fn lead(job: &Job, run: &Run, device: Device, started: Instant) -> Re
     });
     let mut progress = Progress::start();
     progress.note(&describe(job, run, device));
+    if device == Device::Cpu && job.device == "auto" && Path::new("/proc/driver/nvidia/version").exists() {
+        progress.note(&format!(
+            "warning: using the CPU: {}",
+            moku_model::cuda_status().err().unwrap_or_default()
+        ));
+    }
 
     let shards = run.shards()?;
     let (games, samples) =
@@ -269,8 +278,18 @@ impl Lead<'_> {
         let is_due =
             |referee: &&mut Referee| if is_last { referee.is_new(steps) } else { referee.is_due(steps) };
         let Some(referee) = self.referee.as_mut().filter(is_due) else { return Ok(()) };
-        let Some(rating) =
-            referee.rate(steps, self.job.stages == Stages::All, &|| self.job.interrupt.load(Relaxed))?
+        let time = match self.job.duration {
+            _ if self.job.interrupt.load(Relaxed) => Duration::ZERO,
+            _ if self.job.stages == Stages::All => referee.share_of_time(),
+            Some(duration) => duration.saturating_sub(self.started.elapsed()),
+            None => LONGEST_RATING,
+        };
+        // Ctrl-C is how an endless run ends, so the run's last checkpoint is still rated after it.
+        let is_owed = is_last && self.job.stages == Stages::All;
+        if is_last {
+            self.progress.note(&format!("rating step {steps}"));
+        }
+        let Some(rating) = referee.rate(steps, time, &|| !is_owed && self.job.interrupt.load(Relaxed))?
         else {
             return Ok(());
         };
@@ -346,6 +365,9 @@ impl Lead<'_> {
     /// Saves what the players finished last, and rates and exports the last checkpoint.
     fn finish(&mut self) -> Result<()> {
         self.take_deliveries()?;
+        if self.fitting.as_ref().is_some_and(|fitting| fitting.trainer.steps() == 0) {
+            self.fit(&|| false)?;
+        }
         if let Some(fitting) = &mut self.fitting {
             fitting.save()?;
             if fitting.trainer.steps() == 0 {

@@ -4,6 +4,8 @@ use std::fs::File;
 
 use anyhow::{Context, Result};
 use moku_base::{input_error, require, write_atomically};
+use moku_infer::Weights;
+use moku_player::{Target, find_template};
 use tch::Device;
 
 use super::{Job, Stages};
@@ -16,18 +18,33 @@ pub(super) fn open_run(job: &Job, device: Device) -> Result<(Run, Vec<File>)> {
     let run = resolve(job, stored.as_ref(), device)?;
     let from = job.from.as_ref().map(|weights| weights.adapted_to(&run.variant)).transpose()?;
 
+    if job.stages.include(Stages::Evaluate) {
+        find_template(Target::Linux)?;
+    }
+
     let roles = [(Stages::Fit, "trainer"), (Stages::Evaluate, "evaluator")];
     let roles = roles.into_iter().filter(|&(stage, _)| job.stages.include(stage));
     let claims = roles.map(|(_, role)| claim(&job.directory, role)).collect::<Result<_>>()?;
-    // Other stages may try other settings, but only the trainer changes the run's.
-    if stored.is_none_or(|stored| stored.config != run.config && job.stages.include(Stages::Fit)) {
+    let is_trained = !run.checkpoints()?.is_empty();
+    // Other stages may try other settings, but only the trainer changes those of a run that has learned something.
+    let fits = job.stages.include(Stages::Fit);
+    if let Some(old) = stored
+        .as_ref()
+        .map(|stored| stored.config.network)
+        .filter(|&old| old != run.config.network && fits && is_trained)
+    {
+        eprintln!(
+            "note: a {} replaces the {old}, and learns afresh from the run's games",
+            run.config.network
+        );
+    }
+    if stored.is_none_or(|stored| stored.config != run.config && (fits || !is_trained)) {
         run.save()?;
     }
-    if let Some(mut weights) =
-        from.filter(|_| run.checkpoints().is_ok_and(|checkpoints| checkpoints.is_empty()))
-    {
-        weights.steps = 0;
-        write_atomically(&run.checkpoint(0), &weights.to_bytes()?)?;
+    match from {
+        Some(_) if is_trained => eprintln!("note: --from is ignored, since the run has a network of its own"),
+        Some(weights) => write_atomically(&run.checkpoint(0), &Weights { steps: 0, ..weights }.to_bytes()?)?,
+        None => {}
     }
     run.sweep_partial_files();
     Ok((run, claims))
@@ -54,11 +71,12 @@ fn resolve(job: &Job, stored: Option<&Run>, device: Device) -> Result<Run> {
     let changes = job.config.as_deref().map(read_changes).transpose()?.unwrap_or_default();
     let family = Config::family_in(&changes);
     let on_cpu = device == Device::Cpu;
+    let is_untrained = stored.is_none_or(|stored| stored.checkpoints().is_ok_and(|all| all.is_empty()));
     let base = match (stored, &job.from) {
+        (_, Some(from)) if is_untrained => Config::continuing(variant, on_cpu, from.architecture),
         (Some(stored), _) if family.is_none_or(|family| family == stored.config.network.family) => {
             stored.config.clone()
         }
-        (None, Some(from)) => Config::continuing(variant, on_cpu, from.architecture),
         _ => Config::defaults(variant, on_cpu, family),
     };
     let in_file = || job.config.as_ref().map_or_else(String::new, |path| path.display().to_string());
