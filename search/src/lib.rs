@@ -3,6 +3,7 @@
 //! Values are kept for each seat, positions reached by different orders share a node, and proofs
 //! propagate. [`Search::think`] plays one position with PUCT. Self-play instead steps many searches with
 //! [`Search::next_leaf`], using Gumbel sampling at the root, so that their leaves form one batch.
+//! [`solver`] finds exact values instead.
 //!
 //! ```
 //! use moku_games::Game;
@@ -25,6 +26,7 @@ mod report;
 mod rollouts;
 mod search;
 mod select;
+pub mod solver;
 mod think;
 mod tree;
 mod value;
