@@ -11,6 +11,7 @@ mod openings;
 mod perft;
 mod play;
 mod show;
+mod solve;
 mod status;
 mod train;
 
@@ -42,6 +43,8 @@ pub enum Command {
     Show(show::Args),
     /// Count the sequences of a number of turns
     Perft(perft::Args),
+    /// Find the exact value of a position, and a best turn
+    Solve(solve::Args),
     /// Convert a file of games or openings to another format
     Convert(convert::Args),
     /// Measure speeds beside their baselines
@@ -67,6 +70,7 @@ impl Command {
             Self::Games(args) => games::run(args),
             Self::Show(args) => show::run(args),
             Self::Perft(args) => perft::run(args),
+            Self::Solve(args) => solve::run(args),
             Self::Convert(args) => convert::run(args),
             Self::Bench(args) => bench::run(args),
             Self::Doctor(args) => doctor::run(args),
