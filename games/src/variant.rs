@@ -121,7 +121,7 @@ impl Variant {
         Ok(Self(Arc::new(Resolved {
             entry,
             settings,
-            fingerprint: node.to_string(),
+            fingerprint: node.to_string().to_lowercase(),
             parts,
             bitboard,
             opening,

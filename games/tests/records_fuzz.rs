@@ -88,7 +88,9 @@ fn damaged_files_are_read_or_refused() {
             let path = folder.path().join(if seed % 8 == 7 { "unnamed" } else { name });
             std::fs::write(&path, &bytes).unwrap();
             let file = bytes.escape_ascii();
-            let read = std::panic::catch_unwind(|| records::read(&path, (seed % 3 == 2).then_some(&renju)));
+            let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                records::read(&path, (seed % 3 == 2).then_some(&renju))
+            }));
             std::fs::remove_file(&path).unwrap();
             match read.unwrap_or_else(|_| panic!("{name}: {file}")) {
                 Ok(records) => {

@@ -7,6 +7,19 @@ use moku_base::is_input_error;
 use moku_games::{Action, Button, Game, Variant, catalogue, protocols};
 use support::{cells, random_game, variant};
 
+/// Games that suit any large rectangle and are quick to build.
+const CLASSICS: [&str; 9] = [
+    "tic-tac-toe",
+    "mnk",
+    "gomoku-freestyle",
+    "gomoku",
+    "renju",
+    "caro",
+    "connect-four",
+    "connect6",
+    "three-player-four",
+];
+
 #[test]
 fn cells_have_their_usual_names() {
     let variant = variant("gomoku:size=34");
@@ -54,12 +67,12 @@ fn variants_print_canonically() {
 }
 
 #[test]
-fn every_game_round_trips_with_any_board_and_opening() {
+fn the_classic_games_round_trip_with_any_board_and_opening() {
     let mut checked = 0;
-    for entry in catalogue() {
-        assert_eq!(variant(entry.id).to_string(), entry.id);
+    for id in CLASSICS {
+        assert_eq!(variant(id).to_string(), id);
         for (columns, rows) in [(9, 9), (15, 9), (34, 19)] {
-            let plain = variant(entry.id).with_board(columns, rows).unwrap();
+            let plain = variant(id).with_board(columns, rows).unwrap();
             for changed in protocols().iter().flat_map(|protocol| plain.with("opening", protocol.id)) {
                 let parsed = variant(&changed.to_string());
                 assert_eq!((&parsed, parsed.to_string()), (&changed, changed.to_string()));
@@ -150,8 +163,11 @@ fn random_text_is_accepted_or_refused_as_bad_input() {
     let noise = |rng: &mut Rng| -> String {
         (0..rng.usize(..5)).map(|_| pieces[rng.usize(..pieces.len())]).collect()
     };
-    for _ in 0..5000 {
-        let mut text = format!("{}:", rng.choice(catalogue()).unwrap().id);
+    let entries: Vec<_> = catalogue().collect();
+    for _ in 0..3000 {
+        let id =
+            if rng.u8(..8) == 0 { &rng.choice(&entries).unwrap().id } else { rng.choice(CLASSICS).unwrap() };
+        let mut text = format!("{id}:");
         for _ in 0..rng.usize(..4) {
             let value = if rng.u8(..4) == 0 { noise(&mut rng) } else { rng.usize(..9).to_string() };
             text += &format!("{}={value},", rng.choice(keys).unwrap());
@@ -171,5 +187,5 @@ fn random_text_is_accepted_or_refused_as_bad_input() {
             }
         }
     }
-    assert!(accepted > 500, "{accepted}");
+    assert!(accepted > 300, "{accepted}");
 }

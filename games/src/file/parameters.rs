@@ -183,7 +183,9 @@ impl Settings {
     pub fn set(&mut self, entry: &Entry, key: &str, value: &str) -> Result<Vec<usize>> {
         let key = normalise(key);
         let place_of = |key: &str| self.0.iter().position(|(name, _)| name == key);
-        let side = |side: &str| place_of(entry.document.get("board")?.get(side)?.plain().strip_prefix('$')?);
+        let side = |side: &str| {
+            place_of(normalise(&entry.document.get("board")?.get(side)?.plain()).strip_prefix('$')?)
+        };
         let places = match (place_of(&key), key.as_str()) {
             (Some(place), _) => Some(vec![place]),
             (None, "size") => side("columns").zip(side("rows")).map(|(columns, rows)| vec![columns, rows]),

@@ -74,6 +74,8 @@ pub(crate) struct Builder {
     pub exchanges_seats: bool,
     /// Whether row 1 is drawn at the bottom.
     pub has_floor: bool,
+    /// Whether a restriction tries every whole turn, to see if one wins.
+    pub searches_turns: bool,
 }
 
 impl Builder {
@@ -137,6 +139,7 @@ impl Builder {
             counts_captures,
             exchanges_seats,
             has_floor,
+            searches_turns: false,
         };
         if let Some(node) = file.get("hand") {
             Table::read(node, "the hand", |table| builder.read_hands(table))?;

@@ -83,6 +83,15 @@ impl Condition {
             && !self.unless.as_ref().is_some_and(|tests| tests.hold(scene))
     }
 
+    /// Whether it holds only in certain turns, by their numbers.
+    pub fn names_turns(&self) -> bool {
+        self.when.as_ref().is_some_and(|tests| !tests.turns.is_empty())
+    }
+
+    pub fn needs_first_stage(&self) -> bool {
+        self.when.as_ref().is_some_and(|tests| tests.stage == Some(0))
+    }
+
     pub fn is_always(&self) -> bool {
         self.when.is_none() && self.unless.is_none()
     }

@@ -75,6 +75,10 @@ impl Ending {
         })
     }
 
+    pub fn has_passes(&self) -> bool {
+        self.stuck.contains(&Stuck::Pass)
+    }
+
     /// Whether a goal wins at once and a full board draws, and nothing else ends the game. `passes` says that a
     /// player can be without a move before then.
     pub fn is_usual(&self, passes: bool) -> bool {

@@ -5,6 +5,7 @@
 //! folder of that name, listed in that folder's `mod.rs`, and reads its own keys from the variant file.
 
 mod actions;
+mod bounds;
 mod builder;
 mod condition;
 mod effects;

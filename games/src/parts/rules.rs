@@ -85,6 +85,8 @@ impl Rules {
                 symmetries: Vec::new(),
                 bitboard: None,
             };
+            rules.check_searches(file)?;
+            rules.shared.can_cycle |= rules.cycles_in_combination();
             rules.symmetries = rules.board().maps.iter().filter_map(|map| rules.symmetry(map)).collect();
             let is_plain = ["turn", "effect", "start", "hand"].iter().all(|key| file.list(key).is_empty());
             rules.bitboard = if is_plain { rules.for_bitboards() } else { None };
@@ -103,7 +105,7 @@ impl Rules {
         })
     }
 
-    fn steps(&self) -> impl Iterator<Item = &Step> {
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
         self.ways.iter().flat_map(|way| &way.steps)
     }
 
@@ -250,6 +252,19 @@ impl Rules {
             && self.start.iter().all(|(_, piece)| piece.owner().is_none())
     }
 
+    /// Whether a list of points tells the whole game: from an empty rectangle, each action is the mover's stone or a
+    /// forced pass.
+    pub fn is_list_of_stones(&self) -> bool {
+        let is_stones = |step: &Step| {
+            step.action.places_own_stone() && (step.most_ever() == 1 || step.is_never_cut_short())
+        };
+        self.board().is_plain()
+            && self.start.is_empty()
+            && self.shared.planes.len() == 1
+            && !self.shared.exchanges_seats
+            && self.ways.iter().all(|way| matches!(&way.steps[..], [step] if is_stones(step)))
+    }
+
     /// Whether some turn is a fixed or growing number of the same move.
     pub fn has_schedule(&self) -> bool {
         self.ways.iter().any(|way| way.steps.len() == 1 && way.steps[0].times != Times::Fixed(1))
@@ -323,7 +338,9 @@ fn read_ways(file: &Table, nothing: &Node, builder: &mut Builder) -> Result<Vec<
                 .collect::<Result<_>>()?,
         };
         table.demand(steps.len() <= MOST_STEPS, "a turn has at most 4 steps")?;
-        Ok(Way { condition, is_fallback, steps })
+        let way = Way { condition, is_fallback, steps };
+        way.check_length(table)?;
+        Ok(way)
     };
     file.list("turn").iter().map(|node| Table::read(node, "a turn", &mut read_way)).collect()
 }

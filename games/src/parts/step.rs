@@ -70,6 +70,8 @@ pub(super) struct Restriction {
 
 pub(crate) struct Step {
     pub(crate) action: Box<dyn ActionPart>,
+    /// What the file calls the action.
+    pub(super) name: &'static str,
     /// Every first click that the action can ever take, in order.
     pub(super) clicks: Vec<Click>,
     pub(super) restrictions: Vec<Restriction>,
@@ -93,14 +95,14 @@ impl Step {
     /// Reads a step, which also gets the restrictions and effects at the top of the `file`: those whose `on` names
     /// its action, and for an action that puts a piece on a cell those without an `on`.
     pub(super) fn read(table: &Table, file: &Table, builder: &mut Builder) -> Result<Self> {
-        let name = table.get("do").map_or("place".into(), |node| node.plain().to_lowercase());
         let (action, mut clicks) = table.choice("do", actions::ALL)?(table, builder)?;
         clicks.sort_unstable();
         let names: Vec<_> = actions::ALL.iter().map(|&(name, _)| (name, name)).collect();
+        let name = table.choice("do", &names)?;
         let applies = |part: &Table, is_own: bool| {
             let named =
                 part.list("on").iter().map(|node| node.choice("on", &names)).collect::<Result<Vec<_>>>()?;
-            let applies = is_own || named.contains(&name.as_str()) || named.is_empty() && action.arrives();
+            let applies = is_own || named.contains(&name) || named.is_empty() && action.arrives();
             part.demand(
                 !applies || !clicks[0].is_button(),
                 "this action is a button, so it has no cell to restrict or affect",
@@ -118,6 +120,11 @@ impl Step {
             restrictions.extend(Table::read(node, "a restriction", |table| {
                 let part = table.need("kind")?.choice("kind", restrictions::ALL)?(table, builder)?;
                 let is_waivable = table.flag("if_possible")? || part.is_waivable();
+                let says = |key, word: &str| {
+                    table.node.get(key).is_some_and(|node| node.plain().trim().eq_ignore_ascii_case(word))
+                };
+                builder.searches_turns |=
+                    says("kind", "must-block") && !says("by", "cell") || says("unless_only_defence", "true");
                 let restriction =
                     Restriction { part, condition: Condition::read(table, builder)?, is_waivable };
                 Ok(applies(table, is_own)?.then_some(restriction))
@@ -136,7 +143,7 @@ impl Step {
         let times = Times::Fixed(table.optional_number("times", 1..=255)?.unwrap_or(1) as u8);
         let (least, if_possible) = (table.flag("optional")?.then_some(0), table.flag("if_possible")?);
         builder.has_orders |= times != Times::Fixed(1);
-        Ok(Self { action, clicks, restrictions, effects, times, least, if_possible })
+        Ok(Self { action, name, clicks, restrictions, effects, times, least, if_possible })
     }
 
     /// Makes this the only step of a turn under a schedule.
@@ -147,6 +154,25 @@ impl Step {
             Times::Fixed(_) => {}
             Times::OneThenTwo => builder.horizon = builder.horizon.max(1),
             Times::Turn => (self.least, builder.horizon) = (Some(1), u8::MAX.into()),
+        }
+    }
+
+    /// Whether a turn cannot be played without it.
+    pub(super) fn is_demanded(&self) -> bool {
+        !self.if_possible && self.least != Some(0)
+    }
+
+    /// Whether the player may not stop while it has moves left.
+    pub(super) fn is_never_cut_short(&self) -> bool {
+        self.least.is_none()
+    }
+
+    /// The most moves that it has in any turn.
+    pub(super) fn most_ever(&self) -> usize {
+        match self.times {
+            Times::Fixed(times) => times.into(),
+            Times::OneThenTwo => 2,
+            Times::Turn => u8::MAX.into(),
         }
     }
 

@@ -115,6 +115,9 @@ fn print(format: Option<Format>, records: &[Record]) -> Result<String> {
         None => return Err(input_error!("the extension names no format; {WRITTEN}")),
     };
     require!(!records.is_empty(), "there are no games to write");
+    if !matches!(format, Some(Format::Pos | Format::Pgn)) {
+        records.iter().try_for_each(|record| sheet::require_stones(&record.variant, "write"))?;
+    }
     let sheets = records.iter().zip(1..).map(|(record, number)| Sheet::new(record, number));
     print(&sheets.collect::<Result<Vec<_>>>()?)
 }

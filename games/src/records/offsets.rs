@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::reader::{Reader, check_count};
-use super::sheet::{Sheet, print_lines};
+use super::sheet::{Sheet, print_lines, require_stones};
 use super::text::{self, excerpt};
 use crate::Variant;
 
@@ -15,6 +15,7 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
     check_count(text::lines(text).count())?;
     for (place, line) in text::lines(text) {
         let mut replay = reader.start_position(place)?;
+        require_stones(replay.variant(), "use")?;
         let (column, row) = centre(replay.variant());
         let malformed =
             |cause: &str| place.error(format!("{cause}; write offsets in pairs, such as 0,0, 1,-1"));

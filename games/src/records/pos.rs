@@ -5,9 +5,10 @@ use anyhow::Result;
 use super::reader::{Reader, check_count};
 use super::sheet::{Sheet, print_lines};
 use super::text;
+use crate::Game;
 
-/// Ten times a full board of the largest size. A line is parsed whole before any of it is played.
-const MOST_LINE_BYTES: usize = 1 << 16;
+/// Room for the longest game that moves pieces. A line is parsed whole before any of it is played.
+const MOST_LINE_BYTES: usize = 1 << 20;
 
 pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
     check_count(text::lines(text).count())?;
@@ -40,6 +41,10 @@ pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
 
 pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
     print_lines(sheets, |sheet| {
+        if !sheet.variant.parts().is_list_of_stones() {
+            let actions: Vec<_> = sheet.moves.iter().map(|&(action, _)| action).collect();
+            return Ok(Game::new(&sheet.variant.without_opening()).format_turns(&actions));
+        }
         let names: Vec<_> = sheet.moves.iter().map(|&(action, _)| sheet.variant.name(action)).collect();
         // Other programs want no spaces, but a word cannot be run together with cells.
         let has_pass = sheet.moves.iter().any(|&(action, _)| action == sheet.variant.pass());

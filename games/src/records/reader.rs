@@ -7,6 +7,7 @@ use moku_base::{input_error, require};
 
 use super::Record;
 use super::replay::Replay;
+use super::sheet::require_stones;
 use super::text::{Place, excerpt, one_line};
 use crate::{Game, Outcome, Variant};
 
@@ -44,7 +45,10 @@ impl Reader {
 
     /// Starts a game of Black against White, under the rule and on the board that the file states.
     pub fn start_game(&mut self, place: Place, rule: &str, board: Option<Board>) -> Result<Replay> {
+        // The caller's game comes first, since its board may not be one that the file's size can change.
+        self.given.iter().try_for_each(|given| require_stones(given, "use"))?;
         let variant = self.variant(rule, board).map_err(|error| place.error(error))?;
+        require_stones(&variant, "use").map_err(|error| place.error(error))?;
         if variant.seats() != 2 {
             return Err(
                 place.error(format!("this format is for two players, unlike {variant}; use a .pos file"))

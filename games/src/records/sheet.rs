@@ -11,7 +11,7 @@ pub(super) struct Sheet<'a> {
     /// From 1, for messages.
     number: usize,
     pub variant: &'a Variant,
-    /// Stones and passes, each with its colour.
+    /// The actions of the rules, without an opening's choices and offers, each with its colour.
     pub moves: Vec<(Action, u8)>,
     /// The colour to move after them.
     pub mover: u8,
@@ -66,6 +66,15 @@ impl<'a> Sheet<'a> {
     pub fn rules(&self) -> String {
         self.variant.without_opening().to_string()
     }
+}
+
+/// For the formats that hold only points on a rectangle. `verb` is what to do with a `.pos` file instead.
+pub(super) fn require_stones(variant: &Variant, verb: &str) -> Result<()> {
+    require!(
+        variant.parts().is_list_of_stones(),
+        "this format holds only stones placed on an empty square grid, unlike {variant}; {verb} a .pos file"
+    );
+    Ok(())
 }
 
 /// A line for each game, for formats that state no board and skip blank lines.

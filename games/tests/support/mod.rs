@@ -1,6 +1,7 @@
 //! Helpers that several test files share.
 #![allow(dead_code, reason = "each test file uses a part")]
 
+pub mod laws;
 pub mod naive;
 
 use fastrand::Rng;
@@ -11,7 +12,7 @@ pub fn variant(text: &str) -> Variant {
 }
 
 pub fn cells(variant: &Variant) -> impl Iterator<Item = Action> + use<> {
-    (0..variant.cell_count() as u16).map(Action)
+    variant.cells().collect::<Vec<_>>().into_iter()
 }
 
 pub fn after(game: &Game, action: Action) -> Game {

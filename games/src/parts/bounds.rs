@@ -1,0 +1,54 @@
+//! What only a combination of parts can tell: whether play could go on for ever, or one move take for ever.
+
+use super::prelude::*;
+use super::rules::Way;
+
+/// Each move is offered only if the turn can be finished, and the search for that grows as a power of this.
+const MOST_DEMANDED_MOVES: usize = 3;
+/// The same, for restrictions that look for a winning turn after each move.
+const MOST_SEARCHED_MOVES: usize = 2;
+
+impl Way {
+    pub(super) fn check_length(&self, table: &Table) -> Result<()> {
+        let demanded = self.steps.iter().rposition(Step::is_demanded).map_or(0, |last| last + 1);
+        table.demand(
+            self.steps[..demanded].iter().map(Step::most_ever).sum::<usize>() <= MOST_DEMANDED_MOVES,
+            "a turn can demand at most 3 moves; give the step that goes past them, and any after it, \
+             `if_possible = true`",
+        )
+    }
+
+    /// Whether it can be played again and again without using up a cell or a piece. The other actions that can
+    /// say so themselves.
+    fn can_idle(&self) -> bool {
+        let is_idle = |step: &Step| match step.name {
+            "take-black" => !self.condition.needs_first_stage(),
+            name => ["rotate", "give"].contains(&name),
+        };
+        !self.condition.names_turns()
+            && self.steps.iter().any(is_idle)
+            && self.steps.iter().filter(|step| step.is_demanded()).all(is_idle)
+    }
+}
+
+impl Rules {
+    /// Whether parts that each bring a game nearer its end can undo each other.
+    pub(super) fn cycles_in_combination(&self) -> bool {
+        let shared = &self.shared;
+        let refills = self.steps().any(|step| step.name == "remove")
+            && shared.pieces.iter().any(|&piece| shared.hand_of(piece).is_none());
+        // Each player may be able to move only in turns that fall to another.
+        let can_pass_for_ever = shared.period > 1 && self.ending.has_passes();
+        refills || can_pass_for_ever || self.ways.iter().any(Way::can_idle)
+    }
+
+    pub(super) fn check_searches(&self, file: &Table) -> Result<()> {
+        let is_short =
+            |way: &Way| way.steps.iter().map(Step::most_ever).sum::<usize>() <= MOST_SEARCHED_MOVES;
+        file.demand(
+            !self.shared.searches_turns || self.ways.iter().all(is_short),
+            "`must-block` and `unless_only_defence` cannot combine with turns of more than 2 moves; shorten the \
+             turn or leave the restriction out",
+        )
+    }
+}

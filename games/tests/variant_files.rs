@@ -1,0 +1,282 @@
+//! Users' variant files: good ones, bad ones and random ones.
+
+mod support;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use fastrand::Rng;
+use moku_base::is_input_error;
+use moku_games::{Game, Outcome, Variant, catalogue, perft};
+use support::laws::{check_each, check_random_game, rounds};
+use support::variant;
+
+const HEX_PENTE6: &str = r#"extends = "pente"
+name = "hex-pente6"
+schedule = "1-2-2"
+
+[parameters]
+k = 6
+
+[board]
+shape = "hexagon"
+size = 7
+"#;
+
+/// Five lines, for a test to add to.
+const PLAIN: &str = "[board]\nsize = 5\n[[goal]]\nkind = \"line\"\nlength = 4\n";
+
+fn load(bytes: impl AsRef<[u8]>, parameters: &str) -> anyhow::Result<Variant> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("Mine.TOML");
+    std::fs::write(&path, bytes).unwrap();
+    format!("{}{parameters}", path.display()).parse()
+}
+
+#[test]
+fn a_file_extends_a_game_and_keeps_its_parameters() {
+    assert_eq!(load("extends = \"renju\"", "").unwrap(), variant("renju"));
+    let text = "extends = \"pente\"\n[parameters]\nsize = 9\ncaptures = 4";
+    assert_eq!(load(text, "").unwrap(), variant("pente:size=9,captures=4"));
+    let changed = load(text, ":k=4").unwrap();
+    assert_eq!(changed, variant("pente:size=9,captures=4,k=4"));
+    assert_eq!(Variant::from_stored(&changed.to_stored()).unwrap(), changed);
+    assert_ne!(changed, variant("pente:size=9,k=4"));
+}
+
+#[test]
+fn captures_combine_with_two_stones_a_turn_on_hexagons() {
+    let variant = load(HEX_PENTE6, "").unwrap();
+    assert_eq!((variant.cells().len(), variant.symmetry_count()), (127, 12));
+    assert_eq!(perft(&Game::new(&variant), 2), 127 * (126 * 125 / 2));
+    let stones_after = |moves| Game::from_moves(&variant, moves).unwrap().stone_count();
+    assert_eq!(stones_after("g7 h6,i5 j4"), 2);
+    // On hexagons the other diagonal is no line.
+    assert_eq!(stones_after("f6 g7,h8 i9"), 4);
+    let won = Game::from_moves(&variant, "a7 g1,h1 b7,c7 g13,f13 d7,e7 m1,m2 f7").unwrap();
+    assert_eq!(won.outcome(), Some(Outcome::Win(0)));
+    check_random_game(&variant, &mut Rng::with_seed(1));
+}
+
+#[test]
+fn swap2_opens_pente() {
+    let variant = load("extends = \"pente\"\n[parameters]\nopening = \"swap2\"", "").unwrap();
+    let game = Game::from_moves(&variant, "j10 k10 a1 take-black l10 m10").unwrap();
+    assert_eq!((game.stone_count(), game.seat_of(0), game.seat()), (3, 1, 0));
+}
+
+#[test]
+fn encodings_line_ends_and_letter_case_change_nothing() {
+    let (clean, windows) =
+        (load(HEX_PENTE6, "").unwrap(), format!("\u{feff}{}", HEX_PENTE6.replace('\n', "\r\n")));
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    for bytes in [
+        windows.clone().into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        HEX_PENTE6.to_uppercase().into(),
+    ] {
+        assert_eq!(load(bytes, "").unwrap(), clean);
+    }
+    check_each(catalogue().map(|entry| entry.id.clone()), |id| {
+        let original = variant(id);
+        let shouted = original.to_toml().to_uppercase().replace("TRUE", "true").replace("FALSE", "false");
+        let read = Variant::from_toml(&format!("\u{feff}{}", shouted.replace('\n', "\r\n"))).unwrap();
+        assert_eq!(read, original);
+        assert_eq!(read.with_board(9, 8).ok(), original.with_board(9, 8).ok());
+    });
+}
+
+#[test]
+fn bad_files_are_refused_with_the_line_and_the_fix() {
+    let before = |text: &str| format!("{text}\n{PLAIN}");
+    let after = |text: &str| format!("{PLAIN}{text}");
+    let board = |text: &str| PLAIN.replace("size = 5", text);
+    let table = [
+        (before("shedule = \"1-2-2\""), 1, "did you mean `schedule`"),
+        (before("extends = \"pentte\""), 1, "did you mean `pente`"),
+        (before("format = 2"), 1, "newer Moku"),
+        (before("players = 7"), 1, "from 2 to 6"),
+        (before("players = \"two\""), 1, "from 2 to 6"),
+        (before("players = 2.5"), 1, "whole numbers"),
+        (before("name = 3"), 1, "text in quotes"),
+        (before("name = \"open"), 1, "string"),
+        (before("parameters = 3"), 1, "[parameters]"),
+        (before("colours = [\"a\"]"), 1, "3 to 24 letters"),
+        (PLAIN.replace("[board]", "[bord]"), 1, "did you mean `board`"),
+        (PLAIN.replace("length", "lenght"), 5, "did you mean `length`"),
+        (PLAIN.replace("\"line\"", "\"lien\""), 4, "did you mean `line`"),
+        (PLAIN.replace("= 4", "= 6"), 5, "larger board"),
+        (PLAIN.replace("= 4", "= \"$k\""), 5, "unknown parameter `k`"),
+        (board("sise = 5"), 2, "did you mean `size`"),
+        (board("size = 35"), 2, "from 1 to 34"),
+        (board("shape = \"hex\""), 2, "did you mean `hexagon`"),
+        (board("shape = \"cube\"\nsize = 12"), 1, "the limit is 34x34"),
+        (after("exakt = true"), 6, "did you mean `exact`"),
+        (after("exact = 1"), 6, "false, true"),
+        (after("[parameters]\nk = 4"), 7, "no rule uses"),
+        (after("[parameters]\nopening = \"swapp2\""), 7, "did you mean `swap2`"),
+        (after("[[turn]]\ndo = \"slid\""), 7, "did you mean `slide`"),
+        (after("[[turn]]\ndo = \"step\""), 1, "no legal turn"),
+        (after("[[turn]]\ntimes = 20"), 6, "if_possible"),
+        (after("[[turn]]\n[[turn]]\npiece = \"enemy\""), 1, "`label`"),
+        (after(&"[[turn]]\n".repeat(9)), 1, "at most 8"),
+        (after("[[goal]]\nkind = \"captures\"\ncount = 2"), 6, "captur"),
+        (after("[[start]]\npiece = \"black\"\ncells = \"f1\""), 8, "off the board"),
+        (
+            board("shape = \"hexagon\"\nsize = 4") + "[[restriction]]\nkind = \"support\"",
+            7,
+            "squares or cubes",
+        ),
+        (before("players = 3") + "misere = true", 4, "two players"),
+        (before("schedule = \"2\"") + "[[turn]]", 1, "`times`"),
+        (
+            before("schedule = \"progressive\"") + "[[restriction]]\nkind = \"must-block\"",
+            1,
+            "more than 2 moves",
+        ),
+        (before("schedule = \"2\"") + "[parameters]\nopening = \"swap2\"", 8, "one stone a turn"),
+    ];
+    check_each(table.iter().map(|(text, ..)| text.clone()), |text| {
+        let (_, line, advice) = table.iter().find(|row| row.0 == text).unwrap();
+        let error = load(text, "").unwrap_err();
+        let message = format!("{error:#}");
+        assert!(
+            is_input_error(&error)
+                && message.contains(&format!("Mine.TOML, line {line}:"))
+                && message.contains(advice),
+            "{message}"
+        );
+    });
+    for bytes in
+        [vec![b'#'; (1 << 20) + 1], Vec::new(), vec![0xff; 9], format!("a = {}", "[".repeat(100_000)).into()]
+    {
+        assert!(is_input_error(&load(bytes, "").unwrap_err()));
+    }
+}
+
+#[test]
+fn parts_that_undo_each_other_end_in_a_draw() {
+    let turns = [
+        "[[turn]]\ndo = \"rotate\"",
+        "[[turn]]\nsteps = [{ if_possible = true }, { do = \"rotate\" }]\n[hand]\nown = 1",
+        "[[turn]]\ndo = \"give\"",
+        "[[turn]]\ndo = \"take-black\"",
+        "[[turn]]\nsteps = [{ piece = \"neutral\" }, { do = \"remove\", piece = \"any\" }]\n[hand]\nown = 1",
+        "[[turn]]\nwhen = { turn = 1 }\n[[turn]]\nwhen = { every = 2 }\nunless = { colour = \"white\" }\n[ending]\nstuck = \"pass\"",
+    ];
+    check_each(turns.map(String::from), |turns| {
+        let variant = Variant::from_toml(&format!("shared = [\"ball\"]\n{PLAIN}{turns}")).unwrap();
+        assert!(variant.can_cycle());
+        assert_eq!(Game::new(&variant).play_out(&mut Rng::with_seed(1), &mut Vec::new()), Outcome::Draw);
+    });
+    assert!(!["pentago", "quarto", "chicken-gomoku"].iter().any(|id| variant(id).can_cycle()));
+}
+
+/// Each file must be refused as bad input, or give a game that keeps the laws. Returns how many did the latter.
+fn count_playable(texts: impl Iterator<Item = String>) -> usize {
+    let played = AtomicUsize::new(0);
+    check_each(texts, |text| match Variant::from_toml(text) {
+        Err(error) => {
+            assert!(is_input_error(&error) && format!("{error:#}").contains(", line "), "{error:#}")
+        }
+        Ok(variant) => {
+            assert_eq!(Variant::from_stored(&variant.to_stored()).unwrap(), variant);
+            // The zones of an opening are not symmetric on an even side.
+            check_random_game(&variant.without_opening(), &mut Rng::with_seed(1));
+            played.fetch_add(1, Ordering::Relaxed);
+        }
+    });
+    println!("{played:?} played");
+    played.into_inner()
+}
+
+#[test]
+fn damaged_files_are_refused_or_play() {
+    let small =
+        |text: &str| text.replace("= 19", "= 7").replace("= 15", "= 7").replace("size = 10", "size = 5");
+    let files: Vec<String> = catalogue().map(|entry| small(&entry.text)).collect();
+    let lines: Vec<&str> = files.iter().flat_map(|file| file.lines()).collect();
+    let values = [
+        "0", "1", "2", "3", "4", "6", "-1", "256", "true", "\"\"", "\"é\"", "\"$\"", "[]", "{}", "[[1]]",
+        "\"a1\"",
+    ];
+    let mut rng = Rng::with_seed(1);
+    let damage = |_| {
+        let mut file: Vec<String> = rng.choice(&files).unwrap().lines().map(String::from).collect();
+        for _ in 0..rng.usize(1..3) {
+            let (at, other) = (rng.usize(..file.len()), *rng.choice(&lines).unwrap());
+            let key = file[at].split('=').next().unwrap().to_string();
+            match rng.u8(..5) {
+                0 => file[at].clear(),
+                1 => file.insert(at, other.into()),
+                2 => file[at] = format!("{key}= {}", other.split_once('=').map_or("1", |(_, value)| value)),
+                _ => file[at] = format!("{key}= {}", rng.choice(values).unwrap()),
+            }
+        }
+        file.join("\n")
+    };
+    assert!(count_playable((0..600 * rounds()).map(damage)) > 50);
+}
+
+/// Alternatives, with `|` between them.
+const BOARDS: &str = r#"size = 5 | size = 4 | columns = 5, rows = 3 | columns = 5, rows = 1 | size = 5 | mask = [".xx.", "xxxx", "xx.x"]
+    | shape = "hexagon", size = 3 | shape = "hexagon", columns = 4, rows = 4 | shape = "cube", size = 3
+    | shape = "graph", lines = ["a1 b1 c1", "a1 a2 a3", "c1 c3 a3"]"#;
+const ACTIONS: &str = r#"do = "place" | do = "place" | do = "place" | piece = "neutral" | piece = "enemy" | piece = ["own", "wild"] | piece = "shared"
+    | piece = "given" | piece = "peg" | do = "drop" | do = "convert" | do = "convert", from = "any", to = "neutral" | do = "remove"
+    | do = "remove", piece = "any" | do = "remove", piece = "own", to_hand = true | do = "discard" | do = "pass" | do = "give"
+    | do = "step" | do = "step", onto = "any", piece = "any" | do = "leap", offset = [1, 2] | do = "slide"
+    | do = "slide", stop = "turning" | do = "relocate", keep_whole = true | do = "exchange" | do = "rotate" | do = "shift", ko = true
+    | do = "shift", enters = "empty" | do = "shift", enters = "filled" | do = "push-in" | do = "move-slider", length = 3
+    | do = "set-slider", length = 3 | do = "follow" | do = "magnet-slide" | do = "rim-run" | do = "stack", height = 3 | do = "invert"
+    | do = "domino" | do = "nest" | do = "nest", from = "board" | do = "leap-by-beads" | do = "scoop" | do = "sow" | do = "take-black""#;
+const MANNERS: &str =
+    "| | , if_possible = true | , if_possible = true | , optional = true | , times = 2, if_possible = true";
+const CONDITIONS: &str = r#"| | | otherwise = true, | when = { every = 2 }, | when = { colour = "white" }, | unless = { turn = 1 }, | when = { stage = 1 },"#;
+const RESTRICTIONS: &str = r#""support" | "support", towards = "rim" | "touch", if_possible = true | "apart" | "apart", by = "group"
+    | "apart", by = "lines", within = 2 | "zone", outside = 1 | "zone", inside = "rim" | "in-line" | "no-run", length = 3 | "no-win"
+    | "fouls" | "must-bracket", if_possible = true | "must-block" | "must-block", by = "cell" | "ko" | "no-undo" | "duty""#;
+const EFFECTS: &str = r#""capture" | "capture", then = "mark" | "capture", then = "keep" | "flip" | "mill", length = 2, duty = true
+    | "mill", length = 2, victims = "beside" | "fall" | "magnet" | "trail" | "promote", to = "peg" | "cut-off" | "recentre" | "forfeit-hands""#;
+const GOALS: &str = r#""line", length = 3 | "line", length = 4 | "line", length = 4, exact = true, survive = "if-capturable"
+    | "line", length = 3, misere = true | "line", length = 3, at_once = 2, isolated = true | "shape", offsets = [[0, 0], [1, 0], [0, 1]]
+    | "captures", count = 3 | "reduce", to = 0 | "alike", length = 3 | "sequence", pieces = ["own", "peg", "own"]
+    | "spaced-line", length = 4 | "enclose" | "aligned" | "exhaust", loser = "black" | "most-lines", length = 3 | "crosso""#;
+const OTHERS: [&str; 4] = [
+    "| | | players = 3",
+    "| hand = { own = 4 } | hand = { own = [2, 3], peg = 2, tube = 2 }",
+    r#"| start = [{ piece = "black", cells = "c1" }, { piece = "white", cells = "b3" }]"#,
+    r#"| | ending = { stuck = "pass" } | ending = { both = "continue", tested = "turn" } | ending = { tested = "move" }"#,
+];
+
+fn pick(rng: &mut Rng, choices: &'static str) -> &'static str {
+    rng.choice(choices.split('|').collect::<Vec<_>>()).unwrap().trim()
+}
+
+fn random_file(rng: &mut Rng) -> String {
+    let mut text = format!(
+        "shared = [\"track\", \"ball\"]\npieces = [\"peg\", \"tube\"]\nboard = {{ {} }}\n",
+        pick(rng, BOARDS)
+    );
+    text.extend(OTHERS.map(|choices| format!("{}\n", pick(rng, choices))));
+    for (key, kinds, least) in [("restriction", RESTRICTIONS, 0), ("effect", EFFECTS, 0), ("goal", GOALS, 1)]
+    {
+        let parts: Vec<_> =
+            (0..rng.usize(least..3)).map(|_| format!("{{ kind = {} }}", pick(rng, kinds))).collect();
+        text += &format!("{key} = [{}]\n", parts.join(", "));
+    }
+    let mut ways = vec!["{ label = \"put\" }".to_string(); rng.usize(..2)];
+    for _ in 0..rng.usize(1..3) {
+        let steps: Vec<_> = (0..rng.usize(1..3))
+            .map(|_| format!("{{ {}{} }}", pick(rng, ACTIONS), pick(rng, MANNERS)))
+            .collect();
+        ways.push(format!("{{ {} steps = [{}] }}", pick(rng, CONDITIONS), steps.join(", ")));
+    }
+    text + &format!("turn = [{}]\n", ways.join(", "))
+}
+
+#[test]
+fn random_combinations_of_parts_are_refused_or_play() {
+    let mut rng = Rng::with_seed(1);
+    assert!(count_playable((0..2500 * rounds()).map(|_| random_file(&mut rng))) > 200);
+}
