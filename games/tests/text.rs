@@ -101,7 +101,7 @@ fn gomocup_rules_round_trip() {
 fn bad_variants_say_what_to_do() {
     let table = [
         ("gomokku", "did you mean `gomoku`"),
-        ("", "tic-tac-toe"),
+        ("", "`moku games` lists"),
         ("gomoku:sise=9", "did you mean `size`"),
         ("gomoku:opening=swapp2", "did you mean `swap2`"),
         ("caro:overline=win", "did you mean `wins`"),

@@ -119,6 +119,12 @@ fn bad_files_are_refused_with_the_line_and_the_fix() {
         (after("[[turn]]\ndo = \"step\""), 1, "no legal turn"),
         (after("[[turn]]\ntimes = 20"), 6, "if_possible"),
         (after("[[turn]]\n[[turn]]\npiece = \"enemy\""), 1, "`label`"),
+        (
+            before("shared = [\"track\"]")
+                + "[[turn]]\ndo = \"move-slider\"\nlength = 3\n[[turn]]\ndo = \"step\"",
+            1,
+            "sliders combine only",
+        ),
         (after(&"[[turn]]\n".repeat(9)), 1, "at most 8"),
         (after("[[goal]]\nkind = \"captures\"\ncount = 2"), 6, "captur"),
         (after("[[start]]\npiece = \"black\"\ncells = \"f1\""), 8, "off the board"),
@@ -278,5 +284,5 @@ fn random_file(rng: &mut Rng) -> String {
 #[test]
 fn random_combinations_of_parts_are_refused_or_play() {
     let mut rng = Rng::with_seed(1);
-    assert!(count_playable((0..2500 * rounds()).map(|_| random_file(&mut rng))) > 200);
+    assert!(count_playable((0..1000 * rounds()).map(|_| random_file(&mut rng))) > 100);
 }

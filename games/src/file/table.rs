@@ -62,12 +62,16 @@ impl<'a> Table<'a> {
         let refuse = |(key, value): &(String, Node)| {
             value.error(unknown(&format!("key of {what}"), key, asked.iter().map(String::as_str)))
         };
-        // A misspelt key explains a missing one better than the other way round.
+        // A misspelt key explains a missing one better than the other way round. The last few asked for are
+        // tried, since a key such as `columns` is needed only when its alternatives are absent.
+        let lacks_key = result.as_ref().is_err_and(|error| error.to_string().ends_with("is missing"));
         let is_misspelt = |(key, _): &&(String, Node)| {
-            asked.last().is_some_and(|last| {
-                node.get(last).is_none()
-                    && unknown("", key, [last.as_str()]).to_string().contains("did you mean")
-            })
+            let absent = asked
+                .iter()
+                .rev()
+                .take(if lacks_key { 3 } else { 1 })
+                .take_while(|key| node.get(key).is_none());
+            unknown("", key, absent.map(String::as_str)).to_string().contains("did you mean")
         };
         match result {
             Ok(value) => others.next().map_or(Ok(value), |entry| Err(refuse(entry))),

@@ -1,4 +1,4 @@
-//! What only a combination of parts can tell: whether play could go on for ever, or one move take for ever.
+//! What only a combination of parts can tell: whether they fit together, and whether a game or a move would ever end.
 
 use super::prelude::*;
 use super::rules::Way;
@@ -40,6 +40,21 @@ impl Rules {
         // Each player may be able to move only in turns that fall to another.
         let can_pass_for_ever = shared.period > 1 && self.ending.has_passes();
         refills || can_pass_for_ever || self.ways.iter().any(Way::can_idle)
+    }
+
+    /// A slider is known only by the pieces of track around it, so nothing else may move or replace those.
+    pub(super) fn check_sliders(&self, file: &Table) -> Result<()> {
+        let is_slider = |step: &Step| step.name.ends_with("-slider");
+        let spares_track = |step: &Step| {
+            step.effects.is_empty()
+                && (is_slider(step)
+                    || step.action.places_own_stone()
+                    || ["pass", "discard"].contains(&step.name))
+        };
+        file.demand(
+            !self.steps().any(is_slider) || self.steps().all(spares_track),
+            "sliders combine only with placing one's own stones, `pass` and `discard`, and with no effect",
+        )
     }
 
     pub(super) fn check_searches(&self, file: &Table) -> Result<()> {

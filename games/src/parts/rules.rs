@@ -86,6 +86,7 @@ impl Rules {
                 bitboard: None,
             };
             rules.check_searches(file)?;
+            rules.check_sliders(file)?;
             rules.shared.can_cycle |= rules.cycles_in_combination();
             rules.symmetries = rules.board().maps.iter().filter_map(|map| rules.symmetry(map)).collect();
             let is_plain = ["turn", "effect", "start", "hand"].iter().all(|key| file.list(key).is_empty());
