@@ -286,3 +286,13 @@ fn random_combinations_of_parts_are_refused_or_play() {
     let mut rng = Rng::with_seed(1);
     assert!(count_playable((0..1000 * rounds()).map(|_| random_file(&mut rng))) > 100);
 }
+
+#[test]
+fn five_dimensions_have_every_orientation_of_a_shape_and_a_group_of_symmetries() {
+    let board = "board = { shape = \"cube\", size = 2, dimensions = 5 }";
+    let goal = "goal = { kind = \"shape\", offsets = [[0, 0], [1, 0], [0, 1], [1, 1]] }";
+    let variant = Variant::from_toml(&format!("{board}\n{goal}")).unwrap();
+    // A cube of five dimensions has 80 square faces.
+    assert_eq!((variant.winning_sets(), variant.symmetry_count()), (80, 384));
+    (0..5).for_each(|seed| check_random_game(&variant, &mut Rng::with_seed(seed)));
+}

@@ -9,8 +9,8 @@ use crate::MAX_SIDE;
 use crate::file::{Node, Table};
 
 pub(super) const MOST_DIMENSIONS: usize = 6;
-/// A cube of four dimensions has this many. Of higher ones only so many are used.
-const MOST_TURNS: usize = 384;
+/// Symmetries move only this many dimensions, which gives a group of 384. All six would give 46,080.
+const MOST_TURNED: usize = 4;
 
 /// Coordinates, or a difference of them. Unused dimensions are zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -121,12 +121,7 @@ fn cubic_steps_and_turns(dimensions: usize) -> (Vec<Point>, Vec<Turn>) {
     };
     (
         steps,
-        (0..dimensions)
-            .permutations(dimensions)
-            .cartesian_product(0..1 << dimensions)
-            .take(MOST_TURNS)
-            .map(turn)
-            .collect(),
+        (0..dimensions).permutations(dimensions).cartesian_product(0..1 << dimensions).map(turn).collect(),
     )
 }
 
@@ -225,7 +220,10 @@ pub(super) fn build(
     let keeps_axes = |turn: &&Turn| {
         lattice.has_usual_axes || axes.iter().all(|&axis| axes.contains(&either_way(turn.of(axis))))
     };
-    board.maps = lattice.turns.iter().filter(keeps_axes).filter_map(map_under).unique().collect();
+    let is_used =
+        |turn: &&Turn| (MOST_TURNED..dimensions).all(|dimension| turn.0[dimension] == unit(dimension, 1));
+    board.maps =
+        lattice.turns.iter().filter(is_used).filter(keeps_axes).filter_map(map_under).unique().collect();
     board.lattice = Some(lattice);
     Ok(board)
 }
