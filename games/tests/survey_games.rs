@@ -83,7 +83,7 @@ fn replay(record: &Value, mut game: Game, layout: Layout) -> Game {
     let locate_all = |list| names(list).map(|name| locate(&variant, layout, name)).collect::<BTreeSet<_>>();
     let check_stones = |game: &Game, stones| {
         let [black, white, neutral] =
-            ["x", "o", "neutral"].map(|key| locate_all(&Value::get(stones, key).unwrap_or(&Value::Null)));
+            ["x", "o", "neutral"].map(|key| locate_all(Value::get(stones, key).unwrap_or(&Value::Null)));
         for (colour, expected) in [&black, &white].into_iter().enumerate() {
             let found: BTreeSet<_> =
                 variant.cells().filter(|&cell| game.colour_at(cell) == Some(colour)).collect();

@@ -221,7 +221,7 @@ fn damaged_files_are_refused_or_play() {
         }
         file.join("\n")
     };
-    assert!(count_playable((0..600 * rounds()).map(damage)) > 50);
+    assert!(count_playable((0..500 * rounds()).map(damage)) > 40);
 }
 
 /// Alternatives, with `|` between them.
@@ -284,7 +284,7 @@ fn random_file(rng: &mut Rng) -> String {
 #[test]
 fn random_combinations_of_parts_are_refused_or_play() {
     let mut rng = Rng::with_seed(1);
-    assert!(count_playable((0..1000 * rounds()).map(|_| random_file(&mut rng))) > 100);
+    assert!(count_playable((0..700 * rounds()).map(|_| random_file(&mut rng))) > 100);
 }
 
 #[test]

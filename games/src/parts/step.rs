@@ -123,8 +123,7 @@ impl Step {
                 let says = |key, word: &str| {
                     table.node.get(key).is_some_and(|node| node.plain().trim().eq_ignore_ascii_case(word))
                 };
-                builder.searches_turns |=
-                    says("kind", "must-block") && !says("by", "cell") || says("unless_only_defence", "true");
+                builder.searches_turns |= says("kind", "must-block") || says("unless_only_defence", "true");
                 let restriction =
                     Restriction { part, condition: Condition::read(table, builder)?, is_waivable };
                 Ok(applies(table, is_own)?.then_some(restriction))
