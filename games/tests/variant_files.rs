@@ -175,6 +175,10 @@ fn parts_that_undo_each_other_end_in_a_draw() {
         assert!(variant.can_cycle());
         assert_eq!(Game::new(&variant).play_out(&mut Rng::with_seed(1), &mut Vec::new()), Outcome::Draw);
     });
+    let nests = "[[turn]]\ndo = \"nest\"\neffects = [{ kind = \"promote\", to = \"peg\" }]";
+    assert!(
+        Variant::from_toml(&format!("pieces = [\"peg\", \"tube\"]\n{PLAIN}{nests}")).unwrap().can_cycle()
+    );
     assert!(!["pentago", "quarto", "chicken-gomoku"].iter().any(|id| variant(id).can_cycle()));
 }
 

@@ -39,7 +39,10 @@ impl Rules {
             && shared.pieces.iter().any(|&piece| shared.hand_of(piece).is_none());
         // Each player may be able to move only in turns that fall to another.
         let can_pass_for_ever = shared.period > 1 && self.ending.has_passes();
-        refills || can_pass_for_ever || self.ways.iter().any(Way::can_idle)
+        // An effect can turn a tube back into a peg, which then takes another tube.
+        let reopens =
+            self.steps().any(|step| step.name == "nest") && self.steps().any(|step| !step.effects.is_empty());
+        refills || reopens || can_pass_for_ever || self.ways.iter().any(Way::can_idle)
     }
 
     /// A slider is known only by the pieces of track around it, so nothing else may move or replace those.
