@@ -51,7 +51,7 @@ fn games_of_every_build_train_and_play_through_the_extension() {
         "chicken-gomoku:size=6",
         "crosso",
         "rex",
-        "exago:players=3,size=3",
+        "flip-tic-tac-toe:players=3",
     ];
     for (run, game) in games.iter().enumerate() {
         let status = scratch

@@ -150,14 +150,15 @@ impl Journal {
             result: Some(game.outcome),
         };
         let games: Vec<_> = games.map(record).collect();
-        let extensions: &[_] = if setup.variant.seats() == 2 { &["sgf", "pgn"] } else { &["pos"] };
-        for extension in extensions.iter().filter(|_| !games.is_empty()) {
-            match records::write(&self.path.with_extension(extension), None, &games) {
-                Err(error) if moku_base::is_input_error(&error) => eprintln!("note: {error:#}"),
-                result => result?,
-            }
+        if games.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let write = |extension| records::write(&self.path.with_extension(extension), None, &games);
+        match write("sgf").and_then(|()| write("pgn")) {
+            // Only pos lines can hold every game.
+            Err(error) if moku_base::is_input_error(&error) => write("pos"),
+            result => result,
+        }
     }
 }
 

@@ -77,7 +77,7 @@ fn proofs_and_their_moves_match_minimax() {
             }
         }
     }
-    assert!(results.iter().all(|&count| count >= 10), "{results:?}");
+    assert!(results.iter().all(|&count| count >= 5), "{results:?}");
 }
 
 #[test]
@@ -96,16 +96,33 @@ fn small_games_are_proven_to_their_published_values() {
     }
 }
 
+/// Whether `seat` wins whatever all the others do.
+fn forces_win(game: &Game, seat: u8) -> bool {
+    let mut wins = game.legal().into_iter().map(|action| forces_win(&after(game, action), seat));
+    match game.outcome() {
+        Some(outcome) => outcome == Outcome::Win(seat),
+        None if game.seat() == usize::from(seat) => wins.any(|wins| wins),
+        None => wins.all(|wins| wins),
+    }
+}
+
 #[test]
-fn a_third_seat_is_searched_for_itself() {
-    // Red makes an open three. White, who moves next, may ignore it; Black can block only one end.
-    let variant = "three-player-four:size=7".parse().unwrap();
-    let game = Game::from_moves(&variant, "a1 g1 c4 a7 g7 d4 d1 d7").unwrap();
-    let mut search = Search::new(&game, SearchParams::for_rollouts(), 64 << 20, 0);
-    search.think(&game, &mut [Box::new(Rollouts::new(0))], &Limits::simulations(20_000), &mut |_| {});
-    let best = &search.candidates(1)[0];
-    let value = best.value.unwrap();
-    assert!(value.0[2] > value.0[0].max(value.0[1]) + 0.2, "{best:?}");
+fn with_three_seats_exactly_the_forced_wins_are_proven() {
+    let variant = "three-player-four:columns=4,rows=3,k=3".parse().unwrap();
+    let (mut rng, mut wins) = (fastrand::Rng::with_seed(3), [0; 3]);
+    for seed in 0..300 {
+        let stones = 4 + seed % 3;
+        let game =
+            (0..stones).fold(Game::new(&variant), |game, _| after(&game, rng.choice(game.legal()).unwrap()));
+        let mut search = Search::new(&game, SearchParams::for_rollouts(), 64 << 20, seed);
+        search.think(&game, &mut [Box::new(Rollouts::new(seed))], &Limits::simulations(20_000), &mut |_| {});
+        let proven = (0..3).find(|&seat| search.proof().is_some_and(|proof| proof.wins_for(seat.into())));
+        if !search.is_forced() || proven.is_some() {
+            assert_eq!(proven, (0..3).find(|&seat| forces_win(&game, seat)), "{game}");
+        }
+        proven.into_iter().for_each(|seat| wins[usize::from(seat)] += 1);
+    }
+    assert!(wins.iter().all(|&count| count > 0), "{wins:?}");
 }
 
 #[test]

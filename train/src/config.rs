@@ -227,8 +227,17 @@ impl Config {
             training.batch_size
         );
         let (mut start, mut actions) = (Game::new(&variant.without_opening()), Vec::new());
+        let mut is_open = |game: &mut Game| {
+            while game.outcome().is_none()
+                && game.tactics(search.root_vcf_nodes, &mut actions) == Tactic::Open
+            {
+                let [forced] = actions[..] else { return true };
+                game.play_unchecked(forced);
+            }
+            false
+        };
         require!(
-            start.tactics(search.root_vcf_nodes, &mut actions) == Tactic::Open && actions.len() > 1,
+            is_open(&mut start),
             "no update could ever happen: in {variant} the rules decide every move, so there is nothing to learn"
         );
         Ok(())
@@ -252,6 +261,13 @@ mod tests {
         assert_eq!(Config::defaults(&"renju".parse().unwrap(), false, None).network.family, Family::Residual);
         let config = resolve("renju", "network.family = 'residual'\ntraining.reuse = 2").unwrap();
         assert_eq!((config.network.blocks, config.training.reuse), (2, 2.0));
+    }
+
+    #[test]
+    fn every_game_of_the_catalogue_may_train() {
+        for entry in moku_games::catalogue() {
+            assert!(resolve(&entry.id, "").is_ok(), "{}", entry.id);
+        }
     }
 
     #[test]

@@ -111,7 +111,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn score(&self, candidate: &Candidate) -> f32 {
-        candidate.value.map_or(0.5, |value| value.score(self.game.seat(), 2))
+        candidate.value.map_or(0.5, |value| value.score(self.game.seat(), self.game.variant().seats()))
     }
 
     fn log_odds(&self, candidate: &Candidate) -> i32 {

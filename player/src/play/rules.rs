@@ -11,8 +11,15 @@ pub(crate) fn is_playable(variant: &Variant) -> bool {
 
 /// The game that `MOKUGAME` names: that of one of the networks, or one of the catalogue.
 pub(crate) fn named_game(networks: &Library, opening: &str, name: &str) -> Result<Variant> {
-    let own = networks.games().find(|game| game.to_string() == name).cloned();
-    own.map_or_else(|| Variant::from_stored(name), Ok)?.with("opening", opening)
+    let (id, parameters) = name.split_once(':').unwrap_or((name, ""));
+    // A user's variant is stored with the parameters that it was trained under as its defaults.
+    let own = networks.games().find(|game| game.entry().id == id && game.to_stored() != game.to_string());
+    let mut changes = parameters.split(',').filter_map(|pair| pair.split_once('='));
+    let variant = match own {
+        Some(own) => changes.try_fold(own.clone(), |variant, (key, value)| variant.with(key, value))?,
+        None => Variant::from_stored(name)?,
+    };
+    variant.with("opening", opening)
 }
 
 /// The game for a board and the value of `INFO rule`, if one was sent.

@@ -26,11 +26,14 @@ impl EffectPart for Recentre {
         let shift = |extent: MinMaxResult<isize>, side: isize| {
             extent.into_option().map_or(0, |(low, high)| side / 2 - (low + high + 1) / 2)
         };
-        let shift = shift(taken().map(|cell| cell % width).minmax(), width)
-            + width * shift(taken().map(|cell| cell / width).minmax(), height);
-        // No piece crosses an edge, so moving them all is turning the list of places.
-        let places = state.squares.len() as isize;
-        state.squares.rotate_right(shift.rem_euclid(places) as usize);
+        let right = shift(taken().map(|cell| cell % width).minmax(), width);
+        let down = shift(taken().map(|cell| cell / width).minmax(), height);
+        let before = state.squares.clone();
+        for (square, place) in state.squares.iter_mut().zip(0..) {
+            let (x, y) = (place % width - right, place / width - down);
+            let is_inside = (0..width).contains(&x) && (0..height).contains(&y);
+            *square = if is_inside { before[(y * width + x) as usize] } else { Default::default() };
+        }
     }
 
     /// Rounding favours one corner, so only the maps that fix it remain.
