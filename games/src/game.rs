@@ -281,7 +281,7 @@ impl Game {
     }
 
     /// Finishes the game with uniformly random actions, using `scratch` to avoid allocation.
-    /// [`Self::plies`] does not count them all.
+    /// Afterwards only its outcome and its stones mean anything.
     pub fn play_out(&mut self, rng: &mut fastrand::Rng, scratch: &mut Vec<Action>) -> Outcome {
         loop {
             match self.outcome() {

@@ -22,7 +22,7 @@ use pattern_tables::PatternTables;
 pub use patterns::{CellFeatures, FEATURES_PER_CELL, PatternView};
 pub use tactics::Tactic;
 
-use crate::grid::{Grid, bits};
+use crate::grid::{Grid, Slot, bits};
 use crate::{Action, Outcome};
 
 pub(crate) const MAX_COLOURS: usize = 3;
@@ -93,7 +93,7 @@ pub(crate) struct Stones {
 
 #[derive(Clone, Copy)]
 struct Turn {
-    /// For each colour, at least the lines where it is within two stones of the goal's length.
+    /// For each colour, at least the lines on which it has a window that lacks two stones or fewer.
     crowded: [LineSet; MAX_COLOURS],
     stones_hash: u64,
     empty_count: u16,
@@ -200,39 +200,54 @@ impl Stones {
         if self.mover() + 1 == rules.definition.colours { 0 } else { self.mover() + 1 }
     }
 
-    /// Adds a stone without any effect on the turn.
-    #[inline]
-    fn put(&mut self, rules: &Rules, cell: usize, colour: usize) {
-        let length = rules.definition.goals[colour].length;
+    /// Adds a stone without any effect on the turn, and says whether it completes its colour's goal.
+    #[inline(always)]
+    fn put(&mut self, rules: &Rules, cell: usize, colour: usize) -> bool {
+        let (goal, mut completed) = (rules.definition.goals[colour], 0);
         for slot in rules.grid.slots[cell] {
-            let boards = &mut self.lines[slot.line()];
-            boards[colour] |= slot.mask();
-            boards[EMPTY] &= !slot.mask();
-            let is_crowded = boards[colour].count_ones() + 2 >= length;
+            let line = self.set_bit(slot, colour);
+            let [complete, lack_one, lack_two] = goal.windows(line);
+            let is_crowded = lack_one | lack_two != 0;
             self.turn.crowded[colour][slot.line() / 64] |= u64::from(is_crowded) << (slot.line() % 64);
+            if complete != 0 {
+                completed |= complete & goal.covering(slot.bit());
+            }
         }
         self.turn.stones_hash ^= hash_key((cell * MAX_COLOURS + colour) as u64);
+        completed != 0
     }
 
-    /// Takes back [`Self::put`], except that lines stay marked as crowded.
+    /// Returns the line as it then is. Its other words are read before the write, which spares a stall.
+    #[inline(always)]
+    fn set_bit(&mut self, slot: Slot, colour: usize) -> LineBits {
+        let line = self.line_bits(slot.line(), colour).with_own(slot.mask());
+        let boards = &mut self.lines[slot.line()];
+        (boards[colour], boards[EMPTY]) = (line.own, line.empty);
+        line
+    }
+
+    /// Unmarks the lines through `cell` on which `colour` has just lost its last threat.
     #[inline]
-    fn lift(&mut self, rules: &Rules, cell: usize, colour: usize) {
+    fn thin_out(&mut self, rules: &Rules, cell: usize, colour: usize) {
+        for line in rules.grid.slots[cell].map(Slot::line) {
+            let bit = 1 << (line % 64);
+            if self.turn.crowded[colour][line / 64] & bit != 0 {
+                let [_, lack_one, lack_two] =
+                    rules.definition.goals[colour].windows(self.line_bits(line, colour));
+                self.turn.crowded[colour][line / 64] ^= if lack_one | lack_two == 0 { bit } else { 0 };
+            }
+        }
+    }
+
+    /// Adds a stone or takes it away, and leaves the marks of crowded lines as they are.
+    #[inline]
+    fn toggle(&mut self, rules: &Rules, cell: usize, colour: usize) {
         for slot in rules.grid.slots[cell] {
             let boards = &mut self.lines[slot.line()];
-            boards[colour] &= !slot.mask();
-            boards[EMPTY] |= slot.mask();
+            boards[colour] ^= slot.mask();
+            boards[EMPTY] ^= slot.mask();
         }
         self.turn.stones_hash ^= hash_key((cell * MAX_COLOURS + colour) as u64);
-    }
-
-    /// Whether a stone of `colour` on `cell` would complete its goal.
-    #[inline]
-    fn would_win(&self, rules: &Rules, cell: usize, colour: usize) -> bool {
-        let goal = rules.definition.goals[colour];
-        rules.grid.slots[cell].iter().any(|slot| {
-            let [complete] = goal.windows(self.line_bits(slot.line(), colour).with_own(slot.mask()));
-            complete != 0 && complete & goal.covering(slot.bit()) != 0
-        })
     }
 
     /// Plays a legal action, and says whether the turn is over.
@@ -240,15 +255,26 @@ impl Stones {
     pub fn play(&mut self, rules: &Rules, action: Action) -> bool {
         let colour = self.mover();
         if action != rules.pass() {
-            let wins = self.would_win(rules, action.index(), colour);
-            self.put(rules, action.index(), colour);
-            self.turn.empty_count -= 1;
-            if wins {
-                self.turn.outcome = Some(Outcome::Win(colour as u8));
-            } else if self.turn.empty_count == 0 {
-                self.turn.outcome = Some(Outcome::Draw);
-            }
+            let wins = self.put(rules, action.index(), colour);
+            self.thin_out(rules, action.index(), self.next_colour(rules));
+            self.count_stone(wins);
         }
+        self.count_action(rules)
+    }
+
+    #[inline]
+    fn count_stone(&mut self, wins: bool) {
+        self.turn.empty_count -= 1;
+        if wins {
+            self.turn.outcome = Some(Outcome::Win(self.turn.mover));
+        } else if self.turn.empty_count == 0 {
+            self.turn.outcome = Some(Outcome::Draw);
+        }
+    }
+
+    /// Says whether the turn is over.
+    #[inline]
+    fn count_action(&mut self, rules: &Rules) -> bool {
         self.turn.stones_left -= 1;
         let turn_is_over = self.turn.stones_left == 0 || self.turn.outcome.is_some();
         if turn_is_over {
@@ -305,18 +331,30 @@ impl Stones {
         }
     }
 
-    /// Finishes the game with uniformly random actions.
+    /// Finishes the game with uniformly random actions. Only the stones and the outcome mean anything afterwards.
     pub fn play_out(&mut self, rules: &Rules, rng: &mut fastrand::Rng, actions: &mut Vec<Action>) {
-        let restricted = rules.definition.restriction != Restriction::None;
-        actions.clear();
+        let definition = &rules.definition;
+        let mut draw =
+            |actions: &mut Vec<Action>| actions.swap_remove(rng.u32(..actions.len() as u32) as usize);
         while self.turn.outcome.is_none() {
-            // Without a restriction the legal cells are the same ones, less those played.
-            if restricted || actions.is_empty() {
-                actions.clear();
-                self.push_legal(rules, actions);
+            actions.clear();
+            self.push_legal(rules, actions);
+            if definition.restriction != Restriction::None {
+                self.play(rules, draw(actions));
+                continue;
             }
-            let action = actions.swap_remove(rng.u32(..actions.len() as u32) as usize);
-            self.play(rules, action);
+            // Without a restriction the legal cells are the same ones, less those played, and no threat matters.
+            while self.turn.outcome.is_none() {
+                let (colour, mut completed) = (self.mover(), 0);
+                for slot in rules.grid.slots[draw(actions).index()] {
+                    let [complete] = definition.goals[colour].windows(self.set_bit(slot, colour));
+                    if complete != 0 {
+                        completed |= complete & definition.goals[colour].covering(slot.bit());
+                    }
+                }
+                self.count_stone(completed != 0);
+                self.count_action(rules);
+            }
         }
     }
 }

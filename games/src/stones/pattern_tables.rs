@@ -7,13 +7,12 @@ use super::fouls::count_fours;
 use super::goal::{Goal, LineBits};
 use super::{Restriction, Rules};
 
-/// Cells looked at on each side of an empty cell: enough to tell five from an overline.
-pub(super) const SIGHT: u32 = 5;
+/// The most cells looked at on each side of an empty cell: enough to tell five from an overline.
+const SIGHT: u32 = 5;
 /// The contents that `cells` cells on one side can have, the edge of the board cutting them short anywhere.
 const fn side_count(cells: u32) -> usize {
     (3_usize.pow(cells + 1) - 1) / 2
 }
-const SIDES: usize = side_count(SIGHT);
 
 /// How threatening a stone on the cell would be along one axis; see [`threat_class`].
 const CLASSES: usize = 15;
@@ -232,38 +231,46 @@ pub(super) struct PatternTables {
     /// Side numbers by five bits of own stones and five of enemy stones, both set off the board.
     left: [u16; 1 << (2 * SIGHT)],
     right: [u16; 1 << (2 * SIGHT)],
+    /// The cells on each side that matter, and the number of sides that long. The fewer, the better the entries
+    /// fit the cache.
+    pub sight: u32,
+    side_count: usize,
     entries: Vec<LineEntry>,
     pub code_of: &'static [u16],
 }
 
 impl PatternTables {
     fn new(reach: u32, goals: [Goal; 2]) -> Self {
-        let sides = sides(SIGHT);
+        let needs = |goal: Goal| goal.length - u32::from(!goal.exact && !goal.needs_open_end);
+        let sight = needs(goals[0]).max(needs(goals[1])).clamp(2, SIGHT);
         let [mut left, mut right] = [[0; 1 << (2 * SIGHT)]; 2];
-        for (number, side) in sides.iter().enumerate() {
+        for side in sides(SIGHT) {
+            let number = side.number(sight);
             let [own, enemy] =
                 [side.own, side.enemy].map(|stones| (stones | !side.on_board()) & ((1 << SIGHT) - 1));
             right[(own | enemy << SIGHT) as usize] = number as u16;
             left[(mirrored(own) | mirrored(enemy) << SIGHT) as usize] = number as u16;
         }
+        let (sides, side_count) = (sides(sight), side_count(sight));
         let numbers: Vec<usize> = sides.iter().map(|side| side.number(reach)).collect();
-        let mut entries = vec![LineEntry { pattern: 0, own_class: 0, enemy_class: 0 }; SIDES * SIDES];
-        for (a, b) in (0..SIDES).flat_map(|a| (0..=a).map(move |b| (a, b))) {
+        let mut entries =
+            vec![LineEntry { pattern: 0, own_class: 0, enemy_class: 0 }; side_count * side_count];
+        for (a, b) in (0..side_count).flat_map(|a| (0..=a).map(move |b| (a, b))) {
             let [own_class, enemy_class] = threat_classes(&sides[a], &sides[b], goals);
             let entry =
                 LineEntry { pattern: unordered_pair(numbers[a], numbers[b]) as u16, own_class, enemy_class };
-            entries[a * SIDES + b] = entry;
-            entries[b * SIDES + a] = entry;
+            entries[a * side_count + b] = entry;
+            entries[b * side_count + a] = entry;
         }
-        Self { left, right, entries, code_of: &CODE_OF }
+        Self { left, right, sight, side_count, entries, code_of: &CODE_OF }
     }
 
     /// `own` and `enemy` both have the bits set that are off the board.
     #[inline]
     pub fn look_up(&self, own: u64, enemy: u64, bit: u32) -> LineEntry {
         let side = |first: u32| ((own >> first & 31) | (enemy >> first & 31) << SIGHT) as usize;
-        self.entries
-            [usize::from(self.left[side(bit - SIGHT)]) * SIDES + usize::from(self.right[side(bit + 1)])]
+        self.entries[usize::from(self.left[side(bit - SIGHT)]) * self.side_count
+            + usize::from(self.right[side(bit + 1)])]
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::pattern_tables::{PatternLayout, SIGHT};
+use super::pattern_tables::PatternLayout;
 use super::{EMPTY, Restriction, Rules, Stones};
 use crate::Game;
 use crate::grid::{AXES, bits};
@@ -71,8 +71,7 @@ impl PatternView {
         }
         let tables = &**rules.pattern_tables(layout, mover);
         let gravity = rules.definition.restriction == Restriction::Gravity;
-        let goal = rules.definition.goals[0];
-        let sight = (goal.length - u32::from(!goal.exact && !goal.needs_open_end)).clamp(2, SIGHT);
+        let sight = tables.sight;
         let first_pattern =
             [0, if gravity { 2 } else { 0 }, 1, 1].map(|table| layout.first_pattern(table) as u16);
 

@@ -77,7 +77,7 @@ impl Vcf<'_> {
             let longest = stops
                 .cells()
                 .try_fold(1, |longest, stop| Some(self.defend(board, stop, cell, depth)?.max(longest)));
-            board.lift(rules, cell.into(), attacker);
+            board.toggle(rules, cell.into(), attacker);
             if let Some(longest) = longest {
                 return Some((cell, longest + 2));
             }
@@ -91,7 +91,7 @@ impl Vcf<'_> {
         if board.is_forbidden(rules, stop.into(), defender) {
             return Some(1);
         }
-        board.put(rules, stop.into(), defender);
+        board.toggle(rules, stop.into(), defender);
         let mut win = None;
         if self.refuted.as_mut().is_none_or(|refuted| !refuted.contains(&board.turn.stones_hash)) {
             let (mut wins, mut threes) = (Threats::new(), Threats::new());
@@ -105,7 +105,7 @@ impl Vcf<'_> {
                 refuted.insert(board.turn.stones_hash);
             }
         }
-        board.lift(rules, stop.into(), defender);
+        board.toggle(rules, stop.into(), defender);
         win.map(|(_, length)| length)
     }
 
