@@ -27,7 +27,7 @@ pub use book::make_book;
 pub use clock::TimeControl;
 pub use duel::{Duellist, duel};
 pub use journal::Journal;
-pub use pairs::{Pairs, elo_of};
+pub use pairs::Pairs;
 pub use player::{Player, Seated};
 pub use pool::Pool;
 pub use ratings::{Rating, Ratings};

@@ -11,7 +11,7 @@ pub(crate) const Z95: f64 = 1.959_964;
 pub struct Pairs(pub [u32; 5]);
 
 /// The Elo difference that gives an expected `score`. It is infinite at 0 and 1.
-pub fn elo_of(score: f64) -> f64 {
+fn elo_of(score: f64) -> f64 {
     400.0 * (score / (1.0 - score)).log10()
 }
 

@@ -44,7 +44,9 @@ impl<'a> Fitting<'a> {
         let first_needed = total.saturating_sub(Window::size(&run.config.training, total) as u64 * 11 / 10);
         for &name in shards {
             if fitting.samples + name.samples > first_needed {
-                fitting.read(name, total, progress)?;
+                if let Some(shard) = fitting.read(name, progress)? {
+                    fitting.add(name, shard, total);
+                }
                 progress.update(None, || "reading the replay window".into());
             } else {
                 fitting.known.insert(name);
@@ -54,22 +56,18 @@ impl<'a> Fitting<'a> {
         Ok(fitting)
     }
 
-    /// Takes in a shard of this process's own, unless it has already been found on disk.
+    /// Takes in a new shard. The window is sized for a run of at least `total` samples.
     pub fn add(&mut self, name: ShardName, shard: Shard, total: u64) {
-        if self.known.insert(name) {
-            self.samples += name.samples;
-            self.window.add(name, shard.games, &self.run.config.training, total.max(self.samples));
-        }
+        self.known.insert(name);
+        self.samples += name.samples;
+        self.window.add(name, shard.games, &self.run.config.training, total.max(self.samples));
     }
 
     /// A shard that cannot be used is renamed, so that it is neither counted nor met again.
-    fn read(&mut self, name: ShardName, total: u64, progress: &mut Progress) -> Result<Option<Shard>> {
+    fn read(&self, name: ShardName, progress: &mut Progress) -> Result<Option<Shard>> {
         let path = self.run.samples().join(name.file_name());
         match Shard::load(&path, &self.run.variant.without_opening()) {
-            Ok(shard) => {
-                self.add(name, shard.clone(), total);
-                Ok(Some(shard))
-            }
+            Ok(shard) => Ok(Some(shard)),
             Err(error) => {
                 let aside = path.with_extension("rejected");
                 std::fs::rename(&path, &aside)
@@ -91,8 +89,9 @@ impl<'a> Fitting<'a> {
         found.retain(|name| !self.known.contains(name) && !is_own(name));
         let mut taken = Vec::new();
         for name in found {
-            if let Some(shard) = self.read(name, 0, progress)? {
+            if let Some(shard) = self.read(name, progress)? {
                 meter.add_shard(&self.run.variant.without_opening(), &shard, Tally::default());
+                self.add(name, shard, 0);
                 taken.push(name);
             }
         }
