@@ -5,6 +5,7 @@ mod interrupt;
 mod options;
 mod position;
 mod speeds;
+mod starts;
 
 use std::process::ExitCode;
 

@@ -54,6 +54,14 @@ impl Player {
         Ok(())
     }
 
+    /// The same player with other search constants, if it searches.
+    pub fn with_search(mut self, params: moku_search::SearchParams) -> Self {
+        if let Source::Searcher(searcher) = &mut self.source {
+            searcher.params = params;
+        }
+        self
+    }
+
     /// Its specification, followed by its settings.
     pub fn name(&self) -> &str {
         &self.name

@@ -53,14 +53,14 @@ struct Pairing {
 }
 
 #[derive(Serialize)]
-struct Row {
-    player: String,
+pub(crate) struct Row {
+    pub player: String,
     games: usize,
     /// Its Elo is the lead over the first player.
     #[serde(flatten)]
     tally: Tally,
-    forfeits: usize,
-    mean_move_ms: f64,
+    pub forfeits: usize,
+    pub mean_move_ms: f64,
 }
 
 #[derive(Serialize)]
@@ -159,6 +159,15 @@ impl Standings {
             forfeit_reasons,
             table,
         }
+    }
+
+    /// The first player's pairs in a match of two.
+    pub fn pairs(&self) -> Pairs {
+        self.encounter.as_ref().map(|encounter| encounter.pairs).unwrap_or_default()
+    }
+
+    pub(crate) fn head_to_head(&self) -> (Pairs, [&Row; 2]) {
+        (self.pairs(), [&self.table[0], &self.table[1]])
     }
 
     /// A warning, if games repeat.

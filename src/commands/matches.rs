@@ -1,18 +1,14 @@
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use moku_arena::{Journal, Match, Player, PlayerSpec, Searcher, Sprt, TimeControl, make_book};
+use moku_arena::{Journal, Match, Player, PlayerSpec, Sprt, TimeControl};
 use moku_base::{input_error, require};
-use moku_games::{Action, Variant, records};
-use moku_search::BookSpec;
+use moku_games::{Variant, records};
 
 use crate::interrupt;
 use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration};
-
-/// A longer match goes through its generated book again.
-const MOST_GENERATED_OPENINGS: usize = 500;
+use crate::starts::generate_book;
 
 #[derive(clap::Args)]
 #[command(after_help = GLOSSARY)]
@@ -87,7 +83,7 @@ pub fn run(args: Args) -> Result<()> {
     let (is_gauntlet, games, sprt) = (args.gauntlet, args.games as usize, args.sprt);
     let mut setup = Match { variant, players, openings, is_gauntlet, games, time, sprt, seed };
     if setup.variant.needs_book() {
-        setup.openings = generate_book(&setup, interrupt)?;
+        setup.openings = generate_book(&setup.variant, setup.rounds(), seed, interrupt)?;
     }
     let standings = setup.run(args.threads.count(), journal, interrupt)?;
     if let Some(warning) = standings.warning() {
@@ -117,18 +113,4 @@ fn apply(setting: &str, players: &mut [Player]) -> Result<()> {
     player
         .ok_or_else(|| input_error!("there is no player `{whom}`; give 1 to {count}, or `all`"))?
         .set(key, value)
-}
-
-fn generate_book(setup: &Match, interrupt: &AtomicBool) -> Result<Vec<Vec<Action>>> {
-    let (variant, count) = (&setup.variant, setup.rounds().min(MOST_GENERATED_OPENINGS));
-    let judge = PlayerSpec::default_for(variant);
-    eprintln!("note: making a book of {count} openings with {judge}; --openings gives another");
-    let spec = BookSpec { seed: setup.seed, ..BookSpec::default() };
-    // One thread, so that the seed alone decides the book.
-    let book = make_book(variant, &Searcher::new(&judge, variant)?, spec, count, 1, interrupt);
-    require!(
-        !book.is_empty() || interrupt.load(Relaxed),
-        "{judge} finds no balanced opening for {variant}; list some with --openings"
-    );
-    Ok(book.into_iter().map(|(actions, _)| actions).collect())
 }

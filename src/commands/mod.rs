@@ -2,10 +2,12 @@
 
 mod analyze;
 mod bench;
+mod compare;
 mod convert;
 mod doctor;
 mod export;
 mod games;
+mod ladder;
 mod matches;
 mod openings;
 mod perft;
@@ -29,8 +31,12 @@ pub enum Command {
     Evaluate(train::Args),
     /// Say whether a run is learning, how fast, and which checkpoint is best
     Status(status::Args),
+    /// Train two configurations for the same CPU time, and play them against each other
+    Compare(compare::Args),
     /// Play paired games between two or more players
     Match(matches::Args),
+    /// Play a player up a ladder of opponents, and rate it on their scale
+    Ladder(ladder::Args),
     /// Make balanced openings
     Openings(openings::Args),
     /// Play against a player in the terminal
@@ -63,6 +69,8 @@ impl Command {
             Self::Fit(args) => train::run(args, Stages::Fit),
             Self::Evaluate(args) => train::run(args, Stages::Evaluate),
             Self::Status(args) => status::run(args),
+            Self::Compare(args) => compare::run(args),
+            Self::Ladder(args) => ladder::run(args),
             Self::Match(args) => matches::run(args),
             Self::Openings(args) => openings::run(args),
             Self::Play(args) => play::run(args),

@@ -15,9 +15,11 @@ mod session;
 mod status;
 mod tensorboard;
 mod trainer;
+mod trial;
 mod window;
 
 use config::Config;
 pub use session::{Job, Stages, work};
 pub use status::Status;
 pub use trainer::training_speed;
+pub use trial::Trial;

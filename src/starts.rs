@@ -1,0 +1,53 @@
+//! The positions that paired games start from.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anyhow::Result;
+use moku_arena::{PlayerSpec, Searcher, make_book};
+use moku_base::require;
+use moku_games::{Action, Variant, records};
+use moku_search::BookSpec;
+
+/// A longer match goes through its generated book again.
+const MOST_GENERATED_OPENINGS: usize = 500;
+
+#[derive(clap::Args)]
+pub struct Starts {
+    /// Start each pair of games from the next position of this file [default: a new book of balanced openings]
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+}
+
+impl Starts {
+    pub fn openings(
+        &self,
+        variant: &Variant,
+        count: usize,
+        seed: u64,
+        interrupt: &AtomicBool,
+    ) -> Result<Vec<Vec<Action>>> {
+        match &self.openings {
+            Some(path) => records::read_openings(path, variant),
+            None => generate_book(variant, count, seed, interrupt),
+        }
+    }
+}
+
+pub fn generate_book(
+    variant: &Variant,
+    count: usize,
+    seed: u64,
+    interrupt: &AtomicBool,
+) -> Result<Vec<Vec<Action>>> {
+    let (judge, count) = (PlayerSpec::default_for(variant), count.min(MOST_GENERATED_OPENINGS));
+    eprintln!("note: making a book of {count} openings with {judge}; --openings gives another");
+    let spec = BookSpec { seed, ..BookSpec::default() };
+    // One thread, so that the seed alone decides the book.
+    let book = make_book(variant, &Searcher::new(&judge, variant)?, spec, count, 1, interrupt);
+    require!(
+        !book.is_empty() || interrupt.load(Relaxed),
+        "{judge} finds no balanced opening for {variant}; list some with --openings"
+    );
+    Ok(book.into_iter().map(|(actions, _)| actions).collect())
+}

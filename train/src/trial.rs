@@ -1,0 +1,119 @@
+//! One side of a comparison: a new run, trained for a fixed amount of processor time.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use moku_base::{require, write_atomically};
+use moku_games::Variant;
+use moku_infer::Weights;
+use moku_search::SearchParams;
+use rustix::time::{ClockId, clock_gettime};
+
+use crate::run::{Run, read_changes};
+use crate::{Config, Job, Stages, work};
+
+const CLOCK_INTERVAL: Duration = Duration::from_millis(20);
+
+/// A configuration, checked and ready to train on a CPU with any seed.
+pub struct Trial {
+    variant: Variant,
+    config: Config,
+    from: Option<Weights>,
+    processor_time: Duration,
+}
+
+impl Trial {
+    /// The defaults, changed by the `config` file if there is one.
+    pub fn new(
+        variant: &Variant,
+        config: Option<&Path>,
+        from: Option<Weights>,
+        processor_time: Duration,
+    ) -> Result<Self> {
+        let changes = config.map(read_changes).transpose()?.unwrap_or_default();
+        let base = match &from {
+            Some(from) => Config::continuing(variant, true, from.architecture),
+            None => Config::defaults(variant, true, Config::family_in(&changes)),
+        };
+        let in_file = || config.map_or_else(String::new, |path| path.display().to_string());
+        let mut config = base.with_changes(&changes).with_context(in_file)?;
+        config.check(variant).with_context(in_file)?;
+        // Only the last checkpoint plays, so rating the others would waste the time being compared.
+        config.evaluation.games = 2;
+        Ok(Self { variant: variant.clone(), config, from, processor_time })
+    }
+
+    /// The search constants of the configuration.
+    pub fn search(&self) -> SearchParams {
+        self.config.search
+    }
+
+    /// Tells apart all that decides how the training goes, the program itself included.
+    pub fn fingerprint(&self) -> Result<u32> {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(&std::fs::read(std::env::current_exe()?).context("cannot read the program's own file")?);
+        let settings = (self.variant.to_stored(), self.config.to_table()?.to_string(), self.processor_time);
+        hasher.update(&serde_json::to_vec(&settings)?);
+        hasher.update(&self.from.as_ref().map(Weights::to_bytes).transpose()?.unwrap_or_default());
+        Ok(hasher.finalize())
+    }
+
+    /// Trains in `directory` unless that was done before, and returns the file of the last network, or `None` if
+    /// `interrupt` came first. Nothing else in this process may work meanwhile.
+    pub fn train(
+        &self,
+        directory: &Path,
+        seed: u64,
+        threads: usize,
+        interrupt: &AtomicBool,
+    ) -> Result<Option<PathBuf>> {
+        let (result, run) = (directory.join("last.safetensors"), directory.join("run"));
+        if result.exists() {
+            return Ok(Some(result));
+        }
+        if run.exists() {
+            // The time that an unfinished run has had is not known.
+            std::fs::remove_dir_all(&run).with_context(|| format!("cannot clear {}", run.display()))?;
+        }
+        let config = directory.join("config.toml");
+        write_atomically(&config, self.config.to_table()?.to_string().as_bytes())?;
+        let (is_over, deadline) = (&AtomicBool::new(false), processor_time() + self.processor_time);
+        let job = Job {
+            stages: Stages::All,
+            directory: run,
+            variant: Some(self.variant.clone()),
+            config: Some(config),
+            from: self.from.clone(),
+            device: "cpu".into(),
+            threads,
+            seed: Some(seed),
+            duration: None,
+            games: None,
+            interrupt: is_over,
+        };
+        std::thread::scope(|scope| {
+            let worker = scope.spawn(|| work(&job));
+            while !worker.is_finished() {
+                is_over.store(interrupt.load(Relaxed) || processor_time() >= deadline, Relaxed);
+                std::thread::sleep(CLOCK_INTERVAL);
+            }
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        if interrupt.load(Relaxed) {
+            return Ok(None);
+        }
+        let run = Run::open(&job.directory)?;
+        let steps = run.checkpoints()?.pop().unwrap_or(0);
+        require!(steps > 0, "there was no time for a single step of training; raise --for");
+        write_atomically(&result, &run.load_checkpoint(steps)?.to_bytes()?)?;
+        Ok(Some(result))
+    }
+}
+
+/// Of all threads of this process.
+fn processor_time() -> Duration {
+    let time = clock_gettime(ClockId::ProcessCPUTime);
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
