@@ -20,31 +20,24 @@ pub struct Starts {
 }
 
 impl Starts {
-    pub fn openings(
-        &self,
-        variant: &Variant,
-        count: usize,
-        seed: u64,
-        interrupt: &AtomicBool,
-    ) -> Result<Vec<Vec<Action>>> {
-        match &self.openings {
-            Some(path) => records::read_openings(path, variant),
-            None => generate_book(variant, count, seed, interrupt),
-        }
+    /// The file's openings, if there is one.
+    pub fn read(&self, variant: &Variant) -> Result<Option<Vec<Vec<Action>>>> {
+        self.openings.as_deref().map(|path| records::read_openings(path, variant)).transpose()
     }
 }
 
 pub fn generate_book(
     variant: &Variant,
+    judge: &PlayerSpec,
     count: usize,
     seed: u64,
     interrupt: &AtomicBool,
 ) -> Result<Vec<Vec<Action>>> {
-    let (judge, count) = (PlayerSpec::default_for(variant), count.min(MOST_GENERATED_OPENINGS));
+    let count = count.min(MOST_GENERATED_OPENINGS);
     eprintln!("note: making a book of {count} openings with {judge}; --openings gives another");
     let spec = BookSpec { seed, ..BookSpec::default() };
     // One thread, so that the seed alone decides the book.
-    let book = make_book(variant, &Searcher::new(&judge, variant)?, spec, count, 1, interrupt);
+    let book = make_book(variant, &Searcher::new(judge, variant)?, spec, count, 1, interrupt);
     require!(
         !book.is_empty() || interrupt.load(Relaxed),
         "{judge} finds no balanced opening for {variant}; list some with --openings"

@@ -276,3 +276,31 @@ fn a_signal_ends_the_engines_and_ctrl_c_reports_what_was_played() {
         assert_eq!(count(&scratch.run(&command).json()), 6);
     }
 }
+
+#[test]
+fn a_climb_ends_at_a_clearly_stronger_opponent_and_rates_the_player_between_its_neighbours() {
+    let scratch = Scratch::new();
+    scratch.write("starts.txt", "a1\nb1\nc1\nd1\ne1\nf1\ng1\n");
+    let command =
+        "ladder mcts@30 random mcts@3000 mcts@9000 --game connect-four --openings starts.txt --games 40";
+    let climb = scratch.run(&format!("{command} --elo -900,0,100 --out climb --json")).json();
+    let rungs = climb["rungs"].as_array().unwrap();
+    assert_eq!(rungs.len(), 2, "{climb}");
+    assert!((-900.0..0.0).contains(&climb["elo"].as_f64().unwrap()), "{climb}");
+    assert!(scratch.run(&format!("{command} --out climb")).err.contains("continuing after 40 saved games"));
+    scratch.refuses(&format!("{command} --elo 1,2"), "one for each");
+}
+
+#[test]
+fn a_comparison_finds_a_ruinous_setting_and_reuses_its_runs() {
+    let scratch = Scratch::new();
+    scratch.write("frozen.toml", "training.learning_rate = 1e-9");
+    scratch.write("typo.toml", "training.learning_rat = 1");
+    let options = "--game connect-four --out trials --for 2s --seeds 2 --games 60 --budget 4 --threads 1";
+    scratch.refuses(&format!("compare frozen.toml typo.toml {options}"), "learning_rate");
+    assert!(scratch.files("trials").is_empty());
+    let lead = scratch.run(&format!("compare frozen.toml {options} --json")).json();
+    assert!(lead["elo"].as_f64().unwrap() < 0.0 && lead["seeds"].as_array().unwrap().len() == 2, "{lead}");
+    assert_eq!(scratch.run(&format!("compare frozen.toml {options} --json")).json(), lead);
+    assert_eq!(scratch.files("trials").len(), 4);
+}

@@ -69,7 +69,8 @@ fn rating(results: &[(f64, Pairs)]) -> Option<(f64, [f64; 2])> {
         results.iter().map(of_rung).sum::<f64>()
     };
     let ratings = results.iter().map(|(opponent, _)| *opponent);
-    let (mut low, mut high) = (ratings.clone().reduce(f64::min)? - 4000.0, ratings.reduce(f64::max)? + 4000.0);
+    let (mut low, mut high) =
+        (ratings.clone().reduce(f64::min)? - 4000.0, ratings.reduce(f64::max)? + 4000.0);
     for _ in 0..60 {
         let middle = (low + high) / 2.0;
         *(if surplus(middle) > 0.0 { &mut low } else { &mut high }) = middle;
@@ -88,9 +89,12 @@ impl fmt::Display for Climb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.rungs.iter().map(|rung| rung.opponent.chars().count()).fold(8, usize::max);
         writeln!(f, "{:width$}    Elo  games  score [95%]            ms/move  forfeits", "opponent")?;
-        for Rung { opponent, opponent_elo, pairs, score, score_interval, mean_move_ms, forfeits } in &self.rungs {
+        for Rung { opponent, opponent_elo, pairs, score, score_interval, mean_move_ms, forfeits } in
+            &self.rungs
+        {
             let elo = opponent_elo.map_or_else(|| "-".into(), |elo| format!("{elo:.0}"));
-            let [score, low, high] = [*score, score_interval[0], score_interval[1]].map(|score| 100.0 * score);
+            let [score, low, high] =
+                [*score, score_interval[0], score_interval[1]].map(|score| 100.0 * score);
             writeln!(
                 f,
                 "{opponent:width$} {elo:>6} {:6} {score:5.1}% [{low:4.1}, {high:5.1}] {:7.1}:{:<7.1} {}:{}",
@@ -125,7 +129,8 @@ mod tests {
         let (mut rng, truth) = (fastrand::Rng::with_seed(1), 430.0);
         let mut covers = || {
             let results = [0.0, 250.0, 500.0, 780.0].map(|opponent: f64| {
-                let (chance, mut pairs) = (1.0 / (1.0 + 10_f64.powf((opponent - truth) / 400.0)), Pairs::default());
+                let (chance, mut pairs) =
+                    (1.0 / (1.0 + 10_f64.powf((opponent - truth) / 400.0)), Pairs::default());
                 (0..25).for_each(|_| pairs.add((0..2).map(|_| 2 * usize::from(rng.f64() < chance)).sum()));
                 (opponent, pairs)
             });
@@ -137,7 +142,9 @@ mod tests {
 
     #[test]
     fn a_sweep_is_finite_and_no_games_give_no_rating() {
-        assert!(rating(&[(0.0, Pairs([0, 0, 0, 0, 10]))]).is_some_and(|(elo, _)| (400.0..700.0).contains(&elo)));
+        assert!(
+            rating(&[(0.0, Pairs([0, 0, 0, 0, 10]))]).is_some_and(|(elo, _)| (400.0..700.0).contains(&elo))
+        );
         assert_eq!(rating(&[(0.0, Pairs::default())]), None);
     }
 }

@@ -74,14 +74,14 @@ impl Searcher {
                 fields.keys().map(String::as_str).chain(["threads", "opening"]),
             ));
         };
-        let least = u32::from(key.ends_with("_actions"));
+        let least = if key.ends_with("temperature") { 0.1 } else { f64::from(key.ends_with("_actions")) };
         let (number, kind) = if field.is_f64() {
             (value.parse::<f64>().ok().map(serde_json::Value::from), "number")
         } else {
             (value.parse::<u32>().ok().map(serde_json::Value::from), "whole number")
         };
         *field = number
-            .filter(|number| number.as_f64().is_some_and(|number| (least.into()..=1e6).contains(&number)))
+            .filter(|number| number.as_f64().is_some_and(|number| (least..=1e6).contains(&number)))
             .ok_or_else(|| input_error!("{key} is a {kind} from {least} to 1000000, not `{value}`"))?;
         self.params = serde_json::from_value(fields.into())?;
         Ok(())

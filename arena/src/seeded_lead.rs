@@ -39,7 +39,8 @@ impl SeededLead {
         let of_games = mean_square(&|seed| (seed.elo_interval[1] - seed.elo_interval[0]) / 2.0) / count;
         let of_seeds = Z95 * Z95 * mean_square(&|seed| seed.elo - mean) / (count - 1.0).max(1.0);
         let margin = of_games.max(of_seeds).sqrt();
-        let (elo, elo_interval) = (!seeds.is_empty()).then_some((mean, [mean - margin, mean + margin])).unzip();
+        let (elo, elo_interval) =
+            (!seeds.is_empty()).then_some((mean, [mean - margin, mean + margin])).unzip();
         Self { seeds, elo, elo_interval }
     }
 }
@@ -48,7 +49,10 @@ impl fmt::Display for SeededLead {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (seed, SeedResult { pairs, score, elo, elo_interval: [low, high] }) in (1..).zip(&self.seeds) {
             let (percent, games) = (100.0 * score, 2.0 * pairs.count());
-            writeln!(f, "seed {seed}: {percent:.1}% of {games} games, Elo {elo:+.0} [{low:+.0}, {high:+.0}]")?;
+            writeln!(
+                f,
+                "seed {seed}: {percent:.1}% of {games} games, Elo {elo:+.0} [{low:+.0}, {high:+.0}]"
+            )?;
         }
         let Some((elo, [low, high])) = self.elo.zip(self.elo_interval) else {
             return writeln!(f, "no seed was finished");
@@ -70,7 +74,8 @@ mod tests {
     #[test]
     fn seeds_that_disagree_widen_the_interval() {
         let (ahead, behind) = (Pairs([10, 0, 60, 0, 30]), Pairs([30, 0, 60, 0, 10]));
-        let width = |seeds: &[Pairs]| SeededLead::new(seeds).elo_interval.map(|[low, high]| high - low).unwrap();
+        let width =
+            |seeds: &[Pairs]| SeededLead::new(seeds).elo_interval.map(|[low, high]| high - low).unwrap();
         assert!((width(&[ahead; 4]) / width(&[ahead]) - 0.5).abs() < 1e-9);
         assert!(width(&[ahead, behind, ahead, behind]) > 3.0 * width(&[ahead; 4]));
         assert!(SeededLead::new(&[ahead; 2]).to_string().contains("stronger"));

@@ -1,12 +1,10 @@
-use std::sync::Arc;
-
 use anyhow::Result;
 use moku_base::{input_error, require};
 
 use crate::opening::{Opening, Step, UpcomingChoice, Who};
 use crate::parts::Scene;
 use crate::position::Position;
-use crate::stones::{Rules, Stones, Tactic, hash_key};
+use crate::stones::{Tactic, hash_key};
 use crate::{Action, Variant};
 
 /// The most seats that a game may have.
@@ -344,24 +342,14 @@ impl Game {
         }
     }
 
-    /// A small number that is equal for positions whose pattern features are comparable: the same colour
-    /// is to move, at the same point in its turn.
-    #[inline]
-    pub fn pattern_phase(&self) -> usize {
-        self.bitboards().1.pattern_phase()
-    }
-
     #[inline]
     fn opening_step(&self) -> Option<&'static Step> {
         if self.in_opening() { self.opening.step(&self.variant) } else { None }
     }
 
     #[inline]
-    pub(crate) fn bitboards(&self) -> (&Arc<Rules>, &Stones) {
-        let Position::Stones(stones) = &self.position else {
-            panic!("{} has no line patterns", self.variant)
-        };
-        (self.variant.rules(), stones)
+    pub(crate) fn position(&self) -> &Position {
+        &self.position
     }
 
     pub(crate) fn scene(&self) -> Option<Scene<'_>> {

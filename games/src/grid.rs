@@ -36,10 +36,21 @@ pub(crate) struct Line {
     pub axis: usize,
     /// The cell that bit 0 would be, were the line that long.
     origin: isize,
-    step: isize,
+    pub step: isize,
 }
 
 impl Line {
+    /// The line of another board through `cells`, if there are two or more and they lie at equal steps.
+    pub fn through(cells: &[u16], is_orthogonal: bool) -> Option<Self> {
+        let step = *cells.get(1)? as isize - cells[0] as isize;
+        cells.windows(2).all(|pair| pair[1] as isize - pair[0] as isize == step).then(|| Self {
+            cells: ((1 << cells.len()) - 1) << MARGIN,
+            axis: if is_orthogonal { 0 } else { 2 },
+            origin: cells[0] as isize - step * MARGIN as isize,
+            step,
+        })
+    }
+
     #[inline]
     pub fn cell(&self, bit: u32) -> usize {
         (self.origin + self.step * bit as isize) as usize

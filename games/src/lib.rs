@@ -24,6 +24,7 @@ mod grid;
 mod notation;
 mod opening;
 mod parts;
+mod patterns;
 mod perft;
 mod placement;
 mod position;
@@ -36,7 +37,10 @@ pub use catalogue::catalogue;
 pub use file::{Entry, Parameter};
 pub use game::{Game, MAX_SEATS, Outcome};
 pub use opening::{Protocol, UpcomingChoice, protocols};
+pub use patterns::{
+    CellFeatures, FEATURES_PER_CELL, PatternLayout, PatternView, SharedRows, WINDOW_KINDS, Window,
+};
 pub use perft::{perft, perft_with_progress};
 pub use placement::Placement;
-pub use stones::{CellFeatures, FEATURES_PER_CELL, PatternLayout, PatternView, Tactic};
+pub use stones::Tactic;
 pub use variant::{InputShape, MAX_SIDE, Variant};

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use moku_base::{input_error, read_text, require, unknown};
@@ -10,8 +10,7 @@ use crate::board::Board;
 use crate::file::{Entry, MOST_BYTES, Settings};
 use crate::opening::{Protocol, Who, protocols};
 use crate::parts::{self, Scene};
-use crate::stones::{self, PatternLayout};
-use crate::{Action, catalogue};
+use crate::{Action, PatternLayout, catalogue, stones};
 
 /// The most columns, and the most rows, that a board may have.
 pub const MAX_SIDE: usize = 34;
@@ -33,6 +32,7 @@ struct Resolved {
     parts: Arc<parts::Rules>,
     /// The same rules in the bitboard engine, which plays them if it can.
     bitboard: Option<Arc<stones::Rules>>,
+    pattern_lines: OnceLock<Option<Arc<parts::PatternLines>>>,
     opening: &'static Protocol,
 }
 
@@ -124,6 +124,7 @@ impl Variant {
             fingerprint: node.to_string().to_lowercase(),
             parts,
             bitboard,
+            pattern_lines: OnceLock::new(),
             opening,
         })))
     }
@@ -285,7 +286,14 @@ impl Variant {
 
     /// The table that a pattern network for this game must have, or `None` if the game has no such network.
     pub fn pattern_layout(&self) -> Option<PatternLayout> {
-        self.bitboard_rules()?.pattern_layout()
+        match self.bitboard_rules() {
+            Some(rules) => rules.pattern_layout(),
+            None => Some(self.pattern_lines()?.layout),
+        }
+    }
+
+    pub(crate) fn pattern_lines(&self) -> Option<&Arc<parts::PatternLines>> {
+        self.0.pattern_lines.get_or_init(|| parts::PatternLines::new(self.parts()).map(Arc::new)).as_ref()
     }
 
     /// The value of Gomocup's `INFO rule` for this game, if the protocol has one.

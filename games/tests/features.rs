@@ -5,7 +5,8 @@ mod support;
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use moku_games::{Action, CellFeatures, Game, PatternView, Variant};
+use itertools::Itertools;
+use moku_games::{Action, CellFeatures, Game, PatternView, Variant, Window, catalogue};
 use support::{cells, positions, random_game, variant};
 
 const VARIANTS: [&str; 19] = [
@@ -36,7 +37,7 @@ fn with_patterns() -> impl Iterator<Item = Variant> {
 
 fn fresh_features(game: &Game) -> Vec<Option<CellFeatures>> {
     let mut features = vec![None; game.variant().cell_count()];
-    PatternView::default().for_each_empty(game, |cell, found| features[cell] = Some(*found));
+    PatternView::default().for_each_cell(game, |cell, found| features[cell] = Some(*found));
     features
 }
 
@@ -93,6 +94,107 @@ fn games_that_patterns_cannot_see_whole_have_no_layout() {
     let without: Vec<_> =
         VARIANTS.into_iter().filter(|text| variant(text).pattern_layout().is_none()).collect();
     assert_eq!(without, ["mnk:size=9,k=7", "three-player-four:size=8"]);
+}
+
+fn windows_of(view: &PatternView) -> Vec<Window> {
+    let mut windows = Vec::new();
+    view.for_each_window(|window| windows.push(window));
+    windows
+}
+
+#[test]
+fn windows_are_those_that_a_scan_of_the_board_finds() {
+    let mut rng = Rng::with_seed(4);
+    let square = [(1, 0), (0, 1), (1, 1), (-1, 1)];
+    let cases = [
+        ("gomoku-freestyle:columns=11,rows=8", &square[..]),
+        ("connect6:size=9", &square),
+        ("connect-four", &square),
+        ("pente:size=9", &square),
+        ("hex-gomoku:size=5", &[(1, 0), (0, 1), (-1, 1)]),
+        ("murray-gomoku", &square[..2]),
+    ];
+    for (text, steps) in cases {
+        let (variant, mut view, mut seen) = (variant(text), PatternView::default(), 0);
+        let length = variant.pattern_layout().unwrap().length;
+        for game in positions(&variant, &random_game(&variant, &mut rng)).iter().take(80) {
+            let mut expected = Vec::new();
+            for (first, &(dx, dy)) in
+                cells(&variant).flat_map(|cell| steps.iter().map(move |step| (cell, step)))
+            {
+                let (x, y) = variant.coordinates(first).unwrap();
+                let at =
+                    |i: isize| variant.cell(x.checked_add_signed(i * dx)?, y.checked_add_signed(i * dy)?);
+                let Some(run) = (0..length as isize).map(at).collect::<Option<Vec<_>>>() else { continue };
+                let count = |colour| run.iter().filter(|&&cell| game.colour_at(cell) == Some(colour)).count();
+                let (own, enemy) = (count(game.colour()), count(1 - game.colour()));
+                if (own == 0) != (enemy == 0) && own + enemy + 2 <= length {
+                    let kind = length - own - enemy - 2 + if own == 0 { 4 } else { 0 };
+                    expected.push((run.iter().map(|cell| cell.index()).collect::<Vec<_>>(), kind));
+                }
+            }
+            view.update(game, |_, _| {});
+            let describe = |window: Window| ((0..length).map(|i| window.cell(i)).collect(), window.kind());
+            let mut found: Vec<(Vec<_>, _)> = windows_of(&view).into_iter().map(describe).collect();
+            found.sort();
+            expected.sort();
+            assert_eq!(found, expected, "{text}\n{game}");
+            seen += found.len();
+        }
+        assert!(seen > 0, "{text}");
+    }
+}
+
+#[test]
+fn in_the_general_engine_an_updated_view_equals_a_fresh_one_and_its_image() {
+    let variants = catalogue().into_iter().map(|entry| variant(&entry.id));
+    let variants: Vec<_> =
+        variants.filter(|v| v.pattern_layout().is_some_and(|layout| layout.buttons > 0)).collect();
+    assert!(variants.len() >= 40, "only {} have line patterns", variants.len());
+    let sorted =
+        |features: Option<CellFeatures>| features.map(|features| features.into_iter().sorted().collect_vec());
+    let mut rng = Rng::with_seed(5);
+    for variant in variants {
+        let symmetry = variant.symmetry_count() - 1;
+        let (mut game, mut image) = (Game::new(&variant), Game::turned(&variant, symmetry));
+        let mut views = [(); 2].map(|()| (PatternView::default(), vec![None; variant.cell_count()]));
+        for _ in 0..60 {
+            let Some(action) = rng.choice(game.legal()) else { break };
+            let (view, reported) = &mut views[game.pattern_phase()];
+            view.update(&game, |cell, features| reported[cell] = features.copied());
+            let mut fresh = PatternView::default();
+            fresh.update(&game, |_, _| {});
+            assert!(
+                *reported == fresh_features(&game) && windows_of(view) == windows_of(&fresh),
+                "{variant}\n{game}"
+            );
+            let rows = variant.pattern_layout().unwrap().rows();
+            assert!(reported.iter().flatten().flatten().all(|&row| usize::from(row) < rows), "{variant}");
+            let [own, images] =
+                [&game, &image].map(|game| fresh_features(game).into_iter().map(sorted).sorted());
+            assert!(own.eq(images), "{variant}\n{game}");
+            game.play_unchecked(action);
+            image.play_unchecked(variant.transform(action, symmetry));
+        }
+    }
+}
+
+#[test]
+fn both_engines_see_the_same_lines_and_threats_from_an_empty_cell() {
+    let (quick, mut rng) = (variant("gomoku:size=11"), Rng::with_seed(6));
+    let (general, actions) = (quick.without_bitboards(), random_game(&quick, &mut rng));
+    for (game, other) in positions(&quick, &actions).iter().zip(&positions(&general, &actions)) {
+        // The general engine leaves out the short diagonals in the corners.
+        let is_inner = |cell: &Action| {
+            quick.coordinates(*cell).is_some_and(|(x, y)| (2..9).contains(&x) && (2..9).contains(&y))
+        };
+        let (features, others) = (fresh_features(game), fresh_features(other));
+        for cell in cells(&quick).filter(is_inner).filter(|&cell| game.colour_at(cell).is_none()) {
+            let [a, b] =
+                [&features, &others].map(|all| all[cell.index()].unwrap().into_iter().take(6).sorted());
+            assert!(a.eq(b), "{}\n{game}", quick.name(cell));
+        }
+    }
 }
 
 /// Calls `check` with each position of some random games, its image, and the map of actions between them.

@@ -36,7 +36,7 @@ impl Architecture {
     pub fn tensor_shapes(self, variant: &Variant) -> Result<Vec<(String, Vec<usize>)>> {
         let Self { family, channels, blocks } = self;
         let mut shapes = Vec::new();
-        let mut layers = vec![("head".to_string(), vec![HEAD_WIDTH, 2 * channels])];
+        let mut layers = Vec::new();
         let mut layer = |name: &str, shape: &[usize]| layers.push((name.to_string(), shape.to_vec()));
         let (narrow, outcomes) = (HEAD_WIDTH / 2, variant.seats() + 1);
         match family {
@@ -51,7 +51,9 @@ impl Architecture {
                 require!(blocks == 0, "a pattern network has no blocks; leave `blocks` out");
                 shapes.push(("table".to_string(), vec![layout.rows(), channels / 2 * 3]));
                 shapes.push(("rings".to_string(), vec![RINGS, channels]));
-                layer("policy", &[channels, HEAD_WIDTH]);
+                shapes.push(("windows".to_string(), vec![moku_games::WINDOW_KINDS, channels]));
+                layer("head", &[HEAD_WIDTH, 2 * channels + layout.state_inputs]);
+                layer("policy", &[layout.policy_groups() * channels, HEAD_WIDTH]);
                 layer("value_hidden", &[narrow, HEAD_WIDTH]);
                 layer("value", &[outcomes, narrow]);
             }
@@ -62,6 +64,7 @@ impl Architecture {
                 );
                 require!((1..=40).contains(&blocks), "a residual network has 1 to 40 blocks, not {blocks}");
                 let input = variant.input_shape();
+                layer("head", &[HEAD_WIDTH, 2 * channels]);
                 layer("stem", &[channels, input.planes, 3, 3]);
                 for block in 0..blocks {
                     layer(&format!("block{block}.first"), &[channels, channels, 3, 3]);

@@ -1,15 +1,16 @@
 //! The pattern network in 16-bit fixed point.
 //!
-//! Each empty cell sums the table rows of its [`moku_games::CellFeatures`]. A third of the sum, rectified, is
+//! Each cell sums the table rows of its [`moku_games::CellFeatures`]. A third of the sum, rectified, is
 //! the *message* that the cell sends along its lines. The rest is added to weighted sums of the messages at each
-//! distance and rectified, giving the cell's features. Their sum and maximum over the board feed the value, and
+//! distance, and of those from the other cells of each [`Window`] that it lies in. Rectified, that gives the cell's
+//! features. Their sum and maximum over the board feed the value, and
 //! the weights by which a cell's features become its logit.
 //!
 //! The table sums are kept from one position to the next, and redone only where a line has changed.
 
 use std::sync::Arc;
 
-use moku_games::{CellFeatures, MAX_SIDE, PatternView, Variant};
+use moku_games::{CellFeatures, MAX_SIDE, PatternLayout, PatternView, Variant, WINDOW_KINDS, Window};
 use moku_search::{Evaluator, Leaf};
 
 use crate::linear::{Block, Linear, chances};
@@ -24,12 +25,15 @@ pub const MESSAGE_LIMIT: f32 = 4.0;
 pub const FEATURE_LIMIT: f32 = 2047.0 / UNIT;
 /// Table entries must lie within this of zero, so that a cell's rows add up without overflow.
 pub const TABLE_LIMIT: f32 = 16.0;
-/// Ring weights must lie within this of zero.
-pub const RING_LIMIT: f32 = 0.999;
+/// The weights of rings and windows must lie within this of zero.
+pub const HEARING_LIMIT: f32 = 0.999;
 /// The factor on the sum of features over the board.
-pub const SUM_SCALE: f32 = 1.0 / 32.0;
+pub const SUM_SCALE: f32 = 1.0 / 16.0;
 /// The fixed-point value of 1.
 pub(crate) const UNIT: f32 = 256.0;
+
+/// Vectors of pooled features in the wider network, and of state inputs.
+const MOST_HEAD_INPUTS: usize = 8 + PatternLayout::MOST_STATE_INPUTS / LANES;
 
 /// The row length of a board padded for the rings. One constant for all boards makes the offsets constant.
 pub const STRIDE: usize = MAX_SIDE + RINGS;
@@ -73,6 +77,8 @@ fn to_vectors(values: &[f32], unit: f32) -> Vec<I16s> {
 pub(crate) struct PatternNetwork<const M: usize> {
     table: Vec<[[I16s; M]; 3]>,
     rings: [[[I16s; M]; 2]; RINGS],
+    windows: [[[I16s; M]; 2]; WINDOW_KINDS],
+    layout: PatternLayout,
     head: Linear,
     policy: Linear,
     value_hidden: Linear,
@@ -85,11 +91,14 @@ pub(crate) struct PatternNetwork<const M: usize> {
 impl<const M: usize> PatternNetwork<M> {
     pub fn new(weights: &Weights) -> Self {
         let table = to_vectors(&weights.tensors["table"].values, UNIT);
-        let rings = to_vectors(&weights.tensors["rings"].values, 32768.0);
+        let [rings, windows] =
+            ["rings", "windows"].map(|name| to_vectors(&weights.tensors[name].values, 32768.0));
         let (places, padded_length) = padded_places(&weights.variant);
         Self {
             table: table.as_chunks::<M>().0.as_chunks().0.to_vec(),
             rings: std::array::from_fn(|ring| rings.as_chunks::<M>().0.as_chunks().0[ring]),
+            windows: std::array::from_fn(|kind| windows.as_chunks::<M>().0.as_chunks().0[kind]),
+            layout: weights.variant.pattern_layout().expect("the weights have a table"),
             head: Linear::new(weights, "head"),
             policy: Linear::new(weights, "policy"),
             value_hidden: Linear::new(weights, "value_hidden"),
@@ -102,7 +111,14 @@ impl<const M: usize> PatternNetwork<M> {
 
     pub fn evaluator(self: &Arc<Self>, instructions: InstructionSet) -> Box<dyn Evaluator> {
         let features = vec![[[I16s::default(); M]; 2]; self.places.len()];
-        Box::new(PatternEvaluator { network: self.clone(), instructions, phases: Vec::new(), features })
+        let policy = vec![[Block::default(); M]; self.layout.policy_groups()];
+        Box::new(PatternEvaluator {
+            network: self.clone(),
+            instructions,
+            phases: Vec::new(),
+            features,
+            policy,
+        })
     }
 }
 
@@ -119,6 +135,7 @@ struct PatternEvaluator<const M: usize> {
     instructions: InstructionSet,
     phases: Vec<Sums<M>>,
     features: Vec<[[I16s; M]; 2]>,
+    policy: Vec<[Block; M]>,
 }
 
 impl<const M: usize> Evaluator for PatternEvaluator<M> {
@@ -138,6 +155,7 @@ impl<const M: usize> Evaluator for PatternEvaluator<M> {
                 network,
                 sums: &mut self.phases[phase],
                 features: &mut self.features,
+                policy: &mut self.policy,
                 leaf,
             });
         }
@@ -148,6 +166,7 @@ struct Pass<'a, const M: usize> {
     network: &'a PatternNetwork<M>,
     sums: &'a mut Sums<M>,
     features: &'a mut [[[I16s; M]; 2]],
+    policy: &'a mut [[Block; M]],
     leaf: &'a mut Leaf,
 }
 
@@ -164,7 +183,7 @@ impl<const M: usize> Pass<'_, M> {
             self.leaf.game(),
             #[inline(always)]
             |cell, rows: Option<&CellFeatures>| {
-                // An occupied cell is too negative for any message to lift, which spares a branch later.
+                // A cell without features is too negative for any message to lift, which spares a branch later.
                 let mut sum = [[I16s([i16::MIN; LANES]); M]; 3];
                 if let Some([first, rest @ ..]) = rows {
                     sum = network.table[usize::from(*first)];
@@ -183,21 +202,47 @@ impl<const M: usize> Pass<'_, M> {
         );
     }
 
-    /// Fills in the features, and returns their sums and maxima.
+    /// Starts each cell's features from its own sums and what it hears in its windows of `LENGTH` cells.
+    #[inline(always)]
+    fn hear_windows<S: Simd, const LENGTH: usize>(&mut self, simd: S) {
+        let (network, Sums { view, messages, locals }, features) =
+            (self.network, &*self.sums, &mut *self.features);
+        features.copy_from_slice(locals);
+        view.for_each_window(
+            #[inline(always)]
+            |window: Window| {
+                let weights = &network.windows[window.kind()];
+                for vector in 0..M {
+                    let (mut sent, mut total) = ([I16s::default(); LENGTH], I16s::default());
+                    for (index, sent) in sent.iter_mut().enumerate() {
+                        *sent = messages[network.places[window.cell(index)] + MARGIN][vector];
+                        total = simd.add_fixed(total, *sent);
+                    }
+                    for (index, &sent) in sent.iter().enumerate() {
+                        let heard = simd.subtract_fixed(total, sent);
+                        for (feature, weights) in features[window.cell(index)].iter_mut().zip(weights) {
+                            feature[vector] =
+                                simd.add_fixed(feature[vector], simd.multiply_fixed(heard, weights[vector]));
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    /// Adds what the cells hear in their rings, rectifies the features, and returns their sums and maxima.
     #[inline(always)]
     fn mix<S: Simd>(&mut self, simd: S) -> [[[F32s; M]; 2]; 2] {
         let network = self.network;
         let mut pooled = [[[F32s::ZERO; M]; 2]; 2];
         for vector in 0..M {
             let mut maxima = [I16s::default(); 2];
-            let rows = self.features.chunks_mut(network.width).zip(self.sums.locals.chunks(network.width));
-            for (y, (features, locals)) in rows.enumerate() {
+            for (y, features) in self.features.chunks_mut(network.width).enumerate() {
                 let mut surroundings = self.sums.messages[y * STRIDE..].windows(2 * MARGIN + 1);
-                for (features, locals) in features.chunks_mut(LANES).zip(locals.chunks(LANES)) {
+                for features in features.chunks_mut(LANES) {
                     let mut totals = [I16s::default(); 2];
-                    for ((features, locals), around) in features.iter_mut().zip(locals).zip(&mut surroundings)
-                    {
-                        let mut mixed = [locals[0][vector], locals[1][vector]];
+                    for (features, around) in features.iter_mut().zip(&mut surroundings) {
+                        let mut mixed = [features[0][vector], features[1][vector]];
                         for (ring, weights) in network.rings.iter().enumerate() {
                             let [first, rest @ ..] = ring_places(ring);
                             let mut heard = around[first][vector];
@@ -238,22 +283,32 @@ impl<const M: usize> Kernel for Pass<'_, M> {
         /// The fixed-point value of 1 for the policy's weights, which therefore saturate at 32.
         const POLICY_UNIT: f32 = 1024.0;
         self.look_up(simd);
+        match self.network.layout.length {
+            ..=3 => self.hear_windows::<S, 3>(simd),
+            4 => self.hear_windows::<S, 4>(simd),
+            5 => self.hear_windows::<S, 5>(simd),
+            _ => self.hear_windows::<S, 6>(simd),
+        }
         let pooled = self.mix(simd);
 
         let network = self.network;
         let mut hidden = [Block::default(); HEAD_WIDTH / (2 * LANES)];
-        let (mut narrow, mut outcomes, mut policy) =
-            ([Block::default()], [Block::default()], [Block::default(); M]);
-        network.head.apply(simd, pooled.as_flattened().as_flattened(), &mut hidden, true);
+        let (mut narrow, mut outcomes) = ([Block::default()], [Block::default()]);
+        let mut inputs = [F32s::ZERO; MOST_HEAD_INPUTS];
+        inputs[..4 * M].copy_from_slice(pooled.as_flattened().as_flattened());
+        if network.layout.state_inputs > 0 {
+            self.leaf.game().write_pattern_state(bytemuck::cast_slice_mut(&mut inputs[4 * M..]));
+        }
+        network.head.apply(simd, &inputs, &mut hidden, true);
         network.value_hidden.apply(simd, hidden.as_flattened(), &mut narrow, true);
         network.value.apply(simd, &narrow[0], &mut outcomes, false);
-        network.policy.apply(simd, hidden.as_flattened(), &mut policy, false);
+        network.policy.apply(simd, hidden.as_flattened(), self.policy.as_flattened_mut(), false);
 
+        let (features, policy) = (&*self.features, &*self.policy);
         let mut weights = [[I16s::default(); M]; 2];
-        for (fixed, floats) in weights.as_flattened_mut().iter_mut().zip(policy.as_flattened()) {
+        for (fixed, floats) in weights.as_flattened_mut().iter_mut().zip(policy[0].as_flattened()) {
             *fixed = I16s(floats.0.map(|weight| to_fixed(weight, POLICY_UNIT)));
         }
-        let features = &*self.features;
         self.leaf.answer(
             &chances(&outcomes[0], 2),
             #[inline(always)]
@@ -261,8 +316,26 @@ impl<const M: usize> Kernel for Pass<'_, M> {
                 Some(cell) => {
                     simd.dot_fixed(cell.as_flattened(), weights.as_flattened()) as f32 / (UNIT * POLICY_UNIT)
                 }
-                None => 0.0,
+                None => logit_beyond_first_plane(action.index(), features, policy, network.layout),
             },
         );
+    }
+}
+
+fn logit_beyond_first_plane<const M: usize>(
+    action: usize,
+    features: &[[[I16s; M]; 2]],
+    policy: &[[Block; M]],
+    layout: PatternLayout,
+) -> f32 {
+    let group =
+        |index: usize| policy.get(index).map_or(&[][..], |group| bytemuck::cast_slice::<_, f32>(group));
+    match action.checked_sub(layout.action_planes * features.len()) {
+        Some(button) => group(layout.action_planes).get(button).copied().unwrap_or(0.0),
+        None => {
+            let cell: &[i16] = bytemuck::cast_slice(&features[action % features.len()]);
+            let products = cell.iter().zip(group(action / features.len()));
+            products.map(|(&feature, weight)| f32::from(feature) * weight).sum::<f32>() / UNIT
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The two places where this crate reaches past `tch`.
+//! The places where this crate reaches past `tch`.
 
 use tch::{Device, Kind, Tensor};
 
@@ -14,6 +14,14 @@ pub(crate) fn with_floats<R>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> R + S
     // one and `read`, being `Send`, cannot have borrowed it; and this crate makes no other handles to the
     // parameters that it passes here.
     read(unsafe { std::slice::from_raw_parts(tensor.data_ptr().cast::<f32>(), tensor.numel()) })
+}
+
+/// As [`with_floats`], to change them.
+pub(crate) fn with_floats_mut(tensor: &mut Tensor, change: impl FnOnce(&mut [f32]) + Send) {
+    let length = with_floats(tensor, <[f32]>::len);
+    // Safety: `with_floats` has checked the layout. The handle is borrowed uniquely, and `change`, being `Send`, cannot
+    // have borrowed another. Callers pass only an optimiser's own tensors, to which no other thread has a handle.
+    change(unsafe { std::slice::from_raw_parts_mut(tensor.data_ptr().cast::<f32>(), length) });
 }
 
 /// Stops the allocator from returning each large tensor to the system and faulting it in again, which

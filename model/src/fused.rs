@@ -4,7 +4,8 @@
 //! optimiser stay in libtorch, and a test holds these gradients equal to autograd's.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use moku_games::Variant;
+use itertools::Itertools;
+use moku_games::{Variant, WINDOW_KINDS, Window};
 use moku_infer::pattern::{
     FEATURE_LIMIT, MARGIN, MESSAGE_LIMIT, RINGS, SUM_SCALE, padded_places, ring_places,
 };
@@ -15,11 +16,11 @@ use crate::pattern::{CellLookup, Lookups};
 
 /// A message and two vectors of features. A network's channels split into independent strands of this width.
 type Strand = [F32s; 3];
-/// For each ring, its weights on the two vectors of features.
-type RingWeights = [[F32s; 2]; RINGS];
+/// For each ring and then each kind of window, its weights on the two vectors of features.
+type Hearing = [[F32s; 2]; RINGS + WINDOW_KINDS];
 
-/// Gradients of the table's used rows, of the shared rows and of the ring weights.
-pub(crate) type TrunkGradients = [Vec<f32>; 3];
+/// Gradients of the table's used rows, of the shared rows, of the ring weights and of the window weights.
+pub(crate) type TrunkGradients = [Vec<f32>; 4];
 
 pub(crate) struct FusedTrunk {
     places: Vec<usize>,
@@ -27,8 +28,8 @@ pub(crate) struct FusedTrunk {
     strands: usize,
     /// The used rows with their shared rows added, by strand and then by row.
     table: Vec<Vec<Strand>>,
-    rings: Vec<RingWeights>,
-    /// For each position, by strand and then by empty cell.
+    hearing: Vec<Hearing>,
+    /// For each position, by strand and then by cell.
     activations: Vec<Vec<Strand>>,
     /// For each position, the sums and the maxima of its features.
     pooled: Vec<F32s>,
@@ -57,7 +58,7 @@ impl FusedTrunk {
             padded_length,
             strands,
             table,
-            rings: Vec::new(),
+            hearing: Vec::new(),
             activations: Vec::new(),
             pooled: Vec::new(),
         }
@@ -80,12 +81,12 @@ impl FusedTrunk {
         }
     }
 
-    /// The pooled features of each position.
-    pub fn forward(&mut self, lookups: &Lookups, rings: &[f32], threads: usize) -> &[f32] {
+    /// The pooled features of each position. `hearing` is the weights of the rings, then those of the windows.
+    pub fn forward(&mut self, lookups: &Lookups, hearing: &[f32], threads: usize) -> &[f32] {
         let (strands, count) = (self.strands, lookups.positions.len());
         let weights =
-            |strand, ring| [0, 1].map(|half| vector_at(rings, offset(ring, 2, half, strands, strand)));
-        self.rings = (0..strands).map(|strand| std::array::from_fn(|ring| weights(strand, ring))).collect();
+            |strand, row| [0, 1].map(|half| vector_at(hearing, offset(row, 2, half, strands, strand)));
+        self.hearing = (0..strands).map(|strand| std::array::from_fn(|row| weights(strand, row))).collect();
         let (mut activations, mut pooled) =
             (std::mem::take(&mut self.activations), std::mem::take(&mut self.pooled));
         activations.resize_with(count, Vec::new);
@@ -93,12 +94,20 @@ impl FusedTrunk {
         let share = count.div_ceil(threads);
         (
             lookups.positions.par_chunks(share),
+            lookups.windows.par_chunks(share),
             activations.par_chunks_mut(share),
             pooled.par_chunks_mut(share * 4 * strands),
         )
             .into_par_iter()
-            .for_each(|(positions, activations, pooled)| {
-                InstructionSet::chosen().run(Forward { trunk: self, positions, activations, pooled });
+            .for_each(|(positions, windows, activations, pooled)| {
+                let windows = (windows, lookups.layout.length);
+                InstructionSet::chosen().run(Forward {
+                    trunk: self,
+                    positions,
+                    windows,
+                    activations,
+                    pooled,
+                });
             });
         (self.activations, self.pooled) = (activations, pooled);
         cast_slice(&self.pooled)
@@ -123,22 +132,25 @@ impl FusedTrunk {
     ) -> TrunkGradients {
         let (strands, count) = (self.strands, lookups.positions.len());
         let share = count.div_ceil(threads);
+        let channels = 2 * strands * LANES;
         let mut gradients =
-            [lookups.rows.len() * 3 * strands * LANES, shared_length, RINGS * 2 * strands * LANES]
+            [lookups.rows.len() * 3 * strands * LANES, shared_length, (RINGS + WINDOW_KINDS) * channels, 0]
                 .map(|length| vec![0.0; length]);
-        let [table, shared, rings] = &mut gradients;
+        let [table, shared, hearing, windows] = &mut gradients;
         for strand in 0..strands {
             let part = |first: usize| {
                 let positions = first..(first + share).min(count);
                 InstructionSet::chosen().run(Backward { trunk: self, lookups, upstream, strand, positions })
             };
             // The parts are added in order, so that a run repeats bit for bit.
-            for (rows, ring_rows) in (0..count).into_par_iter().step_by(share).map(part).collect::<Vec<_>>() {
+            for (rows, hearing_rows) in
+                (0..count).into_par_iter().step_by(share).map(part).collect::<Vec<_>>()
+            {
                 for (index, vector) in rows.as_flattened().iter().enumerate() {
                     add_to(&mut table[(index * strands + strand) * LANES..], &vector.0);
                 }
-                for (index, vector) in ring_rows.as_flattened().iter().enumerate() {
-                    add_to(&mut rings[(index * strands + strand) * LANES..], &vector.0);
+                for (index, vector) in hearing_rows.as_flattened().iter().enumerate() {
+                    add_to(&mut hearing[(index * strands + strand) * LANES..], &vector.0);
                 }
             }
         }
@@ -147,6 +159,7 @@ impl FusedTrunk {
                 add_to(&mut shared[usize::from(source) * gradient.len()..], gradient);
             }
         }
+        *windows = hearing.split_off(RINGS * channels);
         gradients
     }
 
@@ -179,6 +192,16 @@ fn ring_sum<S: Simd>(simd: S, board: &[F32s], place: usize, ring: usize) -> F32s
     simd.add(near, simd.add(simd.add(around[e], around[f]), simd.add(around[g], around[h])))
 }
 
+/// The sum over the cells of a window.
+#[inline(always)]
+fn window_sum<S: Simd>(simd: S, board: &[F32s], places: &[usize], window: Window, length: usize) -> F32s {
+    let mut total = F32s::ZERO;
+    for index in 0..length {
+        total = simd.add(total, board[places[window.cell(index)] + MARGIN]);
+    }
+    total
+}
+
 #[inline(always)]
 fn clip<S: Simd>(simd: S, value: F32s, limit: f32) -> F32s {
     simd.min(simd.max(value, F32s::ZERO), simd.splat(limit))
@@ -193,6 +216,8 @@ fn unclip<S: Simd>(simd: S, gradient: F32s, clipped: F32s, limit: f32) -> F32s {
 struct Forward<'a> {
     trunk: &'a FusedTrunk,
     positions: &'a [Vec<CellLookup>],
+    /// Those of each position, and their length.
+    windows: (&'a [Vec<Window>], usize),
     activations: &'a mut [Vec<Strand>],
     pooled: &'a mut [F32s],
 }
@@ -204,11 +229,11 @@ impl Kernel for Forward<'_> {
     fn run<S: Simd>(self, simd: S) {
         let FusedTrunk { places, strands, .. } = self.trunk;
         let mut messages = vec![F32s::ZERO; self.trunk.padded_length];
-        for ((cells, activations), pooled) in
-            self.positions.iter().zip(self.activations).zip(self.pooled.chunks_mut(4 * strands))
-        {
+        let (mut in_windows, (windows, length)) = (vec![[F32s::ZERO; 2]; places.len()], self.windows);
+        let outputs = self.activations.iter_mut().zip(self.pooled.chunks_mut(4 * strands));
+        for ((cells, windows), (activations, pooled)) in self.positions.iter().zip(windows).zip(outputs) {
             activations.clear();
-            for (strand, (table, rings)) in self.trunk.table.iter().zip(&self.trunk.rings).enumerate() {
+            for (strand, (table, hearing)) in self.trunk.table.iter().zip(&self.trunk.hearing).enumerate() {
                 for (cell, [first, rest @ ..]) in cells {
                     let mut sum = table[usize::from(*first)];
                     for &row in rest {
@@ -219,11 +244,22 @@ impl Kernel for Forward<'_> {
                     sum[0] = clip(simd, sum[0], MESSAGE_LIMIT);
                     messages[places[usize::from(*cell)] + MARGIN] = sum[0];
                     activations.push(sum);
+                    in_windows[usize::from(*cell)] = [sum[1], sum[2]];
+                }
+                for &window in windows {
+                    let total = window_sum(simd, &messages, places, window, length);
+                    for cell in (0..length).map(|index| window.cell(index)) {
+                        let heard = simd.subtract(total, messages[places[cell] + MARGIN]);
+                        for (mixed, weight) in in_windows[cell].iter_mut().zip(hearing[RINGS + window.kind()])
+                        {
+                            *mixed = simd.multiply_add(heard, weight, *mixed);
+                        }
+                    }
                 }
                 let (mut totals, mut maxima) = ([F32s::ZERO; 2], [F32s::ZERO; 2]);
                 for ((cell, _), activation) in cells.iter().zip(&mut activations[strand * cells.len()..]) {
-                    let (place, mut mixed) = (places[usize::from(*cell)], [activation[1], activation[2]]);
-                    for (ring, weights) in rings.iter().enumerate() {
+                    let (place, mut mixed) = (places[usize::from(*cell)], in_windows[usize::from(*cell)]);
+                    for (ring, weights) in hearing[..RINGS].iter().enumerate() {
                         let heard = ring_sum(simd, &messages, place, ring);
                         for (mixed, &weight) in mixed.iter_mut().zip(weights) {
                             *mixed = simd.multiply_add(heard, weight, *mixed);
@@ -258,17 +294,22 @@ impl Kernel for Logits<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Vec<f32> {
+        let (layout, cell_count) = (self.lookups.layout, self.trunk.places.len());
+        let parts = 2 * layout.policy_groups();
         let mut logits = vec![0.0; self.lookups.positions.len() * self.width];
         for (position, (cells, logits)) in
             self.lookups.positions.iter().zip(logits.chunks_mut(self.width)).enumerate()
         {
-            for strand in 0..self.trunk.strands {
-                let weights = self.trunk.pair(self.weights, position, (2, 0), strand);
+            for (plane, strand) in (0..layout.action_planes).cartesian_product(0..self.trunk.strands) {
+                let weights = self.trunk.pair(self.weights, position, (parts, 2 * plane), strand);
                 for ((cell, _), &[_, low, high]) in cells.iter().zip(self.trunk.cells(position, strand)) {
-                    logits[usize::from(*cell)] +=
+                    logits[plane * cell_count + usize::from(*cell)] +=
                         simd.total(simd.multiply_add(low, weights[0], simd.multiply(high, weights[1])));
                 }
             }
+            let buttons = offset(position, parts, 2 * layout.action_planes, self.trunk.strands, 0);
+            logits[layout.action_planes * cell_count..][..layout.buttons]
+                .copy_from_slice(&self.weights[buttons..][..layout.buttons]);
         }
         logits
     }
@@ -286,20 +327,31 @@ impl Kernel for WeightGradient<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Vec<f32> {
         let (positions, strands) = (&self.lookups.positions, self.trunk.strands);
-        let mut gradient = vec![F32s::ZERO; positions.len() * 2 * strands];
+        let (layout, cell_count) = (self.lookups.layout, self.trunk.places.len());
+        let parts = 2 * layout.policy_groups();
+        let mut gradient = vec![0.0; positions.len() * parts * strands * LANES];
         let rows = self.logit_gradient.chunks(self.logit_gradient.len() / positions.len());
         for (position, (cells, logits)) in positions.iter().zip(rows).enumerate() {
-            for strand in 0..strands {
+            for (plane, strand) in (0..layout.action_planes).cartesian_product(0..strands) {
                 let mut sums = [F32s::ZERO; 2];
                 for ((cell, _), &[_, low, high]) in cells.iter().zip(self.trunk.cells(position, strand)) {
-                    let factor = simd.splat(logits[usize::from(*cell)]);
+                    let factor = simd.splat(logits[plane * cell_count + usize::from(*cell)]);
                     sums =
                         [simd.multiply_add(factor, low, sums[0]), simd.multiply_add(factor, high, sums[1])];
                 }
-                (0..2).for_each(|half| gradient[(2 * position + half) * strands + strand] = sums[half]);
+                for (half, sum) in sums.iter().enumerate() {
+                    add_to(
+                        &mut gradient[offset(position, parts, 2 * plane + half, strands, strand)..],
+                        &sum.0,
+                    );
+                }
             }
+            add_to(
+                &mut gradient[offset(position, parts, 2 * layout.action_planes, strands, 0)..],
+                &logits[layout.action_planes * cell_count..][..layout.buttons],
+            );
         }
-        cast_slice(&gradient).to_vec()
+        gradient
     }
 }
 
@@ -320,23 +372,24 @@ struct Backward<'a> {
 }
 
 impl Kernel for Backward<'_> {
-    type Output = (Vec<Strand>, RingWeights);
+    type Output = (Vec<Strand>, Hearing);
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Self::Output {
         let Self { trunk, lookups, upstream, strand, positions } = self;
-        let (rings, width) = (&trunk.rings[strand], upstream.logit_gradient.len() / lookups.positions.len());
+        let (hearing, width) =
+            (&trunk.hearing[strand], upstream.logit_gradient.len() / lookups.positions.len());
         let mut table_gradient = vec![Strand::default(); lookups.rows.len()];
-        let mut ring_gradient = RingWeights::default();
+        let mut hearing_gradient = Hearing::default();
         let mut messages = vec![F32s::ZERO; trunk.padded_length];
         // For each ring, the gradient of what each cell heard. Rings are symmetric, so it travels back alike.
         let mut echoes: [_; RINGS] = std::array::from_fn(|_| messages.clone());
-        let mut mixed_gradients = Vec::new();
+        // By cell: the gradients of its message, as far as it went through windows, and of its features.
+        let mut gradients = vec![Strand::default(); trunk.places.len()];
 
         for position in positions {
             let (cells, activations) = (&lookups.positions[position], trunk.cells(position, strand));
             let logits = &upstream.logit_gradient[position * width..][..width];
-            let policy_weights = trunk.pair(upstream.policy_weights, position, (2, 0), strand);
             let of_sums = trunk
                 .pair(upstream.pooled_gradient, position, (4, 0), strand)
                 .map(|v| F32s(v.0.map(|g| g * SUM_SCALE)));
@@ -361,39 +414,72 @@ impl Kernel for Backward<'_> {
                 .zip(cast_slice::<_, f32>(&ties))
                 .for_each(|(g, ties)| *g /= ties.max(1.0));
 
-            mixed_gradients.clear();
+            gradients.fill(Strand::default());
+            for (plane, logits) in
+                logits.chunks(gradients.len()).take(lookups.layout.action_planes).enumerate()
+            {
+                let parts = (2 * lookups.layout.policy_groups(), 2 * plane);
+                let weights = trunk.pair(upstream.policy_weights, position, parts, strand);
+                for &(cell, _) in cells {
+                    let of_logit = simd.splat(logits[usize::from(cell)]);
+                    for (sum, weight) in gradients[usize::from(cell)][1..].iter_mut().zip(weights) {
+                        *sum = simd.multiply_add(of_logit, weight, *sum);
+                    }
+                }
+            }
             for ((cell, _), activation) in cells.iter().zip(activations) {
-                let (place, of_logit) =
-                    (trunk.places[usize::from(*cell)], simd.splat(logits[usize::from(*cell)]));
-                let mut mixed = [F32s::ZERO; 2];
+                let (place, [_, low, high]) =
+                    (trunk.places[usize::from(*cell)], gradients[usize::from(*cell)]);
+                let mut mixed = [low, high];
                 for half in 0..2 {
                     let feature = activation[1 + half];
                     let of_pools = simd
                         .add(of_sums[half], simd.where_less(below_maxima[half], feature, of_maxima[half]));
-                    mixed[half] = unclip(
-                        simd,
-                        simd.multiply_add(of_logit, policy_weights[half], of_pools),
-                        feature,
-                        FEATURE_LIMIT,
-                    );
+                    mixed[half] = unclip(simd, simd.add(mixed[half], of_pools), feature, FEATURE_LIMIT);
                 }
                 for ring in 0..RINGS {
                     let heard = ring_sum(simd, &messages, place, ring);
-                    for (gradient, mixed) in ring_gradient[ring].iter_mut().zip(mixed) {
+                    for (gradient, mixed) in hearing_gradient[ring].iter_mut().zip(mixed) {
                         *gradient = simd.multiply_add(heard, mixed, *gradient);
                     }
-                    echoes[ring][place + MARGIN] =
-                        simd.multiply_add(mixed[0], rings[ring][0], simd.multiply(mixed[1], rings[ring][1]));
+                    echoes[ring][place + MARGIN] = simd.multiply_add(
+                        mixed[0],
+                        hearing[ring][0],
+                        simd.multiply(mixed[1], hearing[ring][1]),
+                    );
                 }
-                mixed_gradients.push(mixed);
+                gradients[usize::from(*cell)] = [F32s::ZERO, mixed[0], mixed[1]];
             }
 
-            for (((cell, rows), activation), mixed) in cells.iter().zip(activations).zip(&mixed_gradients) {
-                let (place, mut of_message) = (trunk.places[usize::from(*cell)], F32s::ZERO);
+            for &window in &lookups.windows[position] {
+                let (row, length) = (RINGS + window.kind(), lookups.layout.length);
+                let total = window_sum(simd, &messages, &trunk.places, window, length);
+                let (mut of_weights, mut of_total) = (hearing_gradient[row], F32s::ZERO);
+                for cell in (0..length).map(|index| window.cell(index)) {
+                    let heard = simd.subtract(total, messages[trunk.places[cell] + MARGIN]);
+                    let [of_message, low, high] = &mut gradients[cell];
+                    let of_heard =
+                        simd.multiply_add(*low, hearing[row][0], simd.multiply(*high, hearing[row][1]));
+                    of_weights = [
+                        simd.multiply_add(heard, *low, of_weights[0]),
+                        simd.multiply_add(heard, *high, of_weights[1]),
+                    ];
+                    (*of_message, of_total) =
+                        (simd.subtract(*of_message, of_heard), simd.add(of_total, of_heard));
+                }
+                hearing_gradient[row] = of_weights;
+                for cell in (0..length).map(|index| window.cell(index)) {
+                    gradients[cell][0] = simd.add(gradients[cell][0], of_total);
+                }
+            }
+
+            for ((cell, rows), activation) in cells.iter().zip(activations) {
+                let (place, [mut of_message, low, high]) =
+                    (trunk.places[usize::from(*cell)], gradients[usize::from(*cell)]);
                 for (ring, echoes) in echoes.iter().enumerate() {
                     of_message = simd.add(of_message, ring_sum(simd, echoes, place, ring));
                 }
-                let gradient = [unclip(simd, of_message, activation[0], MESSAGE_LIMIT), mixed[0], mixed[1]];
+                let gradient = [unclip(simd, of_message, activation[0], MESSAGE_LIMIT), low, high];
                 for &row in rows {
                     for (sum, part) in table_gradient[usize::from(row)].iter_mut().zip(gradient) {
                         *sum = simd.add(*sum, part);
@@ -406,6 +492,6 @@ impl Kernel for Backward<'_> {
                     .for_each(|(cell, _)| board[trunk.places[usize::from(*cell)] + MARGIN] = F32s::ZERO);
             }
         }
-        (table_gradient, ring_gradient)
+        (table_gradient, hearing_gradient)
     }
 }

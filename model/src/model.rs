@@ -1,6 +1,6 @@
 use anyhow::Result;
 use moku_games::{Game, Variant};
-use moku_infer::pattern::{RING_LIMIT, TABLE_LIMIT};
+use moku_infer::pattern::{HEARING_LIMIT, TABLE_LIMIT};
 use moku_infer::{Architecture, Array, Family, Weights};
 use tch::{Device, Kind, Tensor};
 
@@ -8,7 +8,7 @@ use crate::ffi::with_floats;
 use crate::fused::{FusedTrunk, Upstream};
 use crate::parameters::{Parameters, from_array, to_array};
 use crate::pattern::{self, Lookups};
-use crate::residual;
+use crate::{residual, shared_rows};
 
 /// A network that can be trained.
 pub struct Model {
@@ -17,7 +17,8 @@ pub struct Model {
     device: Device,
     threads: usize,
     parameters: Parameters,
-    lookups: Lookups,
+    /// Only for a pattern network.
+    lookups: Option<Lookups>,
     fused: Option<FusedTrunk>,
 }
 
@@ -59,7 +60,7 @@ impl Model {
         for (name, array) in &mut weights.tensors {
             let scale = match name.as_str() {
                 "table" => 0.0,
-                "rings" => 0.3,
+                "rings" | "windows" => 0.3,
                 "policy.weight" | "value.weight" | "buttons.weight" => 0.05,
                 name if name.ends_with(".bias")
                     || name.ends_with(".second.weight")
@@ -74,7 +75,7 @@ impl Model {
         let mut model = Self::from_weights(&weights, device);
         if let Some(shared) = model.parameters.get_mut("shared") {
             let (mut array, mut rng) = (to_array(shared), fastrand::Rng::with_seed(!seed));
-            array.values.fill_with(|| 0.2 * (rng.f32() - 0.5));
+            array.values.fill_with(|| 0.14 * (rng.f32() - 0.5));
             *shared = from_array(&array, device).set_requires_grad(true);
         }
         Ok(model)
@@ -94,8 +95,21 @@ impl Model {
         parameters.iter().for_each(|(name, tensor)| drop(tensor.set_requires_grad(name != "table")));
         let fused = (layout.is_some() && device == Device::Cpu)
             .then(|| FusedTrunk::new(variant, architecture.channels));
-        let (variant, lookups) = (variant.clone(), Lookups::new(variant));
+        let (variant, lookups) = (variant.clone(), layout.map(Lookups::new));
         Self { variant, architecture: *architecture, device, threads: 1, parameters, lookups, fused }
+    }
+
+    /// As [`Self::from_weights`], for further training.
+    pub fn to_train(weights: &Weights, device: Device) -> Self {
+        let mut model = Self::from_weights(weights, device);
+        if let Some(lookups) = &model.lookups {
+            let (mut table, mut shared) =
+                (weights.tensors["table"].clone(), to_array(&model.parameters["shared"]));
+            shared_rows::unfold(&mut table, &mut shared, &lookups.shared);
+            model.parameters.insert("table".into(), from_array(&table, device));
+            model.parameters.insert("shared".into(), from_array(&shared, device).set_requires_grad(true));
+        }
+        model
     }
 
     /// Sets how many threads prepare inputs and run the pattern network's CPU kernel.
@@ -125,23 +139,18 @@ impl Model {
 
     /// How far from zero a parameter may go and still fit native inference.
     pub fn limit_of(name: &str) -> Option<f64> {
-        (name == "rings").then_some(RING_LIMIT.into())
+        ["rings", "windows"].contains(&name).then_some(HEARING_LIMIT.into())
     }
 
     /// A weight file's contents for `parameters`, which are this model's or an average of them.
     pub fn to_weights(&self, parameters: &Parameters, steps: u64) -> Weights {
         let mut tensors: std::collections::BTreeMap<_, Array> =
             parameters.iter().map(|(name, tensor)| (name.clone(), to_array(tensor))).collect();
-        if let (Some(shared), Some(table)) = (tensors.remove("shared"), tensors.get_mut("table")) {
-            let width = table.shape[1];
-            for (row, sources) in table.values.chunks_mut(width).zip(&self.lookups.shared) {
-                for source in sources.iter().flatten() {
-                    row.iter_mut()
-                        .zip(&shared.values[usize::from(*source) * width..])
-                        .for_each(|(sum, value)| *sum += value);
-                }
-                row.iter_mut().for_each(|value| *value = value.clamp(-TABLE_LIMIT, TABLE_LIMIT));
-            }
+        if let (Some(lookups), Some(shared), Some(table)) =
+            (&self.lookups, tensors.remove("shared"), tensors.get_mut("table"))
+        {
+            shared_rows::fold(table, &shared, &lookups.shared);
+            table.values.iter_mut().for_each(|value| *value = value.clamp(-TABLE_LIMIT, TABLE_LIMIT));
         }
         Weights { variant: self.variant.clone(), architecture: self.architecture, steps, tensors }
     }
@@ -149,21 +158,19 @@ impl Model {
     /// Evaluates one or more unfinished positions.
     pub fn forward(&mut self, games: &[&Game]) -> Outputs {
         let Self { parameters, lookups, .. } = self;
-        if self.architecture.family == Family::Residual {
+        let Some(lookups) = lookups else {
             let inputs = residual::inputs(games, self.threads, self.device);
             let (policy, value) = residual::forward(parameters, self.architecture.blocks, &inputs);
             return Outputs { policy, value, trace: Trace::Residual };
-        }
+        };
         lookups.fill(games, self.threads);
         let width = self.variant.policy_size();
         let Some(fused) = &mut self.fused else {
             let rows = Tensor::from_slice(&lookups.rows).to_device(self.device);
             let used_rows = parameters["table"].index_select(0, &rows).set_requires_grad(true);
             let features = lookups.features(&used_rows, parameters, &self.variant);
-            let (policy_weights, value) = pattern::heads(parameters, &pattern::pool(&features));
-            let buttons = (width - self.variant.cell_count()) as i64;
-            let policy =
-                features.bmm(&policy_weights.unsqueeze(2)).squeeze_dim(2).constant_pad_nd([0, buttons]);
+            let (policy_weights, value) = lookups.heads(parameters, &pattern::pool(&features));
+            let policy = lookups.logits(&features, &policy_weights, width);
             return Outputs { policy, value, trace: Trace::Pattern { used_rows } };
         };
         let leaf = |values: &[f32]| {
@@ -171,8 +178,9 @@ impl Model {
         };
         let shared = to_array(&parameters["shared"]).values;
         with_floats(&parameters["table"], |table| fused.load_table(lookups, table, &shared));
-        let pooled = leaf(fused.forward(lookups, &to_array(&parameters["rings"]).values, self.threads));
-        let (policy_weights, value) = pattern::heads(parameters, &pooled);
+        let hearing = ["rings", "windows"].map(|name| to_array(&parameters[name]).values).concat();
+        let pooled = leaf(fused.forward(lookups, &hearing, self.threads));
+        let (policy_weights, value) = lookups.heads(parameters, &pooled);
         let policy = leaf(&fused.logits(lookups, &to_array(&policy_weights).values, width));
         Outputs { policy, value, trace: Trace::Fused { pooled, policy_weights } }
     }
@@ -186,9 +194,10 @@ impl Model {
         value_loss: &Tensor,
     ) -> Vec<Gradient> {
         let whole = |name: &str, values| Gradient { name: name.into(), rows: None, values };
-        let rows = Tensor::from_slice(&self.lookups.rows).to_device(self.device);
-        let of_table = |values| Gradient { name: "table".into(), rows: Some(rows), values };
-        let by_kernel = |name: &str| self.fused.is_some() && ["shared", "rings"].contains(&name);
+        let rows =
+            self.lookups.as_ref().map(|lookups| Tensor::from_slice(&lookups.rows).to_device(self.device));
+        let of_table = |values| Gradient { name: "table".into(), rows, values };
+        let by_kernel = |name: &str| self.fused.is_some() && ["shared", "rings", "windows"].contains(&name);
         let by_autograd =
             self.parameters.iter().filter(|(name, tensor)| tensor.requires_grad() && !by_kernel(name));
         let (names, mut inputs): (Vec<&String>, Vec<&Tensor>) = by_autograd.unzip();
@@ -196,10 +205,10 @@ impl Model {
             |loss: &Tensor, inputs: &[&Tensor]| Tensor::run_backward(&[loss], inputs, false, false);
 
         let mut gradients = Vec::new();
-        let dense = match (&outputs.trace, &self.fused) {
-            (Trace::Fused { pooled, policy_weights }, Some(fused)) => {
+        let dense = match (&outputs.trace, self.fused.as_ref().zip(self.lookups.as_ref())) {
+            (Trace::Fused { pooled, policy_weights }, Some((fused, lookups))) => {
                 let logit_gradient = to_array(&differentiate(policy_loss, &[&outputs.policy])[0]).values;
-                let of_weights = Tensor::from_slice(&fused.weight_gradient(&self.lookups, &logit_gradient));
+                let of_weights = Tensor::from_slice(&fused.weight_gradient(lookups, &logit_gradient));
                 inputs.push(pooled);
                 let dense = differentiate(&(value_loss + policy_weights.view(-1).dot(&of_weights)), &inputs);
                 let upstream = Upstream {
@@ -208,8 +217,8 @@ impl Model {
                     pooled_gradient: &to_array(&dense[names.len()]).values,
                 };
                 let shared_length = self.parameters["shared"].numel();
-                let [table, shared, rings] =
-                    fused.backward(&self.lookups, upstream, shared_length, self.threads);
+                let [table, shared, rings, windows] =
+                    fused.backward(lookups, upstream, shared_length, self.threads);
                 let shaped = |values: Vec<f32>, name: &str| {
                     Tensor::from_slice(&values).view([-1, self.parameters[name].size()[1]])
                 };
@@ -217,6 +226,7 @@ impl Model {
                     of_table(shaped(table, "table")),
                     whole("shared", shaped(shared, "shared")),
                     whole("rings", shaped(rings, "rings")),
+                    whole("windows", shaped(windows, "windows")),
                 ]);
                 dense
             }

@@ -1,9 +1,8 @@
 //! The pattern network, as [`moku_infer::pattern`] describes it, in libtorch's operations.
-//!
-//! In training, a row of the table is its own entry plus a few *shared* rows, through which rare patterns
-//! learn from common ones. Weight files hold the sums.
 
-use moku_games::{CellFeatures, FEATURES_PER_CELL, Game, PatternView, Variant};
+use moku_games::{
+    CellFeatures, FEATURES_PER_CELL, Game, PatternLayout, PatternView, SharedRows, Variant, Window,
+};
 use moku_infer::pattern::{FEATURE_LIMIT, MESSAGE_LIMIT, RINGS, SUM_SCALE};
 use ndarray::{Array2, Array3};
 use rayon::prelude::*;
@@ -11,34 +10,50 @@ use tch::{Kind, Tensor};
 
 use crate::parameters::{Parameters, linear};
 
-/// An empty cell, and the places of its rows in [`Lookups::rows`].
+/// A cell that has features, and the places of its rows in [`Lookups::rows`].
 pub(crate) type CellLookup = (u16, CellFeatures);
 
 /// What a batch of positions looks up. A batch touches a fraction of the table, and only that is worked on.
 pub(crate) struct Lookups {
     pub positions: Vec<Vec<CellLookup>>,
+    /// The windows of each position.
+    pub windows: Vec<Vec<Window>>,
+    /// The state inputs of each position.
+    pub states: Vec<f32>,
+    pub layout: PatternLayout,
     /// The distinct rows of the table that are used.
     pub rows: Vec<i64>,
     /// For each row of the table, the shared rows that are added to it.
-    pub shared: Vec<[Option<u16>; 4]>,
+    pub shared: Vec<SharedRows>,
 }
 
 impl Lookups {
-    pub fn new(variant: &Variant) -> Self {
-        let shared = variant.pattern_layout().map_or_else(Vec::new, |layout| layout.shared_rows().0);
-        Self { positions: Vec::new(), rows: Vec::new(), shared }
+    pub fn new(layout: PatternLayout) -> Self {
+        let (positions, windows, states, rows) = Default::default();
+        Self { positions, windows, states, layout, rows, shared: layout.shared_rows().0 }
     }
 
     pub fn fill(&mut self, games: &[&Game], threads: usize) {
         self.positions.resize_with(games.len(), Vec::new);
+        self.windows.resize_with(games.len(), Vec::new);
         let share = games.len().div_ceil(threads);
-        self.positions.par_chunks_mut(share).zip(games.par_chunks(share)).for_each(|(positions, games)| {
-            let mut view = PatternView::default();
-            for (cells, game) in positions.iter_mut().zip(games) {
-                cells.clear();
-                view.for_each_empty(game, |cell, features| cells.push((cell as u16, *features)));
-            }
-        });
+        (self.positions.par_chunks_mut(share), self.windows.par_chunks_mut(share), games.par_chunks(share))
+            .into_par_iter()
+            .for_each(|(positions, windows, games)| {
+                // A view is cheapest when it stays in one phase.
+                let mut views: [PatternView; 4] = Default::default();
+                for ((cells, windows), game) in positions.iter_mut().zip(windows).zip(games) {
+                    let view = &mut views[game.pattern_phase() % 4];
+                    cells.clear();
+                    view.for_each_cell(game, |cell, features| cells.push((cell as u16, *features)));
+                    windows.clear();
+                    view.for_each_window(|window| windows.push(window));
+                }
+            });
+        self.states.resize(games.len() * self.layout.state_inputs, 0.0);
+        for (game, inputs) in games.iter().zip(self.states.chunks_mut(self.layout.state_inputs.max(1))) {
+            game.write_pattern_state(inputs);
+        }
         let mut places = vec![0_u16; 1 << 16];
         self.positions
             .iter()
@@ -74,10 +89,10 @@ impl Lookups {
     pub fn features(&self, own: &Tensor, parameters: &Parameters, variant: &Variant) -> Tensor {
         let shape = (self.positions.len(), variant.cell_count());
         let mut indices = Array3::<i32>::zeros((shape.0, shape.1, FEATURES_PER_CELL));
-        let mut is_empty = Array2::<f32>::zeros(shape);
+        let mut is_featured = Array2::<f32>::zeros(shape);
         for (position, cells) in self.positions.iter().enumerate() {
             for (cell, rows) in cells {
-                is_empty[[position, usize::from(*cell)]] = 1.0;
+                is_featured[[position, usize::from(*cell)]] = 1.0;
                 (0..FEATURES_PER_CELL)
                     .for_each(|i| indices[[position, usize::from(*cell), i]] = rows[i].into());
             }
@@ -85,24 +100,45 @@ impl Lookups {
         let contiguous = "a new array is contiguous";
         let indices = Tensor::try_from(indices).expect(contiguous).to_device(own.device());
         let board = [shape.0 as i64, variant.height() as i64, variant.width() as i64, -1];
-        let is_empty = Tensor::try_from(is_empty).expect(contiguous).to_device(own.device()).view(board);
+        let is_featured =
+            Tensor::try_from(is_featured).expect(contiguous).to_device(own.device()).view(board);
 
         let table = self.add_shared(own, &self.rows, &parameters["shared"]);
         let sums =
             Tensor::embedding(&table, &indices, -1, false, false).sum_dim_intlist(2, false, None).view(board);
         let width = table.size()[1] / 3;
-        let messages =
-            (sums.narrow(3, 0, width).clamp(0.0, f64::from(MESSAGE_LIMIT)) * &is_empty).permute([0, 3, 1, 2]);
+        let messages = sums.narrow(3, 0, width).clamp(0.0, f64::from(MESSAGE_LIMIT)) * &is_featured;
+        let in_windows =
+            self.hear_windows(&messages.flatten(0, 2), &parameters["windows"], shape.1).view(board);
+        let messages = messages.permute([0, 3, 1, 2]);
         let box_filter = Tensor::ones([width, 1, 3, 3], (Kind::Float, own.device()));
-        let mut mixed = sums.narrow(3, width, 2 * width);
+        let mut mixed = sums.narrow(3, width, 2 * width) + in_windows;
         for distance in 1..=RINGS as i64 {
             let heard =
                 messages.conv2d(&box_filter, None::<Tensor>, 1, distance, distance, width) - &messages;
             let weights = parameters["rings"].get(distance - 1);
-            // Not in place: `mixed` starts as a view of the sums, which the messages' gradient needs.
-            mixed = &mixed + heard.permute([0, 2, 3, 1]).repeat([1, 1, 1, 2]) * weights;
+            mixed += heard.permute([0, 2, 3, 1]).repeat([1, 1, 1, 2]) * weights;
         }
-        (mixed.clamp(0.0, f64::from(FEATURE_LIMIT)) * is_empty).flatten(1, 2)
+        (mixed.clamp(0.0, f64::from(FEATURE_LIMIT)) * is_featured).flatten(1, 2)
+    }
+
+    /// What each cell hears from the others of its windows. `messages` has a row for each cell of each position.
+    fn hear_windows(&self, messages: &Tensor, weights: &Tensor, cell_count: usize) -> Tensor {
+        let (mut cells, mut kinds) = (Vec::new(), Vec::new());
+        for (position, windows) in self.windows.iter().enumerate() {
+            for window in windows {
+                cells
+                    .extend((0..self.layout.length).map(|i| (position * cell_count + window.cell(i)) as i64));
+                kinds.push(window.kind() as i64);
+            }
+        }
+        let [cells, kinds] =
+            [cells, kinds].map(|list| Tensor::from_slice(&list).to_device(messages.device()));
+        let (rows, width) = (messages.size()[0], messages.size()[1]);
+        let sent = messages.index_select(0, &cells).view([kinds.size()[0], self.layout.length as i64, width]);
+        let heard = (sent.sum_dim_intlist(1, true, None) - &sent).repeat([1, 1, 2]);
+        let weighted = (heard * weights.index_select(0, &kinds).unsqueeze(1)).flatten(0, 1);
+        Tensor::zeros([rows, 2 * width], (weighted.kind(), messages.device())).index_add(0, &cells, &weighted)
     }
 }
 
@@ -113,9 +149,24 @@ pub(crate) fn pool(features: &Tensor) -> Tensor {
     )
 }
 
-/// The weights that turn a cell's features into its logit, and the value logits.
-pub(crate) fn heads(parameters: &Parameters, pooled: &Tensor) -> (Tensor, Tensor) {
-    let hidden = linear(parameters, "head", pooled).relu();
-    let narrow = linear(parameters, "value_hidden", &hidden).relu();
-    (linear(parameters, "policy", &hidden), linear(parameters, "value", &narrow))
+impl Lookups {
+    /// The [`PatternLayout::policy_groups`], and the value logits.
+    pub fn heads(&self, parameters: &Parameters, pooled: &Tensor) -> (Tensor, Tensor) {
+        let states =
+            Tensor::from_slice(&self.states).view([pooled.size()[0], self.layout.state_inputs as i64]);
+        let inputs = Tensor::cat(&[pooled, &states.to_device(pooled.device())], 1);
+        let hidden = linear(parameters, "head", &inputs).relu();
+        let narrow = linear(parameters, "value_hidden", &hidden).relu();
+        (linear(parameters, "policy", &hidden), linear(parameters, "value", &narrow))
+    }
+
+    /// The logits of all `width` actions, from the cells' features and the policy's groups.
+    pub fn logits(&self, features: &Tensor, groups: &Tensor, width: usize) -> Tensor {
+        let (planes, channels) = (self.layout.action_planes as i64, features.size()[2]);
+        let of_planes = groups.narrow(1, 0, planes * channels).reshape([-1, planes, channels]);
+        let of_cells = of_planes.bmm(&features.transpose(1, 2)).flatten(1, 2);
+        let logits =
+            Tensor::cat(&[of_cells, groups.narrow(1, planes * channels, self.layout.buttons as i64)], 1);
+        logits.constant_pad_nd([0, width as i64 - logits.size()[1]])
+    }
 }

@@ -58,6 +58,11 @@ fn native_inference_matches_libtorch() {
         ("connect6:size=11", pattern(32)),
         ("connect-four", pattern(32)),
         ("tic-tac-toe", pattern(32)),
+        ("pente:size=9", pattern(32)),
+        ("hex-gomoku:size=5", pattern(32)),
+        ("qubic", pattern(32)),
+        ("pentago", pattern(64)),
+        ("neutral-four", pattern(32)),
         ("renju", residual(2, 32)),
         ("three-player-four:columns=9,rows=6", residual(3, 64)),
         ("connect-four", residual(1, 32)),
@@ -86,9 +91,14 @@ fn native_inference_matches_libtorch() {
 
 #[test]
 fn the_fused_kernel_matches_autograd() {
-    for (game, channels, threads) in
-        [("renju", 32, 1), ("gomoku:columns=12,rows=9", 64, 3), ("connect-four", 32, 2)]
-    {
+    for (game, channels, threads) in [
+        ("renju", 32, 1),
+        ("gomoku:columns=12,rows=9", 64, 3),
+        ("connect-four", 32, 2),
+        ("pentago", 64, 1),
+        ("neutral-four", 32, 2),
+        ("hex-gomoku:size=4", 32, 1),
+    ] {
         let variant: Variant = game.parse().unwrap();
         let mut weights = Weights::random(&variant, pattern(channels), 2).unwrap();
         // Large enough for some activations to reach their upper limits.

@@ -10,6 +10,10 @@ pub struct SearchParams {
     pub exploration_growth: f32,
     /// How far below its parent an untried action is assumed to score, once all others have been tried.
     pub first_play_reduction: f32,
+    /// Divides the logits. A policy that has learned from searches is too sure of itself to guide one.
+    pub temperature: f32,
+    /// The move played has the best score less this over the square root of its visits.
+    pub caution: f32,
     /// The most actions kept at a node below the root. The rest return if all of these are refuted.
     pub kept_actions: usize,
     /// Actions whose logit is this far below the best are not kept either.
@@ -22,6 +26,8 @@ pub struct SearchParams {
     pub gumbel_actions: usize,
     /// The weight of search scores against logits in Gumbel search: `c_scale` of Danihelka et al. 2022.
     pub gumbel_value_scale: f32,
+    /// Divides the logits at the root of Gumbel search, and so in its targets, which would otherwise only ever sharpen.
+    pub gumbel_temperature: f32,
 }
 
 impl Default for SearchParams {
@@ -29,13 +35,16 @@ impl Default for SearchParams {
         Self {
             exploration: 0.45,
             exploration_growth: 0.15,
-            first_play_reduction: 0.08,
+            first_play_reduction: 0.03,
+            temperature: 1.5,
+            caution: 0.4,
             kept_actions: 20,
-            kept_logit_range: 6.0,
-            leaf_vcf_nodes: 24,
+            kept_logit_range: 5.0,
+            leaf_vcf_nodes: 60,
             root_vcf_nodes: 1000,
             gumbel_actions: 16,
-            gumbel_value_scale: 0.3,
+            gumbel_value_scale: 0.45,
+            gumbel_temperature: 1.3,
         }
     }
 }
@@ -47,7 +56,9 @@ impl SearchParams {
             exploration: 2.0,
             exploration_growth: 0.3,
             first_play_reduction: 0.0,
+            caution: 100.0,
             kept_actions: usize::MAX,
+            leaf_vcf_nodes: 24,
             ..Self::default()
         }
     }

@@ -25,19 +25,26 @@ pub struct Candidate {
 
 const LONGEST_LINE: usize = 24;
 
-/// Proven wins come first and proven losses last. Between them the most visited is best, unless all that is
-/// known of the position is a proof, which then names the move.
-fn compare(a: &Link, b: &Link, seat: usize, node_proof: Option<Proof>) -> Ordering {
-    let key = |link: &Link| {
-        (link.proof.map_or(0, |proof| proof.merit(seat)), node_proof.is_none() as u32 * link.visits)
-    };
-    key(a).cmp(&key(b)).then(a.score.total_cmp(&b.score))
-}
+/// A move with less than this share of the most visits is not trusted, whatever its score.
+const LEAST_VISIT_SHARE: f32 = 1.0 / 6.0;
 
 impl Search {
+    /// Orders a node's links. Proven wins come first and proven losses last. Between them the best cautious score
+    /// leads among the well visited, unless all that is known of the position is a proof, which then names the move.
+    fn link_order(&self, id: NodeId) -> impl Fn(&Link, &Link) -> Ordering {
+        let (node, caution) = (self.tree.node(id), self.params.caution);
+        let merit = |link: &Link| link.proof.map_or(0, |proof| proof.merit(node.seat.into()));
+        let open = self.tree.links_of(id).iter().filter(|link| merit(link) == 0 && node.proof.is_none());
+        let enough =
+            (LEAST_VISIT_SHARE * open.map(|link| link.visits).max().unwrap_or(0) as f32).ceil() as u32;
+        let rank = move |link: &Link| (merit(link), link.visits.min(enough));
+        let doubt = move |link: &Link| caution / (link.visits.max(1) as f32).sqrt();
+        move |a, b| rank(a).cmp(&rank(b)).then((a.score - doubt(a)).total_cmp(&(b.score - doubt(b))))
+    }
+
     pub(crate) fn best_link(&self, id: NodeId) -> Option<&Link> {
-        let node = self.tree.node(id);
-        self.tree.links_of(id).iter().rev().max_by(|a, b| compare(a, b, node.seat.into(), node.proof))
+        let order = self.link_order(id);
+        self.tree.links_of(id).iter().rev().max_by(|a, b| order(a, b))
     }
 
     /// An untried move is better than a refuted one.
@@ -60,9 +67,9 @@ impl Search {
             return vec![Candidate { line: vec![action], value, proof, visits: 0, prior: 1.0 }];
         }
         let Some(root) = self.root() else { return Vec::new() };
-        let node = self.tree.node(root);
+        let order = self.link_order(root);
         let mut links: Vec<&Link> = self.tree.links_of(root).iter().filter(|link| link.visits > 0).collect();
-        links.sort_by(|a, b| compare(b, a, node.seat.into(), node.proof));
+        links.sort_by(|a, b| order(b, a));
         let describe = |link: &Link| {
             let next = |link: &&Link| if link.child == NO_NODE { None } else { self.best_link(link.child) };
             let line =

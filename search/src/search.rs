@@ -148,7 +148,11 @@ impl Search {
         if let Plan::Puct(_) = self.plan {
             leaf.logits.iter_mut().for_each(|logit| *logit += TIE_BREAK * self.rng.f32());
         }
-        let moves = self.walker.rank_moves(usize::MAX, f32::INFINITY);
+        let temperature = match self.plan {
+            Plan::Gumbel(_) => self.params.gumbel_temperature,
+            Plan::Puct(_) => self.params.temperature,
+        };
+        let moves = self.walker.rank_moves(usize::MAX, f32::INFINITY, temperature);
         let old_root = self.tree.find(hash);
         let mut opened = match self.plan {
             Plan::Gumbel(budget) => self.halving.start(moves, budget, &self.params, &mut self.rng),

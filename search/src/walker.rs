@@ -210,7 +210,7 @@ impl Walker {
             true => (usize::MAX, f32::INFINITY),
             false => (params.kept_actions, params.kept_logit_range),
         };
-        self.rank_moves(most, range);
+        self.rank_moves(most, range, params.temperature);
         tree.with(|tree| {
             let complete = self.moves.len() == self.leaf.actions.len();
             let id = tree
@@ -220,8 +220,9 @@ impl Walker {
         });
     }
 
-    /// The leaf's best `most` actions within `range` of the best logit, best first, with their priors.
-    pub fn rank_moves(&mut self, most: usize, range: f32) -> &mut [Move] {
+    /// The leaf's best `most` actions within `range` of the best logit, best first, with their priors. Logits are
+    /// first divided by `temperature`.
+    pub fn rank_moves(&mut self, most: usize, range: f32, temperature: f32) -> &mut [Move] {
         let Leaf { actions, logits, .. } = &self.leaf;
         self.moves.clear();
         if logits.iter().all(|&logit| logit == logits[0]) {
@@ -229,12 +230,12 @@ impl Walker {
             self.moves.extend(actions[..count].iter().map(|&action| Move::new(action, 1.0 / count as f32)));
             return &mut self.moves;
         }
-        let best = largest(logits);
+        let (best, coldness) = (largest(logits), 1.0 / temperature);
         // Floats that are not negative sort as their bits do, and integers sort much faster.
         self.ranked.resize(actions.len() + 1, 0);
         let mut count = 0;
         for (action, logit) in actions.iter().zip(logits) {
-            let gap = best - logit;
+            let gap = (best - logit) * coldness;
             self.ranked[count] = u64::from(gap.to_bits()) << 16 | u64::from(action.0);
             count += usize::from(gap <= range);
         }

@@ -8,12 +8,12 @@ const TRUE_START_SHARE: f32 = 0.05;
 /// The share that start from stones that were not judged, so that lopsided positions are known too.
 const UNBALANCED_SHARE: f32 = 0.1;
 /// The lead in score that a balanced start may have.
-const START_TOLERANCE: f32 = 0.3;
-/// A game is agreed drawn after this many searches in a row that give a draw at least this chance...
-const AGREED_DRAW: (u32, f32) = (8, 0.95);
+const START_TOLERANCE: f32 = 0.6;
+/// After each search, a game is cut short with this chance times the fourth power of the chance of a draw...
+const CUTTING_RATE: f32 = 0.15;
 /// ...except for this share of games, which check the belief, and on boards so small that ends are cheap.
-const PLAYED_OUT_SHARE: f32 = 0.15;
-const LEAST_CELLS_FOR_AGREEMENT: usize = 100;
+const PLAYED_OUT_SHARE: f32 = 0.08;
+const LEAST_CELLS_FOR_CUTTING: usize = 100;
 /// Memory for a game's graph, for each simulation of a search.
 const BYTES_PER_SIMULATION: usize = 4096;
 
@@ -40,8 +40,8 @@ struct Table {
     /// The stones placed so far, while an opening protocol runs.
     protocol_stones: Vec<Action>,
     is_searching: bool,
-    /// Drawish searches in a row, or `None` if this game is to be played out.
-    quiet_searches: Option<u32>,
+    /// The game is cut short once drawish searches have used this up.
+    patience: f32,
 }
 
 /// Plays as many games at once as the evaluator likes leaves, one leaf from each, so every search is exact.
@@ -82,7 +82,7 @@ impl Generator {
             );
             let (record, protocol_stones) = Default::default();
             let mut table =
-                Table { game, search, record, protocol_stones, is_searching: false, quiet_searches: None };
+                Table { game, search, record, protocol_stones, is_searching: false, patience: 0.0 };
             self.deal(&mut table, evaluator);
             tables.push(table);
         }
@@ -120,9 +120,9 @@ impl Generator {
             self.openings.balanced(evaluator, START_TOLERANCE)
         };
         table.set_up(if opening.is_empty() { &self.variant } else { &self.plain }, &opening);
-        let may_agree =
-            self.plain.cell_count() >= LEAST_CELLS_FOR_AGREEMENT && self.rng.f32() >= PLAYED_OUT_SHARE;
-        table.quiet_searches = may_agree.then_some(0);
+        let may_cut =
+            self.plain.cell_count() >= LEAST_CELLS_FOR_CUTTING && self.rng.f32() >= PLAYED_OUT_SHARE;
+        table.patience = if may_cut { -(1.0 - self.rng.f32()).ln() / CUTTING_RATE } else { f32::INFINITY };
     }
 }
 
@@ -138,8 +138,9 @@ impl Table {
     fn advance(&mut self, plain: &Variant, simulations: u32, tally: &mut Tally) -> Option<Outcome> {
         loop {
             if !self.is_searching {
-                let is_agreed = self.quiet_searches.is_some_and(|count| count >= AGREED_DRAW.0);
-                if let Some(outcome) = self.game.outcome().or(is_agreed.then_some(Outcome::Draw)) {
+                if let Some(outcome) = self.game.outcome().or((self.patience < 0.0).then_some(Outcome::Draw))
+                {
+                    self.record.is_cut_short = self.game.outcome().is_none();
                     return Some(outcome);
                 }
                 self.search.begin(&self.game, Plan::Gumbel(simulations));
@@ -156,9 +157,7 @@ impl Table {
             }
             if let Some((policy, value)) = self.search.targets() {
                 self.record.push_sample(policy, value, plain.seats());
-                self.quiet_searches = self
-                    .quiet_searches
-                    .map(|count| if value.draw() >= AGREED_DRAW.1 { count + 1 } else { 0 });
+                self.patience -= value.draw().powi(4);
             }
             self.record.push_action(action);
             self.game.play_unchecked(action);

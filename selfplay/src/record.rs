@@ -10,6 +10,7 @@ pub struct GameRecord {
     /// How many of the actions made the starting position.
     opening_length: u16,
     winner: Option<u8>,
+    pub(crate) is_cut_short: bool,
     /// For each sample, the actions played before it and where its policy ends.
     samples: Vec<(u16, u32)>,
     /// Actions with their probabilities, in parts of 65,535.
@@ -65,7 +66,7 @@ impl GameRecord {
         self.winner = if let Outcome::Win(seat) = outcome { Some(seat) } else { None };
     }
 
-    /// All actions from the empty board. A game that was agreed drawn stops early.
+    /// All actions from the empty board. A drawish game may be cut short.
     pub fn actions(&self) -> impl ExactSizeIterator<Item = Action> {
         self.actions.iter().map(|&action| Action(action))
     }
@@ -75,7 +76,13 @@ impl GameRecord {
         self.opening_length.into()
     }
 
-    /// How the game ended.
+    /// The result, or the last search's estimate of it in a game that was cut short.
+    pub fn final_value(&self) -> Value {
+        let last = self.sample_count().checked_sub(1).filter(|_| self.is_cut_short);
+        last.map_or_else(|| self.outcome().into(), |last| self.sample(last).value)
+    }
+
+    /// How the game ended. One that was cut short counts as drawn.
     pub fn outcome(&self) -> Outcome {
         self.winner.map_or(Outcome::Draw, Outcome::Win)
     }

@@ -8,7 +8,10 @@ use moku_games::Variant;
 use moku_train::Trial;
 
 use crate::options::{Output, Threads, parse_duration};
-use crate::starts::Starts;
+use crate::starts::{Starts, generate_book};
+
+/// The search by which the baseline judges the openings.
+const JUDGING: Budget = Budget::Simulations(100);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,21 +61,28 @@ pub fn run(args: Args) -> Result<()> {
     }
     let (interrupt, threads) = (crate::interrupt::flag()?, args.threads.count());
     let (variant, games) = (variant.without_opening(), (args.games as usize).next_multiple_of(2));
-    let openings = args.starts.openings(&variant, games / 2, 1, interrupt)?;
+    let listed = args.starts.read(&variant)?;
 
     let mut by_seed: Vec<Pairs> = Vec::new();
     'seeds: for seed in 1..=args.seeds {
-        let mut players = Vec::new();
+        let (mut players, mut networks) = (Vec::new(), Vec::new());
         for (name, trial) in &sides {
             let directory = args.out.join(format!("{name}-seed{seed}"));
             let Some(network) = trial.train(&directory, seed, threads, interrupt)? else { break 'seeds };
             let spec = PlayerSpec::at_path(&network).or_budget(args.budget);
             players.push(Player::new(&spec, &variant)?.with_search(trial.search()));
+            networks.push(PlayerSpec::at_path(&network));
         }
+        let openings = match &listed {
+            Some(openings) => openings.clone(),
+            None => {
+                generate_book(&variant, &networks[1].clone().or_budget(JUDGING), games / 2, seed, interrupt)?
+            }
+        };
         let setup = Match {
             variant: variant.clone(),
             players,
-            openings: openings.clone(),
+            openings,
             is_gauntlet: false,
             games,
             time: TimeControl::default(),

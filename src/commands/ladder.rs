@@ -6,7 +6,7 @@ use moku_arena::{Climb, Journal, Match, Player, PlayerSpec, TimeControl};
 use moku_base::require;
 
 use crate::options::{GLOSSARY, Output, Threads};
-use crate::starts::Starts;
+use crate::starts::{Starts, generate_book};
 
 #[derive(clap::Args)]
 #[command(after_help = GLOSSARY)]
@@ -53,7 +53,10 @@ pub fn run(args: Args) -> Result<()> {
     let mut players = vec![load(&args.player)?];
     let opponents = args.rungs.iter().map(load).collect::<Result<Vec<_>>>()?;
     let games = (args.games as usize).next_multiple_of(2);
-    let openings = args.starts.openings(&variant, games / 2, args.seed, interrupt)?;
+    let openings = match args.starts.read(&variant)? {
+        Some(openings) => openings,
+        None => generate_book(&variant, &PlayerSpec::default_for(&variant), games / 2, args.seed, interrupt)?,
+    };
 
     let mut climb = Climb::default();
     for (index, opponent) in opponents.into_iter().enumerate() {

@@ -83,7 +83,8 @@ pub fn run(args: Args) -> Result<()> {
     let (is_gauntlet, games, sprt) = (args.gauntlet, args.games as usize, args.sprt);
     let mut setup = Match { variant, players, openings, is_gauntlet, games, time, sprt, seed };
     if setup.variant.needs_book() {
-        setup.openings = generate_book(&setup.variant, setup.rounds(), seed, interrupt)?;
+        let judge = PlayerSpec::default_for(&setup.variant);
+        setup.openings = generate_book(&setup.variant, &judge, setup.rounds(), seed, interrupt)?;
     }
     let standings = setup.run(args.threads.count(), journal, interrupt)?;
     if let Some(warning) = standings.warning() {

@@ -32,7 +32,7 @@ fn value_target(record: &GameRecord, index: usize, lambda: f32) -> Value {
             return target.times(1.0 / (1.0 - weight));
         }
     }
-    target.plus(weight, &record.outcome().into())
+    target.plus(weight, &record.final_value())
 }
 
 impl Batch {

@@ -52,6 +52,8 @@ pub(crate) struct Training {
     /// The rate falls with the square root of the steps, and has halved after this many.
     pub halving_steps: u64,
     pub weight_decay: f64,
+    /// What a line pattern has learned apart from its relatives fades over this many uses, plus the steps so far.
+    pub pattern_memory: u64,
     /// How often each sample is trained on, on average.
     pub reuse: f64,
     /// The share of all samples that the replay window holds, between its least and greatest sizes.
@@ -97,8 +99,8 @@ impl Config {
         Self {
             network: Architecture { family, channels, blocks },
             selfplay: SelfPlay {
-                first_simulations: if is_pattern { 40 } else { 16 },
-                doubling_samples: if is_pattern { 1_000_000 } else { 100_000 },
+                first_simulations: if is_pattern { 28 } else { 16 },
+                doubling_samples: if is_pattern { 600_000 } else { 100_000 },
                 most_simulations: 400,
                 inference: Inference::Auto,
                 concurrent_games: if on_cpu { 32 } else { 256 },
@@ -107,7 +109,7 @@ impl Config {
             training: Training {
                 batch_size: if is_pattern || !on_cpu { 256 } else { 64 },
                 learning_rate: if is_pattern {
-                    0.004
+                    0.0032
                 } else if on_cpu {
                     0.003
                 } else {
@@ -115,8 +117,9 @@ impl Config {
                 },
                 halving_steps: 20_000,
                 weight_decay: 0.01,
-                reuse: 4.0,
-                window_share: 0.33,
+                pattern_memory: 300,
+                reuse: 3.5,
+                window_share: 0.25,
                 least_window: if is_pattern { 10_000 } else { 4000 },
                 most_window: 10_000_000,
                 value_lambda: 0.8,
@@ -134,6 +137,7 @@ impl Config {
         config.selfplay.doubling_samples *= 9;
         config.training.learning_rate /= 3.0;
         config.training.halving_steps *= 9;
+        config.training.pattern_memory *= 100;
         config.training.least_window *= 30;
         config
     }
@@ -193,6 +197,9 @@ impl Config {
             ("search.exploration", search.exploration.into(), 0.0, 100.0),
             ("search.exploration_growth", search.exploration_growth.into(), 0.0, 100.0),
             ("search.first_play_reduction", search.first_play_reduction.into(), -1.0, 1.0),
+            ("search.temperature", search.temperature.into(), 0.1, 100.0),
+            ("search.caution", search.caution.into(), 0.0, 1000.0),
+            ("search.gumbel_temperature", search.gumbel_temperature.into(), 0.1, 100.0),
             ("search.kept_actions", search.kept_actions as f64, 1.0, 65_535.0),
             ("search.kept_logit_range", search.kept_logit_range.into(), 0.0, 1000.0),
             ("search.leaf_vcf_nodes", search.leaf_vcf_nodes.into(), 0.0, 1e6),
@@ -203,6 +210,7 @@ impl Config {
             ("training.learning_rate", training.learning_rate, 1e-9, f64::from(f32::MAX)),
             ("training.halving_steps", training.halving_steps as f64, 1.0, 1e15),
             ("training.weight_decay", training.weight_decay, 0.0, 10.0),
+            ("training.pattern_memory", training.pattern_memory as f64, 1.0, 1e15),
             ("training.reuse", training.reuse, 0.01, 1000.0),
             ("training.window_share", training.window_share, 0.0, 1.0),
             ("training.least_window", training.least_window as f64, 1.0, 1e9),

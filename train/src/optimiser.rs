@@ -1,15 +1,26 @@
-//! AdamW with an average of the weights. The one in `tch` can neither save its state nor update some rows alone.
+//! The optimiser, with an average of the weights: Muon for hidden layers, RMSProp for the rows of the pattern table
+//! that a batch used, and AdamW for the rest. Those in `tch` can neither save their state nor update some rows alone.
 
-use moku_model::{Gradient, Model, Parameters};
+use moku_model::{Gradient, Model, Parameters, RowStep};
 use tch::Tensor;
+
+use crate::config::Training;
 
 const MOMENTUM: f64 = 0.9;
 const SQUARE_MOMENTUM: f64 = 0.99;
 const EPSILON: f64 = 1e-8;
+/// [`RowStep::epsilon`], for the sum of a batch's gradients.
+const ROW_EPSILON: f64 = 0.04;
+/// The few weights by which cells hear each other lag behind the table at the common rate.
+const HEARING_BOOST: f64 = 4.0;
+/// The size of an entry of Muon's step, chosen to be near that of Adam's.
+const MUON_SCALE: f64 = 0.25;
+/// A layer with fewer outputs gives logits whose scale matters, and is left to Adam.
+const LEAST_MUON_OUTPUTS: i64 = 16;
 /// The average takes in the weights once in this many steps...
 const AVERAGING_INTERVAL: u64 = 8;
 /// ...and reaches back over this share of the steps so far, up to the most.
-const AVERAGING_SPAN: (f64, f64) = (0.03, 4000.0);
+const AVERAGING_SPAN: (f64, f64) = (0.08, 4000.0);
 
 pub(crate) struct Optimiser {
     pub steps: u64,
@@ -34,39 +45,41 @@ impl Optimiser {
 
     /// `gradients` are in the order of the model's parameters. Rows without a gradient keep their weights and
     /// their moments, so a step costs only what its batch touched.
-    pub fn step(&mut self, model: &mut Model, gradients: &[Gradient], rate: f64, decay: f64) {
+    pub fn step(&mut self, model: &mut Model, gradients: &[Gradient], rate: f64, settings: &Training) {
         let _guard = tch::no_grad_guard();
         self.steps += 1;
         let correction = |momentum: f64| 1.0 - momentum.powf(self.steps as f64);
         let step_size = rate * correction(SQUARE_MOMENTUM).sqrt() / correction(MOMENTUM);
+        let row_step = RowStep {
+            size: rate * correction(SQUARE_MOMENTUM).sqrt(),
+            fading: 1.0 / (settings.pattern_memory + self.steps) as f64,
+            square_uptake: 1.0 - SQUARE_MOMENTUM,
+            epsilon: ROW_EPSILON / settings.batch_size as f64,
+        };
         let moments = self.means.values_mut().zip(self.squares.values_mut());
         for (((name, weights), (means, squares)), gradient) in
             model.parameters_mut().zip(moments).zip(gradients)
         {
             assert_eq!(*name, gradient.name);
-            let update = |[weights, means, squares]: [&mut Tensor; 3]| {
-                let _ = means.lerp_(&gradient.values, 1.0 - MOMENTUM);
-                let mut scratch = &gradient.values * &gradient.values;
-                let _ = squares.lerp_(&scratch, 1.0 - SQUARE_MOMENTUM);
-                let _ = squares.sqrt_out(&scratch);
-                scratch += EPSILON;
-                scratch *= -1.0 / step_size;
-                *weights *= 1.0 - rate * decay;
-                let _ = weights.addcdiv_(means, &scratch);
-            };
-            let state = [&mut *weights, means, squares];
-            match &gradient.rows {
-                None => update(state),
-                Some(rows) => {
-                    let mut parts = state.each_ref().map(|tensor| tensor.index_select(0, rows));
-                    update(parts.each_mut());
-                    state
-                        .into_iter()
-                        .zip(&parts)
-                        .for_each(|(tensor, part)| drop(tensor.index_copy_(0, rows, part)));
-                }
+            if let Some(rows) = &gradient.rows {
+                row_step.apply(weights, squares, rows, &gradient.values);
+                continue;
             }
-            if let Some(limit) = Model::limit_of(name) {
+            let _ = means.lerp_(&gradient.values, 1.0 - MOMENTUM);
+            *weights *= 1.0 - rate * settings.weight_decay;
+            let limit = Model::limit_of(name);
+            if name.ends_with(".weight") && weights.size()[0] >= LEAST_MUON_OUTPUTS {
+                let ahead = means.lerp(&gradient.values, 1.0 - MOMENTUM);
+                *weights -= orthogonalise(&ahead.flatten(1, -1)).reshape_as(weights) * (rate * MUON_SCALE);
+                continue;
+            }
+            let mut scratch = &gradient.values * &gradient.values;
+            let _ = squares.lerp_(&scratch, 1.0 - SQUARE_MOMENTUM);
+            let _ = squares.sqrt_out(&scratch);
+            scratch += EPSILON;
+            scratch *= -1.0 / (step_size * if limit.is_some() { HEARING_BOOST } else { 1.0 });
+            let _ = weights.addcdiv_(means, &scratch);
+            if let Some(limit) = limit {
                 let _ = weights.clamp_(-limit, limit);
             }
         }
@@ -77,5 +90,35 @@ impl Optimiser {
                 let _ = average.lerp_(weights, share);
             }
         }
+    }
+}
+
+/// A matrix with the same singular vectors, singular values that are roughly equal, and entries of about 1. This is
+/// the Newton-Schulz iteration of Muon (Jordan et al. 2024), with its coefficients.
+fn orthogonalise(matrix: &Tensor) -> Tensor {
+    if matrix.size()[0] > matrix.size()[1] {
+        return orthogonalise(&matrix.tr()).tr();
+    }
+    let mut x = matrix / (matrix.norm() + 1e-12);
+    for _ in 0..5 {
+        let gram = x.mm(&x.tr());
+        x = (gram.mm(&gram) * 2.0315 - gram * 4.775).mm(&x) + x * 3.4445;
+    }
+    x * (matrix.size()[1] as f64).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use tch::{Device, Kind};
+
+    use super::*;
+
+    #[test]
+    fn orthogonalising_evens_the_singular_values_and_keeps_the_direction() {
+        let wave = Tensor::arange(48 * 16, (Kind::Float, Device::Cpu)).square().sin().view([48, 16]);
+        let matrix = wave * Tensor::linspace(1.0, 30.0, 16, (Kind::Float, Device::Cpu));
+        let (left, _, right) = matrix.svd(true, true);
+        let in_its_basis = left.tr().mm(&orthogonalise(&matrix)).mm(&right) / 48_f64.sqrt();
+        assert!(in_its_basis.allclose(&Tensor::eye(16, (Kind::Float, Device::Cpu)), 0.35, 0.01, false));
     }
 }

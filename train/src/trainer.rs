@@ -75,7 +75,7 @@ impl Trainer {
             .map(|steps| run.load_checkpoint(steps))
             .transpose()?;
         let model = match newest.as_ref().filter(|newest| newest.architecture == run.config.network) {
-            Some(newest) => Model::from_weights(newest, device),
+            Some(newest) => Model::to_train(newest, device),
             None => Model::untrained(&run.variant, run.config.network, device, run.seed)?,
         };
         let mut trainer = Self::new(model, &run.variant, &run.config, run.seed, threads);
@@ -178,7 +178,7 @@ impl Trainer {
         let [policy, value] = self.batch.losses(&outputs, self.model.device());
         let gradients = self.model.backward(&outputs, &policy, &(&value * self.settings.value_weight));
         let rate = self.learning_rate();
-        self.optimiser.step(&mut self.model, &gradients, rate, self.settings.weight_decay);
+        self.optimiser.step(&mut self.model, &gradients, rate, &self.settings);
         self.counters.steps += 1;
         self.counters.samples_used += self.settings.batch_size as f64 / self.settings.reuse;
         Tensor::stack(&[policy.detach(), value.detach()], 0)

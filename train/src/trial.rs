@@ -53,7 +53,8 @@ impl Trial {
     /// Tells apart all that decides how the training goes, the program itself included.
     pub fn fingerprint(&self) -> Result<u32> {
         let mut hasher = crc32fast::Hasher::new();
-        hasher.update(&std::fs::read(std::env::current_exe()?).context("cannot read the program's own file")?);
+        hasher
+            .update(&std::fs::read(std::env::current_exe()?).context("cannot read the program's own file")?);
         let settings = (self.variant.to_stored(), self.config.to_table()?.to_string(), self.processor_time);
         hasher.update(&serde_json::to_vec(&settings)?);
         hasher.update(&self.from.as_ref().map(Weights::to_bytes).transpose()?.unwrap_or_default());

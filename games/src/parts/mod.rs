@@ -11,6 +11,7 @@ mod condition;
 mod effects;
 mod ending;
 mod goals;
+mod patterns;
 mod piece;
 mod planes;
 mod restrictions;
@@ -19,6 +20,7 @@ mod state;
 mod step;
 mod turn;
 
+pub(crate) use patterns::{PatternLines, PatternMemory};
 pub(crate) use rules::Rules;
 pub(crate) use state::State;
 pub(crate) use turn::Scene;

@@ -5,7 +5,7 @@ use super::state::Square;
 
 impl Scene<'_> {
     /// Each piece that can appear, the colours' from the mover onward.
-    fn pieces(self) -> Vec<Piece> {
+    pub(super) fn pieces(self) -> Vec<Piece> {
         let (mut owned, mut shared) = (Vec::new(), Vec::new());
         for &rule in &self.rules.shared.pieces {
             let piece = rule.piece(self.rules, 0);
@@ -19,7 +19,7 @@ impl Scene<'_> {
     }
 
     /// The inputs that are the same on every cell.
-    fn overall(self) -> Vec<u8> {
+    pub fn overall(self) -> Vec<u8> {
         let (rules, core, mut inputs) = (self.rules, &self.state.core, Vec::new());
         // Small counts matter exactly, and large ones roughly.
         let count = |count: usize| [count.min(3) as u8, (count / 4).min(6) as u8];

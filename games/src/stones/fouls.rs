@@ -44,7 +44,7 @@ pub(super) fn straight_fours(line: LineBits) -> [u64; 3] {
 
 /// How many distinct sets of four stones the windows hold. The two windows of a straight four hold one.
 #[inline]
-pub(super) fn count_fours(goal: Goal, windows: u64, own: u64) -> u32 {
+pub(crate) fn count_fours(goal: Goal, windows: u64, own: u64) -> u32 {
     let same_stones = windows & (windows >> 1) & !own & !(own >> goal.length);
     windows.count_ones() - same_stones.count_ones()
 }

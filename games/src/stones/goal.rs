@@ -37,7 +37,7 @@ impl Goal {
     }
 
     /// Element `n` holds the windows that would win with `n` more stones, and not with fewer.
-    #[inline]
+    #[inline(always)]
     pub fn windows<const N: usize>(self, line: LineBits) -> [u64; N] {
         // A constant length lets the compiler unroll the loop for the games that matter most.
         if self.length == 5 { self.windows_of(5, line) } else { self.windows_of(self.length, line) }

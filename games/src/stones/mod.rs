@@ -5,7 +5,6 @@
 
 mod fouls;
 mod goal;
-mod pattern_tables;
 mod patterns;
 mod planes;
 mod renju;
@@ -15,14 +14,12 @@ mod vcf;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use fouls::{Fouls, Imagined, Lines, is_foul};
+pub(crate) use fouls::{Fouls, Imagined, Lines, count_fours, is_foul};
 pub(crate) use goal::{Goal, LineBits};
-pub use pattern_tables::PatternLayout;
-use pattern_tables::PatternTables;
-pub use patterns::{CellFeatures, FEATURES_PER_CELL, PatternView};
 pub use tactics::Tactic;
 
 use crate::grid::{Grid, Slot, bits};
+use crate::patterns::PatternTables;
 use crate::{Action, Outcome};
 
 pub(crate) const MAX_COLOURS: usize = 3;

@@ -1,92 +1,68 @@
-//! The inputs of the pattern network, kept up to date from one position to the next.
+//! The pattern network's inputs for the bitboard engine.
 
 use std::sync::Arc;
 
-use super::pattern_tables::PatternLayout;
-use super::{EMPTY, Restriction, Rules, Stones};
-use crate::Game;
+use super::{EMPTY, LineBits, Restriction, Rules, Stones};
 use crate::grid::{AXES, bits};
+use crate::patterns::{FEATURES_PER_CELL, LineWindows, PatternLayout, PatternTables, PatternView, Shown};
 
-/// Four line patterns, the mover's threat code, the opponent's, and the kind of cell.
-pub const FEATURES_PER_CELL: usize = AXES + 3;
+impl Rules {
+    /// `None` for games that the pattern network cannot see whole.
+    pub fn pattern_layout(&self) -> Option<PatternLayout> {
+        let definition = &self.definition;
+        let plain =
+            PatternLayout::for_lines_of(definition.goals[0].length).filter(|_| definition.colours == 2)?;
+        Some(match definition.restriction {
+            Restriction::Gravity => PatternLayout { line_tables: 3, ..plain },
+            Restriction::Renju => PatternLayout { contexts: 2, ..plain },
+            _ => PatternLayout { contexts: definition.stones_per_turn.into(), ..plain },
+        })
+    }
 
-/// The table rows that describe one empty cell.
-pub type CellFeatures = [u16; FEATURES_PER_CELL];
-
-/// The features of every empty cell, as the mover sees them.
-///
-/// A view remembers the last position that it was shown and recomputes only the cells in line with a stone
-/// that differs. The positions need not follow one another, so a search has no moves to take back. Keep one
-/// view for each of [`Game::pattern_phase`]: a change of phase recomputes everything.
-#[derive(Default)]
-pub struct PatternView {
-    shown: Option<(Arc<Rules>, usize)>,
-    /// The mover's and the opponent's stones on each line.
-    lines: Vec<[u64; 2]>,
-    features: Vec<CellFeatures>,
-    /// The mover's four threat classes in the low half, the opponent's in the high half.
-    classes: Vec<u32>,
-    changed: Vec<u64>,
+    fn pattern_tables(&self, layout: PatternLayout, mover: usize) -> &Arc<PatternTables> {
+        &self.patterns.get_or_init(|| {
+            let [first, second, _] = self.definition.goals;
+            let build = |goals| Arc::new(PatternTables::new(layout.reach, goals));
+            let for_first = build([first, second]);
+            [for_first.clone(), if first == second { for_first } else { build([second, first]) }]
+        })[mover]
+    }
 }
 
 impl PatternView {
-    /// Moves the view to `game`, and calls `on_change` with each cell whose features may differ from the
-    /// last position's, in increasing order. Occupied cells have no features.
-    ///
-    /// # Panics
-    /// If the variant has no [`crate::Variant::pattern_layout`].
     #[inline(always)]
-    pub fn update(&mut self, game: &Game, mut on_change: impl FnMut(usize, Option<&CellFeatures>)) {
-        let (rules, stones) = game.bitboards();
-        self.refresh(rules, stones);
-        for (word, changed) in self.changed.iter_mut().enumerate() {
-            for bit in bits(std::mem::take(changed)) {
-                let cell = 64 * word + bit as usize;
-                on_change(cell, stones.is_empty(rules, cell).then(|| &self.features[cell]));
-            }
-        }
-    }
-
-    /// Moves the view to `game`, and calls `visit` with every empty cell in increasing order.
-    pub fn for_each_empty(&mut self, game: &Game, mut visit: impl FnMut(usize, &CellFeatures)) {
-        self.update(game, |_, _| {});
-        let (rules, stones) = game.bitboards();
-        for (cell, features) in
-            self.features.iter().enumerate().filter(|&(cell, _)| stones.is_empty(rules, cell))
-        {
-            visit(cell, features);
-        }
-    }
-
-    #[inline(always)]
-    fn refresh(&mut self, rules: &Arc<Rules>, stones: &Stones) {
+    pub(crate) fn show_stones(&mut self, rules: &Arc<Rules>, stones: &Stones) {
         let layout = rules.pattern_layout().expect("the variant has line patterns");
         let (mover, phase) = (stones.mover(), stones.pattern_phase());
-        if !self
-            .shown
-            .as_ref()
-            .is_some_and(|(shown, shown_phase)| Arc::ptr_eq(shown, rules) && *shown_phase == phase)
-        {
-            self.reset(rules, layout, phase);
+        if !matches!(&self.shown, Shown::Stones(shown, was) if Arc::ptr_eq(shown, rules) && *was == phase) {
+            self.start_on(rules, layout, phase);
         }
         let tables = &**rules.pattern_tables(layout, mover);
         let gravity = rules.definition.restriction == Restriction::Gravity;
-        let sight = tables.sight;
         let first_pattern =
             [0, if gravity { 2 } else { 0 }, 1, 1].map(|table| layout.first_pattern(table) as u16);
 
-        for ((line, shown), boards) in rules.grid.lines.iter().zip(&mut self.lines).zip(&stones.lines) {
+        let goals = [mover, 1 - mover].map(|colour| rules.definition.goals[colour]);
+        let lines = rules.grid.lines.iter().zip(&mut self.lines).zip(&stones.lines);
+        for (index, ((line, shown), boards)) in lines.enumerate() {
             let current = [boards[mover], boards[1 - mover]];
             let different = (shown[0] ^ current[0]) | (shown[1] ^ current[1]);
             if different == 0 {
                 continue;
             }
             *shown = current;
-            let in_sight =
-                (1..=sight).fold(different, |cells, step| cells | different << step | different >> step);
+            self.windows[index] = LineWindows::new(
+                goals,
+                LineBits { own: current[0], enemy: current[1], empty: boards[EMPTY] },
+            );
+            // The rows come first, and hold each cell once.
+            for bit in bits(if index < rules.grid.height { different & line.cells } else { 0 }) {
+                let (word, place) = (&mut self.featured[line.cell(bit) / 64], line.cell(bit) % 64);
+                *word = *word & !(1 << place) | (boards[EMPTY] >> bit & 1) << place;
+            }
             let [own, enemy] = current.map(|stones| stones | !line.cells);
             let (axis, shift) = (line.axis % AXES, 4 * line.axis);
-            for bit in bits((in_sight & boards[EMPTY] | different) & line.cells) {
+            for bit in bits((tables.in_sight_of(different) & boards[EMPTY] | different) & line.cells) {
                 let (cell, entry) = (line.cell(bit), tables.look_up(own, enemy, bit));
                 self.features[cell][axis] = first_pattern[axis] + entry.pattern;
                 let classes = u32::from(entry.own_class) | u32::from(entry.enemy_class) << 16;
@@ -110,14 +86,10 @@ impl PatternView {
     }
 
     #[cold]
-    fn reset(&mut self, rules: &Arc<Rules>, layout: PatternLayout, phase: usize) {
+    fn start_on(&mut self, rules: &Arc<Rules>, layout: PatternLayout, phase: usize) {
         let grid = &rules.grid;
-        self.shown = Some((rules.clone(), phase));
-        // No position has both colours on a cell, so every cell will differ.
-        self.lines.clear();
-        self.lines.resize(grid.lines.len(), [!0; 2]);
+        self.reset(Shown::Stones(rules.clone(), phase), grid.lines.len(), grid.cell_count());
         self.classes.resize(grid.cell_count(), 0);
-        self.changed.resize(grid.cell_count().div_ceil(64), 0);
         self.features.clear();
         self.features.extend((0..grid.cell_count()).map(|cell| {
             let (x, y) = (cell % grid.width, cell / grid.width);

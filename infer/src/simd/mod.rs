@@ -47,6 +47,12 @@ pub trait Simd: Copy {
         F32s(from_fn(|i| a.0[i] + b.0[i]))
     }
 
+    /// `a - b`.
+    #[inline(always)]
+    fn subtract(self, a: F32s, b: F32s) -> F32s {
+        F32s(from_fn(|i| a.0[i] - b.0[i]))
+    }
+
     /// `a * b`.
     #[inline(always)]
     fn multiply(self, a: F32s, b: F32s) -> F32s {
@@ -89,6 +95,12 @@ pub trait Simd: Copy {
     #[inline(always)]
     fn add_fixed(self, a: I16s, b: I16s) -> I16s {
         I16s(from_fn(|i| a.0[i].saturating_add(b.0[i])))
+    }
+
+    /// `a - b`, saturating.
+    #[inline(always)]
+    fn subtract_fixed(self, a: I16s, b: I16s) -> I16s {
+        I16s(from_fn(|i| a.0[i].saturating_sub(b.0[i])))
     }
 
     /// `a * b / 2^15`, rounded.
@@ -206,13 +218,14 @@ mod tests {
     struct EveryOperation([F32s; 3], [I16s; 4]);
 
     impl Kernel for EveryOperation {
-        type Output = ([F32s; 7], f32, [I16s; 4], i32, F32s);
+        type Output = ([F32s; 8], f32, [I16s; 5], i32, F32s);
 
         #[inline(always)]
         fn run<S: Simd>(self, s: S) -> Self::Output {
             let Self([a, b, c], fixed @ [x, y, ..]) = self;
             let floats = [
                 s.add(a, b),
+                s.subtract(a, b),
                 s.multiply(a, b),
                 s.max(a, b),
                 s.min(a, b),
@@ -220,7 +233,13 @@ mod tests {
                 s.to_floats(x),
                 s.splat(a.0[3]),
             ];
-            let integers = [s.add_fixed(x, y), s.multiply_fixed(x, y), s.max_fixed(x, y), s.min_fixed(x, y)];
+            let integers = [
+                s.add_fixed(x, y),
+                s.subtract_fixed(x, y),
+                s.multiply_fixed(x, y),
+                s.max_fixed(x, y),
+                s.min_fixed(x, y),
+            ];
             (floats, s.total(a), integers, s.dot_fixed(&fixed[..2], &fixed[2..]), s.multiply_add(a, b, c))
         }
     }

@@ -75,6 +75,7 @@ macro_rules! shared {
     () => {
         whole! { I16s:
             add_fixed(a, b) = _mm256_adds_epi16;
+            subtract_fixed(a, b) = _mm256_subs_epi16;
             multiply_fixed(a, b) = _mm256_mulhrs_epi16;
             max_fixed(a, b) = _mm256_max_epi16;
             min_fixed(a, b) = _mm256_min_epi16;
@@ -111,6 +112,7 @@ impl Simd for Avx2 {
 
     halves! {
         add(a, b) = _mm256_add_ps;
+        subtract(a, b) = _mm256_sub_ps;
         multiply(a, b) = _mm256_mul_ps;
         multiply_add(a, b, c) = _mm256_fmadd_ps;
         max(a, b) = _mm256_max_ps;
@@ -149,6 +151,7 @@ impl Simd for Avx512 {
 
     whole! { F32s:
         add(a, b) = _mm512_add_ps;
+        subtract(a, b) = _mm512_sub_ps;
         multiply(a, b) = _mm512_mul_ps;
         multiply_add(a, b, c) = _mm512_fmadd_ps;
         max(a, b) = _mm512_max_ps;

@@ -82,12 +82,16 @@ impl GoalPart for Line {
         windows(board, self.length, self.directions)
     }
 
-    fn for_bitboards(&self) -> Option<stones::Goal> {
+    fn line(&self) -> Option<(stones::Goal, Directions)> {
         let goal = stones::Goal {
             length: self.length as u32,
             exact: self.is_exact,
             needs_open_end: self.needs_open_end,
         };
-        (self.directions == Directions::All).then_some(goal)
+        Some((goal, self.directions))
+    }
+
+    fn for_bitboards(&self) -> Option<stones::Goal> {
+        self.line().filter(|&(_, directions)| directions == Directions::All).map(|(goal, _)| goal)
     }
 }

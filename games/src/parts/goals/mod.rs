@@ -63,6 +63,11 @@ pub(crate) trait GoalPart: Send + Sync {
         0
     }
 
+    /// The run that it asks for and the lines that count, if it is a run.
+    fn line(&self) -> Option<(stones::Goal, Directions)> {
+        None
+    }
+
     /// The same goal in the bitboard engine, if that has it.
     fn for_bitboards(&self) -> Option<stones::Goal> {
         None

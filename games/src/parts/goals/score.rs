@@ -4,8 +4,8 @@
 use itertools::Itertools;
 
 use super::{GoalPart, windows};
-use crate::Outcome;
 use crate::parts::prelude::*;
+use crate::{Outcome, stones};
 
 struct MostLines(usize);
 
@@ -32,6 +32,10 @@ impl GoalPart for MostLines {
     fn at_the_end(&self, scene: Scene) -> Option<Outcome> {
         let leaders = self.scores(scene).into_iter().zip(0..).max_set_by_key(|&(score, _)| score);
         Some(leaders.into_iter().exactly_one().map_or(Outcome::Draw, |(_, colour)| Outcome::Win(colour)))
+    }
+
+    fn line(&self) -> Option<(stones::Goal, Directions)> {
+        Some((stones::Goal::at_least(self.0 as u32), Directions::All))
     }
 
     fn winning_sets(&self, board: &Board) -> usize {

@@ -1,11 +1,11 @@
 //! The numbering of line patterns and threat codes, which are the rows of the pattern network's table.
 //! Weight files depend on it.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use super::fouls::count_fours;
-use super::goal::{Goal, LineBits};
-use super::{Restriction, Rules};
+use rustc_hash::FxHashMap;
+
+use crate::stones::{Goal, LineBits, count_fours};
 
 /// The most cells looked at on each side of an empty cell: enough to tell five from an overline.
 const SIGHT: u32 = 5;
@@ -18,29 +18,69 @@ const fn side_count(cells: u32) -> usize {
 const CLASSES: usize = 15;
 /// Unordered choices of four classes.
 const CODES: usize = CLASSES * (CLASSES + 1) * (CLASSES + 2) * (CLASSES + 3) / 24;
-const CELL_KINDS: usize = 12;
+
+/// The shared rows that are added to one row of the table.
+pub type SharedRows = [Option<u16>; 5];
 
 /// The sections of the pattern network's table, in order: line patterns, threat codes, kinds of cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PatternLayout {
+    /// The cells of a winning line.
+    pub length: usize,
     /// Cells on each side that a line pattern covers, from 1 to 4.
     pub reach: u32,
     /// Tables of line patterns: straight and diagonal, and under gravity vertical.
     pub line_tables: usize,
-    /// Situations with threat codes of their own: the mover's colour in Renju, the stone of the turn in Connect6.
+    /// Situations with threat codes of their own: the mover's colour in Renju, the stone of the turn in Connect6,
+    /// what stands on the cell in the general engine.
     pub contexts: usize,
+    /// Kinds of cell.
+    pub cell_kinds: usize,
+    /// Actions for each cell.
+    pub action_planes: usize,
+    /// Actions that are not cells and need a logit. A pass that is only ever forced needs none.
+    pub buttons: usize,
+    /// Numbers that describe what is not on the board.
+    pub state_inputs: usize,
 }
 
 impl PatternLayout {
+    /// The limit on [`Self::buttons`].
+    pub const MOST_BUTTONS: usize = 32;
+    /// The limit on [`Self::state_inputs`].
+    pub const MOST_STATE_INPUTS: usize = 64;
+
+    /// For plain placement, unless the line is too long to see whole.
+    #[inline]
+    pub(crate) fn for_lines_of(length: u32) -> Option<Self> {
+        (length <= SIGHT + 1).then(|| Self {
+            length: length as usize,
+            reach: (length - 1).min(4),
+            line_tables: 2,
+            contexts: 1,
+            cell_kinds: 12,
+            action_planes: 1,
+            buttons: 0,
+            state_inputs: 0,
+        })
+    }
+
+    /// The policy layer gives this many groups of weights: one for each plane, and one whose first entries are the
+    /// logits of any buttons.
+    pub fn policy_groups(self) -> usize {
+        self.action_planes + usize::from(self.buttons > 0)
+    }
+
     /// The number of rows in the table.
     pub fn rows(self) -> usize {
-        self.first_cell_kind() + CELL_KINDS
+        self.first_cell_kind() + self.cell_kinds
     }
 
     /// For each row, the row of a table laid out as `other` that means the nearest thing, so that a network
     /// serves a related game.
     pub fn rows_in(self, other: Self) -> Option<Vec<usize>> {
-        (self.reach == other.reach && self.line_tables == other.line_tables).then(|| {
+        let sections = |layout: Self| (layout.reach, layout.line_tables, layout.cell_kinds);
+        (sections(self) == sections(other)).then(|| {
             let codes = (0..self.contexts).map(|context| other.first_code(context.min(other.contexts - 1)));
             (0..self.first_code(0))
                 .chain(codes.flat_map(|first| first..first + 2 * CODES))
@@ -50,73 +90,59 @@ impl PatternLayout {
     }
 
     /// For each row, the shared rows whose sum may be added to it so that rare patterns learn from common
-    /// ones, and the number of shared rows. A line pattern shares with all that have its two threat classes;
-    /// a threat code with all that have one of its four.
-    pub fn shared_rows(self) -> (Vec<[Option<u16>; 4]>, usize) {
-        let mut shared = vec![[None; 4]; self.rows()];
+    /// ones, and the number of shared rows. A line pattern shares with all that have its two threat classes, with
+    /// all that look the same to either side up to the first stone in its way, and with all that have its nearest
+    /// cells. A threat code shares with all that have one of its classes, and with all that have its best two.
+    pub fn shared_rows(self) -> (Vec<SharedRows>, usize) {
+        let (mut shared, mut numbers) = (vec![SharedRows::default(); self.rows()], FxHashMap::default());
+        let mut number = |group: [usize; 3]| {
+            let next = numbers.len() as u16;
+            Some(*numbers.entry(group).or_insert(next))
+        };
         let goal = Goal::at_least(self.reach + 1);
         let sides = sides(self.reach);
         for (larger, left) in sides.iter().enumerate() {
             for (smaller, right) in sides[..=larger].iter().enumerate() {
                 let [own, enemy] = threat_classes(left, right, [goal; 2]).map(usize::from);
+                let seen = |reach: &dyn Fn(&Side) -> u32| {
+                    unordered_pair(left.number(reach(left)), right.number(reach(right)))
+                };
+                let by_own = seen(&|side| side.enemy.trailing_zeros());
+                let (by_enemy, near) = (seen(&|side| side.own.trailing_zeros()), seen(&|_| 2));
                 for table in 0..self.line_tables {
-                    let row = self.first_pattern(table) + unordered_pair(larger, smaller);
-                    shared[row][0] = Some((own * CLASSES + enemy) as u16);
+                    let groups =
+                        [[0, own, enemy], [1, table, by_own], [2, table, by_enemy], [3, table, near]];
+                    let row = &mut shared[self.first_pattern(table) + unordered_pair(larger, smaller)];
+                    row.iter_mut().zip(groups).for_each(|(slot, group)| *slot = number(group));
                 }
             }
         }
         for side in 0..2 * self.contexts {
-            for (code, classes) in class_sets().enumerate() {
-                let first = (CLASSES + side) * CLASSES;
-                shared[self.first_code(0) + side * CODES + code] =
-                    classes.map(|class| Some((first + class) as u16));
+            for (code, [a, b, c, d]) in class_sets().enumerate() {
+                let groups =
+                    [[4, side, a], [4, side, b], [4, side, c], [4, side, d], [5, side, a * CLASSES + b]];
+                shared[self.first_code(0) + side * CODES + code] = groups.map(&mut number);
             }
         }
-        (shared, (CLASSES + 2 * self.contexts) * CLASSES)
+        (shared, numbers.len())
     }
 
-    pub(super) fn first_pattern(self, table: usize) -> usize {
+    pub(crate) fn first_pattern(self, table: usize) -> usize {
         let sides = side_count(self.reach);
         table * sides * (sides + 1) / 2
     }
 
     /// The mover's codes start here, and the opponent's at [`Self::first_enemy_code`].
-    pub(super) fn first_code(self, context: usize) -> usize {
+    pub(crate) fn first_code(self, context: usize) -> usize {
         self.first_pattern(self.line_tables) + context * 2 * CODES
     }
 
-    pub(super) fn first_enemy_code(self, context: usize) -> usize {
+    pub(crate) fn first_enemy_code(self, context: usize) -> usize {
         self.first_code(context) + CODES
     }
 
-    pub(super) fn first_cell_kind(self) -> usize {
+    pub(crate) fn first_cell_kind(self) -> usize {
         self.first_code(self.contexts)
-    }
-}
-
-impl Rules {
-    /// `None` for games that the pattern network cannot see whole.
-    pub fn pattern_layout(&self) -> Option<PatternLayout> {
-        let definition = &self.definition;
-        let length = definition.goals[0].length;
-        (definition.colours == 2 && length <= SIGHT + 1).then(|| PatternLayout {
-            reach: (length - 1).min(4),
-            line_tables: if definition.restriction == Restriction::Gravity { 3 } else { 2 },
-            contexts: if definition.restriction == Restriction::Renju {
-                2
-            } else {
-                definition.stones_per_turn.into()
-            },
-        })
-    }
-
-    pub(super) fn pattern_tables(&self, layout: PatternLayout, mover: usize) -> &Arc<PatternTables> {
-        &self.patterns.get_or_init(|| {
-            let [first, second, _] = self.definition.goals;
-            let build = |goals| Arc::new(PatternTables::new(layout.reach, goals));
-            let for_first = build([first, second]);
-            [for_first.clone(), if first == second { for_first } else { build([second, first]) }]
-        })[mover]
     }
 }
 
@@ -218,38 +244,37 @@ static CODE_OF: LazyLock<Box<[u16]>> = LazyLock::new(|| {
     (0..1 << 16).map(code).collect()
 });
 
-/// What one line says about one empty cell.
-#[derive(Clone, Copy)]
-pub(super) struct LineEntry {
+/// What one line says about one cell.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LineEntry {
     /// The pattern's number, the same for its mirror image.
     pub pattern: u16,
     pub own_class: u8,
     pub enemy_class: u8,
 }
 
-pub(super) struct PatternTables {
-    /// Side numbers by five bits of own stones and five of enemy stones, both set off the board.
+pub(crate) struct PatternTables {
+    /// Side numbers by five bits of own stones and five of enemy stones, both set where the line ends.
     left: [u16; 1 << (2 * SIGHT)],
     right: [u16; 1 << (2 * SIGHT)],
     /// The cells on each side that matter, and the number of sides that long. The fewer, the better the entries
     /// fit the cache.
-    pub sight: u32,
+    sight: u32,
     side_count: usize,
     entries: Vec<LineEntry>,
     pub code_of: &'static [u16],
 }
 
 impl PatternTables {
-    fn new(reach: u32, goals: [Goal; 2]) -> Self {
+    pub fn new(reach: u32, goals: [Goal; 2]) -> Self {
         let needs = |goal: Goal| goal.length - u32::from(!goal.exact && !goal.needs_open_end);
         let sight = needs(goals[0]).max(needs(goals[1])).clamp(2, SIGHT);
         let [mut left, mut right] = [[0; 1 << (2 * SIGHT)]; 2];
-        for side in sides(SIGHT) {
-            let number = side.number(sight);
-            let [own, enemy] =
-                [side.own, side.enemy].map(|stones| (stones | !side.on_board()) & ((1 << SIGHT) - 1));
-            right[(own | enemy << SIGHT) as usize] = number as u16;
-            left[(mirrored(own) | mirrored(enemy) << SIGHT) as usize] = number as u16;
+        for (own, enemy) in (0..1 << SIGHT).flat_map(|own| (0_u64..1 << SIGHT).map(move |enemy| (own, enemy)))
+        {
+            let number = Side { own, enemy, cells: u64::trailing_zeros(own & enemy) }.number(sight) as u16;
+            right[(own | enemy << SIGHT) as usize] = number;
+            left[(mirrored(own) | mirrored(enemy) << SIGHT) as usize] = number;
         }
         let (sides, side_count) = (sides(sight), side_count(sight));
         let numbers: Vec<usize> = sides.iter().map(|side| side.number(reach)).collect();
@@ -263,6 +288,12 @@ impl PatternTables {
             entries[b * side_count + a] = entry;
         }
         Self { left, right, sight, side_count, entries, code_of: &CODE_OF }
+    }
+
+    /// The cells whose entries depend on any of `cells`.
+    #[inline]
+    pub fn in_sight_of(&self, cells: u64) -> u64 {
+        (1..=self.sight).fold(cells, |seen, step| seen | cells << step | cells >> step)
     }
 
     /// `own` and `enemy` both have the bits set that are off the board.
