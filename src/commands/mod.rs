@@ -1,6 +1,7 @@
 //! One thin file for each command.
 
 mod analyze;
+mod balance;
 mod bench;
 mod convert;
 mod doctor;
@@ -10,6 +11,7 @@ mod matches;
 mod openings;
 mod perft;
 mod play;
+mod serve;
 mod show;
 mod solve;
 mod status;
@@ -31,12 +33,16 @@ pub enum Command {
     Status(status::Args),
     /// Play paired games between two or more players
     Match(matches::Args),
+    /// Measure how fair variants or opening rules are, and write a report
+    Balance(balance::Args),
     /// Make balanced openings
     Openings(openings::Args),
     /// Play against a player in the terminal
     Play(play::Args),
     /// List a position's best moves, or mark the mistakes of a game
     Analyze(analyze::Args),
+    /// Play, analyse and watch a run in the browser
+    Serve(serve::Args),
     /// List the games, or explain one
     Games(games::Args),
     /// Show a position
@@ -64,9 +70,11 @@ impl Command {
             Self::Evaluate(args) => train::run(args, Stages::Evaluate),
             Self::Status(args) => status::run(args),
             Self::Match(args) => matches::run(args),
+            Self::Balance(args) => balance::run(args),
             Self::Openings(args) => openings::run(args),
             Self::Play(args) => play::run(args),
             Self::Analyze(args) => analyze::run(args),
+            Self::Serve(args) => serve::run(args),
             Self::Games(args) => games::run(args),
             Self::Show(args) => show::run(args),
             Self::Perft(args) => perft::run(args),

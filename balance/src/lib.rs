@@ -1,0 +1,1 @@
+//! The balance lab: studies of how fair a variant is, and their reports.

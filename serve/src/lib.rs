@@ -1,0 +1,1 @@
+//! The local web page for play, analysis and watching a run.

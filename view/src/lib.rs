@@ -1,0 +1,1 @@
+//! Board drawing for the browser.
