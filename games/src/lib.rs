@@ -25,6 +25,7 @@ mod notation;
 mod opening;
 mod parts;
 mod perft;
+pub mod picture;
 mod placement;
 mod position;
 pub mod records;
