@@ -40,7 +40,7 @@ mod snapshot;
 
 pub use geometry::Geometry;
 pub use piece::Piece;
-pub use snapshot::Snapshot;
+pub use snapshot::{Snapshot, cell_name};
 
 /// The drawing code: a classic script with no dependencies, safe inside `<script>`.
 pub const SCRIPT: &str = concat!(

@@ -108,6 +108,11 @@ impl Piece {
         }
     }
 
+    /// Such as `black stone`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// All that is on `cell`, which is one of the variant's.
     pub fn on(game: &Game, cell: Action) -> Option<Self> {
         let variant = game.variant();

@@ -44,8 +44,8 @@ struct Group {
     cells: Vec<String>,
 }
 
-/// The name of the cell of an action on any plane.
-fn cell_name(variant: &Variant, action: Action) -> Option<String> {
+/// The name of the cell of an action on any plane; `None` for a button.
+pub fn cell_name(variant: &Variant, action: Action) -> Option<String> {
     let (x, y) = variant.coordinates(action)?;
     Some(variant.name(variant.cell(x, y)?))
 }

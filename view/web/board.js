@@ -69,8 +69,14 @@ class MokuBoard {
   constructor(parent, geometry) {
     const [x, y, width, height] = geometry.frame;
     parent.replaceChildren();
-    this.svg = mokuSvg(parent, "svg", { class: "moku-board", viewBox: geometry.frame.join(" "), role: "img" });
+    this.svg = mokuSvg(parent, "svg", {
+      class: "moku-board",
+      viewBox: geometry.frame.join(" "),
+      role: "img",
+    });
+    /** @type {Map<string, MokuSpot>} */
     this.cells = new Map(geometry.cells.map((cell) => [cell.name, cell]));
+    /** @type {string} */
     this.outline = geometry.outline.join(" ");
     // Labels and lines keep about their size on the screen, however many cells there are.
     const scale = Math.min(1, Math.max(width, height) / 1100);
@@ -128,9 +134,21 @@ class MokuBoard {
         else MokuBoard.paint(group, piece);
       }
     }
-    const inscribed = new Set(snapshot.pieces.flatMap(({ piece, cells }) => (piece.text || piece.hollow ? cells : [])));
-    mark(snapshot.last?.filter((cell) => !inscribed.has(cell)), "last", "circle", { r: 11 });
-    mark(snapshot.last?.filter((cell) => inscribed.has(cell)), "last", "circle", { r: 9, cx: 33, cy: -33 });
+    const inscribed = new Set(
+      snapshot.pieces.flatMap(({ piece, cells }) => (piece.text || piece.hollow ? cells : [])),
+    );
+    mark(
+      snapshot.last?.filter((cell) => !inscribed.has(cell)),
+      "last",
+      "circle",
+      { r: 11 },
+    );
+    mark(
+      snapshot.last?.filter((cell) => inscribed.has(cell)),
+      "last",
+      "circle",
+      { r: 9, cx: 33, cy: -33 },
+    );
     mark(snapshot.captured, "captured", "circle", { r: 30 });
     mark(snapshot.forbidden, "forbidden", "path", { d: "M-18-18L18 18M18-18L-18 18" });
     mark(snapshot.offers, "offer", "circle", { r: 36 });
@@ -161,16 +179,33 @@ class MokuBoard {
     const body = mokuSvg(group, "g", { class: `paint-${piece.paint}` });
     const r = piece.small ? 28 : piece.beneath ? 36 : 44;
     piece.beneath?.forEach((paint, level, all) => {
-      const below = mokuSvg(group, "circle", { class: `body paint-${paint}`, r, cy: (24 * (level + 1)) / all.length - 12 });
+      const below = mokuSvg(group, "circle", {
+        class: `body paint-${paint}`,
+        r,
+        cy: (24 * (level + 1)) / all.length - 12,
+      });
       group.prepend(below);
       body.setAttribute("transform", "translate(0 -12)");
     });
     if (piece.joined) {
       const [dx, dy] = piece.joined;
       const size = { width: 88 + 7 * Math.abs(dx), height: 88 + 7 * Math.abs(dy) };
-      mokuSvg(body, "rect", { class: "body", x: Math.min(0, 7 * dx) - 44, y: Math.min(0, 7 * dy) - 44, ...size, rx: 6 });
+      mokuSvg(body, "rect", {
+        class: "body",
+        x: Math.min(0, 7 * dx) - 44,
+        y: Math.min(0, 7 * dy) - 44,
+        ...size,
+        rx: 6,
+      });
     } else if (piece.square) {
-      mokuSvg(body, "rect", { class: "body", x: 4 - r, y: 4 - r, width: 2 * r - 8, height: 2 * r - 8, rx: 5 });
+      mokuSvg(body, "rect", {
+        class: "body",
+        x: 4 - r,
+        y: 4 - r,
+        width: 2 * r - 8,
+        height: 2 * r - 8,
+        rx: 5,
+      });
     } else {
       mokuSvg(body, "circle", { class: "body", r });
     }
@@ -185,7 +220,12 @@ class MokuBoard {
    * @param {MokuPiece} piece
    */
   static icon(parent, piece) {
-    const attributes = { class: "moku-board moku-icon", viewBox: "-50 -50 100 100", role: "img", "aria-label": piece.name };
+    const attributes = {
+      class: "moku-board moku-icon",
+      viewBox: "-50 -50 100 100",
+      role: "img",
+      "aria-label": piece.name,
+    };
     const icon = mokuSvg(parent, "svg", attributes);
     MokuBoard.paint(icon, piece);
     return icon;

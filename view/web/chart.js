@@ -63,7 +63,8 @@ class MokuChart {
     let low = warp(axis.min ?? usable.reduce((a, b) => Math.min(a, b), usable[0] ?? 1));
     let high = warp(axis.max ?? usable.reduce((a, b) => Math.max(a, b), usable[0] ?? 1));
     if (!(high > low)) [low, high] = [low - 1, low + 1];
-    const place = (/** @type {number} */ value) => start + ((warp(value) - low) / (high - low)) * (end - start);
+    const place = (/** @type {number} */ value) =>
+      start + ((warp(value) - low) / (high - low)) * (end - start);
     const count = Math.max(2, Math.abs(end - start) / gap);
     const distinct = [...new Set(usable)];
     if (axis.log && distinct.length <= count + 1) return { place, ticks: distinct };
@@ -71,7 +72,10 @@ class MokuChart {
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
     const first = Math.ceil(low / step - 1e-9);
-    const ticks = Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, i) => (first + i) * step + 0);
+    const ticks = Array.from(
+      { length: Math.floor(high / step + 1e-9) - first + 1 },
+      (_, i) => (first + i) * step + 0,
+    );
     return { place, ticks: axis.log ? ticks.map((tick) => 10 ** tick) : ticks };
   }
 
@@ -83,54 +87,100 @@ class MokuChart {
     [this.#spec, this.#width] = [spec, this.parent.clientWidth];
     const { series, x: xAxis = {}, y: yAxis = {}, height = 220 } = spec;
     const width = this.#width || 480;
-    const [left, right, top, bottom] = [46, width - 16, yAxis.label ? 24 : 10, height - (xAxis.label ? 38 : 22)];
+    const [left, right, top, bottom] = [
+      46,
+      width - 16,
+      yAxis.label ? 24 : 10,
+      height - (xAxis.label ? 38 : 22),
+    ];
     const points = series.flatMap((one) => one.points);
     const xs = [...new Set(points.map((point) => point.x))].sort((a, b) => a - b);
-    const ys = points.flatMap(({ y, low = y, high = y }) => [low, y, high]).concat(spec.reference ?? [], spec.bars ? 0 : []);
+    const ys = points
+      .flatMap(({ y, low = y, high = y }) => [low, y, high])
+      .concat(spec.reference ?? [], spec.bars ? 0 : []);
     const inset = spec.bars ? (right - left) / (2 * xs.length + 2) : 0;
     const x = MokuChart.#scale(xAxis, xs, [left + inset, right - inset, 70]);
     const y = MokuChart.#scale(yAxis, ys, [bottom, top, 30]);
 
     this.parent.replaceChildren();
     const label = [yAxis.label, xAxis.label].filter(Boolean).join(" by ") || "Chart";
-    const svg = mokuSvg(this.parent, "svg", { class: "moku-chart", viewBox: `0 0 ${width} ${height}`, height, role: "img", "aria-label": label });
+    const svg = mokuSvg(this.parent, "svg", {
+      class: "moku-chart",
+      viewBox: `0 0 ${width} ${height}`,
+      height,
+      role: "img",
+      "aria-label": label,
+    });
     /** @type {(style: string, value: number) => void} */
-    const level = (style, value) => void mokuSvg(svg, "path", { class: style, d: `M${left} ${y.place(value)}H${right}` });
+    const level = (style, value) =>
+      void mokuSvg(svg, "path", { class: style, d: `M${left} ${y.place(value)}H${right}` });
     for (const tick of y.ticks) {
       level("rule", tick);
-      mokuSvg(svg, "text", { x: left - 6, y: y.place(tick) + 4, "text-anchor": "end" }, MokuChart.format(tick, yAxis));
+      mokuSvg(
+        svg,
+        "text",
+        { x: left - 6, y: y.place(tick) + 4, "text-anchor": "end" },
+        MokuChart.format(tick, yAxis),
+      );
     }
     for (const tick of x.ticks) {
-      mokuSvg(svg, "text", { x: x.place(tick), y: bottom + 16, "text-anchor": "middle" }, MokuChart.format(tick, xAxis));
+      mokuSvg(
+        svg,
+        "text",
+        { x: x.place(tick), y: bottom + 16, "text-anchor": "middle" },
+        MokuChart.format(tick, xAxis),
+      );
     }
     mokuSvg(svg, "text", { x: (left + right) / 2, y: height - 4, "text-anchor": "middle" }, xAxis.label);
     mokuSvg(svg, "text", { x: 0, y: 12 }, yAxis.label);
     if (spec.reference !== undefined) level("reference", spec.reference);
-    if (spec.cursor !== undefined) mokuSvg(svg, "path", { class: "cursor", d: `M${x.place(spec.cursor)} ${top}V${bottom}` });
+    if (spec.cursor !== undefined)
+      mokuSvg(svg, "path", { class: "cursor", d: `M${x.place(spec.cursor)} ${top}V${bottom}` });
 
-    const room = xs.slice(1).reduce((least, next, i) => Math.min(least, x.place(next) - x.place(xs[i])), 2 * inset);
+    const room = xs
+      .slice(1)
+      .reduce((least, next, i) => Math.min(least, x.place(next) - x.place(xs[i])), 2 * inset);
     const bar = (0.85 * room) / series.length;
     series.forEach(({ name, points }, index) => {
       const group = mokuSvg(svg, "g", { class: `series-${index % 8}` });
       const ranged = points.filter((point) => point.low !== undefined && point.high !== undefined);
       /** @type {(some: MokuChartPoint[], key: "y" | "low" | "high") => string[]} */
-      const trace = (some, key) => some.map((point) => `${x.place(point.x)},${y.place(point[key] ?? point.y)}`);
+      const trace = (some, key) =>
+        some.map((point) => `${x.place(point.x)},${y.place(point[key] ?? point.y)}`);
       if (!spec.bars) {
         const band = trace(ranged, "low").concat(trace(ranged, "high").reverse());
         mokuSvg(group, "polygon", { class: "band", points: band.join(" ") });
         mokuSvg(group, "polyline", { class: "line", points: trace(points, "y").join(" ") });
       }
       for (const point of points) {
-        const [cx, cy] = [x.place(point.x) + (spec.bars ? bar * (index - (series.length - 1) / 2) : 0), y.place(point.y)];
+        const [cx, cy] = [
+          x.place(point.x) + (spec.bars ? bar * (index - (series.length - 1) / 2) : 0),
+          y.place(point.y),
+        ];
         const { low, high } = point;
         const isRanged = low !== undefined && high !== undefined;
         const isShown = point.mark || points.length <= 24;
         const shape = spec.bars
-          ? mokuSvg(group, "rect", { x: cx - bar / 2, y: Math.min(cy, y.place(0)), width: bar, height: Math.abs(y.place(0) - cy) })
-          : mokuSvg(group, "circle", { class: point.mark ?? (isShown ? "" : "unseen"), cx, cy, r: point.mark ? 4.5 : 3 });
-        if (isRanged && isShown) mokuSvg(group, "path", { class: "whisker", d: `M${cx} ${y.place(low)}V${y.place(high)}` });
-        const range = isRanged ? ` (${MokuChart.format(low, yAxis)} to ${MokuChart.format(high, yAxis)})` : "";
-        const where = [name, `${xAxis.label ?? "at"} ${MokuChart.format(point.x, xAxis)}`].filter(Boolean).join(", ");
+          ? mokuSvg(group, "rect", {
+              x: cx - bar / 2,
+              y: Math.min(cy, y.place(0)),
+              width: bar,
+              height: Math.abs(y.place(0) - cy),
+            })
+          : mokuSvg(group, "circle", {
+              class: point.mark ?? (isShown ? "" : "unseen"),
+              cx,
+              cy,
+              r: point.mark ? 4.5 : 3,
+            });
+        if (isRanged && isShown)
+          mokuSvg(group, "path", { class: "whisker", d: `M${cx} ${y.place(low)}V${y.place(high)}` });
+        const range = isRanged
+          ? ` (${MokuChart.format(low, yAxis)} to ${MokuChart.format(high, yAxis)})`
+          : "";
+        const where = [name, `${xAxis.label ?? "at"} ${MokuChart.format(point.x, xAxis)}`]
+          .filter(Boolean)
+          .join(", ");
         mokuSvg(shape, "title", {}, `${where}: ${MokuChart.format(point.y, yAxis)}${range}`);
       }
     });
@@ -138,7 +188,8 @@ class MokuChart {
       svg.classList.add("pickable");
       // Not on a click, which is lost if the chart is redrawn while the button is down.
       svg.addEventListener("pointerdown", (event) => {
-        const distance = (/** @type {number} */ value) => Math.abs(x.place(value) + svg.getBoundingClientRect().left - event.clientX);
+        const distance = (/** @type {number} */ value) =>
+          Math.abs(x.place(value) + svg.getBoundingClientRect().left - event.clientX);
         spec.onPick?.(xs.reduce((a, b) => (distance(b) < distance(a) ? b : a)));
       });
     }
@@ -149,7 +200,12 @@ class MokuChart {
   #legend(names) {
     const legend = Object.assign(document.createElement("div"), { className: "moku-legend" });
     names.forEach((name, index) => {
-      legend.append(Object.assign(document.createElement("span"), { className: `series-${index % 8}`, textContent: name }));
+      legend.append(
+        Object.assign(document.createElement("span"), {
+          className: `series-${index % 8}`,
+          textContent: name,
+        }),
+      );
     });
     this.parent.append(legend);
   }

@@ -13,13 +13,21 @@ class MokuReplay {
     const [holder, controls] = [document.createElement("div"), document.createElement("div")];
     this.turns = turns;
     this.board = new MokuBoard(holder, geometry);
-    this.slider = Object.assign(document.createElement("input"), { type: "range", min: 0, max: turns.length - 1 });
+    this.slider = Object.assign(document.createElement("input"), {
+      type: "range",
+      min: 0,
+      max: turns.length - 1,
+    });
     this.slider.setAttribute("aria-label", "Turn");
     this.slider.addEventListener("input", () => this.go(this.slider.valueAsNumber));
     this.caption = Object.assign(document.createElement("p"), { className: "moku-caption" });
     /** @type {(text: string, title: string, step: number) => HTMLButtonElement} */
     const button = (text, title, step) => {
-      const element = Object.assign(document.createElement("button"), { type: "button", textContent: text, title });
+      const element = Object.assign(document.createElement("button"), {
+        type: "button",
+        textContent: text,
+        title,
+      });
       element.setAttribute("aria-label", title);
       element.addEventListener("click", () => this.go(this.slider.valueAsNumber + step));
       return element;

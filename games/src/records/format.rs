@@ -55,7 +55,8 @@ impl Format {
         if extension.eq_ignore_ascii_case("txt") { Some(Self::Offsets) } else { extension.parse().ok() }
     }
 
-    pub(super) fn of_file(path: &Path, bytes: &[u8]) -> Self {
+    /// The format that the extension names, or else the one that the content has.
+    pub fn of_file(path: &Path, bytes: &[u8]) -> Self {
         // Lists of every kind are saved as .txt.
         let named = Self::of_extension(path).filter(|&format| format != Self::Offsets);
         named.unwrap_or_else(|| Self::of_content(bytes))

@@ -65,6 +65,16 @@ pub fn read(path: &Path, game: Option<&Variant>) -> Result<Vec<Record>> {
     read_with(path, Reader::of_records(game))
 }
 
+/// As [`read`], for the contents of a file. `name` only hints at the format and names it in errors.
+pub fn from_bytes(name: &str, bytes: &[u8], game: Option<&Variant>) -> Result<Vec<Record>> {
+    parse(name.as_ref(), bytes, Reader::of_records(game)).map_err(|error| input_error!("{name}: {error:#}"))
+}
+
+/// What [`write`] would put in a file.
+pub fn to_text(format: Format, records: &[Record]) -> Result<String> {
+    print(Some(format), records)
+}
+
 /// Reads at least one opening, from a file of any readable format. Each is an unfinished position on the
 /// board of `game`, and follows its opening protocol if that starts from a book.
 pub fn read_openings(path: &Path, game: &Variant) -> Result<Vec<Vec<Action>>> {

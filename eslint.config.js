@@ -1,0 +1,32 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const drawing = { MokuBoard: "readonly", MokuChart: "readonly", MokuReplay: "readonly", mokuSvg: "readonly" };
+
+export default [
+  { ignores: ["target/", "runs/"] },
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.browser },
+    rules: {
+      eqeqeq: "error",
+      "prefer-const": "error",
+      // Names from users' files must stay text.
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+      ],
+    },
+  },
+  // These are written into pages as classic scripts.
+  {
+    files: ["view/**", "balance/**"].map((folder) => `${folder}/*.js`),
+    languageOptions: { sourceType: "script" },
+  },
+  {
+    files: ["serve/**/*.js", "balance/**/*.js"],
+    languageOptions: { globals: drawing },
+    rules: { "no-redeclare": ["error", { builtinGlobals: false }] },
+  },
+  { files: ["tests/**/*.js"], languageOptions: { globals: globals.node } },
+];

@@ -1,0 +1,89 @@
+//! Who can think. A request chooses among three names, and never gives a path or a command.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use moku_arena::Ratings;
+use moku_base::{input_error, require};
+use moku_games::Variant;
+use moku_infer::{Library, Network, Weights};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::cache::Cache;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Player {
+    /// The run's best checkpoint at the moment.
+    Run,
+    Builtin,
+    Mcts,
+}
+
+#[derive(Clone)]
+pub struct Loaded {
+    pub network: Network,
+    /// Its own game, if that has other rules.
+    trained_for: Option<String>,
+}
+
+pub struct Players {
+    run: Option<PathBuf>,
+    /// `None` where the weights cannot play the game, which is as slow to find out.
+    networks: Cache<Option<Loaded>>,
+}
+
+impl Players {
+    pub fn new(run: Option<PathBuf>) -> Self {
+        Self { run, networks: Cache::new(8) }
+    }
+
+    /// `None` for rollouts.
+    pub fn network(&self, player: Player, variant: &Variant) -> Result<Option<Loaded>> {
+        let game = variant.without_opening().to_stored();
+        let fit = |weights: Weights| {
+            let trained_for = (!weights.variant.has_rules_of(variant)).then(|| weights.variant.to_string());
+            Some(Loaded { network: Network::new(&weights, variant).ok()?, trained_for })
+        };
+        let loaded = match player {
+            Player::Mcts => return Ok(None),
+            Player::Builtin => self.networks.get_or_make(&game, || {
+                let library = Library::builtin();
+                // Picking unpacks every network before it gives up, and only line patterns carry over.
+                let may_fit = variant.pattern_layout().is_some()
+                    || library.games().any(|own| own.has_rules_of(variant));
+                Ok(may_fit.then(|| library.pick(variant).ok().and_then(fit)).flatten())
+            })?,
+            Player::Run => {
+                let path = self.best_checkpoint()?;
+                self.networks
+                    .get_or_make(&format!("{}\n{game}", path.display()), || Weights::load(&path).map(fit))?
+            }
+        };
+        loaded.map(Some).ok_or_else(|| input_error!("that network cannot play {variant}; choose rollouts"))
+    }
+
+    fn best_checkpoint(&self) -> Result<PathBuf> {
+        let run = self
+            .run
+            .as_ref()
+            .ok_or_else(|| input_error!("there is no run; start `moku serve` with --run DIR"))?;
+        let path = Ratings::best_checkpoint(run)?;
+        require!(
+            path.parent() == Some(&run.join("checkpoints")),
+            "ratings.json names a file outside checkpoints/"
+        );
+        Ok(path)
+    }
+
+    /// The fittest first.
+    pub fn able_to_play(&self, variant: &Variant) -> Value {
+        let load =
+            |player| Some((player, self.network(player, variant).ok()?.and_then(|own| own.trained_for)));
+        let mut able: Vec<_> =
+            [Player::Run, Player::Builtin, Player::Mcts].into_iter().filter_map(load).collect();
+        able.sort_by_key(|(player, trained_for)| (*player == Player::Mcts, trained_for.is_some()));
+        able.into_iter().map(|(id, trained_for)| json!({ "id": id, "trained_for": trained_for })).collect()
+    }
+}

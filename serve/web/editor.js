@@ -1,0 +1,97 @@
+// Editing a variant file, which the server checks as it is typed.
+
+import { byId, complain, download, make, reason, showView } from "./dom.js";
+import { Table } from "./table.js";
+
+const PAUSE_IN_TYPING = 250;
+const MOST_BYTES = 64 << 10;
+const DRAFT = "moku-draft";
+
+/**
+ * The text of a file in UTF-8, or in UTF-16 with a byte-order mark.
+ * @param {File} file
+ */
+async function textOf(file) {
+  if (file.size > MOST_BYTES) throw new Error(`${file.name} is larger than the page's limit of 64 KiB.`);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  return new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(
+    bytes,
+  );
+}
+
+/** @param {Table} table */
+export function editRules(table) {
+  const [area, chooser] = [byId("toml", HTMLTextAreaElement), byId("editor-file", HTMLInputElement)];
+  let [waiting, name] = [0, "variant"];
+  // A line break tells the server that this is a file's text, and not an id.
+  const game = () => (area.value.endsWith("\n") ? area.value : `${area.value}\n`);
+
+  function copyLines() {
+    byId("backdrop").replaceChildren(...area.value.split("\n").map((line) => make("div", {}, line)));
+  }
+
+  /** Says whether the text is a valid variant. */
+  async function check() {
+    clearTimeout(waiting);
+    const text = game();
+    const result = await Table.fetch({ game: text }).catch(reason);
+    if (text !== game()) return false;
+    const isValid = typeof result !== "string";
+    byId("verdict").classList.toggle("fault", !isValid);
+    byId("preview").classList.toggle("stale", !isValid);
+    if (isValid) {
+      const [{ geometry, id }, { snapshot }] = result;
+      name = id;
+      new MokuBoard(byId("preview"), geometry).show(snapshot);
+      byId("verdict").textContent =
+        `Valid: ${geometry.cells.length} cells, ${geometry.colours.length} players.`;
+    } else {
+      const [, line, cause] = /^the variant(?:, line (\d+))?: (.*)/s.exec(result) ?? [];
+      byId("backdrop").children[Number(line) - 1]?.classList.add("faulty");
+      byId("verdict").textContent = line ? `Line ${line}: ${cause}` : (cause ?? result);
+    }
+    return isValid;
+  }
+
+  /** @param {string} text */
+  function load(text) {
+    area.value = text;
+    copyLines();
+    void check();
+  }
+
+  async function play() {
+    if (!(await check()))
+      return byId("backdrop").querySelector(".faulty")?.scrollIntoView({ block: "nearest" });
+    await table.open({ game: game() });
+    showView("play");
+  }
+
+  area.oninput = () => {
+    sessionStorage.setItem(DRAFT, area.value);
+    copyLines();
+    clearTimeout(waiting);
+    waiting = setTimeout(check, PAUSE_IN_TYPING);
+  };
+  area.onkeydown = (event) => void (event.key === "Enter" && (event.ctrlKey || event.metaKey) && play());
+  chooser.onchange = async () => {
+    const file = chooser.files?.[0];
+    if (file)
+      await textOf(file)
+        .then(load)
+        .then(() => sessionStorage.setItem(DRAFT, area.value), complain);
+    chooser.value = "";
+  };
+  // What has been typed stays, also over a reload, until it is given up.
+  byId("editor").addEventListener("shown", () => {
+    byId("editor-reset").textContent = `Start from ${table.rules.id}`;
+    load(sessionStorage.getItem(DRAFT) ?? table.rules.toml);
+  });
+  byId("editor-reset").onclick = () => {
+    sessionStorage.removeItem(DRAFT);
+    load(table.rules.toml);
+  };
+  byId("editor-open").onclick = () => chooser.click();
+  byId("editor-save").onclick = () => download(`${name}.toml`, game());
+  byId("editor-play").onclick = play;
+}

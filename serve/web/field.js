@@ -1,0 +1,218 @@
+// The board that is played on: clicks, hints at what is legal, and the engine's advice.
+
+import { byId, capital, icon, make, stone } from "./dom.js";
+import { PERSON } from "./table.js";
+
+/**
+ * @import { Finding, Line, Position } from "./api.js"
+ * @import { Table } from "./table.js"
+ */
+
+/**
+ * The legal moves that a click on `cell` can mean.
+ * @param {Position} position
+ * @param {string} cell
+ */
+function meanings({ options }, cell) {
+  return options.flatMap(({ moves, text, piece }) =>
+    moves.filter(({ cells }) => cells.includes(cell)).map((move) => ({ ...move, text, piece })),
+  );
+}
+
+/**
+ * "win", "loss" or "draw" for `seat`, if the line's result is proven.
+ * @param {Line} line
+ * @param {number} seat
+ */
+export function provenResult({ proof }, seat) {
+  return !proof ? "" : proof.winner === null ? "draw" : proof.winner === seat ? "win" : "loss";
+}
+
+export class Field {
+  #table;
+  #board;
+  #layers;
+  #showsPolicy = false;
+  /** The cell under a mouse. */
+  #hovered = "";
+
+  /** @param {Table} table */
+  constructor(table) {
+    this.#table = table;
+    [this.#board, this.#layers] = this.#build();
+    table.addEventListener("rules", () => ([this.#board, this.#layers] = this.#build()));
+    table.addEventListener("position", () => this.#draw());
+    const cellOf = (/** @type {Event} */ { target }) =>
+      (target instanceof Element && target.closest(".spot")?.getAttribute("data-cell")) || "";
+    byId("board").addEventListener("click", (event) => void this.#click(cellOf(event), event));
+    byId("board").addEventListener("pointerover", (event) =>
+      this.#hover(event.pointerType === "mouse" ? cellOf(event) : ""),
+    );
+    byId("board").addEventListener("pointerleave", () => this.#hover(""));
+    document.addEventListener("click", () => (byId("chooser").hidden = true));
+  }
+
+  /** @returns {[MokuBoard, Record<"hints" | "advice" | "ghost" | "spots", Element>]} */
+  #build() {
+    const board = new MokuBoard(byId("board"), this.#table.rules.geometry);
+    const [hints, advice, ghost, spots] = Array.from({ length: 4 }, () => mokuSvg(board.top, "g"));
+    for (const cell of board.cells.keys()) board.tile(spots, cell, "spot");
+    return [board, { hints, advice, ghost, spots }];
+  }
+
+  /** Closes the menu of moves, or puts a lifted piece back. */
+  cancel() {
+    if (byId("chooser").hidden && !this.#table.engine && this.#table.position.snapshot.lifted) {
+      void this.#table.play(() => "", 1);
+    }
+    byId("chooser").hidden = true;
+  }
+
+  /**
+   * @param {string} cell
+   * @param {MouseEvent} event
+   */
+  async #click(cell, event) {
+    const table = this.#table;
+    if (!cell || table.engine || !byId("chooser").hidden) return;
+    const { lifted } = table.position.snapshot;
+    if (lifted && !meanings(table.position, cell).length) {
+      // The piece goes back, and a click on another lifts that one.
+      await table.play(() => "", 1);
+      if (cell === lifted || !meanings(table.position, cell).length) return;
+    }
+    await table.play(() => {
+      const found = meanings(table.position, cell);
+      if (found.length > 1) setTimeout(() => this.#offer(found, event));
+      // An illegal move is sent too, to be told why it is.
+      return table.engine || found.length > 1 ? null : (found[0]?.name ?? cell);
+    });
+  }
+
+  /**
+   * @param {ReturnType<typeof meanings>} found
+   * @param {MouseEvent} event
+   */
+  #offer(found, event) {
+    const [chooser, stage] = [byId("chooser"), byId("stage").getBoundingClientRect()];
+    const items = found.map(({ name, text, piece }) =>
+      make(
+        "button",
+        { value: name, role: "menuitem", onclick: () => this.#table.play(() => name) },
+        icon(piece),
+        capital(text),
+      ),
+    );
+    chooser.replaceChildren(...items);
+    chooser.hidden = false;
+    chooser.style.left = `${Math.max(0, Math.min(event.clientX - stage.left, stage.width - chooser.offsetWidth))}px`;
+    chooser.style.top = `${Math.max(0, Math.min(event.clientY - stage.top + 12, stage.height - chooser.offsetHeight))}px`;
+    items[0].focus();
+  }
+
+  /** @param {string} cell */
+  #hover(cell) {
+    this.#hovered = cell;
+    const found = this.#table.engine ? [] : meanings(this.#table.position, cell);
+    this.#layers.ghost.replaceChildren();
+    if (found.length === 1 && found[0].piece) {
+      MokuBoard.paint(this.#board.at(this.#layers.ghost, found[0].cells[0], "ghost"), found[0].piece);
+    }
+  }
+
+  #draw() {
+    const { position, engine } = this.#table;
+    const { pieces, forbidden = [], offers = [] } = position.snapshot;
+    const moves = engine
+      ? []
+      : position.options.flatMap((option) => option.moves).filter(({ cells }) => cells.length);
+    const [own, clickable] = [moves.map(({ cells }) => cells[0]), moves.flatMap(({ cells }) => cells)].map(
+      (cells) => new Set(cells),
+    );
+    const occupied = new Set(pieces.flatMap(({ cells }) => cells));
+    const isUsual = (/** @type {string} */ cell) =>
+      own.has(cell) !== (occupied.has(cell) || forbidden.includes(cell)) || offers.includes(cell);
+    const everyCell = [...this.#board.cells.keys()];
+    this.#layers.hints.replaceChildren();
+    // Where every empty cell will do, only the exceptions are worth a mark.
+    const marksEmpty = !everyCell.filter((cell) => !occupied.has(cell)).every(isUsual);
+    for (const cell of [...own].filter((cell) => occupied.has(cell) || marksEmpty)) {
+      const [style, r] = occupied.has(cell) ? ["hint ring", 46] : ["hint", 13];
+      mokuSvg(this.#board.at(this.#layers.hints, cell, style), "circle", { r });
+    }
+    [...this.#layers.spots.children].forEach((spot, index) =>
+      spot.classList.toggle("legal", clickable.has(everyCell[index])),
+    );
+    byId("chooser").hidden = true;
+    this.#hover(this.#hovered);
+    this.#guide();
+    this.advise(null, false);
+  }
+
+  #guide() {
+    const { position, engine, rules, seats, names } = this.#table;
+    const { status, notes = [], given } = position.snapshot;
+    const seat = position.seat ?? position.winner;
+    const isAlone = seats.filter(({ player }) => player === PERSON).length === 1;
+    const words = [];
+    if (seat === null) {
+      words.push(make("b", {}, capital(status)));
+    } else {
+      const colour = position.colours[seat];
+      const name = names[seat] || (isAlone && seats[seat].player === PERSON ? "you" : "");
+      // Until the opening is over, a seat has no colour to go by.
+      const title = position.in_opening ? `Player ${seat + 1}` : capital(rules.geometry.colours[colour].name);
+      const doing = position.seat === null ? " wins" : engine ? " is thinking…" : `: ${position.task}`;
+      words.push(
+        position.in_opening ? "" : stone(rules.geometry, colour),
+        make("b", {}, title),
+        name && ` (${name})`,
+        doing,
+      );
+    }
+    byId("prompt").replaceChildren(...words);
+    const buttons = (engine ? [] : position.options).filter(({ moves }) => !moves[0].cells.length);
+    byId("buttons").replaceChildren(
+      ...buttons.map(({ text, piece, moves: [{ name }] }) =>
+        make(
+          "button",
+          { value: name, onclick: () => this.#table.play(() => name) },
+          icon(piece),
+          capital(text),
+        ),
+      ),
+    );
+    byId("notes").replaceChildren(...(notes.length ? [notes.map(capital).join("  ·  "), icon(given)] : []));
+  }
+
+  /**
+   * @param {Finding | null} finding For the position that is shown.
+   * @param {boolean} showsPolicy
+   */
+  advise(finding, showsPolicy) {
+    const [board, layer, { snapshot, seat }] = [this.#board, this.#layers.advice, this.#table.position];
+    // The pieces are drawn again only if the shading under them may have changed.
+    if (!finding || showsPolicy || this.#showsPolicy)
+      board.show(snapshot, { heat: showsPolicy ? finding?.policy : {} });
+    this.#showsPolicy = showsPolicy;
+    layer.replaceChildren();
+    if (!finding || seat === null) return;
+    // The best comes last, to lie on top.
+    for (const line of finding.lines.filter(({ cells }) => cells.length).reverse()) {
+      const [from, to] = [line.cells[0], line.cells[line.cells.length - 1]].map((cell) =>
+        board.cells.get(cell),
+      );
+      const [result, isBest] = [provenResult(line, seat), line === finding.lines[0]];
+      if (!from || !to || (from !== to && !isBest)) continue;
+      if (from !== to) mokuSvg(layer, "path", { class: "arrow", d: `M${from.x} ${from.y}L${to.x} ${to.y}` });
+      const mark = board.at(layer, to.name, `advice ${result} ${isBest ? "best" : ""}`);
+      mokuSvg(mark, "circle", { r: 36 });
+      mokuSvg(
+        mark,
+        "text",
+        {},
+        result ? result[0].toUpperCase() : String(Math.min(99, Math.round(100 * line.scores[seat]))),
+      );
+    }
+  }
+}

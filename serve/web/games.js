@@ -1,0 +1,117 @@
+// Choosing a game and its parameters, and its rules in words.
+
+import { byId, capital, make } from "./dom.js";
+
+/**
+ * @import { Catalogue, Rules } from "./api.js"
+ * @import { Table } from "./table.js"
+ */
+
+/** Listed first, as the games that most people come for. */
+const BEST_KNOWN = [
+  "gomoku-freestyle",
+  "gomoku",
+  "renju",
+  "caro",
+  "connect6",
+  "pente",
+  "connect-four",
+  "tic-tac-toe",
+  "quarto",
+];
+
+/** @param {Rules} rules */
+function drawRules({ id, name, rules, opening, assumed, reconstructed }) {
+  const parts = [make("h2", {}, "Rules"), make("p", {}, rules || "The variant's file has no `rules` text.")];
+  const changed = name
+    .slice(id.length + 1)
+    .split(",")
+    .filter((pair) => pair && !pair.startsWith("opening="));
+  if (changed.length) parts.push(make("p", {}, make("b", {}, "Changed here: "), changed.join(", ")));
+  if (opening.id !== "free")
+    parts.push(make("p", {}, make("b", {}, `${capital(opening.id)} opening: `), opening.rules));
+  if (reconstructed)
+    parts.push(
+      make("p", { className: "faint" }, "The published rules are lost in part, so this is a reconstruction."),
+    );
+  const details = make(
+    "details",
+    { className: "faint", hidden: !assumed.length },
+    make("summary", {}, "What is assumed"),
+    assumed.join(" "),
+  );
+  byId("rules").replaceChildren(...parts, details);
+}
+
+/** @param {Table} table */
+function drawParameters(table) {
+  const { id, parameters } = table.rules;
+  // A user's variant is its whole text, and its parameters are changed there.
+  const fields = (table.game.includes("\n") ? [] : parameters).map(({ key, value, meaning, choices }) => {
+    const field = choices.length
+      ? make("select", {}, ...choices.map((choice) => new Option(choice)))
+      : make("input", { type: /^\d+$/.test(value) ? "number" : "text" });
+    Object.assign(field, { value, name: key });
+    field.onchange = async () => {
+      const pairs = table.rules.parameters.map(
+        (other) => `${other.key}=${other.key === key ? field.value : other.value}`,
+      );
+      await table.open({ game: `${id}:${pairs.join(",")}` });
+      // If the change was refused, this field is still the one shown.
+      field.value = value;
+    };
+    return make("label", { title: capital(meaning), className: choices.length ? "wide" : "" }, key, field);
+  });
+  byId("parameters").replaceChildren(...fields);
+}
+
+/**
+ * @param {Table} table
+ * @param {Catalogue} catalogue
+ */
+export function offerGames(table, catalogue) {
+  const [dialog, filter] = [byId("catalogue", HTMLDialogElement), byId("filter", HTMLInputElement)];
+  const rank = (/** @type {string} */ id) => BEST_KNOWN.indexOf(id) + 1 || Infinity;
+  const games = catalogue.games.toSorted((a, b) => rank(a.id) - rank(b.id) || 0);
+
+  function list() {
+    const words = filter.value.toLowerCase().split(/\s+/);
+    const has = (/** @type {string} */ text) => words.every((word) => text.toLowerCase().includes(word));
+    const closeness = (/** @type {string} */ id) => Number(has(id)) + Number(id === words.join("-"));
+    const found = games
+      .filter(({ id, rules }) => has(`${id} ${rules}`))
+      .sort((a, b) => closeness(b.id) - closeness(a.id));
+    const buttons = found.map(({ id, rules }) => {
+      const onclick = () => {
+        dialog.close();
+        void table.open({ game: id });
+      };
+      return make(
+        "button",
+        { value: id, title: rules, onclick },
+        make("b", {}, id),
+        make("span", { className: "faint" }, rules),
+      );
+    });
+    byId("games").replaceChildren(...buttons);
+  }
+
+  filter.oninput = list;
+  filter.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    byId("games").querySelector("button")?.click();
+  };
+  byId("choose").onclick = () => {
+    filter.value = "";
+    list();
+    dialog.showModal();
+  };
+  byId("new").onclick = () => table.open({ game: table.game });
+  table.addEventListener("rules", () => {
+    byId("choose").textContent = table.rules.id;
+    document.title = `${table.rules.id} · Moku`;
+    drawParameters(table);
+    drawRules(table.rules);
+  });
+}

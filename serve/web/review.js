@@ -1,0 +1,170 @@
+// The value of each position of the game, and the turns that gave some of it away.
+
+import { Searcher } from "./api.js";
+import { byId, capital, complain, make, percent } from "./dom.js";
+
+/**
+ * @import { Finding, Turn } from "./api.js"
+ * @import { Table } from "./table.js"
+ */
+
+/** The losses in score that make a turn a mistake, as in `moku analyze`, and a blunder. */
+const [MISTAKE, BLUNDER] = [0.15, 0.35];
+const MILLISECONDS = 250;
+
+/** Sends "change" when the mistakes may have changed. */
+export class Review extends EventTarget {
+  #table;
+  #searcher = new Searcher();
+  #chart = new MokuChart(byId("graph"));
+  #isRunning = false;
+  #listed = "";
+  /** By the moves that lead to the position. @type {Map<string, Finding>} */
+  #findings = new Map();
+
+  /** @param {Table} table */
+  constructor(table) {
+    super();
+    this.#table = table;
+    const forget = () => {
+      this.#searcher.stop();
+      this.#findings.clear();
+      this.#draw();
+    };
+    table.addEventListener("rules", forget);
+    byId("analyst").addEventListener("change", forget);
+    table.addEventListener("position", () => this.#draw());
+    byId("judge").onclick = () => (this.#isRunning ? this.#searcher.stop() : this.#run());
+  }
+
+  /**
+   * Keeps a finding, unless a longer search has been made.
+   * @param {string} moves
+   * @param {Finding} finding
+   */
+  note(moves, finding) {
+    if (finding.simulations < (this.#findings.get(moves)?.simulations ?? 0) && !finding.lines[0]?.proof)
+      return;
+    this.#findings.set(moves, { ...finding, policy: {}, lines: finding.lines.slice(0, 1) });
+    this.#draw();
+  }
+
+  /** @param {number} at */
+  #movesUpTo(at) {
+    return this.#table.position.moves.slice(0, at).join(" ");
+  }
+
+  /** Where the turns start and end. */
+  get #stops() {
+    return [0, ...this.#table.position.turns.map(({ end }) => end)];
+  }
+
+  async #run() {
+    const player = byId("analyst", HTMLSelectElement).value;
+    const isWanted = (/** @type {string} */ moves) => {
+      const known = this.#findings.get(moves);
+      return !known || (!known.done && known.milliseconds < MILLISECONDS);
+    };
+    const next = () => this.#stops.map((at) => this.#movesUpTo(at)).find(isWanted);
+    this.#isRunning = true;
+    this.#draw();
+    try {
+      for (let moves = next(); moves !== undefined; moves = next()) {
+        const finding = await this.#searcher.run({
+          game: this.#table.game,
+          moves,
+          player,
+          milliseconds: MILLISECONDS,
+        });
+        if (!finding) break;
+        this.#findings.delete(moves);
+        this.note(moves, finding);
+      }
+    } catch (error) {
+      complain(error);
+    }
+    this.#isRunning = false;
+    this.#draw();
+  }
+
+  /**
+   * What is wrong with a turn, if that is known.
+   * @param {Turn} turn
+   */
+  fault({ start, end, seat }) {
+    const [before, after] = [start, end].map((at) => this.#findings.get(this.#movesUpTo(at)));
+    const best = before?.lines[0];
+    if (!best || !after?.scores) return null;
+    const [from, to] = [best.scores[seat], after.scores[seat]];
+    const isBest = this.#table.position.moves
+      .slice(start, end)
+      .every((move, index) => move === (best.moves[index] ?? move));
+    if (isBest || from - to < MISTAKE) return null;
+    const [kind, sign] = from - to < BLUNDER ? ["mistake", "?"] : ["blunder", "??"];
+    return { kind, sign, text: `${percent(from)} to ${percent(to)}; ${best.text.split(" ")[0]} was better` };
+  }
+
+  #draw() {
+    const { position, rules } = this.#table;
+    const { turns, at } = position;
+    const stops = this.#stops;
+    const faults = turns.map((turn) => this.fault(turn));
+    const known = stops.flatMap((stop, x) => {
+      const scores = this.#findings.get(this.#movesUpTo(stop))?.scores;
+      const kind = faults[x - 1]?.kind;
+      return scores ? [{ x, scores, mark: kind && (kind === "blunder" ? "bad" : "warn") }] : [];
+    });
+    // A seat goes by the colour that it ends with.
+    const colourOf = (/** @type {number} */ seat) =>
+      turns.findLast((turn) => turn.seat === seat)?.colour ?? position.colours[seat];
+    const seats = position.colours
+      .map((_, seat) => seat)
+      .filter((seat, _, all) => all.length > 2 || colourOf(seat) === 0);
+    const series = seats.map((seat) => ({
+      name: rules.geometry.colours[colourOf(seat)].name,
+      points: known.map(({ x, scores, mark }) => ({ x, y: scores[seat], mark })),
+    }));
+    byId("graph").hidden = known.length < 2;
+    if (known.length >= 2) {
+      this.#chart.show({
+        series,
+        x: { min: 0, max: turns.length, whole: true },
+        y: {
+          min: 0,
+          max: 1,
+          percent: true,
+          label: series.length === 1 ? `${capital(series[0].name)}'s win rate` : "Win rates",
+        },
+        reference: 1 / position.colours.length,
+        cursor: stops.findIndex((stop) => stop >= at),
+        height: 130,
+        onPick: (x) => this.#table.go(() => stops[x]),
+      });
+    }
+    Object.assign(byId("judge"), {
+      textContent: this.#isRunning ? "Stop" : "Review the game",
+      disabled: !turns.length,
+    });
+    const count = faults.filter(Boolean).length;
+    const summary =
+      known.length < stops.length || !turns.length ? "" : `${count || "No"} mistake${count === 1 ? "" : "s"}`;
+    byId("judged").textContent = this.#isRunning ? `${known.length} of ${stops.length} positions` : summary;
+
+    const listed = JSON.stringify(
+      faults.map((fault, index) => fault && [fault, turns[index]]).filter(Boolean),
+    );
+    if (listed === this.#listed) return;
+    this.#listed = listed;
+    const rows = faults.flatMap((fault, index) => {
+      if (!fault) return [];
+      const name = make("b", { className: fault.kind }, `${index + 1}. ${turns[index].text}${fault.sign}`);
+      return make(
+        "li",
+        {},
+        make("button", { onclick: () => this.#table.go(() => turns[index].start) }, name, fault.text),
+      );
+    });
+    byId("mistakes").replaceChildren(...rows);
+    this.dispatchEvent(new Event("change"));
+  }
+}

@@ -1,0 +1,321 @@
+// The page in headless Chromium. Each test ends by checking that the console had no errors.
+
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { Tab, launch, moku, serve, start, until } from "./support.js";
+
+const MARKUP = "<img src=x><b>bold</b>";
+const scratch = mkdtempSync(join(tmpdir(), "moku-"));
+let browser, context, server;
+
+before(async () => {
+  [browser, server] = await Promise.all([launch(), serve("--threads", "1")]);
+  context = await browser.newContext({ viewport: { width: 1400, height: 900 } });
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+});
+
+after(async () => {
+  await browser.close();
+  server.stop();
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+function check(name, fields, body) {
+  test(name, async () => {
+    const tab = await Tab.open(context, server.url, fields);
+    await body(tab, tab.page);
+    await tab.close();
+  });
+}
+
+/** The browser logs each request that the server refuses. */
+function expectRefusals(tab) {
+  assert(
+    tab.errors.length && tab.errors.every((error) => error.includes("status of 400")),
+    tab.errors.join(),
+  );
+  tab.errors.length = 0;
+}
+
+check("a whole game of Gomoku against the built-in network", null, async (tab, page) => {
+  assert.equal(await page.inputValue("#player-1"), "builtin");
+  await tab.play("a1");
+  await page.waitForSelector("#prompt:has-text('you')");
+  await tab.change(() => page.click("#undo"));
+  assert.deepEqual(await tab.cells("piece"), []);
+  // Scattered stones, which cannot win and do not defend.
+  for (const cell of "a15 o15 o1 a1 c1 e1 k1 m1 c15 e15 k15 m15 a4 o4 a12 o12 a6 o6".split(" ")) {
+    await tab.play(cell);
+    await page.waitForSelector("#prompt:text-matches('place|wins')");
+    if ((await tab.text("#prompt")).includes("wins")) break;
+  }
+  assert.equal(await tab.text("#prompt"), "White wins");
+  const [line, white] = [await tab.cells("deciding"), await tab.cells("piece", "white")];
+  assert(line.length >= 5 && line.every((cell) => white.includes(cell)));
+  const moves = (await tab.texts("#turns span")).join(" ");
+  assert.equal(moku("show", "--game", "gomoku-freestyle", "--moves", moves).winner, "white");
+});
+
+check("a Swap2 opening", { game: "gomoku:opening=swap2" }, async (tab) => {
+  await tab.play("h8");
+  assert.equal(await tab.text("#prompt"), "Player 1: place a white stone");
+  await tab.play("i9 h10");
+  assert.deepEqual(await tab.texts("#buttons button"), ["Take black", "Take white", "Place two more stones"]);
+  await tab.play("place-more g7 c3");
+  assert.equal(await tab.text("#prompt"), "Player 1: choose a colour");
+  await tab.play("take-white k11");
+  assert.deepEqual(await tab.cells("piece", "white"), ["g7", "i9", "k11"]);
+  assert.match(await tab.text("#rules"), /Swap2 opening/);
+});
+
+check(
+  "offers, forbidden points and captures",
+  { game: "renju:opening=rif", moves: "h8 i8 j9 take-white g7" },
+  async (tab) => {
+    assert.match(await tab.text("#prompt"), /offer a point/);
+    await tab.play("a1 a3");
+    assert.deepEqual([await tab.cells("offer"), await tab.cells("legal")], Array(2).fill(["a1", "a3"]));
+    await tab.visit({ game: "renju", moves: "g8 a1 h8 a3 i9 a5 i10 a7" });
+    assert.deepEqual(await tab.cells("forbidden"), ["i8"]);
+    await tab.visit({ game: "pente", moves: "j10 k10 a1 l10" });
+    await tab.play("m10");
+    assert.deepEqual([await tab.cells("captured"), await tab.cells("last")], [["k10", "l10"], ["m10"]]);
+    assert.match(await tab.text("#notes"), /Captured by: \w+ 2/);
+  },
+);
+
+check("a hexagonal game and a 3D game", { game: "hex-gomoku" }, async (tab) => {
+  await tab.play("h4 f6 g5 f7 i3 f8 j2 e9 k1");
+  assert.deepEqual(await tab.cells("deciding"), ["g5", "h4", "i3", "j2", "k1"]);
+  await tab.visit({ game: "qubic" });
+  await tab.play("a1 b1 f2 c1 k3 d1 p4");
+  assert.equal(await tab.text("#prompt"), "Black wins");
+  assert.deepEqual(await tab.cells("deciding"), ["a1", "f2", "k3", "p4"]);
+});
+
+check("a game of moving pieces", { game: "neutreeko" }, async (tab) => {
+  assert.deepEqual(await tab.cells("legal"), await tab.cells("piece", "black"));
+  await tab.play("b1");
+  assert.deepEqual(await tab.cells("lifted"), ["b1"]);
+  await tab.play("b1");
+  assert.deepEqual(await tab.cells("lifted"), []);
+  await tab.play("b1 a1 b5 a5 c4 c3 a5 b5 d1 b1 b5 a5 c3 c5 a5 b5 c5 c3");
+  assert.deepEqual(await tab.texts("#turns li:first-child span"), ["b1-a1"]);
+  const moves = (await tab.texts("#turns span")).join(" ");
+  assert.equal(moku("show", "--game", "neutreeko", "--moves", moves).plies, 9);
+});
+
+check(
+  "every catalogue game draws, and takes a turn of each side by clicks",
+  { game: "renju" },
+  async (tab, page) => {
+    const ids = moku("games").map(({ id }) => id);
+    await page.click("#choose");
+    assert.deepEqual((await tab.texts("#games b")).sort(), ids.toSorted());
+    assert.equal(ids.length, 90);
+    await page.fill("#filter", "quarto");
+    await tab.change(() => page.keyboard.press("Enter"));
+    assert.equal(await tab.text("#choose"), "quarto");
+
+    const look = () =>
+      page.evaluate(() => {
+        const all = (selector) => [...document.querySelectorAll(selector)];
+        const legal = all(".spot.legal");
+        const cell = legal[legal.length >> 1];
+        const turns = all("#turns span").map((turn) => turn.textContent);
+        const target = cell ? `.spot[data-cell=${cell.dataset.cell}]` : "#buttons button";
+        return { target, turns, name: document.getElementById("choose").textContent };
+      });
+    for (const game of ids) {
+      await tab.visit({ game });
+      let seen = await look();
+      assert.equal(seen.name, game);
+      for (let clicks = 0; seen.turns.length < 2; clicks++) {
+        assert(clicks < 30, `${game}: the turn does not end`);
+        await tab.change(async () => {
+          await tab.point(seen.target);
+          const hasMenu = await page.evaluate(
+            () =>
+              new Promise((resolve) => setTimeout(() => resolve(!document.getElementById("chooser").hidden))),
+          );
+          if (hasMenu) await tab.point("#chooser button");
+        });
+        seen = await look();
+      }
+      assert.equal(moku("show", "--game", game, "--moves", seen.turns[0]).plies, 1, game);
+    }
+  },
+);
+
+check("keys, undo, a variation and the link", { game: "gomoku", moves: "h8 i9 h9" }, async (tab, page) => {
+  const press = (key) => tab.change(() => page.keyboard.press(key));
+  await page.keyboard.press("m");
+  await page.keyboard.type("H10");
+  await press("Enter");
+  await page.keyboard.press("Escape");
+  await press("Control+z");
+  await press("ArrowLeft");
+  await press("Control+y");
+  assert.deepEqual(await tab.cells("piece"), ["h8", "h9", "i9"]);
+  await page.click("#link");
+  const copy = await Tab.open(context, await page.evaluate(() => navigator.clipboard.readText()));
+  assert.deepEqual(
+    [await copy.cells("piece"), await copy.texts("#turns span")],
+    [
+      ["h8", "h9", "i9"],
+      ["h8", "i9", "h9", "h10"],
+    ],
+  );
+  await copy.close();
+  await tab.play("a1");
+  await tab.change(() => page.click("#trunk"));
+  await press("End");
+  assert.deepEqual(await tab.cells("piece", "white"), ["h10", "i9"]);
+});
+
+check(
+  "two engines play each other",
+  { game: "tic-tac-toe", seats: "mcts-4 mcts-4", moves: "b2 a1 c3 c1 b1" },
+  async (_, page) => {
+    await page.waitForSelector("#prompt:text('A draw')");
+  },
+);
+
+check(
+  "analysis, its proof, and the mistakes of a game",
+  { game: "gomoku-freestyle", moves: "h8 h9 i8 i9 g8 a1", at: 2 },
+  async (tab, page) => {
+    await page.click("#heat");
+    await page.waitForSelector("#board .heat");
+    assert.match(await tab.text("#lines li:first-child b"), /^\d+%$/);
+    const effort = await tab.text("#effort");
+    await until(async () => (await tab.text("#effort")) !== effort, "more simulations");
+    await page.click("#analyse");
+    await until(async () => (await server.load()).running === 0, "the search to stop");
+
+    await page.click("#judge");
+    await page.waitForSelector("#judged:text('mistake')");
+    // White leaves an open three alone.
+    assert((await tab.texts("#mistakes b")).length > 0);
+    assert((await page.locator("#graph :is(.bad, .warn)").count()) > 0);
+    await tab.change(() => page.click("#last"));
+    await page.click("#analyse");
+    await page.waitForSelector("#lines .win:has-text('Win in 3')");
+    assert.match((await tab.cells("advice.win")).join(), /^[fj]8$/);
+  },
+);
+
+check(
+  "records open and save, and broken ones change nothing",
+  { game: "gomoku", moves: "h8" },
+  async (tab, page) => {
+    const sgf = `(;GM[4]SZ[9]RU[Renju]PB[${MARKUP}]PW[Bo];B[ee];W[ff])`;
+    await page.click("#open");
+    await page.fill("#record-text", "(;GM[4]SZ[9];B[ee];W[ee];B[aa])");
+    await page.click("#record-read");
+    await page.waitForSelector("#record-fault:has-text('occupied')");
+    assert.deepEqual(await tab.cells("piece"), ["h8"]);
+
+    await tab.change(() =>
+      page.setInputFiles("#record-file", { name: "a.sgf", mimeType: "text/plain", buffer: Buffer.from(sgf) }),
+    );
+    assert.deepEqual(
+      [await tab.text("#choose"), (await tab.cells("spot")).length, await tab.cells("piece")],
+      ["renju", 81, ["e5", "f6"]],
+    );
+    assert((await tab.text("#prompt")).includes(MARKUP));
+    await tab.point(".spot[data-cell=e5]");
+    await page.waitForSelector("#message:has-text('e5 is illegal: the cell is occupied')");
+    assert.deepEqual(await tab.texts("#turns span"), ["e5", "f6"]);
+    expectRefusals(tab);
+
+    await page.click("#save");
+    await page.selectOption("#format", "psq");
+    await until(async () => (await page.inputValue("#saved-text")).includes("Piskvorky"), "the record");
+    const [saved] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
+    const [own, source, converted] = ["own.psq", "a.sgf", "converted.psq"].map((name) => join(scratch, name));
+    await saved.saveAs(own);
+    writeFileSync(source, sgf);
+    moku("convert", source, converted);
+    assert.equal(readFileSync(own, "utf8"), readFileSync(converted, "utf8"));
+    await page.keyboard.press("Escape");
+
+    await page.evaluate(() => navigator.clipboard.writeText("a1b2\r\n\r\nC3 D4 E5\r\n"));
+    await page.keyboard.press("Control+v");
+    await tab.change(() => page.click("#records button:has-text('3 moves')"));
+    assert.deepEqual(await tab.cells("piece"), ["c3", "d4", "e5"]);
+  },
+);
+
+check("a rule is edited, mended and played", { game: "gomoku" }, async (tab, page) => {
+  const file = (key) =>
+    `name = "${MARKUP}"\nrules = "${MARKUP}"\n[board]\nsize = 4\n[[goal]]\nkind = "line"\n${key}\nlength = 2`;
+  await page.click("#to-editor");
+  await page.fill("#toml", file("exakt = true"));
+  await page.waitForSelector("#verdict:has-text('did you mean `exact`')");
+  assert.equal(await tab.text("#backdrop .faulty"), "exakt = true");
+  await page.fill("#toml", file("exact = true"));
+  await tab.change(() => page.click("#editor-play"));
+  await tab.play("a1 d4 b2");
+  assert.deepEqual([await tab.text("#prompt"), await tab.text("#choose")], ["Black wins", MARKUP]);
+  await until(() => page.url().includes("b2"), "the address");
+  await page.reload();
+  await page.waitForSelector("#board .deciding");
+  assert.equal(await page.locator("main img").count(), 0);
+  expectRefusals(tab);
+});
+
+test("a live run", async (t) => {
+  const run = join(scratch, "run");
+  const trainer = start(
+    "train",
+    "--game",
+    "gomoku-freestyle:size=7",
+    "--run",
+    run,
+    "--for",
+    "5m",
+    "--threads",
+    "1",
+  );
+  t.after(() => trainer.kill() && once(trainer, "exit"));
+  await until(() => existsSync(join(run, "run.toml")), "the run");
+  mkdirSync(join(run, "a study"));
+  writeFileSync(
+    join(run, "a study", "index.html"),
+    "<p></p><script>document.querySelector('p').append(origin)</script>",
+  );
+  const watcher = await serve("--run", run, "--threads", "1");
+  t.after(watcher.stop);
+  const tab = await Tab.open(context, watcher.url);
+  const { page } = tab;
+
+  await page.waitForSelector("#run-figures dd");
+  const first = await tab.text("#run-figures");
+  await page.waitForSelector("#play-best:enabled");
+  await page.waitForSelector("#charts .whisker", { state: "attached" });
+  for (const title of ["Policy loss", "Simulations a second", "Score by seat"]) {
+    await page.waitForSelector(`#charts .card:has-text('${title}') circle`, { state: "attached" });
+  }
+  await until(async () => (await tab.text("#run-figures")) !== first, "new figures");
+  trainer.kill("SIGKILL");
+
+  await page.click("#recent-list button");
+  const stones = await page.locator("#recent-game .piece").count();
+  await page.click("#recent-game [title='Previous turn']");
+  assert.equal(await page.locator("#recent-game .piece").count(), stones - 1);
+  const [report] = await Promise.all([context.waitForEvent("page"), page.click("#reports a")]);
+  // Its script runs, but not as the server's own.
+  await report.waitForSelector("p:text('null')");
+  await report.close();
+
+  await tab.change(() => page.click("#play-best"));
+  assert.equal(await page.inputValue("#player-1"), "run");
+  await tab.play("d4");
+  await page.waitForSelector("#board .piece .paint-white");
+  await tab.close();
+});

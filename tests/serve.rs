@@ -1,0 +1,176 @@
+//! The routes of `moku serve`, and what it refuses. `tests/browser` has the page.
+
+mod support;
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Child;
+
+use serde_json::{Value, json};
+use support::{Scratch, await_that};
+
+struct Server {
+    child: Child,
+    address: String,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Server {
+    fn start(scratch: &Scratch, arguments: &str) -> Self {
+        let (mut child, mut line) = (scratch.spawn(&format!("serve --port 0 --threads 2 {arguments}")), String::new());
+        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let address = line.split('/').nth(2).unwrap().to_string();
+        assert!(address.starts_with("127.0.0.1:"), "{line}");
+        Self { child, address }
+    }
+
+    /// The status and the body. `route` is a method and a path.
+    fn send(&self, route: &str, headers: &str, body: &str) -> (u16, String) {
+        let (mut stream, mut answer) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
+        let head = format!("{route} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}", body.len());
+        // A refusal may come, and the connection end, before all is sent.
+        let _ = stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes());
+        let _ = stream.read_to_end(&mut answer);
+        let answer = String::from_utf8(answer).unwrap();
+        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.into())
+    }
+
+    fn get(&self, path: &str) -> (u16, String) {
+        self.send(&format!("GET {path}"), "Host: localhost", "")
+    }
+
+    fn ask(&self, method: &str, route: &str, body: &Value) -> (u16, Value) {
+        let (status, text) = self.send(&format!("{method} /api/v1/{route}"), "Host: localhost", &body.to_string());
+        (status, serde_json::from_str(&text).unwrap())
+    }
+
+    #[track_caller]
+    fn refuses(&self, method: &str, route: &str, body: Value, message: &str) {
+        let (status, answer) = self.ask(method, route, &body);
+        assert!((400..500).contains(&status) && answer["error"].as_str().unwrap().contains(message), "{answer}");
+    }
+
+    fn search(&self, question: Value) -> Value {
+        await_that(|| self.ask("PUT", "searches/a", &question).1["done"] != false);
+        self.ask("PUT", "searches/a", &question).1
+    }
+
+    fn running(&self) -> Value {
+        self.ask("GET", "searches", &Value::Null).1["running"].take()
+    }
+}
+
+#[test]
+fn only_its_own_host_and_origin_are_answered() {
+    let server = Server::start(&Scratch::new(), "");
+    for (headers, status) in [
+        ("Host: 127.0.0.1:1234", 200),
+        ("Host: [::1]:1234", 200),
+        ("Host: LOCALHOST:9\r\nOrigin: http://LOCALHOST:9", 200),
+        ("Host: other.invalid", 403),
+        ("Host: localhost.other.invalid", 403),
+        ("Accept: */*", 403),
+        ("Host: localhost:9\r\nOrigin: http://localhost:8", 403),
+        ("Host: localhost\r\nOrigin: http://other.invalid", 403),
+        ("Host: localhost\r\nOrigin: null", 403),
+    ] {
+        for route in ["GET /", "GET /api/v1/games"] {
+            assert_eq!(server.send(route, headers, "").0, status, "{route} with {headers}");
+        }
+    }
+}
+
+#[test]
+fn only_the_reports_of_the_directory_are_served() {
+    let scratch = Scratch::new();
+    for name in ["given/study/index.html", "given/study/a b.csv", "given/study/notes.txt", "given/own.json", "beside/index.html"] {
+        scratch.write(name, name);
+    }
+    std::os::unix::fs::symlink(scratch.path("beside"), scratch.path("given/linked")).unwrap();
+    std::os::unix::fs::symlink(scratch.path("beside/index.html"), scratch.path("given/study/link.html")).unwrap();
+    let server = Server::start(&scratch, "--run given");
+    assert_eq!(server.ask("GET", "run", &Value::Null).1["reports"], json!(["study/index.html"]));
+    assert_eq!(server.get("/reports/study/a%20b.csv"), (200, "given/study/a b.csv".into()));
+    let whole = scratch.path("beside/index.html").display().to_string();
+    for name in ["../beside/index.html", "%2e%2e/beside/index.html", &whole, "linked/index.html", "study/link.html", "study/notes.txt", "own.json"] {
+        assert_eq!([server.get(&format!("/reports/{name}")).0, server.get(&format!("/{name}")).0], [404; 2], "{name}");
+    }
+}
+
+#[test]
+fn a_request_names_no_path_or_command_and_has_limits() {
+    let scratch = Scratch::new();
+    scratch.write("own.toml", "extends = \"gomoku\"\n");
+    scratch.engine("mock", "");
+    let server = Server::start(&scratch, "--game own.toml");
+    assert!(server.ask("GET", "games", &Value::Null).1["first"].as_str().unwrap().contains("name = \"own\""));
+    server.refuses("POST", "game", json!({"game": "own.toml"}), "unknown game");
+    server.refuses("POST", "game", json!({"game": "#\n".repeat(40_000)}), "64 KiB");
+    server.refuses("POST", "game", json!({"game": " ".repeat(2 << 20)}), "2 MiB");
+    server.refuses("POST", "position", json!({"game": "gomoku", "moves": "h8 h8"}), "occupied");
+    server.refuses("POST", "position", json!({"game": "gomoku", "moves": "a1".repeat(20_001)}), "20000");
+    server.refuses("POST", "position", json!([]), "not understood");
+    server.refuses("POST", "records/read", json!({"game": "gomoku", "name": "own.toml", "base64": ""}), "no games");
+    server.refuses("POST", "records/write", json!({"game": "qubic", "moves": "a1", "format": "sgf"}), ".pos");
+    server.refuses("GET", "run", Value::Null, "--run");
+    for (key, value, message) in [
+        ("player", json!("pbrain:mock/engine"), "unknown variant"),
+        ("player", json!("run"), "no run"),
+        ("player", json!("builtin"), "cannot play"),
+        ("milliseconds", json!(60_001), "60000"),
+        ("simulations", json!(0), "from 1"),
+    ] {
+        let mut question = json!({"game": "qubic", "player": "mcts"});
+        question[key] = value;
+        server.refuses("PUT", "searches/a", question, message);
+    }
+    assert_eq!(scratch.read("mock/pids"), "");
+}
+
+#[test]
+fn bad_options_are_refused() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, "");
+    scratch.refuses(&format!("serve --port {}", server.address.split(':').nth(1).unwrap()), "another --port");
+    scratch.refuses("serve --run nowhere", "is not a run");
+    scratch.refuses("serve --game gomuko", "did you mean");
+}
+
+#[test]
+fn searches_find_what_is_known() {
+    let server = Server::start(&Scratch::new(), "");
+    // After opposite corners round the centre, an edge draws and a corner loses.
+    let found = server.search(json!({"game": "tic-tac-toe", "moves": "a1 b2 c3", "player": "mcts"}));
+    assert_eq!(found["scores"], json!([0.5, 0.5]));
+    assert!(["b1", "a2", "c2", "b3"].contains(&found["best"].as_str().unwrap()));
+    let found = server.search(json!({"game": "gomoku", "moves": "h8 a1 i8 a3 j8 a5", "player": "builtin"}));
+    assert_eq!(found["lines"][0]["proof"], json!({"winner": 0, "length": 3}));
+    assert_eq!(found["lines"][0]["moves"].as_array().unwrap().len(), 3);
+    // A forced reply still gets a value, and the weakest level a move.
+    let found = server.search(json!({"game": "gomoku", "moves": "h8 g8 i8 h9 j8 i9 k8", "player": "builtin", "simulations": 1}));
+    assert_eq!(found["best"], "l8");
+    assert!((0.001..0.999).contains(&found["scores"][0].as_f64().unwrap()), "{found}");
+    let found = server.search(json!({"game": "tic-tac-toe", "moves": "a1 b1 b2 c1 c3", "player": "mcts"}));
+    assert_eq!((&found["scores"], &found["best"]), (&json!([1.0, 0.0]), &Value::Null));
+}
+
+#[test]
+fn many_searches_share_the_threads_and_end_when_nobody_asks() {
+    let server = Server::start(&Scratch::new(), "");
+    let question = json!({"game": "gomoku", "player": "mcts"});
+    let ask = |tab: usize| server.ask("PUT", &format!("searches/{tab}"), &question);
+    await_that(|| (0..32).filter(|&tab| ask(tab).1["simulations"] != 0).count() == 32);
+    assert_eq!((server.running(), ask(32).0), (json!(32), 503));
+    let tasks = std::fs::read_dir(format!("/proc/{}/task", server.child.id())).unwrap().flatten();
+    let names = tasks.filter_map(|task| std::fs::read_to_string(task.path().join("comm")).ok());
+    assert_eq!(names.filter(|name| name == "search\n").count(), 2);
+    assert_eq!(server.ask("DELETE", "searches/0", &Value::Null).1["running"], 31);
+    // Their own limit of a minute each would take a quarter of an hour.
+    await_that(|| server.running() == 0);
+}
