@@ -23,7 +23,8 @@ impl Drop for Server {
 
 impl Server {
     fn start(scratch: &Scratch, arguments: &str) -> Self {
-        let (mut child, mut line) = (scratch.spawn(&format!("serve --port 0 --threads 2 {arguments}")), String::new());
+        let (mut child, mut line) =
+            (scratch.spawn(&format!("serve --port 0 --threads 2 {arguments}")), String::new());
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         let address = line.split('/').nth(2).unwrap().to_string();
         assert!(address.starts_with("127.0.0.1:"), "{line}");
@@ -33,7 +34,8 @@ impl Server {
     /// The status and the body. `route` is a method and a path.
     fn send(&self, route: &str, headers: &str, body: &str) -> (u16, String) {
         let (mut stream, mut answer) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
-        let head = format!("{route} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}", body.len());
+        let head =
+            format!("{route} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}", body.len());
         // A refusal may come, and the connection end, before all is sent.
         let _ = stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes());
         let _ = stream.read_to_end(&mut answer);
@@ -46,14 +48,18 @@ impl Server {
     }
 
     fn ask(&self, method: &str, route: &str, body: &Value) -> (u16, Value) {
-        let (status, text) = self.send(&format!("{method} /api/v1/{route}"), "Host: localhost", &body.to_string());
+        let (status, text) =
+            self.send(&format!("{method} /api/v1/{route}"), "Host: localhost", &body.to_string());
         (status, serde_json::from_str(&text).unwrap())
     }
 
     #[track_caller]
     fn refuses(&self, method: &str, route: &str, body: Value, message: &str) {
         let (status, answer) = self.ask(method, route, &body);
-        assert!((400..500).contains(&status) && answer["error"].as_str().unwrap().contains(message), "{answer}");
+        assert!(
+            (400..500).contains(&status) && answer["error"].as_str().unwrap().contains(message),
+            "{answer}"
+        );
     }
 
     fn search(&self, question: Value) -> Value {
@@ -89,17 +95,36 @@ fn only_its_own_host_and_origin_are_answered() {
 #[test]
 fn only_the_reports_of_the_directory_are_served() {
     let scratch = Scratch::new();
-    for name in ["given/study/index.html", "given/study/a b.csv", "given/study/notes.txt", "given/own.json", "beside/index.html"] {
+    for name in [
+        "given/study/index.html",
+        "given/study/a b.csv",
+        "given/study/notes.txt",
+        "given/own.json",
+        "beside/index.html",
+    ] {
         scratch.write(name, name);
     }
     std::os::unix::fs::symlink(scratch.path("beside"), scratch.path("given/linked")).unwrap();
-    std::os::unix::fs::symlink(scratch.path("beside/index.html"), scratch.path("given/study/link.html")).unwrap();
+    std::os::unix::fs::symlink(scratch.path("beside/index.html"), scratch.path("given/study/link.html"))
+        .unwrap();
     let server = Server::start(&scratch, "--run given");
     assert_eq!(server.ask("GET", "run", &Value::Null).1["reports"], json!(["study/index.html"]));
     assert_eq!(server.get("/reports/study/a%20b.csv"), (200, "given/study/a b.csv".into()));
     let whole = scratch.path("beside/index.html").display().to_string();
-    for name in ["../beside/index.html", "%2e%2e/beside/index.html", &whole, "linked/index.html", "study/link.html", "study/notes.txt", "own.json"] {
-        assert_eq!([server.get(&format!("/reports/{name}")).0, server.get(&format!("/{name}")).0], [404; 2], "{name}");
+    for name in [
+        "../beside/index.html",
+        "%2e%2e/beside/index.html",
+        &whole,
+        "linked/index.html",
+        "study/link.html",
+        "study/notes.txt",
+        "own.json",
+    ] {
+        assert_eq!(
+            [server.get(&format!("/reports/{name}")).0, server.get(&format!("/{name}")).0],
+            [404; 2],
+            "{name}"
+        );
     }
 }
 
@@ -116,7 +141,12 @@ fn a_request_names_no_path_or_command_and_has_limits() {
     server.refuses("POST", "position", json!({"game": "gomoku", "moves": "h8 h8"}), "occupied");
     server.refuses("POST", "position", json!({"game": "gomoku", "moves": "a1".repeat(20_001)}), "20000");
     server.refuses("POST", "position", json!([]), "not understood");
-    server.refuses("POST", "records/read", json!({"game": "gomoku", "name": "own.toml", "base64": ""}), "no games");
+    server.refuses(
+        "POST",
+        "records/read",
+        json!({"game": "gomoku", "name": "own.toml", "base64": ""}),
+        "no games",
+    );
     server.refuses("POST", "records/write", json!({"game": "qubic", "moves": "a1", "format": "sgf"}), ".pos");
     server.refuses("GET", "run", Value::Null, "--run");
     for (key, value, message) in [
@@ -153,7 +183,9 @@ fn searches_find_what_is_known() {
     assert_eq!(found["lines"][0]["proof"], json!({"winner": 0, "length": 3}));
     assert_eq!(found["lines"][0]["moves"].as_array().unwrap().len(), 3);
     // A forced reply still gets a value, and the weakest level a move.
-    let found = server.search(json!({"game": "gomoku", "moves": "h8 g8 i8 h9 j8 i9 k8", "player": "builtin", "simulations": 1}));
+    let found = server.search(
+        json!({"game": "gomoku", "moves": "h8 g8 i8 h9 j8 i9 k8", "player": "builtin", "simulations": 1}),
+    );
     assert_eq!(found["best"], "l8");
     assert!((0.001..0.999).contains(&found["scores"][0].as_f64().unwrap()), "{found}");
     let found = server.search(json!({"game": "tic-tac-toe", "moves": "a1 b1 b2 c1 c3", "player": "mcts"}));

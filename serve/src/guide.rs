@@ -8,6 +8,8 @@ use serde::Serialize;
 
 /// The most things that a task lists.
 const MOST_LISTED: usize = 4;
+const MOVE: &str = "move a piece";
+const START: &str = "choose the cell where the move starts";
 
 pub struct Guide {
     pub options: Vec<Choice>,
@@ -77,7 +79,11 @@ impl Guide {
             Some(family) if family_size(choice.family) > 1 => family,
             _ => &choice.text,
         });
-        let texts: Vec<_> = texts.unique().collect();
+        let mut texts: Vec<_> = texts.unique().collect();
+        // A move that can start on an empty cell is not that of a piece.
+        if texts.contains(&START) {
+            texts.retain(|&text| text != MOVE);
+        }
         if texts.len() > MOST_LISTED { "choose a move".into() } else { texts.join(", or ") }
     }
 }
@@ -112,8 +118,10 @@ fn of_cell(game: &Game, action: Action, cell: Action) -> Choice {
     let (variant, name, mut after) = (game.variant(), game.variant().name(action), game.clone());
     after.play_unchecked(action);
     let label = name.split_once(':').map(|(label, _)| label);
-    let plain =
-        |text: &str| choice(label.map_or(text.into(), |label| format!("{text} ({label})")), None, None);
+    let plain = |text: &str| {
+        let label = label.filter(|&label| !text.contains(label));
+        choice(label.map_or(text.into(), |label| format!("{text} ({label})")), None, None)
+    };
     let stone = || Some(Piece::of(variant, Figure { colour: Some(game.colour()), kind: "stone" }));
     let [beads, beads_after] =
         [game, &after].map(|game| if let Some(Extra::Beads(count)) = game.extra(cell) { count } else { 0 });
@@ -130,24 +138,24 @@ fn of_cell(game: &Game, action: Action, cell: Action) -> Choice {
         _ if game.lifted().is_some() => choice("choose the cell where the move ends", None, None),
         _ if game.is_offering() => choice("offer a point for the next stone", None, stone()),
         _ if !game.offers().is_empty() => choice("pick one of the offered points", None, stone()),
-        (_, Some(_), _) if after.lifted().is_some() => {
-            Choice { family: Some("move a piece"), ..plain("move a piece") }
-        }
-        _ if after.lifted().is_some() => plain("choose the cell where the move starts"),
+        (_, Some(_), _) if after.lifted().is_some() => Choice { family: Some(MOVE), ..plain(MOVE) },
+        _ if after.lifted().is_some() => plain(START),
         _ if beads_after < beads => plain("scoop up a pit"),
         _ if beads_after > beads => plain("sow a bead"),
         (_, None, figure) => {
             let piece = figure.map(|figure| Piece::of(variant, figure));
             let name = piece.as_ref().map_or("piece", Piece::name);
             let is_owned = figure.is_none_or(|figure| figure.colour.is_some());
-            let text = if is_owned { format!("place a {name}") } else { format!("place a piece: {name}") };
+            let text = if is_owned { format!("place a {name}") } else { format!("place a {name} piece") };
             choice(text, Some("place a piece"), piece)
         }
         (_, Some(Figure { kind: "track", .. }), _) => plain("set a slider by its middle"),
         (_, _, None) => plain("remove a piece"),
         _ if height_after > height => plain("stack a stone"),
         _ if height > 0 => plain("turn a stack over"),
-        _ if matches!(after.extra(cell), Some(Extra::Inside(_))) => plain("nest a piece"),
-        _ => plain("play on a marked piece"),
+        _ if matches!(after.extra(cell), Some(Extra::Inside(_))) => {
+            Choice { family: Some("nest a piece"), ..plain("nest a piece") }
+        }
+        _ => plain("replace a marked piece"),
     }
 }

@@ -77,6 +77,8 @@ export class Analysis {
     this.#field.advise(finding, this.#heat.checked);
     byId("effort").hidden = !this.#switch.checked;
     byId("gauge").hidden = !this.#switch.checked || colours.length > 2;
+    // In an opening, a seat's chances are not those of a colour.
+    byId("gauge").style.visibility = in_opening ? "hidden" : "";
     // The old lines stay until there are new ones, so that the page does not jump.
     byId("lines").inert = !finding;
     if (!this.#switch.checked) byId("lines").replaceChildren();

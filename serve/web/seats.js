@@ -12,8 +12,8 @@ import { PERSON } from "./table.js";
 /** @type {Record<string, string>} */
 export const PLAYER_NAMES = {
   person: "Person",
-  run: "The run's best",
-  builtin: "Built-in network",
+  run: "Run's best",
+  builtin: "Built-in",
   mcts: "Rollouts",
 };
 

@@ -103,10 +103,10 @@ check("a game of moving pieces", { game: "neutreeko" }, async (tab) => {
   assert.deepEqual(await tab.cells("lifted"), ["b1"]);
   await tab.play("b1");
   assert.deepEqual(await tab.cells("lifted"), []);
-  await tab.play("b1 a1 b5 a5 c4 c3 a5 b5 d1 b1 b5 a5 c3 c5 a5 b5 c5 c3");
-  assert.deepEqual(await tab.texts("#turns li:first-child span"), ["b1-a1"]);
-  const moves = (await tab.texts("#turns span")).join(" ");
-  assert.equal(moku("show", "--game", "neutreeko", "--moves", moves).plies, 9);
+  await tab.play("b1 c1 b5 a5 c4 e2 a5 c5 e2 e1");
+  assert.deepEqual(await tab.texts("#turns span"), ["b1-c1", "b5-a5", "c4-e2", "a5-c5", "e2-e1"]);
+  assert.equal(await tab.text("#prompt"), "Black wins");
+  assert.deepEqual(await tab.cells("deciding"), ["c1", "d1", "e1"]);
 });
 
 check(
@@ -181,7 +181,7 @@ check(
   "two engines play each other",
   { game: "tic-tac-toe", seats: "mcts-4 mcts-4", moves: "b2 a1 c3 c1 b1" },
   async (_, page) => {
-    await page.waitForSelector("#prompt:text('A draw')");
+    await page.waitForSelector("#prompt:has-text('A draw')");
   },
 );
 

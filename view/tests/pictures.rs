@@ -21,11 +21,13 @@ fn every_cell_has_room_for_a_piece_inside_the_frame() {
         let centres: Vec<_> = cells.map(|cell| ["x", "y"].map(|key| cell[key].as_f64().unwrap())).collect();
         assert_eq!(centres.len(), variant.cells().len());
         for (index, [x, y]) in centres.iter().enumerate() {
-            let margin = [x - left, y - top, left + width - x, top + height - y].into_iter().fold(f64::MAX, f64::min);
+            let margin =
+                [x - left, y - top, left + width - x, top + height - y].into_iter().fold(f64::MAX, f64::min);
             let is_apart = centres[..index].iter().all(|[a, b]| (a - x).hypot(b - y) >= 88.0);
             assert!(margin >= 44.0 && is_apart, "{}", entry.id);
         }
-        let paints: HashSet<_> = geometry["colours"].as_array().unwrap().iter().map(|one| &one["paint"]).collect();
+        let paints: HashSet<_> =
+            geometry["colours"].as_array().unwrap().iter().map(|one| &one["paint"]).collect();
         assert_eq!(paints.len(), variant.seats(), "{}", entry.id);
     }
 }
@@ -40,14 +42,19 @@ fn random_games_show_their_pieces_and_the_line_that_won() {
             game.play_unchecked(rng.choice(game.legal()).unwrap());
         }
         let snapshot = json!(Snapshot::of(&game));
-        let groups = snapshot["pieces"].as_array().unwrap().iter().filter(|group| group["piece"]["paint"] != "pit");
+        let groups =
+            snapshot["pieces"].as_array().unwrap().iter().filter(|group| group["piece"]["paint"] != "pit");
         let drawn: usize = groups.map(|group| group["cells"].as_array().unwrap().len()).sum();
         assert_eq!(drawn, game.stone_count(), "{}", entry.id);
         let deciding = game.deciding_cells();
         match (game.outcome(), variant.placement()) {
             (Some(Outcome::Win(seat)), Some(placement)) => {
                 assert!(deciding.len() >= placement.length, "{}", entry.id);
-                assert!(deciding.iter().all(|&cell| game.colour_at(cell) == Some(seat.into())), "{}", entry.id);
+                assert!(
+                    deciding.iter().all(|&cell| game.colour_at(cell) == Some(seat.into())),
+                    "{}",
+                    entry.id
+                );
             }
             (Some(Outcome::Win(_)), None) if deciding.is_empty() => unmarked.push(entry.id.as_str()),
             (Some(Outcome::Draw), _) => assert!(deciding.is_empty()),
@@ -55,7 +62,8 @@ fn random_games_show_their_pieces_and_the_line_that_won() {
         }
     }
     let other_ways = ["captures", "reduce", "most-lines", "crosso", "exhaust", "stuck"];
-    unmarked.retain(|id| !other_ways.iter().any(|way| id.parse::<Variant>().unwrap().to_stored().contains(way)));
+    unmarked
+        .retain(|id| !other_ways.iter().any(|way| id.parse::<Variant>().unwrap().to_stored().contains(way)));
     assert!(unmarked.is_empty(), "{unmarked:?}");
 }
 
@@ -63,7 +71,9 @@ fn random_games_show_their_pieces_and_the_line_that_won() {
 fn an_overline_a_losing_line_and_a_capture_are_marked() {
     let overline = last_snapshot("gomoku-freestyle", "a1 a3 b1 c3 c1 e3 e1 g3 f1 i3 d1");
     assert_eq!(overline["deciding"], json!(["a1", "b1", "c1", "d1", "e1", "f1"]));
-    let misere = Variant::from_toml("[board]\nsize = 3\n[[goal]]\nkind = \"line\"\nlength = 3\nmisere = true").unwrap();
+    let misere =
+        Variant::from_toml("[board]\nsize = 3\n[[goal]]\nkind = \"line\"\nlength = 3\nmisere = true")
+            .unwrap();
     let game = Game::from_moves(&misere, "a1 a2 b1 b2 c1").unwrap();
     assert_eq!(misere.format_moves(&game.deciding_cells()), "a1 b1 c1");
     let capture = last_snapshot("pente", "j10 k10 a1 l10 m10");
@@ -74,7 +84,9 @@ fn an_overline_a_losing_line_and_a_capture_are_marked() {
 fn stacks_and_dominoes_are_drawn_as_they_were_laid() {
     let piece_after = |turn: &str, moves: &str| {
         let file = format!("[board]\nsize = 5\n[[turn]]\n{turn}\n[[goal]]\nkind = \"line\"\nlength = 4");
-        json!(Snapshot::of(&Game::from_moves(&Variant::from_toml(&file).unwrap(), moves).unwrap()))["pieces"][0]["piece"].take()
+        json!(Snapshot::of(&Game::from_moves(&Variant::from_toml(&file).unwrap(), moves).unwrap()))["pieces"]
+            [0]["piece"]
+            .take()
     };
     let stack = piece_after("do = \"stack\"\nheight = 4", "a1 a1 e5 a1");
     assert_eq!((&stack["paint"], &stack["beneath"]), (&json!("white"), &json!(["white", "black"])));
