@@ -9,6 +9,7 @@ mod cache;
 mod curves;
 mod guard;
 mod guide;
+mod parameters;
 mod players;
 mod position;
 mod records;

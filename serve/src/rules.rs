@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::App;
 use crate::cache::Cache;
+use crate::parameters::{readable_file, values};
 
 const MOST_GAME_BYTES: usize = 64 << 10;
 
@@ -39,42 +40,41 @@ fn protocol(protocol: &Protocol) -> Value {
 
 pub fn list(app: &App) -> Result<Value> {
     let of_run = || app.directory.as_ref()?.variant().ok();
-    let first = app.first_game.clone().or_else(of_run);
+    let first = app.first_game.clone().or_else(of_run).map(|variant| {
+        // A user's own file keeps its comments for the editor.
+        Some(variant.to_stored()).filter(|id| !id.contains('\n')).unwrap_or_else(|| readable_file(&variant))
+    });
     Ok(json!({
         "games": catalogue().map(|entry| json!({ "id": entry.id, "rules": entry.rules })).collect::<Value>(),
-        "first": first.map_or_else(|| "gomoku-freestyle".into(), |variant| variant.to_stored()),
+        "first": first.as_deref().unwrap_or("gomoku-freestyle"),
         "has_directory": app.directory.is_some(),
     }))
 }
 
 pub fn describe(app: &App, request: Request) -> Result<Value> {
     let variant = app.rulebook.get(&request.game)?;
-    let (entry, name) = (variant.entry(), variant.to_string());
-    // A variant's name lists the parameters that are not at their defaults.
-    let changed = name[entry.id.len()..].trim_start_matches(':').split(',');
-    let changed: Vec<_> = changed.filter_map(|pair| pair.split_once('=')).collect();
-    let parameters = entry.parameters.iter().map(|parameter| {
-        let value = changed.iter().find(|(key, _)| *key == parameter.key).map(|&(_, value)| value);
+    let entry = variant.entry();
+    let parameters = values(&variant).into_iter().map(|(parameter, value)| {
         let choices: Value = match parameter.key.as_str() {
             "opening" => protocols().iter().map(|protocol| protocol.id).collect(),
             _ => parameter.choices.clone().into(),
         };
         json!({
             "key": parameter.key,
-            "value": value.unwrap_or(&parameter.default),
+            "value": value,
             "meaning": parameter.meaning,
             "choices": choices,
         })
     });
     Ok(json!({
         "id": entry.id,
-        "name": name,
+        "name": variant.to_string(),
         "rules": entry.rules,
         "assumed": entry.assumed,
         "reconstructed": variant.is_reconstructed(),
         "opening": protocol(variant.opening()),
         "parameters": parameters.collect::<Value>(),
-        "toml": variant.to_toml(),
+        "toml": readable_file(&variant),
         "geometry": Geometry::of(&variant),
         "players": app.players.able_to_play(&variant),
     }))

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use moku_base::{input_error, read_text, require};
 use moku_games::{Outcome, Variant};
 use moku_selfplay::{GameRecord, Shard, ShardName};
@@ -20,7 +21,7 @@ pub struct Directory {
     pub path: PathBuf,
     read_status: fn(&Path) -> Result<Value>,
     curves: Mutex<Curves>,
-    /// By shard.
+    /// By the shards that they are from.
     games: Cache<Value>,
 }
 
@@ -62,25 +63,28 @@ impl Directory {
         }))
     }
 
-    /// The last games of the newest shard.
+    /// The last games of the newest shards.
     pub fn recent_games(&self) -> Result<Value> {
         let (variant, samples) = (self.variant()?.without_opening(), self.path.join("samples"));
-        let answer = |steps: u64, games: Vec<Value>| json!({ "game": variant.to_stored(), "geometry": Geometry::of(&variant), "steps": steps, "games": games });
-        let names = std::fs::read_dir(&samples).into_iter().flatten().flatten();
-        let Some(newest) = names.filter_map(|entry| ShardName::parse(entry.file_name().to_str()?)).max()
-        else {
-            return Ok(answer(0, Vec::new()));
-        };
+        let entries = std::fs::read_dir(&samples).into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| ShardName::parse(entry.file_name().to_str()?));
+        let newest: Vec<_> = names.k_largest(RECENT_GAMES).collect();
         let describe = |record: &GameRecord| {
             let actions: Vec<_> = record.actions().collect();
             let winner = if let Outcome::Win(seat) = record.outcome() { Some(seat) } else { None };
             let turns = Snapshot::of_turns(&variant, &actions)?;
             Ok(json!({ "moves": variant.format_moves(&actions), "winner": winner, "turns": turns }))
         };
-        self.games.get_or_make(&newest.file_name(), || {
-            let shard = Shard::load(&samples.join(newest.file_name()), &variant)?;
-            let games = shard.games.iter().rev().take(RECENT_GAMES).map(describe);
-            Ok(answer(shard.network_steps, games.collect::<Result<_>>()?))
+        self.games.get_or_make(&format!("{newest:?}"), || {
+            let shards = newest.iter().map(|name| Shard::load(&samples.join(name.file_name()), &variant));
+            let records =
+                shards.map_ok(|shard| shard.games.into_iter().rev()).flatten_ok().take(RECENT_GAMES);
+            Ok(json!({
+                "game": variant.to_stored(),
+                "geometry": Geometry::of(&variant),
+                "steps": newest.first().map_or(0, |name| name.network_steps),
+                "games": records.map(|record| describe(&record?)).collect::<Result<Value>>()?,
+            }))
         })
     }
 }

@@ -19,6 +19,22 @@ async function textOf(file) {
   );
 }
 
+/**
+ * The number of the line that an error is about, or 0, and its cause.
+ * @param {string} error
+ * @param {string} text
+ * @returns {[number, string]}
+ */
+function located(error, text) {
+  const [, line = 0, cause = error] = /^the variant(?:, line (\d+))?: (.*)/s.exec(error) ?? [];
+  // An unknown key whose value is a parameter is reported where that is declared.
+  const key = /^unknown key [^`]*`(\w+)`/.exec(cause)?.[1];
+  const setsKey = text
+    .split("\n")
+    .map((one) => key !== undefined && new RegExp(`\\b${key}\\s*=`, "i").test(one));
+  return [setsKey[Number(line) - 1] ? Number(line) : setsKey.indexOf(true) + 1 || Number(line), cause];
+}
+
 /** @param {Table} table */
 export function editRules(table) {
   const [area, chooser] = [byId("toml", HTMLTextAreaElement), byId("editor-file", HTMLInputElement)];
@@ -46,9 +62,9 @@ export function editRules(table) {
       byId("verdict").textContent =
         `Valid: ${geometry.cells.length} cells, ${geometry.colours.length} players.`;
     } else {
-      const [, line, cause] = /^the variant(?:, line (\d+))?: (.*)/s.exec(result) ?? [];
-      byId("backdrop").children[Number(line) - 1]?.classList.add("faulty");
-      byId("verdict").textContent = line ? `Line ${line}: ${cause}` : (cause ?? result);
+      const [line, cause] = located(result, text);
+      byId("backdrop").children[line - 1]?.classList.add("faulty");
+      byId("verdict").textContent = line ? `Line ${line}: ${cause}` : cause;
     }
     return isValid;
   }

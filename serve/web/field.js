@@ -4,9 +4,11 @@ import { byId, capital, icon, make, stone } from "./dom.js";
 import { PERSON } from "./table.js";
 
 /**
- * @import { Finding, Line, Position } from "./api.js"
+ * @import { Choice, Finding, Line, Position } from "./api.js"
  * @import { Table } from "./table.js"
  */
+
+const MOST_WORDED = 6;
 
 /**
  * The legal moves that a click on `cell` can mean.
@@ -52,12 +54,12 @@ export class Field {
     document.addEventListener("click", () => (byId("chooser").hidden = true));
   }
 
-  /** @returns {[MokuBoard, Record<"hints" | "advice" | "ghost" | "spots", Element>]} */
+  /** @returns {[MokuBoard, Record<"hints" | "advice" | "ghost" | "laid" | "spots", Element>]} */
   #build() {
     const board = new MokuBoard(byId("board"), this.#table.rules.geometry);
-    const [hints, advice, ghost, spots] = Array.from({ length: 4 }, () => mokuSvg(board.top, "g"));
+    const [hints, advice, ghost, laid, spots] = Array.from({ length: 5 }, () => mokuSvg(board.top, "g"));
     for (const cell of board.cells.keys()) board.tile(spots, cell, "spot");
-    return [board, { hints, advice, ghost, spots }];
+    return [board, { hints, advice, ghost, laid, spots }];
   }
 
   /** Closes the menu of moves, or puts a lifted piece back. */
@@ -84,9 +86,14 @@ export class Field {
     await table.play(() => {
       const found = meanings(table.position, cell);
       if (found.length > 1) setTimeout(() => this.#offer(found, event));
+      if (table.engine || found.length > 1) return null;
+      // A legal piece is drawn at once, however far away the server is.
+      const [move] = found;
+      if (move?.piece) MokuBoard.paint(this.#board.at(this.#layers.laid, move.cells[0], "laid"), move.piece);
       // An illegal move is sent too, to be told why it is.
-      return table.engine || found.length > 1 ? null : (found[0]?.name ?? cell);
+      return move?.name ?? cell;
     });
+    this.#layers.laid.replaceChildren();
   }
 
   /**
@@ -172,16 +179,14 @@ export class Field {
     }
     byId("prompt").replaceChildren(...words);
     const buttons = (engine ? [] : position.options).filter(({ moves }) => !moves[0].cells.length);
-    byId("buttons").replaceChildren(
-      ...buttons.map(({ text, piece, moves: [{ name }] }) =>
-        make(
-          "button",
-          { value: name, onclick: () => this.#table.play(() => name) },
-          icon(piece),
-          capital(text),
-        ),
-      ),
-    );
+    // Many pieces to choose from go by their looks alone.
+    const isTray = buttons.length > MOST_WORDED && buttons.every(({ piece }) => piece);
+    const button = (/** @type {Choice} */ { text, piece, moves: [{ name }] }) => {
+      const properties = { value: name, title: capital(text), onclick: () => this.#table.play(() => name) };
+      return make("button", properties, icon(piece), isTray ? "" : capital(text));
+    };
+    byId("buttons").classList.toggle("tray", isTray);
+    byId("buttons").replaceChildren(...buttons.map(button));
     byId("notes").replaceChildren(...(notes.length ? [notes.map(capital).join("  ·  "), icon(given)] : []));
   }
 

@@ -118,14 +118,14 @@ class RecentGames {
     if (this.#isHeld || key === this.#shown) return;
     this.#shown = key;
     byId("recent-note").textContent = games.length
-      ? `By the network of step ${steps}: the winner and the turns.`
+      ? `The winner and the turns of each, up to the network of step ${steps}.`
       : "No games yet.";
     byId("recent-analyse").hidden = !games.length;
     const buttons = games.map(({ moves, winner, turns }) => {
       const button = make(
         "button",
         {},
-        winner === null ? "= " : stone(geometry, winner),
+        winner === null ? "Draw " : stone(geometry, winner),
         String(turns.length - 1),
       );
       button.onclick = () => {

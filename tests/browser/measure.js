@@ -21,38 +21,44 @@ async function analysing(moves) {
   return tab;
 }
 
-/** From the click's own time stamp to the end of the first frame with the stone, which the server has confirmed. */
+/** From the click's own time stamp to the end of the first frame with the stone, and with the server's position. */
 async function measureClicks(tab, title) {
   const times = [];
   for (let click = 0; click < CLICKS; click++) {
     const cell = `${"defg"[click % 4]}${4 + (click % 7)}`;
     await tab.page.evaluate((cell) => {
-      window.delay = new Promise((resolve) => {
-        const watch = ({ timeStamp }) => {
-          const isThere = () => document.querySelector(`#board .piece[data-cell=${cell}]`);
-          const frame = () =>
-            isThere()
-              ? setTimeout(() => resolve(performance.now() - timeStamp))
-              : requestAnimationFrame(frame);
-          requestAnimationFrame(frame);
-        };
-        document.addEventListener("click", watch, { once: true, capture: true });
-      });
+      const drawn = async (style, since) => {
+        do await new Promise(requestAnimationFrame);
+        while (!document.querySelector(`#board ${style}[data-cell=${cell}]`));
+        await new Promise((resolve) => setTimeout(resolve));
+        return performance.now() - since;
+      };
+      const clicked = new Promise((resolve) => document.addEventListener("click", resolve, { once: true }));
+      const styles = [":is(.laid, .piece)", ".piece"];
+      window.delays = clicked.then(({ timeStamp }) =>
+        Promise.all(styles.map((style) => drawn(style, timeStamp))),
+      );
     }, cell);
     await tab.point(`.spot[data-cell=${cell}]`);
-    times.push(await tab.page.evaluate(() => window.delay));
+    times.push(await tab.page.evaluate(() => window.delays));
     await tab.change(() => tab.page.keyboard.press("ArrowLeft"));
     await sleep(150);
   }
-  times.sort((a, b) => a - b);
-  console.log(
-    `${title}: click to stone, median ${times[CLICKS / 2].toFixed(0)} ms, slowest of ${CLICKS} ${times.at(-1).toFixed(0)} ms`,
-  );
+  ["the stone", "the server's position"].forEach((what, index) => {
+    const sorted = times.map((pair) => Math.round(pair[index])).sort((a, b) => a - b);
+    console.log(
+      `${title}: click to ${what}: median ${sorted[CLICKS / 2]} ms, slowest of ${CLICKS} ${sorted.at(-1)} ms`,
+    );
+  });
 }
 
 const tabs = [await analysing("h8 i9")];
 await measureClicks(tabs[0], "1 tab analysing");
-while (tabs.length < TABS) tabs.push(await analysing("h8 i9"));
+while (tabs.length < TABS) {
+  tabs.push(await analysing("h8 i9"));
+  // A headless browser paints every tab, and one with a window only the tab in front.
+  await tabs.at(-1).page.evaluate(() => (document.body.hidden = true));
+}
 await tabs[0].page.bringToFront();
 const { running } = await server.load();
 await measureClicks(tabs[0], `${running} tabs analysing`);

@@ -88,6 +88,16 @@ check(
   },
 );
 
+check("parameters change the game, unless they are refused", { game: "gomoku:size=9" }, async (tab, page) => {
+  await tab.change(() => page.selectOption("[name=opening]", "pro"));
+  assert.deepEqual([(await tab.cells("spot")).length, await tab.cells("legal")], [81, ["e5"]]);
+  await page.fill("[name=rows]", "99");
+  await page.keyboard.press("Enter");
+  await page.waitForSelector("#message.fault:has-text('34')");
+  await until(async () => (await page.inputValue("[name=rows]")) === "9", "the old value");
+  expectRefusals(tab);
+});
+
 check("a hexagonal game and a 3D game", { game: "hex-gomoku" }, async (tab) => {
   await tab.play("h4 f6 g5 f7 i3 f8 j2 e9 k1");
   assert.deepEqual(await tab.cells("deciding"), ["g5", "h4", "i3", "j2", "k1"]);
@@ -255,6 +265,9 @@ check("a rule is edited, mended and played", { game: "gomoku" }, async (tab, pag
   const file = (key) =>
     `name = "${MARKUP}"\nrules = "${MARKUP}"\n[board]\nsize = 4\n[[goal]]\nkind = "line"\n${key}\nlength = 2`;
   await page.click("#to-editor");
+  await page.waitForSelector("#verdict:has-text('225 cells')");
+  await page.fill("#toml", (await page.inputValue("#toml")).replace("length", "lenght"));
+  await page.waitForSelector("#backdrop .faulty:has-text('lenght')");
   await page.fill("#toml", file("exakt = true"));
   await page.waitForSelector("#verdict:has-text('did you mean `exact`')");
   assert.equal(await tab.text("#backdrop .faulty"), "exakt = true");

@@ -11,6 +11,7 @@ import { chromium } from "playwright-core";
 const MOKU = fileURLToPath(new URL("../../target/release/moku", import.meta.url));
 const children = [];
 process.on("exit", () => children.forEach((child) => child.kill()));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
 /** Starts a command, which ends with this process at the latest. */
 export function start(...words) {

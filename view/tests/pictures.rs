@@ -32,6 +32,11 @@ fn every_cell_has_room_for_a_piece_inside_the_frame() {
     }
 }
 
+fn can_win_without_a_line(game: &Game) -> bool {
+    let text = format!("{} {}", game.notes().concat(), game.variant().entry().text);
+    ["captured by:", "points:", "\"reduce\"", "\"exhaust\"", "stuck ="].iter().any(|way| text.contains(way))
+}
+
 #[test]
 fn random_games_show_their_pieces_and_the_line_that_won() {
     let (mut rng, mut unmarked) = (fastrand::Rng::with_seed(1), Vec::new());
@@ -56,14 +61,13 @@ fn random_games_show_their_pieces_and_the_line_that_won() {
                     entry.id
                 );
             }
-            (Some(Outcome::Win(_)), None) if deciding.is_empty() => unmarked.push(entry.id.as_str()),
+            (Some(Outcome::Win(_)), None) if deciding.is_empty() && !can_win_without_a_line(&game) => {
+                unmarked.push(entry.id.as_str());
+            }
             (Some(Outcome::Draw), _) => assert!(deciding.is_empty()),
             _ => {}
         }
     }
-    let other_ways = ["captures", "reduce", "most-lines", "crosso", "exhaust", "stuck"];
-    unmarked
-        .retain(|id| !other_ways.iter().any(|way| id.parse::<Variant>().unwrap().to_stored().contains(way)));
     assert!(unmarked.is_empty(), "{unmarked:?}");
 }
 
@@ -76,6 +80,10 @@ fn an_overline_a_losing_line_and_a_capture_are_marked() {
             .unwrap();
     let game = Game::from_moves(&misere, "a1 a2 b1 b2 c1").unwrap();
     assert_eq!(misere.format_moves(&game.deciding_cells()), "a1 b1 c1");
+    // This line counts only once it has outlasted the reply.
+    let file = "[board]\nsize = 5\n[[goal]]\nkind = \"line\"\nlength = 3\nsurvive = \"always\"";
+    let game = Game::from_moves(&Variant::from_toml(file).unwrap(), "a1 a3 b1 c3 c1 e5").unwrap();
+    assert_eq!(game.variant().format_moves(&game.deciding_cells()), "a1 b1 c1");
     let capture = last_snapshot("pente", "j10 k10 a1 l10 m10");
     assert_eq!((&capture["captured"], &capture["last"]), (&json!(["k10", "l10"]), &json!(["m10"])));
 }
