@@ -40,7 +40,7 @@ fn objection(headers: &HeaderMap, own_name: &str) -> Option<&'static str> {
         return Some("this Host is not served; use the server's address, or start it with --host NAME");
     }
     let is_foreign = |origin: &HeaderValue| {
-        !origin.to_str().ok().and_then(|origin| origin.split_once("://")).is_some_and(|(_, its)| its == host)
+        origin.to_str().ok().and_then(|origin| origin.split_once("://")).is_none_or(|(_, its)| its != host)
     };
     headers.get(header::ORIGIN).is_some_and(is_foreign).then_some("requests from another Origin are refused")
 }

@@ -26,6 +26,11 @@ pub struct Request {
     at: Option<usize>,
 }
 
+/// The seat that won, unless it is a draw.
+pub fn winner(outcome: Outcome) -> Option<u8> {
+    if let Outcome::Win(seat) = outcome { Some(seat) } else { None }
+}
+
 /// Reads and checks `moves`, and gives them with the position that they reach.
 pub fn replay(variant: &Variant, moves: &str) -> Result<(Vec<Action>, Game)> {
     let (actions, mut game, started) = (variant.parse_moves(moves)?, Game::new(variant), Instant::now());
@@ -55,7 +60,8 @@ pub fn describe(app: &App, request: Request) -> Result<Value> {
         }
         if game.plies() != before.plies() || end == actions.len() {
             let (text, seat) = (before.format_turns(&actions[first..end]), before.seat());
-            turns.push(json!({ "text": text, "start": first, "end": end, "seat": seat, "colour": game.colour_of(seat) }));
+            let colour = game.colour_of(seat);
+            turns.push(json!({ "text": text, "start": first, "end": end, "seat": seat, "colour": colour }));
             (before, first) = (game.clone(), end);
         }
     }
@@ -66,7 +72,7 @@ pub fn describe(app: &App, request: Request) -> Result<Value> {
         "turns": turns,
         "snapshot": snapshot,
         "seat": shown.outcome().is_none().then(|| shown.seat()),
-        "winner": if let Some(Outcome::Win(seat)) = shown.outcome() { Some(seat) } else { None },
+        "winner": shown.outcome().and_then(winner),
         "colours": (0..variant.seats()).map(|seat| shown.colour_of(seat)).collect::<Value>(),
         "in_opening": shown.in_opening(),
         "task": guide.task(),

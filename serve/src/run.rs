@@ -6,14 +6,14 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use moku_base::{input_error, read_text, require};
-use moku_games::{Outcome, Variant};
+use moku_games::Variant;
 use moku_selfplay::{GameRecord, Shard, ShardName};
 use moku_view::{Geometry, Snapshot};
 use serde_json::{Value, json};
 
 use crate::cache::Cache;
 use crate::curves::Curves;
-use crate::{lock, reports};
+use crate::{lock, position, reports};
 
 const RECENT_GAMES: usize = 6;
 
@@ -71,7 +71,7 @@ impl Directory {
         let newest: Vec<_> = names.k_largest(RECENT_GAMES).collect();
         let describe = |record: &GameRecord| {
             let actions: Vec<_> = record.actions().collect();
-            let winner = if let Outcome::Win(seat) = record.outcome() { Some(seat) } else { None };
+            let winner = position::winner(record.outcome());
             let turns = Snapshot::of_turns(&variant, &actions)?;
             Ok(json!({ "moves": variant.format_moves(&actions), "winner": winner, "turns": turns }))
         };

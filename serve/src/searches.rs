@@ -28,6 +28,8 @@ const MOST_MILLISECONDS: u32 = 60_000;
 /// A hidden tab may ask only once a second.
 const PATIENCE: Duration = Duration::from_secs(3);
 const SLICE: Duration = Duration::from_millis(40);
+/// A search goes before the others until it has had this long, which is enough for most moves.
+const HEAD_START: Duration = Duration::from_millis(200);
 /// Searches give way to the answering of requests, to the browser and to training.
 const NICENESS: i32 = 5;
 
@@ -47,6 +49,7 @@ struct Entry {
     /// Tells it from an earlier search with its id, which a thread may still hold.
     serial: u64,
     asked: Instant,
+    served: Instant,
     /// Absent while a thread has it, and when it is over.
     thought: Option<Box<Thought>>,
     is_running: bool,
@@ -117,11 +120,9 @@ impl Searches {
             let message = "too many searches are running; stop the analysis in another tab";
             bail!(Refusal(StatusCode::SERVICE_UNAVAILABLE, message.into()));
         }
-        let asked = Instant::now();
-        table.entries.insert(
-            id.into(),
-            Entry { request, serial, asked, thought, is_running: true, report: Some(report.clone()) },
-        );
+        let (asked, served, first) = (Instant::now(), Instant::now(), Some(report.clone()));
+        let entry = Entry { request, serial, asked, served, thought, is_running: true, report: first };
+        table.entries.insert(id.into(), entry);
         self.shared.has_work.notify_one();
         Ok(report)
     }
@@ -149,7 +150,7 @@ fn prepare(app: &App, request: &Request, seed: u64) -> Result<Thought> {
     Ok(Thought::new(game, network.as_ref(), simulations, Duration::from_millis(milliseconds.into()), seed))
 }
 
-/// Serves the search that has had the least time, so that a short one never waits for long ones.
+/// Gives the searches a slice each in turn, the new ones first.
 fn work(shared: &Shared) {
     // On Linux this is for the one thread. Without it everything still works.
     let _ = rustix::process::nice(NICENESS);
@@ -159,7 +160,7 @@ fn work(shared: &Shared) {
         let waiting =
             table.entries.values_mut().filter_map(|entry| Some((entry.thought.as_ref()?.spent, entry)));
         let next = waiting
-            .min_by_key(|&(spent, _)| spent)
+            .min_by_key(|(spent, entry)| (HEAD_START.min(*spent), entry.served))
             .and_then(|(_, entry)| Some((entry.serial, entry.thought.take()?)));
         let Some((serial, mut thought)) = next else {
             table = shared.has_work.wait(table).unwrap_or_else(PoisonError::into_inner);
@@ -174,6 +175,7 @@ fn work(shared: &Shared) {
         table = lock(&shared.table);
         if let Some(entry) = table.entries.values_mut().find(|entry| entry.serial == serial) {
             (entry.is_running, entry.thought, entry.report) = (thought.is_some(), thought, report.ok());
+            entry.served = Instant::now();
         }
     }
 }

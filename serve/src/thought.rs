@@ -2,11 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use moku_games::{Action, Game, Outcome};
+use moku_games::{Action, Game};
 use moku_infer::Network;
 use moku_search::{Candidate, Evaluator, Leaf, Plan, Proof, Rollouts, Search, SearchParams, Value};
 use moku_view::cell_name;
 use serde_json::{Map, json};
+
+use crate::position::winner;
 
 const MEMORY: usize = 32 << 20;
 const CANDIDATES: usize = 5;
@@ -136,9 +138,9 @@ impl Thought {
             let mut next = self.game.clone();
             next.play_unchecked(candidate.line[0]);
             let clicks = candidate.line.iter().take(if next.lifted().is_some() { 2 } else { 1 });
-            let proof = candidate.proof.map(|Proof { outcome, length }| {
-                json!({ "winner": if let Outcome::Win(seat) = outcome { Some(seat) } else { None }, "length": length })
-            });
+            let proof = candidate
+                .proof
+                .map(|proof| json!({ "winner": winner(proof.outcome), "length": proof.length }));
             json!({
                 "moves": candidate.line.iter().map(|&action| variant.name(action)).collect::<Vec<_>>(),
                 "text": self.game.format_turns(&candidate.line),

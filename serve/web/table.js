@@ -34,6 +34,8 @@ export class Table extends EventTarget {
   game = "";
   /** @type {Seat[]} */
   seats = [];
+  /** As they were chosen, so that a network returns after a game that it cannot play. @type {Seat[]} */
+  #wanted = [];
   /** From a record, by seat. @type {string[]} */
   names = [];
   isPaused = false;
@@ -65,7 +67,8 @@ export class Table extends EventTarget {
    * @param {SetUp} setUp
    * @param {[Rules, Position]} fetched
    */
-  #adopt({ game, seats = this.seats, names = [] }, [rules, position]) {
+  #adopt({ game, seats = this.#wanted, names = [] }, [rules, position]) {
+    this.#wanted = seats;
     Object.assign(this, {
       game,
       rules,
@@ -188,6 +191,9 @@ export class Table extends EventTarget {
    * @param {Seat} occupant
    */
   seat(seat, occupant) {
-    return this.#inTurn(() => void (this.seats = this.seats.with(seat, occupant)));
+    return this.#inTurn(() => {
+      this.seats = this.seats.with(seat, occupant);
+      this.#wanted = this.seats.map((own, other) => (other === seat ? own : (this.#wanted[other] ?? own)));
+    });
   }
 }

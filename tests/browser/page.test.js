@@ -58,6 +58,12 @@ check("a whole game of Gomoku against the built-in network", null, async (tab, p
   assert(line.length >= 5 && line.every((cell) => white.includes(cell)));
   const moves = (await tab.texts("#turns span")).join(" ");
   assert.equal(moku("show", "--game", "gomoku-freestyle", "--moves", moves).winner, "white");
+
+  for (const [game, player] of Object.entries({ qubic: "mcts", renju: "builtin" })) {
+    await page.click("#choose");
+    await tab.change(() => page.click(`#games [value=${game}]`));
+    assert.equal(await page.inputValue("#player-1"), player);
+  }
 });
 
 check("a Swap2 opening", { game: "gomoku:opening=swap2" }, async (tab) => {
