@@ -26,6 +26,7 @@ mod opening;
 mod parts;
 mod patterns;
 mod perft;
+pub mod picture;
 mod placement;
 mod position;
 pub mod records;

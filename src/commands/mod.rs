@@ -1,6 +1,7 @@
 //! One thin file for each command.
 
 mod analyze;
+mod balance;
 mod bench;
 mod compare;
 mod convert;
@@ -12,6 +13,7 @@ mod matches;
 mod openings;
 mod perft;
 mod play;
+mod serve;
 mod show;
 mod solve;
 mod status;
@@ -37,12 +39,16 @@ pub enum Command {
     Match(matches::Args),
     /// Play a player up a ladder of opponents, and rate it on their scale
     Ladder(ladder::Args),
+    /// Measure how fair variants or opening rules are, and write a report
+    Balance(balance::Args),
     /// Make balanced openings
     Openings(openings::Args),
     /// Play against a player in the terminal
     Play(play::Args),
     /// List a position's best moves, or mark the mistakes of a game
     Analyze(analyze::Args),
+    /// Play, analyse and watch a run in the browser
+    Serve(serve::Args),
     /// List the games, or explain one
     Games(games::Args),
     /// Show a position
@@ -72,9 +78,11 @@ impl Command {
             Self::Compare(args) => compare::run(args),
             Self::Ladder(args) => ladder::run(args),
             Self::Match(args) => matches::run(args),
+            Self::Balance(args) => balance::run(args),
             Self::Openings(args) => openings::run(args),
             Self::Play(args) => play::run(args),
             Self::Analyze(args) => analyze::run(args),
+            Self::Serve(args) => serve::run(args),
             Self::Games(args) => games::run(args),
             Self::Show(args) => show::run(args),
             Self::Perft(args) => perft::run(args),

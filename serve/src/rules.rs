@@ -1,0 +1,81 @@
+//! The games on offer, and all about one that no move changes.
+
+use anyhow::Result;
+use moku_base::require;
+use moku_games::{Protocol, Variant, catalogue, protocols};
+use moku_view::Geometry;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::App;
+use crate::cache::Cache;
+use crate::parameters::{readable_file, values};
+
+const MOST_GAME_BYTES: usize = 64 << 10;
+
+/// Variants by their text, since every request names one.
+pub struct Rulebook(Cache<Variant>);
+
+impl Rulebook {
+    pub fn new() -> Self {
+        Self(Cache::new(24))
+    }
+
+    /// Reads an id with its parameters, or the text of a variant file. It never opens a file.
+    pub fn get(&self, game: &str) -> Result<Variant> {
+        require!(game.len() <= MOST_GAME_BYTES, "the variant is larger than the page's limit of 64 KiB");
+        self.0.get_or_make(game, || Variant::from_stored(game))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Request {
+    game: String,
+}
+
+fn protocol(protocol: &Protocol) -> Value {
+    json!({ "id": protocol.id, "rules": protocol.rules })
+}
+
+pub fn list(app: &App) -> Result<Value> {
+    let of_run = || app.directory.as_ref()?.variant().ok();
+    let first = app.first_game.clone().or_else(of_run).map(|variant| {
+        // A user's own file keeps its comments for the editor.
+        Some(variant.to_stored()).filter(|id| !id.contains('\n')).unwrap_or_else(|| readable_file(&variant))
+    });
+    Ok(json!({
+        "games": catalogue().map(|entry| json!({ "id": entry.id, "rules": entry.rules })).collect::<Value>(),
+        "first": first.as_deref().unwrap_or("gomoku-freestyle"),
+        "has_directory": app.directory.is_some(),
+    }))
+}
+
+pub fn describe(app: &App, request: Request) -> Result<Value> {
+    let variant = app.rulebook.get(&request.game)?;
+    let entry = variant.entry();
+    let parameters = values(&variant).into_iter().map(|(parameter, value)| {
+        let choices: Value = match parameter.key.as_str() {
+            "opening" => protocols().iter().map(|protocol| protocol.id).collect(),
+            _ => parameter.choices.clone().into(),
+        };
+        json!({
+            "key": parameter.key,
+            "value": value,
+            "meaning": parameter.meaning,
+            "choices": choices,
+        })
+    });
+    Ok(json!({
+        "id": entry.id,
+        "name": variant.to_string(),
+        "rules": entry.rules,
+        "assumed": entry.assumed,
+        "reconstructed": variant.is_reconstructed(),
+        "opening": protocol(variant.opening()),
+        "parameters": parameters.collect::<Value>(),
+        "toml": readable_file(&variant),
+        "geometry": Geometry::of(&variant),
+        "players": app.players.able_to_play(&variant),
+    }))
+}
