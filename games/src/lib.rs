@@ -18,6 +18,7 @@ mod action;
 mod board;
 mod catalogue;
 mod diagram;
+mod ending;
 mod file;
 mod game;
 mod grid;
@@ -34,6 +35,7 @@ mod variant;
 
 pub use action::{Action, Button};
 pub use catalogue::catalogue;
+pub use ending::Ending;
 pub use file::{Entry, Parameter};
 pub use game::{Game, MAX_SEATS, Outcome};
 pub use opening::{Protocol, UpcomingChoice, protocols};

@@ -190,6 +190,39 @@ impl Rules {
         Some(winner.map(|colour| Outcome::Win(colour as u8)).or_else(by_score).unwrap_or(Outcome::Draw))
     }
 
+    /// Works out from the last position why a game ended with `outcome`, so that play need not record it.
+    pub fn cause_of(&self, state: &State, outcome: Outcome) -> crate::Ending {
+        let scene = Scene::new(self, state);
+        // Some goals count for whoever completes them, so they are shown the last turn's mover.
+        let last_turn = scene.handed_to((scene.mover() + self.colours() - 1) % self.colours());
+        let win_of =
+            |colour| self.goals.iter().find_map(|goal| goal.describe_win(scene.with(&last_turn), colour));
+        let occurrences = state.history.iter().filter(|&key| Some(key) == state.history.last()).count();
+        let settles =
+            |goal: &&super::goals::Goal| goal.part.between_turns(self, &mut state.sketch()).is_some();
+        let made = match outcome {
+            Outcome::Win(colour) => win_of(colour.into()),
+            Outcome::Draw => None,
+        };
+        if let Some(made) = made {
+            crate::Ending::Goal(made)
+        } else if occurrences >= 3 {
+            crate::Ending::Repetition
+        } else if state.history.len() > self.ending.most_turns {
+            crate::Ending::TurnLimit
+        } else if self.ending.both != Both::Continue && (0..self.colours()).filter_map(win_of).count() > 1 {
+            crate::Ending::BothGoals
+        } else if !scene.scores().is_empty() {
+            crate::Ending::Points
+        } else if let Some(goal) = self.goals.iter().find(settles) {
+            crate::Ending::Goal(goal.kind.into())
+        } else if self.board().cells.iter().any(|&cell| scene.is_empty(cell)) {
+            crate::Ending::NoMove
+        } else {
+            crate::Ending::FullBoard
+        }
+    }
+
     fn repetition(&self, state: &mut State) -> Option<Outcome> {
         if !self.shared.can_cycle {
             return None;

@@ -2,6 +2,7 @@
 //! [`script`] describes their language.
 
 mod catalogue;
+mod endings;
 mod endless;
 mod script;
 

@@ -80,6 +80,7 @@ enum Survive {
 
 pub(super) struct Goal {
     pub part: Box<dyn GoalPart>,
+    pub kind: &'static str,
     colour: Option<usize>,
     /// Whether reaching it loses.
     is_misere: bool,
@@ -124,8 +125,11 @@ fn for_windows(board: &Board, changed: &[Cell], length: usize, mut visit: impl F
 
 impl Goal {
     pub fn read(table: &Table, builder: &mut Builder) -> Result<Self> {
+        let kinds: Vec<_> = ALL.iter().map(|&(kind, read)| (kind, (kind, read))).collect();
+        let (kind, read) = table.need("kind")?.choice("kind", &kinds)?;
         let goal = Self {
-            part: table.need("kind")?.choice("kind", ALL)?(table, builder)?,
+            part: read(table, builder)?,
+            kind,
             colour: table.get("for").map(|node| builder.colour(node, "for")).transpose()?,
             is_misere: table.flag("misere")?,
             survive: table.choice(
@@ -184,6 +188,34 @@ impl Goal {
             }
         });
         colours
+    }
+
+    /// In a finished game, what `winner` owes to this goal, in words.
+    pub fn describe_win(&self, scene: Scene, winner: usize) -> Option<String> {
+        let (board, maker) = (scene.board(), if self.is_misere { 1 - winner } else { winner });
+        // The marks of displaced pieces are gone once the turn is over.
+        let mut counts =
+            self.needs_displaced || self.reached(scene, &board.cells, |_, _| true) & 1 << maker != 0;
+        counts &= self.is_for(maker);
+        let mut made = None;
+        self.part.find(scene, &board.cells, &mut |colour, cells| {
+            if counts && colour == maker {
+                made.get_or_insert_with(|| cells.to_vec());
+            }
+        });
+        let direction = match made?[..] {
+            [first, second, ..] if self.kind == "line" && board.is_plain() => {
+                match usize::from(first.abs_diff(second)) {
+                    stride if stride == board.width => "vertical ",
+                    _ if usize::from(first) / board.width == usize::from(second) / board.width => {
+                        "horizontal "
+                    }
+                    _ => "diagonal ",
+                }
+            }
+            _ => "",
+        };
+        Some(format!("{}{direction}{}", if self.is_misere { "the loser's " } else { "" }, self.kind))
     }
 
     pub fn verdict(&self, scene: Scene, changed: &[Cell], is_turn_end: bool) -> Verdict {
