@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use moku_base::Progress;
@@ -35,7 +35,7 @@ pub fn make_book(
         let spawn = |thread: usize| {
             let (sender, attempts) = mpsc::sync_channel(LEAD);
             let spec = BookSpec { seed: Fingerprint::of([spec.seed, thread as u64]), ..spec };
-            scope.spawn(move || supply(variant, judge, spec, is_done, &sender));
+            scope.spawn(move || supply(variant, judge, spec, is_done).try_for_each(|one| sender.send(one)));
             attempts
         };
         let suppliers: Vec<_> = (0..threads.max(1)).map(spawn).collect();
@@ -66,17 +66,26 @@ pub fn make_book(
     })
 }
 
-fn supply(
+/// One opening that `judge` finds balanced, on this thread. `None` if none turns up, or if `stop` is set.
+pub fn draw_opening(
+    variant: &Variant,
+    judge: &Searcher,
+    seed: u64,
+    stop: &AtomicBool,
+) -> Option<Vec<Action>> {
+    let attempts = supply(variant, judge, BookSpec { seed, ..BookSpec::default() }, stop).take(PATIENCE);
+    attempts.take_while(|_| !stop.load(Relaxed)).flatten().map(|(actions, _)| actions).next()
+}
+
+fn supply<'a>(
     variant: &Variant,
     judge: &Searcher,
     spec: BookSpec,
-    stop: &AtomicBool,
-    to: &SyncSender<Option<Opening>>,
-) {
+    stop: &'a AtomicBool,
+) -> impl Iterator<Item = Option<Opening>> + use<'a> {
     let budget = match judge.budget.unwrap_or(Budget::Simulations(judge.default_simulations())) {
         Budget::Simulations(simulations) => (Some(simulations), None),
         Budget::Time(time) => (None, Some(time)),
     };
-    let judge = (judge.evaluator(spec.seed), judge.params);
-    let _ = balanced_book(variant, spec, judge, budget, stop).try_for_each(|attempt| to.send(attempt));
+    balanced_book(variant, spec, (judge.evaluator(spec.seed), judge.params), budget, stop)
 }

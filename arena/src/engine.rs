@@ -45,11 +45,25 @@ impl Engine {
             "the Gomocup protocol cannot express {variant}, and `{command}` does not play it through Moku's extension. \
              Other engines play gomoku-freestyle, gomoku, renju and caro, with opening=swap2 or from --openings"
         );
-        let mut engine = Self { program, rule, budget, settings: Vec::new(), first: Mutex::new(Some(first)) };
-        if let Some(Budget::Simulations(nodes)) = budget {
-            engine.set("max_node", &nodes.to_string())?;
-        }
-        Ok(engine)
+        Ok(Self::with_budget(program, rule, budget, Some(first)))
+    }
+
+    fn with_budget(
+        program: Program,
+        rule: Option<u32>,
+        budget: Option<Budget>,
+        first: Option<Process>,
+    ) -> Self {
+        let settings = match budget {
+            Some(Budget::Simulations(nodes)) => vec![("max_node".into(), nodes.to_string())],
+            _ => Vec::new(),
+        };
+        Self { program, rule, budget, settings, first: Mutex::new(first) }
+    }
+
+    /// The same engine with another budget, and no settings.
+    pub fn at(&self, budget: Option<Budget>) -> Self {
+        Self::with_budget(self.program.clone(), self.rule, budget, None)
     }
 
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 
 /// 64-bit FNV-1a.
-pub(crate) struct Fingerprint(u64);
+pub struct Fingerprint(u64);
 
 impl Default for Fingerprint {
     fn default() -> Self {
@@ -23,6 +23,7 @@ impl Hasher for Fingerprint {
 }
 
 impl Fingerprint {
+    /// The hash of some numbers.
     pub fn of(numbers: impl IntoIterator<Item = u64>) -> u64 {
         let mut fingerprint = Self::default();
         numbers.into_iter().for_each(|number| fingerprint.write(&number.to_le_bytes()));

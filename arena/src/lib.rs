@@ -23,9 +23,10 @@ mod sprt;
 mod standings;
 mod tournament;
 
-pub use book::make_book;
+pub use book::{draw_opening, make_book};
 pub use clock::TimeControl;
 pub use duel::{Duellist, duel};
+pub use fingerprint::Fingerprint;
 pub use journal::Journal;
 pub use pairs::Pairs;
 pub use player::{Player, Seated};

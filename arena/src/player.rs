@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use moku_base::{input_error, unknown};
 use moku_games::{Action, Game, Variant};
+use moku_search::Search;
 
 use crate::clock::Clock;
 use crate::dialogue::Dialogue;
@@ -52,6 +53,21 @@ impl Player {
         }
         self.name += &format!(" {key}={value}");
         Ok(())
+    }
+
+    /// The same player with another budget. It shares the network; an engine loses its settings.
+    pub fn at(&self, budget: Option<Budget>) -> Self {
+        let source = match &self.source {
+            Source::Random => Source::Random,
+            Source::Searcher(searcher) => Source::Searcher(searcher.at(budget)),
+            Source::Engine(engine) => Source::Engine(engine.at(budget)),
+        };
+        Self { name: self.name.clone(), source, opens_at_random: self.opens_at_random }
+    }
+
+    /// Whether it is `random`.
+    pub fn is_random(&self) -> bool {
+        matches!(self.source, Source::Random)
     }
 
     /// Its specification, followed by its settings.
@@ -116,6 +132,11 @@ impl Seated<'_> {
     /// reply under Swap2. The error says why it forfeits.
     pub fn reply(&mut self, game: &Game, history: &[Action]) -> Result<Vec<Action>> {
         self.act(game, history).map_err(|fault| anyhow::Error::msg(fault.reason))
+    }
+
+    /// What its last reply found, unless it is an engine or moves at random.
+    pub fn search(&self) -> Option<&Search> {
+        if let Mind::Thinker(thinker) = &self.mind { Some(thinker.search()) } else { None }
     }
 
     pub(crate) fn act(&mut self, game: &Game, history: &[Action]) -> Result<Vec<Action>, Fault> {

@@ -24,7 +24,7 @@ const LEAST_LINE_COST: usize = 128;
 const POLL: Duration = Duration::from_millis(50);
 
 /// A program with its arguments and its working directory.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Program {
     path: PathBuf,
     arguments: Vec<PathBuf>,

@@ -53,6 +53,15 @@ impl Searcher {
         Ok(Self { network, params: SearchParams::default(), fingerprint: fingerprint.finish(), ..rollouts })
     }
 
+    pub(crate) fn at(&self, budget: Option<Budget>) -> Self {
+        Self { budget, ..self.clone() }
+    }
+
+    /// A hash of its network's weights, if it has one.
+    pub fn fingerprint(&self) -> Option<u64> {
+        self.network.as_ref().map(|_| self.fingerprint)
+    }
+
     /// The simulations for an action when neither a budget nor a clock is given.
     pub(crate) fn default_simulations(&self) -> u32 {
         if self.network.is_some() { 800 } else { 10_000 }

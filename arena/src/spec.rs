@@ -133,6 +133,11 @@ impl PlayerSpec {
         Self { kind: if is_shipped { Kind::Builtin } else { Kind::Rollouts }, budget: None }
     }
 
+    /// A run directory or a weight file, whatever its name.
+    pub fn of_path(path: &Path) -> Self {
+        Self { kind: Kind::Path(path.into()), budget: None }
+    }
+
     /// The same player, with `budget` unless it has one.
     pub fn or_budget(self, budget: Budget) -> Self {
         Self { budget: self.budget.or(Some(budget)), ..self }
