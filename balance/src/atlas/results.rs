@@ -1,0 +1,204 @@
+//! `results.jsonl`: the little that the atlas keeps of each study.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use moku_base::{input_error, read_text, write_atomically};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::facts::Facts;
+use crate::figures::sample;
+use crate::finding::Finding;
+use crate::folder::{FORMAT, check_format};
+use crate::interval::{Estimate, Sample};
+use crate::verdict::{Doubt, unfairness};
+
+const FILE: &str = "results.jsonl";
+/// The value of a position that the solver tried in vain.
+pub const UNKNOWN: &str = "unknown";
+/// An opening lies near the edge if its stones have fewer cells than this between them and it, on average.
+const NEAR_EDGE: f64 = 3.0;
+
+/// What claims can be about. All but one are at the highest budget.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Figure {
+    FirstSeat,
+    FirstSeatAtLeastBudget,
+    FirstColour,
+    Lead,
+    Draws,
+    Turns,
+    Skill,
+    EarlyThreats,
+    EdgeTurns,
+    EdgeForced,
+}
+
+impl Figure {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FirstSeat => "first seat's score",
+            Self::FirstSeatAtLeastBudget => "first seat's score at the lowest budget",
+            Self::FirstColour => "first colour's score",
+            Self::Lead => "best seat's lead over a fair share",
+            Self::Draws => "draws",
+            Self::Turns => "turns",
+            Self::Skill => "score against the budget before",
+            Self::EarlyThreats => "first colour's share of the early threats",
+            Self::EdgeTurns => "turns after openings near the edge, less those after the others",
+            Self::EdgeForced => "forced moves after openings near the edge, less those after the others",
+        }
+    }
+
+    pub fn is_share(self) -> bool {
+        !matches!(self, Self::Turns | Self::EdgeTurns)
+    }
+
+    fn of(self, found: &Finding) -> Option<Estimate> {
+        let (top, games) = (&found.top, &found.played);
+        let by_edge = |value: fn(&Facts) -> f64, estimate: fn(&Sample) -> Estimate| {
+            let part = |is_near: bool| {
+                let belongs =
+                    |game: &Facts| Some((game.opening.as_ref()?.edge_distance < NEAR_EDGE) == is_near);
+                let part = sample(games, |game| belongs(game)?.then(|| value(game)))?;
+                // Fewer games give no usable variance.
+                (part.effective_count >= 10.0).then(|| estimate(&part))
+            };
+            Some(part(true)?.minus(part(false)?))
+        };
+        match self {
+            Self::FirstSeat => Some(top.first_seat.estimate()),
+            Self::FirstSeatAtLeastBudget => Some(found.budgets[0].first_seat.estimate()),
+            Self::FirstColour => Some(top.colours[0].estimate()),
+            Self::Lead => Some(top.lead()),
+            Self::Draws => Some(top.draws()),
+            Self::Turns => Some(top.turns),
+            Self::Skill => top.skill.as_ref().map(|odds| odds.estimate()),
+            Self::EarlyThreats => sample(games, |game| game.early_threats).map(|all| all.share()),
+            Self::EdgeTurns => by_edge(|game| game.turns.into(), Sample::count),
+            Self::EdgeForced => by_edge(|game| game.forced_share, Sample::share),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Row {
+    pub game: String,
+    /// `builtin`, or the number of networks and their training steps.
+    pub player: String,
+    /// Whether the networks are of the pattern family.
+    pub pattern: bool,
+    pub budgets: Vec<String>,
+    pub games: usize,
+    pub verdict: String,
+    pub warnings: Vec<Doubt>,
+    pub exact: Option<String>,
+    /// The mean and the ends of its interval.
+    pub figures: BTreeMap<Figure, [f64; 3]>,
+}
+
+impl Row {
+    pub fn of(found: &Finding, is_builtin: bool) -> Self {
+        use Figure::*;
+        let all = [
+            FirstSeat,
+            FirstSeatAtLeastBudget,
+            FirstColour,
+            Lead,
+            Draws,
+            Turns,
+            Skill,
+            EarlyThreats,
+            EdgeTurns,
+            EdgeForced,
+        ];
+        let keep = |figure: Figure| {
+            let Estimate { mean, interval: [low, high] } = figure.of(found)?;
+            Some((figure, [mean, low, high].map(|value| (1e3 * value).round() / 1e3)))
+        };
+        let steps = found.networks.iter().map(|&(_, steps)| steps).join(" and ");
+        Self {
+            game: found.game.clone(),
+            player: match &steps[..] {
+                _ if is_builtin => "builtin".into(),
+                "" => "mcts".into(),
+                _ => format!("{steps} steps"),
+            },
+            pattern: found.networks.iter().all(|&(family, _)| family == moku_infer::Family::Pattern),
+            budgets: found.budgets.iter().filter_map(|level| level.budget.clone()).collect(),
+            games: found.top.games,
+            verdict: found.verdict.headline(),
+            warnings: found.warnings.iter().map(|warning| warning.kind).collect(),
+            exact: found.exact.clone(),
+            figures: all.into_iter().filter_map(keep).collect(),
+        }
+    }
+
+    pub fn figure(&self, figure: Figure) -> Option<Estimate> {
+        self.figures.get(&figure).map(|&[mean, low, high]| Estimate { mean, interval: [low, high] })
+    }
+
+    pub fn is_weak(&self) -> bool {
+        self.warnings.contains(&Doubt::WeakPlayer)
+    }
+
+    pub fn unfairness(&self) -> Option<f64> {
+        Some(unfairness(self.figure(Figure::Lead)?.mean, self.figure(Figure::Draws)?.mean, self.is_weak()))
+    }
+
+    pub fn budget(&self) -> &str {
+        self.budgets.last().map_or("", String::as_str)
+    }
+}
+
+#[derive(Deserialize)]
+struct Solution {
+    position: String,
+    value: String,
+}
+
+#[derive(Default)]
+pub struct Results {
+    /// By game.
+    pub rows: BTreeMap<String, Row>,
+    /// By position: a seat, `draw` or [`UNKNOWN`].
+    pub solutions: BTreeMap<String, String>,
+}
+
+impl Results {
+    pub fn load(directory: &Path) -> Result<Self> {
+        let (path, mut results) = (directory.join(FILE), Self::default());
+        let text = if path.exists() { read_text(&path, 64 << 20)? } else { String::new() };
+        for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+            let mut read = || {
+                let damaged = |error| input_error!("{error}; remove the line");
+                let line: Value = serde_json::from_str(line).map_err(damaged)?;
+                if number == 1 {
+                    check_format(&line["format"])?;
+                } else if line.get("position").is_some() {
+                    let Solution { position, value } = serde_json::from_value(line).map_err(damaged)?;
+                    results.solutions.insert(position, value);
+                } else {
+                    let row: Row = serde_json::from_value(line).map_err(damaged)?;
+                    results.rows.insert(row.game.clone(), row);
+                }
+                anyhow::Ok(())
+            };
+            read().with_context(|| format!("cannot use line {number} of {}", path.display()))?;
+        }
+        Ok(results)
+    }
+
+    pub fn save(&self, directory: &Path) -> Result<()> {
+        let rows = self.rows.values().map(|row| json!(row));
+        let solutions =
+            self.solutions.iter().map(|(position, value)| json!({ "position": position, "value": value }));
+        let text =
+            std::iter::once(json!({ "format": FORMAT })).chain(rows).chain(solutions).join("\n") + "\n";
+        write_atomically(&directory.join(FILE), text.as_bytes())
+    }
+}

@@ -1,0 +1,219 @@
+//! What one game tells, found by replaying it.
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+use moku_arena::Fingerprint;
+use moku_games::{Action, Ending, Game, Outcome, Variant};
+
+use crate::interval::Observation;
+use crate::play::Trace;
+
+/// A seat leads once its score is this many points above an even share.
+const LEAD: u8 = 10;
+/// Without a protocol, an opening is this many turns.
+const OPENING_TURNS: u32 = 3;
+/// Threats count as early in this many turns.
+const EARLY_TURNS: u32 = 20;
+
+/// A decision about colours, in a protocol or an auction.
+pub struct Choice {
+    pub seat: usize,
+    pub action: Action,
+    /// The stones on the board by then.
+    pub stones: usize,
+}
+
+/// The position at the end of the protocol, or after the first turns.
+pub struct Opening {
+    /// Its actions are the game's first so many.
+    pub length: usize,
+    /// Equal for its rotations and reflections.
+    pub key: u64,
+    /// The first colour's score there, by the next search.
+    pub assessment: Option<f64>,
+    /// The mean number of cells between a piece and the edge.
+    pub edge_distance: f64,
+}
+
+pub struct Facts {
+    pub actions: Vec<Action>,
+    pub winner: Option<usize>,
+    /// The seat that held each colour at the end.
+    pub holders: Vec<usize>,
+    /// How it was won, or why it was drawn.
+    pub ending: String,
+    pub turns: u32,
+    /// Equal for games that are the same up to symmetry.
+    pub key: u64,
+    /// For intervals: the same key for its beginning, up to the last varied move, and for all of it.
+    pub cluster: (u64, u64),
+    pub opening: Option<Opening>,
+    pub choices: Vec<Choice>,
+    /// The place of the first action that chose a cell.
+    pub first_move: Option<usize>,
+    pub forced_share: f64,
+    /// The first colour's share of the early moves that forced a reply, if there were any.
+    pub early_threats: Option<f64>,
+    /// Absent if the players gave no scores.
+    pub lead_changes: Option<u32>,
+    /// In a game that was won: whether the loser's last search saw no danger.
+    pub was_unforeseen: Option<bool>,
+}
+
+/// The symmetries that leave the start as it is.
+pub fn symmetries(variant: &Variant) -> Vec<usize> {
+    let start = Game::new(variant).hash();
+    (0..variant.symmetry_count())
+        .filter(|&symmetry| Game::turned(variant, symmetry).hash() == start)
+        .collect()
+}
+
+impl Facts {
+    /// Fails unless the trace is a whole legal game.
+    pub fn of(variant: &Variant, symmetries: &[usize], trace: Trace) -> Result<Self> {
+        let Trace { actions, scores, forced, varied } = trace;
+        let seats = variant.seats();
+        ensure!(
+            scores.len() == actions.len() && scores.iter().all(|all| all.is_empty() || all.len() == seats)
+        );
+        let mut game = Game::new(variant);
+        let (mut opening, mut choices, mut first_move, mut threats) = (None, Vec::new(), None, Vec::new());
+        let (mut movers, mut was_barred, has_protocol) = (Vec::new(), false, game.in_opening());
+        for (index, &action) in actions.iter().enumerate() {
+            let opening_is_over =
+                if has_protocol { !game.in_opening() } else { game.plies() >= OPENING_TURNS };
+            if opening_is_over && opening.is_none() {
+                let seen = scores[index..].iter().find(|all| !all.is_empty());
+                opening = Some(Opening::of(&game, index, seen.map(|all| all[game.seat_of(0)])));
+            }
+            let is_cell = variant.coordinates(action).is_some();
+            if first_move.is_none() && is_cell && game.legal().len() > 1 {
+                first_move = Some(index);
+            }
+            if action.button().is_some() || !is_cell && variant.name(action) == "take" {
+                choices.push(Choice { seat: game.seat(), action, stones: game.stone_count() });
+            }
+            let is_reply = forced.contains(&index) && scores[index].is_empty();
+            if is_reply && game.plies() < EARLY_TURNS && !game.in_opening() && !game.is_mid_turn() {
+                threats.push(f64::from(game.colour() == 1));
+            }
+            if index + 2 == actions.len() {
+                was_barred = game.forbidden().contains(&actions[index + 1]);
+            }
+            movers.push(game.seat());
+            game.try_play(action)?;
+        }
+        let ending = game.ending().context("the game is not over")?;
+        let winner =
+            if let Some(Outcome::Win(seat)) = game.outcome() { Some(usize::from(seat)) } else { None };
+        let key_of = |actions: &[Action]| {
+            let image = |&symmetry: &usize| {
+                Fingerprint::of(actions.iter().map(|&action| variant.transform(action, symmetry).0.into()))
+            };
+            symmetries.iter().map(image).min().unwrap_or_default()
+        };
+        let (key, par) = (key_of(&actions), (100 / seats) as u8);
+        let varied_length =
+            varied.max(opening.as_ref().map_or(usize::MAX, |opening| opening.length)).min(actions.len());
+        let is_by_foul = was_barred && matches!(ending, Ending::Goal(_));
+        let after_opening =
+            &scores[opening.as_ref().filter(|_| has_protocol).map_or(0, |opening| opening.length)..];
+        let leaders = after_opening
+            .iter()
+            .filter_map(|all| all.iter().position_max().filter(|&top| all[top] >= par + LEAD));
+        let last_of_loser =
+            movers.iter().zip(&scores).rfind(|&(&seat, _)| winner.is_some_and(|winner| winner != seat));
+        let has_scores = scores.iter().any(|all| !all.is_empty());
+        Ok(Self {
+            holders: (0..seats).map(|colour| game.seat_of(colour)).collect(),
+            ending: if is_by_foul { "line through a forbidden point".into() } else { ending.to_string() },
+            turns: game.plies(),
+            cluster: (key_of(&actions[..varied_length]), key),
+            forced_share: (forced.len() as f64 / actions.len() as f64).min(1.0),
+            early_threats: (!threats.is_empty()).then(|| threats.iter().sum::<f64>() / threats.len() as f64),
+            lead_changes: has_scores.then(|| leaders.chain(winner).dedup().count().saturating_sub(1) as u32),
+            was_unforeseen: last_of_loser
+                .filter(|_| has_scores)
+                .map(|(&seat, all)| all.get(seat).is_some_and(|&score| score > par / 2)),
+            actions,
+            winner,
+            key,
+            opening,
+            choices,
+            first_move,
+        })
+    }
+
+    /// A draw is shared among all seats.
+    pub fn score(&self, seat: usize) -> f64 {
+        self.winner.map_or(1.0 / self.holders.len() as f64, |winner| f64::from(winner == seat))
+    }
+
+    pub fn observe(&self, value: f64) -> Observation {
+        Observation { value, opening: self.cluster.0, game: self.cluster.1 }
+    }
+}
+
+impl Opening {
+    fn of(game: &Game, length: usize, percent: Option<u8>) -> Self {
+        let variant = game.variant();
+        let pieces = variant.cells().filter(|&cell| game.colour_at(cell).is_some());
+        let to_edge =
+            |(x, y): (usize, usize)| x.min(y).min(variant.width() - 1 - x).min(variant.height() - 1 - y);
+        let distances: Vec<_> = pieces.filter_map(|cell| variant.coordinates(cell)).map(to_edge).collect();
+        Self {
+            length,
+            key: game.symmetric_hash(),
+            assessment: percent.map(|percent| f64::from(percent) / 100.0),
+            edge_distance: distances.iter().sum::<usize>() as f64 / distances.len().max(1) as f64,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn facts(game: &str, moves: &str, first_seat: &[u8]) -> Facts {
+        let variant: Variant = game.parse().unwrap();
+        let actions = variant.parse_moves(moves).unwrap();
+        let mut scores: Vec<_> = first_seat.iter().map(|&score| vec![score, 100 - score]).collect();
+        scores.resize(actions.len(), Vec::new());
+        Facts::of(&variant, &symmetries(&variant), Trace { actions, scores, forced: vec![3], varied: 0 })
+            .unwrap()
+    }
+
+    #[test]
+    fn mirror_images_are_one_game() {
+        let key = |moves| facts("tic-tac-toe", moves, &[]).key;
+        assert_eq!(key("a1 a2 b1 b2 c1"), key("c3 b3 c2 b2 c1"));
+        assert_ne!(key("a1 a2 b1 b2 c1"), key("b1 a2 a1 b2 c1"));
+    }
+
+    #[test]
+    fn after_a_swap_the_opener_is_not_black() {
+        let game = facts("tic-tac-toe:opening=pie", "a3 take-black a1 b2 b1 c1", &[50, 50, 30]);
+        assert_eq!((game.winner, &game.holders[..], game.score(0)), (Some(1), &[1, 0][..], 0.0));
+        assert_eq!((game.choices.len(), game.choices[0].seat, game.choices[0].stones), (1, 1, 1));
+        let opening = game.opening.unwrap();
+        assert_eq!((opening.length, opening.assessment), (2, Some(0.7)));
+    }
+
+    #[test]
+    fn the_lead_changes_only_when_it_is_clear() {
+        let game = |scores| facts("tic-tac-toe", "a1 a2 b1 b2 c1", scores);
+        let read = |game: Facts| (game.lead_changes, game.was_unforeseen, game.forced_share);
+        assert_eq!(read(game(&[55, 45, 55, 100, 100])), (Some(0), Some(false), 0.2));
+        assert_eq!(read(game(&[70, 55, 45, 30, 100])), (Some(2), Some(true), 0.2));
+        assert_eq!(read(game(&[])), (None, None, 0.2));
+    }
+
+    #[test]
+    fn a_five_that_black_may_not_block_is_told_apart() {
+        // h8 would give Black two threes, and is the one cell that White's four lacks.
+        let moves = "f8 i9 g8 j10 h6 k11 h7 l12 ";
+        let blocked = facts("renju", &format!("{moves} m13 a1 a15 h8"), &[]);
+        assert_eq!(blocked.ending, "line through a forbidden point");
+        assert_eq!(facts("renju", &format!("{moves} a1 m13"), &[]).ending, "diagonal line");
+    }
+}

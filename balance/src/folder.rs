@@ -1,0 +1,101 @@
+//! A study's directory, and the settings that must stay the same while it is continued.
+
+use std::fs::{File, TryLockError};
+use std::hash::Hasher;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use moku_arena::Fingerprint;
+use moku_base::{input_error, read_text, require, write_atomically};
+use moku_games::Variant;
+use serde_json::{Value, json};
+
+use crate::Plan;
+
+/// The version of all that a study or the atlas stores.
+pub const FORMAT: u32 = 1;
+const MOST_NAME_LENGTH: usize = 48;
+
+/// It is locked while this lives.
+pub struct Folder {
+    pub path: PathBuf,
+    pub seed: u64,
+    _lock: File,
+}
+
+pub fn check_format(format: &Value) -> Result<()> {
+    require!(*format == FORMAT, "its format is version {format}, and this Moku reads {FORMAT}");
+    Ok(())
+}
+
+pub fn hash_of(text: &str) -> u64 {
+    let mut fingerprint = Fingerprint::default();
+    fingerprint.write(text.as_bytes());
+    fingerprint.finish()
+}
+
+/// A safe name for a variant's files, which changes with its rules.
+pub fn file_stem(variant: &Variant) -> String {
+    let safe = |letter: char| if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '-' };
+    let name: String = variant.to_string().chars().map(safe).take(MOST_NAME_LENGTH).collect();
+    format!("{name}-{:08x}", hash_of(&variant.to_stored()) >> 32).trim_start_matches('-').into()
+}
+
+impl Folder {
+    /// Starts a study in `plan.out`, or continues the one there.
+    pub fn open(plan: &Plan) -> Result<Self> {
+        let (path, shown) = (plan.out.join("study.json"), plan.out.display());
+        let foreign = ["index.html", "results.json", "results.csv"]
+            .into_iter()
+            .find(|name| plan.out.join(name).exists());
+        if let Some(name) = foreign.filter(|_| !path.exists()) {
+            return Err(input_error!(
+                "{shown} is not a study, and its {name} would be replaced; give another --out"
+            ));
+        }
+        let lock = std::fs::create_dir_all(&plan.out)
+            .and_then(|()| File::options().create(true).append(true).open(plan.out.join(".lock")))
+            .map_err(|error| input_error!("cannot write in {shown}: {error}; give another --out"))?;
+        require!(
+            !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)),
+            "another study is working in {shown}; wait for it, or give another --out"
+        );
+        let read = || {
+            let stored: Value =
+                serde_json::from_str(&read_text(&path, 1 << 20)?).map_err(|error| input_error!("{error}"))?;
+            check_format(&stored["format"]).map(|()| stored)
+        };
+        let stored = path.exists().then(read).transpose();
+        let stored = stored.with_context(|| format!("cannot use {}; give another --out", path.display()))?;
+        let seed = plan
+            .seed
+            .or_else(|| stored.as_ref()?["seed"].as_u64())
+            .unwrap_or_else(|| fastrand::u32(..).into());
+        let player = plan.player.clone().map(|mut player| {
+            player.budget = None;
+            player.to_string()
+        });
+        let settings = [
+            ("format", json!(FORMAT)),
+            ("seed", json!(seed)),
+            ("player", json!(player)),
+            ("seeds", json!(player.is_none().then(|| plan.seed_count()))),
+            ("train-for", json!(plan.train_for.map(|time| humantime::format_duration(time).to_string()))),
+        ];
+        if let Some(stored) = stored {
+            let show = |value: &Value| if value.is_null() { "not given".into() } else { value.to_string() };
+            for (key, value) in settings {
+                require!(
+                    stored[key] == value,
+                    "{shown} holds a study with other settings: --{key} was {}, and is now {}; repeat the earlier \
+                     command, or give another --out",
+                    show(&stored[key]),
+                    show(&value)
+                );
+            }
+        } else {
+            write_atomically(&path, format!("{:#}\n", Value::from_iter(settings)).as_bytes())?;
+        }
+        Ok(Self { path: plan.out.clone(), seed, _lock: lock })
+    }
+}

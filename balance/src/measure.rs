@@ -1,0 +1,189 @@
+//! Which games a variant needs, and playing them on several threads.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::time::Instant;
+
+use anyhow::Result;
+use itertools::Itertools;
+use moku_arena::{Budget, Fingerprint, Player};
+use moku_base::Progress;
+use moku_games::Variant;
+
+use crate::Plan;
+use crate::facts::Facts;
+use crate::folder::hash_of;
+use crate::interval::Sample;
+use crate::journal::{Journal, RANDOM};
+use crate::play::play;
+
+const MOST_SKILL_GAMES: usize = 200;
+const GAMES_AGAINST_RANDOM: usize = 24;
+/// The fewest games to add when an interval is still too wide.
+const LEAST_INCREASE: usize = 40;
+
+/// The games of one variant.
+pub struct Measured {
+    /// For each budget, the games of the player against itself. Game `n` is by network `n % networks`.
+    pub even: Vec<Vec<Facts>>,
+    /// For each budget but the first, its games against the one before. In game `n` it has seat `n % seats`.
+    pub odds: Vec<Vec<Facts>>,
+    /// Likewise for the highest budget against random moves.
+    pub against_random: Vec<Facts>,
+    /// Whether all the games that the plan asks for were played.
+    pub is_complete: bool,
+}
+
+/// Games between the same two sides.
+struct Series {
+    name: String,
+    /// For each network.
+    players: Vec<Player>,
+    /// For each network, the player of all seats but one. Empty if that is the same player.
+    opponents: Vec<Player>,
+    target: usize,
+}
+
+pub struct Measurement<'a> {
+    pub plan: &'a Plan<'a>,
+    pub variant: &'a Variant,
+    /// One for each network.
+    pub players: &'a [Player],
+    pub budgets: &'a [Option<Budget>],
+    pub seed: u64,
+    /// No game begins after this, but the first of each series.
+    pub deadline: Option<Instant>,
+}
+
+impl Measurement<'_> {
+    /// Plays what the journal lacks. If it is stopped, it returns what there is.
+    pub fn run(&self, mut journal: Journal) -> Result<Measured> {
+        let (mut series, most) = (self.series()?, self.plan.game_limits().1);
+        let is_complete = loop {
+            self.play_missing(&series, &mut journal)?;
+            if series.iter().any(|series| series.unbroken(&journal).count() < series.target) {
+                break false;
+            }
+            let targets: Vec<_> =
+                series.iter().map(|series| self.next_target(series, &journal).min(most)).collect();
+            if series.iter().zip(&targets).all(|(series, &target)| target <= series.target) {
+                break true;
+            }
+            series
+                .iter_mut()
+                .zip(targets)
+                .for_each(|(series, target)| series.target = target.max(series.target));
+        };
+        let mut games = series.iter().map(|series| {
+            let count = series.unbroken(&journal).count();
+            journal.games.remove(&series.name).unwrap_or_default().into_values().take(count).collect()
+        });
+        let levels = self.budgets.len();
+        Ok(Measured {
+            even: games.by_ref().take(levels).collect(),
+            odds: games.by_ref().take(levels - 1).collect(),
+            against_random: games.next().unwrap_or_default(),
+            is_complete,
+        })
+    }
+
+    /// In the order of the fields of [`Measured`].
+    fn series(&self) -> Result<Vec<Series>> {
+        let at = |budget: Option<Budget>| self.players.iter().map(|player| player.at(budget)).collect();
+        let name = |budget: Option<Budget>| budget.map_or(RANDOM.into(), |budget| budget.to_string());
+        let (games, seats) = (self.plan.game_limits().0, self.variant.seats());
+        let even = |&budget| Series {
+            name: name(budget),
+            players: at(budget),
+            opponents: Vec::new(),
+            target: games,
+        };
+        let odds = |budget, lower, opponents, games: usize| Series {
+            name: format!("{} against {}", name(budget), name(lower)),
+            players: at(budget),
+            opponents,
+            target: games.next_multiple_of(seats),
+        };
+        let mut series: Vec<_> = self.budgets.iter().map(even).collect();
+        for (&lower, &budget) in self.budgets.iter().tuple_windows() {
+            series.push(odds(budget, lower, at(lower), games.div_ceil(2).min(MOST_SKILL_GAMES)));
+        }
+        if let Some(&top @ Some(_)) = self.budgets.last() {
+            let random = Player::new(&"random".parse()?, self.variant)?;
+            series.push(odds(top, None, vec![random], games.min(GAMES_AGAINST_RANDOM)));
+        }
+        Ok(series)
+    }
+
+    /// It depends on the games up to the present target alone, so a study that was stopped ends as any other.
+    fn next_target(&self, series: &Series, journal: &Journal) -> usize {
+        let Some(within) = self.plan.within.filter(|_| series.opponents.is_empty()) else { return 0 };
+        let half_width = |seat| {
+            let scores = series.unbroken(journal).map(|game| game.observe(game.score(seat)));
+            Sample::of(scores).map_or(1.0, |scores| scores.share().half_width())
+        };
+        let widest = (0..self.variant.seats()).map(half_width).fold(0.0, f64::max);
+        let needed = (series.target as f64 * (widest / within).powi(2).min(2.0)) as usize;
+        if widest <= within { 0 } else { needed.max(series.target + LEAST_INCREASE) }
+    }
+
+    fn play_missing(&self, all: &[Series], journal: &mut Journal) -> Result<()> {
+        let is_missing = |&(series, number): &(&Series, usize)| {
+            journal.games.get(&series.name).is_none_or(|games| !games.contains_key(&number))
+        };
+        // All series advance together, so a study that is cut short has some of each.
+        let share = |&(series, number): &(&Series, usize)| number as f64 / series.target as f64;
+        let jobs = all.iter().flat_map(|series| (0..series.target).map(move |number| (series, number)));
+        let jobs: Vec<_> = jobs.filter(is_missing).sorted_by(|a, b| share(a).total_cmp(&share(b))).collect();
+        let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let (variant, stop, deadline) = (self.variant, self.plan.stop, self.deadline);
+        let may_begin = |&&(_, number): &&(&Series, usize)| {
+            let is_late = number > 0 && deadline.is_some_and(|end| Instant::now() > end);
+            !stop.load(Relaxed) && !has_failed.load(Relaxed) && !is_late
+        };
+        let seed = Fingerprint::of([self.seed, hash_of(&variant.to_stored())]);
+        let (sender, played) = mpsc::sync_channel(1024);
+        std::thread::scope(|scope| {
+            for sender in std::iter::repeat_n(sender, self.plan.threads.min(jobs.len())) {
+                let (jobs, next, may_begin) = (&jobs, &next, &may_begin);
+                scope.spawn(move || {
+                    while let Some(&(series, number)) = jobs.get(next.fetch_add(1, Relaxed)).filter(may_begin)
+                    {
+                        let seed = Fingerprint::of([seed, hash_of(&series.name), number as u64]);
+                        let trace = play(variant, &series.seating(number, variant.seats()), seed, stop);
+                        let _ = sender.send((series, number, trace));
+                    }
+                });
+            }
+            let mut progress = Progress::start();
+            let saved = played.into_iter().zip(1..).try_for_each(|((series, number, trace), done)| {
+                let text = || format!("{variant}: {done} of {} games", jobs.len());
+                progress.update(Some(f64::from(done) / jobs.len() as f64), text);
+                trace?.map_or(Ok(()), |trace| journal.add_game(&series.name, number, trace))
+            });
+            has_failed.store(saved.is_err(), Relaxed);
+            saved
+        })
+    }
+}
+
+impl Series {
+    /// Its games up to its first missing game. Those that end first are the short ones, so any beyond a gap
+    /// would bias the figures.
+    fn unbroken<'a>(&self, journal: &'a Journal) -> impl Iterator<Item = &'a Facts> + use<'a> {
+        let games = journal.games.get(&self.name).into_iter().flatten().enumerate();
+        games
+            .take_while(|(place, (number, _))| place == *number)
+            .take(self.target)
+            .map(|(_, (_, facts))| facts)
+    }
+
+    fn seating(&self, number: usize, seats: usize) -> Vec<&Player> {
+        if self.opponents.is_empty() {
+            return vec![&self.players[number % self.players.len()]; seats];
+        }
+        let round = number / seats;
+        let side = |seat| if seat == number % seats { &self.players } else { &self.opponents };
+        (0..seats).map(side).map(|side| &side[round % side.len()]).collect()
+    }
+}

@@ -1,0 +1,119 @@
+//! Getting a variant's networks: from runs that exist, or else by training. Either way the study keeps copies.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use moku_arena::{Fingerprint, Ratings};
+use moku_base::{read_text, write_atomically};
+use moku_games::{Game, Tactic, Variant};
+use moku_infer::Weights;
+use moku_search::SearchParams;
+
+use crate::Plan;
+use crate::folder::{Folder, file_stem};
+
+/// Marks a run that a study began and has yet to finish. No other run is ever changed.
+const UNFINISHED: &str = ".unfinished";
+
+/// A run that a study needs.
+pub struct Training<'a> {
+    /// The game, without an opening protocol.
+    pub variant: &'a Variant,
+    /// The run's directory, which may hold a run that was stopped.
+    pub directory: &'a Path,
+    /// Its seed.
+    pub seed: u64,
+    /// Its whole training time, with that of earlier invocations.
+    pub duration: Duration,
+}
+
+/// Whether a search is ever needed. Otherwise there is nothing to train on.
+pub fn has_choices(variant: &Variant) -> bool {
+    let (mut game, mut actions) = (Game::new(&variant.without_opening()), Vec::new());
+    while game.outcome().is_none()
+        && game.tactics(SearchParams::default().root_vcf_nodes, &mut actions) == Tactic::Open
+    {
+        let [forced] = actions[..] else { return true };
+        game.play_unchecked(forced);
+    }
+    false
+}
+
+/// Where the study keeps the variant's networks, one for each seed.
+pub fn frozen_paths(plan: &Plan, folder: &Folder, variant: &Variant) -> Vec<PathBuf> {
+    let stem = file_stem(&variant.without_opening());
+    (1..=plan.seed_count())
+        .map(|seed| folder.path.join(format!("networks/{stem}-{seed}.safetensors")))
+        .collect()
+}
+
+/// Fills [`frozen_paths`], and says whether it got that far before it was stopped.
+pub fn freeze(plan: &Plan, folder: &Folder, variant: &Variant) -> Result<bool> {
+    let (paths, plain) = (frozen_paths(plan, folder, variant), variant.without_opening());
+    if paths.iter().all(|path| path.exists()) {
+        return Ok(true);
+    }
+    let runs = plan.runs.clone().unwrap_or_else(|| folder.path.join("runs"));
+    let mut networks = adopt(&runs, &plain, paths.len());
+    for number in 1.. {
+        let directory = runs.join(format!("{}-{number}", file_stem(&plain)));
+        let marker = directory.join(UNFINISHED);
+        if networks.len() == paths.len() {
+            break;
+        } else if plan.is_stopped() {
+            return Ok(false);
+        } else if directory.join("run.toml").exists() && !marker.exists() {
+            continue;
+        }
+        eprintln!("training network {} of {} for {plain}", networks.len() + 1, paths.len());
+        write_atomically(&marker, b"")?;
+        let seed = Fingerprint::of([folder.seed, number]) >> 32;
+        (plan.train)(&Training {
+            variant: &plain,
+            directory: &directory,
+            seed,
+            duration: plan.training_time(&plain),
+        })?;
+        if !plan.is_stopped() {
+            networks.push(best_of(&directory)?);
+            fs::remove_file(&marker).with_context(|| format!("cannot remove {}", marker.display()))?;
+        }
+    }
+    paths.iter().zip(&networks).try_for_each(|(path, network)| write_atomically(path, network))?;
+    Ok(true)
+}
+
+fn best_of(run: &Path) -> Result<Vec<u8>> {
+    Weights::load(&Ratings::best_checkpoint(run)?)?.to_bytes()
+}
+
+/// The best networks of up to `count` different runs of `variant` that lie in `runs`, or up to two folders below.
+fn adopt(runs: &Path, variant: &Variant, count: usize) -> Vec<Vec<u8>> {
+    let with_children = |folder: PathBuf| {
+        let entries = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_run = folder.join("run.toml").exists();
+        if is_run { vec![folder] } else { entries.sorted().collect() }
+    };
+    let fits = |run: &PathBuf| {
+        game_of(run).is_some_and(|game| game.has_rules_of(variant)) && !run.join(UNFINISHED).exists()
+    };
+    let load = |run: PathBuf| {
+        let best =
+            best_of(&run).inspect_err(|error| eprintln!("note: passing over {}: {error:#}", run.display()));
+        Some((best.ok()?, run))
+    };
+    let found = with_children(runs.into()).into_iter().flat_map(with_children).filter(fits).filter_map(load);
+    let announce = |(network, run): (Vec<u8>, PathBuf)| {
+        eprintln!("taking the best network of {} for {variant}", run.display());
+        network
+    };
+    found.unique_by(|(network, _)| network.clone()).take(count).map(announce).collect()
+}
+
+fn game_of(run: &Path) -> Option<Variant> {
+    let settings: toml::Table = read_text(&run.join("run.toml"), 4 << 20).ok()?.parse().ok()?;
+    Variant::from_stored(settings.get("game")?.as_str()?).ok()
+}

@@ -1,0 +1,26 @@
+//! Figures and seats as all outputs word them.
+
+use moku_games::MAX_SEATS;
+
+use crate::interval::Estimate;
+
+pub const SEATS: [&str; MAX_SEATS] = ["first", "second", "third", "fourth", "fifth", "sixth"];
+
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// Such as `[50.2, 69.1]`.
+pub fn bounds([low, high]: [f64; 2]) -> String {
+    format!("[{:.1}, {:.1}]", 100.0 * low, 100.0 * high)
+}
+
+/// Such as `60.0% [50.2, 69.1]`.
+pub fn percent_within(estimate: Estimate) -> String {
+    format!("{} {}", percent(estimate.mean), bounds(estimate.interval))
+}
+
+/// An exact value as a phrase: `draw`, or a seat that wins.
+pub fn perfect_play(value: &str) -> String {
+    if value == "draw" { "a draw".into() } else { format!("a win for the {value} seat") }
+}
