@@ -106,6 +106,10 @@ fn a_study_that_is_stopped_or_torn_ends_as_any_other() {
 fn openings_share_networks_and_runs_are_reused() {
     let scratch = Scratch::new();
     let study = "balance tic-tac-toe:opening=free,pie --train-for 1s --games 20 --runs runs --threads 1";
+    let stopped = scratch.json(&format!("{study} --out a --for 400ms"));
+    assert!(
+        stopped[0]["games"] == 0 && stopped[0]["error"].is_null() && scratch.files("a/networks").is_empty()
+    );
     let found = scratch.json(&format!("{study} --out a"));
     assert_eq!((scratch.files("runs").len(), scratch.files("a/networks").len()), (2, 2));
     assert_eq!(column(&found[1]["seeds"], "/games"), [10, 10]);
@@ -210,7 +214,7 @@ fn the_atlas_is_measured_game_by_game() {
         "undecided",
     ];
     for (id, result) in ('A'..).zip(results) {
-        assert!(claims.contains(&format!("## {id}\n\nx: y. **{result}**")), "{id} in {claims}");
+        assert!(claims.contains(&format!("## {id}\n\nx: y. Result: **{result}**")), "{id} in {claims}");
     }
     let games = scratch.read("atlas/README.md");
     assert!(

@@ -238,10 +238,8 @@ mod tests {
             println!("{name}: {:.1}%; as if independent {:.1}%", 100.0 * covered, 100.0 * naively_covered);
             // A dozen games are worth about six, and the interval of so few errs on the wide side.
             assert!(covered >= 0.93 && (covered <= 0.97 || openings == 12), "{name}: {covered}");
-            assert!(
-                openings == MANY || lines == MANY && bias < 0.2 || naively_covered < 0.93,
-                "{name} tests nothing"
-            );
+            let is_clustered = lines < MANY || bias > 0.2;
+            assert!(!is_clustered || naively_covered < 0.9, "{name} tests nothing");
         }
     }
 }

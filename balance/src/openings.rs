@@ -68,17 +68,17 @@ pub fn decisions(variant: &Variant, games: &[Facts]) -> Vec<Decision> {
             groups.entry((number, choice.seat, choice.action)).or_default().push((game, choice.stones));
         }
     }
-    let describe = |((number, seat, action), group): ((usize, usize, Action), Vec<(&Facts, usize)>)| {
+    let described = groups.into_iter().filter_map(|((number, seat, action), group)| {
         Some(Decision {
             number,
             seat: SEATS[seat],
             choice: variant.name(action),
             games: group.len(),
-            stones: group.iter().map(|&(_, stones)| stones as f64).sum::<f64>() / group.len() as f64,
+            stones: group.iter().map(|&(_, stones)| stones).sum::<usize>() as f64 / group.len() as f64,
             score: share(group.iter().map(|&(game, _)| game), |game| game.score(seat))?,
         })
-    };
-    groups.into_iter().filter_map(describe).collect()
+    });
+    described.collect()
 }
 
 impl Openings {

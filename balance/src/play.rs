@@ -17,6 +17,8 @@ const MOST_VARIED_TURNS: u32 = 40;
 /// A good move trails the best by at most this many standard deviations of a win or a loss at the best's score:
 /// 4 points in an even position, and fewer in a lopsided one.
 const MARGIN: f32 = 0.08;
+/// Beyond this many simulations the margin shrinks as the search's own error does, so that it caps no strength.
+const ROUGH_SIMULATIONS: f32 = 256.0;
 /// It also has at least this share of the best's visits, or its value would be too rough.
 const LEAST_VISITS: f32 = 0.05;
 /// No game is lost on time; this only ends an engine that hangs.
@@ -70,8 +72,9 @@ pub fn play(variant: &Variant, players: &[&Player], seed: u64, stop: &AtomicBool
                 let mut picked = candidates.iter().find(|candidate| candidate.line[0] == reply[0]);
                 if is_varied {
                     trace.varied = trace.actions.len() + 1;
+                    let margin = MARGIN * (ROUGH_SIMULATIONS / search.simulations() as f32).sqrt().min(1.0);
                     if let Some((other, share)) =
-                        picked.and_then(|best| vary(&candidates, best, &game, &mut rng))
+                        picked.and_then(|best| vary(&candidates, best, &game, margin, &mut rng))
                     {
                         (picked, chance) = (Some(other), chance * share);
                     }
@@ -107,11 +110,12 @@ fn vary<'a>(
     candidates: &'a [Candidate],
     best: &Candidate,
     game: &Game,
+    margin: f32,
     rng: &mut Rng,
 ) -> Option<(&'a Candidate, f32)> {
     let score = |candidate: &Candidate| Some(value_of(candidate)?.score(game.seat(), game.variant().seats()));
     let top = score(best).filter(|_| !best.proof.is_some_and(|proof| proof.wins_for(game.seat())))?;
-    let least = top - MARGIN * (top * (1.0 - top)).max(0.0).sqrt();
+    let least = top - margin * (top * (1.0 - top)).max(0.0).sqrt();
     let weight = |candidate: &Candidate| match (best.proof, candidate.proof) {
         (Some(own), other) => f32::from(other.is_some_and(|other| other.outcome == own.outcome)),
         (None, Some(proof)) if proof.loses_for(game.seat()) => 0.0,

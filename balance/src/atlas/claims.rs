@@ -177,16 +177,17 @@ impl Measure {
     }
 
     fn check(&self, game: &str, baseline: Option<&str>, results: &Results) -> Check {
-        let relation = baseline
-            .map(|other| format!(", {} `{other}`", if self.over.is_some() { "over" } else { "minus" }));
+        let relation = baseline.map(|other| {
+            format!(", {} that of `{other}`,", if self.over.is_some() { "over" } else { "minus" })
+        });
         let limits = [("above", self.above), ("below", self.below)];
         let limits = limits
             .iter()
             .filter_map(|&(side, limit)| Some(format!("{side} {}", self.show(limit?).replace(".0%", "%"))));
         let test = format!(
-            "`{game}`{}: {} {}",
-            relation.unwrap_or_default(),
+            "`{game}`: {}{} {}",
             self.figure.name(),
+            relation.unwrap_or_default(),
             limits.format(" and ")
         );
         let rows = std::iter::once(game)

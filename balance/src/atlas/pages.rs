@@ -149,7 +149,7 @@ fn claims(contents: &Contents, results: &Results) -> Result<String> {
         };
         let note = claim.note.as_ref().map(|note| format!(" {note}")).unwrap_or_default();
         format!(
-            "\n## {}\n\n{}: {}. **{}**.{note}\n{tests}",
+            "\n## {}\n\n{}: {}. Result: **{}**.{note}\n{tests}",
             claim.id,
             claim.about,
             claim.says,

@@ -13,7 +13,7 @@ use super::html::{Html, html, json_attribute};
 use crate::facts::Facts;
 use crate::finding::Finding;
 use crate::openings::{ENOUGH_GAMES, FirstMove, Opening};
-use crate::words::{SEATS, percent};
+use crate::words::{SEATS, percent, whole_percent};
 
 const SAMPLE_GAMES: usize = 3;
 
@@ -59,7 +59,6 @@ pub fn first_moves(found: &Finding) -> Result<Html> {
 pub fn openings(found: &Finding) -> Result<Html> {
     let (all, colour) = (&found.openings, &found.top.colours[0].name);
     let card = |opening: &Opening| {
-        let whole = |share: f64| format!("{:.0}%", 100.0 * share);
         let results = match opening.games {
             1 if opening.assessment.is_some() => html!("Played once."),
             games @ ..ENOUGH_GAMES if opening.assessment.is_some() => html!("Played {} times.", games),
@@ -68,7 +67,7 @@ pub fn openings(found: &Finding) -> Result<Html> {
                 games,
                 colour,
                 figure(opening.score),
-                whole(opening.draw_rate)
+                whole_percent(opening.draw_rate)
             ),
         };
         Ok(html!(
@@ -77,7 +76,7 @@ pub fn openings(found: &Finding) -> Result<Html> {
             opening.moves,
             opening
                 .assessment
-                .map(|score| format!("The search gives {colour} {}.", whole(score)))
+                .map(|score| format!("The search gives {colour} {}.", whole_percent(score)))
                 .unwrap_or_default(),
             results,
         ))

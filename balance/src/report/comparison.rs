@@ -7,7 +7,7 @@ use super::html::{Html, html, list};
 use crate::finding::{Finding, Findings};
 use crate::interval::Estimate;
 use crate::verdict::{Kind, Verdict};
-use crate::words::{bounds, percent};
+use crate::words::{bounds, percent, whole_percent};
 
 /// A chart has this many colours.
 const MOST_LINES: usize = 8;
@@ -51,7 +51,7 @@ pub fn comparison(findings: &Findings) -> Html {
     });
     html!(
         r#"<section class="card"><h2>{}</h2><p class="note">Measured {}. The dashed line is a fair share.{}</p>
-<div class="rank head"><span>Variant</span><div class="ticks"><span>0%</span><span>First seat's score</span><span>100%</span></div><span></span><span>Wins by seat, and draws</span></div>
+<div class="rank head"><span>Variant</span><div class="ticks"><span>0%</span><span>First seat's score</span><span>100%</span></div><span></span><span>First seat's games</span></div>
 {}{}{}</section>"#,
         title,
         budget,
@@ -68,10 +68,7 @@ fn row(found: &Finding) -> Html {
     let mut parts = wins
         .map(|(place, seat)| (format!("series-{place}"), format!("{} seat wins", seat.name), seat.win_rate))
         .collect_vec();
-    parts.insert(
-        if parts.len() == 2 { 1 } else { parts.len() },
-        ("draws".into(), "draws".into(), top.draw_rate),
-    );
+    parts.insert(1, ("draws".into(), "draws".into(), top.draw_rate));
     let part = |(class, name, share): &(String, String, f64)| {
         html!(r#"<i class="{}" style="width:{1}" title="{2}: {1}"></i>"#, class, percent(*share), name)
     };
@@ -83,7 +80,7 @@ fn row(found: &Finding) -> Html {
     html!(
         r##"<div class="rank"><div class="name"><a href="#variant-{}">{}</a><br>{} <small>{}</small></div>
 <div class="scale"><i class="par" style="left:{}"></i><i class="range" style="left:{};width:{}"></i><i class="point" style="left:{}"></i></div>
-<div>{}</div><div><div class="split">{}</div><small>{} % of {}</small></div></div>"##,
+<div>{}</div><div><div class="split">{}</div><small>{} won, {} drawn, {} lost</small></div></div>"##,
         found.rank,
         found.game,
         badge(&found.verdict),
@@ -94,7 +91,8 @@ fn row(found: &Finding) -> Html {
         percent(score.mean),
         figure(score),
         parts.iter().filter(|(.., share)| *share > 0.0).map(part).collect::<Html>(),
-        parts.iter().map(|(.., share)| format!("{:.0}", 100.0 * share)).join(" / "),
-        top.games,
+        whole_percent(top.first_seat.win_rate),
+        whole_percent(top.draw_rate),
+        whole_percent((1.0 - top.first_seat.win_rate - top.draw_rate).abs()),
     )
 }
