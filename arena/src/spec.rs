@@ -134,7 +134,7 @@ impl PlayerSpec {
     }
 
     /// A run directory or a weight file, whatever its name.
-    pub fn at_path(path: &Path) -> Self {
+    pub fn of_path(path: &Path) -> Self {
         Self { kind: Kind::Path(path.into()), budget: None }
     }
 

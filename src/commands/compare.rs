@@ -69,9 +69,9 @@ pub fn run(args: Args) -> Result<()> {
         for (name, trial) in &sides {
             let directory = args.out.join(format!("{name}-seed{seed}"));
             let Some(network) = trial.train(&directory, seed, threads, interrupt)? else { break 'seeds };
-            let spec = PlayerSpec::at_path(&network).or_budget(args.budget);
+            let spec = PlayerSpec::of_path(&network).or_budget(args.budget);
             players.push(Player::new(&spec, &variant)?.with_search(trial.search()));
-            networks.push(PlayerSpec::at_path(&network));
+            networks.push(PlayerSpec::of_path(&network));
         }
         let openings = match &listed {
             Some(openings) => openings.clone(),
