@@ -62,7 +62,13 @@ impl Library {
     /// The network that suits `variant` best: one for its rule before one for another, then the nearest in
     /// size. Its [`Weights::variant`] says what it was trained for.
     pub fn pick(&self, variant: &Variant) -> Result<Weights> {
-        let mut entries: Vec<_> = self.0.iter().collect();
+        // Unpacking is slow, so networks that cannot fit, whatever their family, are passed over first.
+        let may_fit = |trained: &Variant| {
+            let layouts = variant.pattern_layout().zip(trained.pattern_layout());
+            trained.input_shape() == variant.input_shape()
+                || layouts.is_some_and(|(new, old)| new.rows_in(old).is_some())
+        };
+        let mut entries: Vec<_> = self.0.iter().filter(|(trained, _)| may_fit(trained)).collect();
         entries.sort_by_key(|(trained, _)| {
             let resized = trained.with_board(variant.width(), variant.height());
             (

@@ -11,11 +11,14 @@ use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::pattern::UNIT;
+use crate::pattern::{UNIT, to_fixed};
 use crate::{Architecture, Family};
 
 const FORMAT: u32 = 1;
 const MOST_BYTES: u64 = 4 << 30;
+/// The stored table is rounded to this many of its units, so that the shipped networks fit a tournament's zip. Four
+/// times as many cost 9 ± 18 Elo.
+const TABLE_GRAIN: i16 = 4;
 /// The one key of the metadata. With more, their order would differ from one writing to the next.
 const METADATA_KEY: &str = "moku";
 
@@ -109,6 +112,10 @@ fn checksum<'a>(description: &serde_json::Value, data: impl Iterator<Item = &'a 
     hasher.finalize()
 }
 
+fn to_grain(value: f32) -> i16 {
+    to_fixed(value, UNIT / f32::from(TABLE_GRAIN)).saturating_mul(TABLE_GRAIN)
+}
+
 /// The tensor named by `fixed_point` is stored as 16-bit multiples of `1 / UNIT`.
 fn encode(
     description: &impl Serialize,
@@ -125,7 +132,7 @@ fn encode(
         let (dtype, bytes): (_, Vec<u8>) = if fixed_point == Some(name) {
             (
                 Dtype::I16,
-                values.flat_map(|&value| crate::pattern::to_fixed(value, UNIT).to_le_bytes()).collect(),
+                values.flat_map(|&value| to_grain(value).to_le_bytes()).collect(),
             )
         } else {
             (Dtype::F32, values.flat_map(|value| value.to_le_bytes()).collect())
