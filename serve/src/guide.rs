@@ -103,7 +103,8 @@ fn of_button(game: &Game, action: Action) -> Choice {
         (Some(Button::TakeWhite), _) => take(1),
         (Some(Button::PlaceMore), _) => choice("place two more stones", None, None),
         (Some(Button::Offers(count)), _) => {
-            choice(format!("{count} on offer"), Some("say how many points are to be offered"), None)
+            let text = format!("ask for {count} offer{}", if count == 1 { "" } else { "s" });
+            choice(text, Some("say how many points are to be offered"), None)
         }
         (None, Some(kind)) => {
             let piece = Piece::of(variant, Figure { colour: None, kind });
@@ -142,6 +143,10 @@ fn of_cell(game: &Game, action: Action, cell: Action) -> Choice {
         _ if after.lifted().is_some() => plain(START),
         _ if beads_after < beads => plain("scoop up a pit"),
         _ if beads_after > beads => plain("sow a bead"),
+        // Its name may be a code, such as Quarto's `tdrh`, and its picture is shown.
+        (_, None, Some(figure)) if game.given() == Some(figure) => {
+            choice("place the given piece", None, Some(Piece::of(variant, figure)))
+        }
         (_, None, figure) => {
             let piece = figure.map(|figure| Piece::of(variant, figure));
             let name = piece.as_ref().map_or("piece", Piece::name);

@@ -57,6 +57,7 @@ pub fn describe(app: &App, request: Request) -> Result<Value> {
     let parameters = values(&variant).into_iter().map(|(parameter, value)| {
         let choices: Value = match parameter.key.as_str() {
             "opening" => protocols().iter().map(|protocol| protocol.id).collect(),
+            _ if parameter.default.parse::<bool>().is_ok() => json!(["false", "true"]),
             _ => parameter.choices.clone().into(),
         };
         json!({

@@ -22,6 +22,8 @@ export class Analysis {
   #analyst = byId("analyst", HTMLSelectElement);
   /** @type {Finding | null} */
   #finding = null;
+  /** The analyst that was asked for, who stays for every game that it can play. */
+  #wanted = "";
 
   /**
    * @param {Table} table
@@ -33,11 +35,16 @@ export class Analysis {
     this.#field = field;
     this.#review = review;
     table.addEventListener("rules", () => {
-      this.#analyst.replaceChildren(...table.rules.players.map(({ id }) => new Option(PLAYER_NAMES[id], id)));
+      this.#analyst.replaceChildren(
+        ...table.rules.players.map(({ id }) => new Option(PLAYER_NAMES[id], id, false, id === this.#wanted)),
+      );
     });
     table.addEventListener("position", () => this.#restart());
     this.#switch.onchange = () => this.#restart();
-    this.#analyst.addEventListener("change", () => this.#restart());
+    this.#analyst.addEventListener("change", () => {
+      this.#wanted = this.#analyst.value;
+      this.#restart();
+    });
     this.#heat.onchange = () =>
       this.#heat.checked && !this.#switch.checked ? this.#switch.click() : this.#show(this.#finding);
     // Not on a click, which is lost if the list is redrawn while the button is down. A key makes a click with no detail.

@@ -99,5 +99,7 @@ export function showView(shown) {
     byId(view).hidden = view !== shown;
     byId(`to-${view}`).ariaCurrent = String(view === shown);
   }
+  // On a phone, the button that leads here may be far down the page.
+  scrollTo(0, 0);
   byId(shown).dispatchEvent(new Event("shown"));
 }

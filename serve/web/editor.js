@@ -7,6 +7,11 @@ const PAUSE_IN_TYPING = 250;
 const MOST_BYTES = 64 << 10;
 const DRAFT = "moku-draft";
 
+/** @param {File} file */
+export function isVariantFile(file) {
+  return /\.toml$/i.test(file.name);
+}
+
 /**
  * The text of a file in UTF-8, or in UTF-16 with a byte-order mark.
  * @param {File} file
@@ -76,6 +81,13 @@ export function editRules(table) {
     void check();
   }
 
+  /** @param {File} file */
+  async function open(file) {
+    sessionStorage.setItem(DRAFT, await textOf(file));
+    document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+    showView("editor");
+  }
+
   async function play() {
     if (!(await check()))
       return byId("backdrop").querySelector(".faulty")?.scrollIntoView({ block: "nearest" });
@@ -92,12 +104,13 @@ export function editRules(table) {
   area.onkeydown = (event) => void (event.key === "Enter" && (event.ctrlKey || event.metaKey) && play());
   chooser.onchange = async () => {
     const file = chooser.files?.[0];
-    if (file)
-      await textOf(file)
-        .then(load)
-        .then(() => sessionStorage.setItem(DRAFT, area.value), complain);
+    if (file) await open(file).catch(complain);
     chooser.value = "";
   };
+  document.addEventListener("drop", ({ dataTransfer }) => {
+    const file = dataTransfer?.files[0];
+    if (file && isVariantFile(file)) open(file).catch(complain);
+  });
   // What has been typed stays, also over a reload, until it is given up.
   byId("editor").addEventListener("shown", () => {
     byId("editor-reset").textContent = `Start from ${table.rules.id}`;

@@ -64,9 +64,7 @@ export class Field {
 
   /** Closes the menu of moves, or puts a lifted piece back. */
   cancel() {
-    if (byId("chooser").hidden && !this.#table.engine && this.#table.position.snapshot.lifted) {
-      void this.#table.play(() => "", 1);
-    }
+    if (byId("chooser").hidden && !this.#table.engine) void this.#table.putBack();
     byId("chooser").hidden = true;
   }
 
@@ -80,7 +78,7 @@ export class Field {
     const { lifted } = table.position.snapshot;
     if (lifted && !meanings(table.position, cell).length) {
       // The piece goes back, and a click on another lifts that one.
-      await table.play(() => "", 1);
+      await table.putBack();
       if (cell === lifted || !meanings(table.position, cell).length) return;
     }
     await table.play(() => {

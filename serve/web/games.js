@@ -1,6 +1,6 @@
 // Choosing a game and its parameters, and its rules in words.
 
-import { byId, capital, make } from "./dom.js";
+import { byId, capital, make, showView } from "./dom.js";
 
 /**
  * @import { Catalogue, Rules } from "./api.js"
@@ -84,7 +84,7 @@ export function offerGames(table, catalogue) {
     const buttons = found.map(({ id, rules }) => {
       const onclick = () => {
         dialog.close();
-        void table.open({ game: id });
+        void table.open({ game: id }).then(() => showView("play"));
       };
       return make(
         "button",
@@ -107,7 +107,7 @@ export function offerGames(table, catalogue) {
     list();
     dialog.showModal();
   };
-  byId("new").onclick = () => table.open({ game: table.game });
+  byId("new").onclick = () => table.open({ game: table.game }).then(() => showView("play"));
   table.addEventListener("rules", () => {
     byId("choose").textContent = table.rules.id;
     document.title = `${table.rules.id} · Moku`;

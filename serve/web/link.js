@@ -1,6 +1,6 @@
 // The game in the page's address, so that a link or a reload restores it.
 
-import { byId, tell } from "./dom.js";
+import { byId, showView, tell } from "./dom.js";
 import { LEVELS } from "./seats.js";
 
 /** @import { SetUp, Table } from "./table.js" */
@@ -50,7 +50,7 @@ export function keepLink(table) {
   window.addEventListener("hashchange", () => {
     clearTimeout(waiting);
     const setUp = linked();
-    if (setUp) void table.open(setUp);
+    if (setUp) void table.open(setUp).then(() => showView("play"));
   });
   byId("link").onclick = async () => {
     const link = new URL(fragment(table, false), location.href).href;

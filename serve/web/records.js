@@ -2,6 +2,7 @@
 
 import { ask } from "./api.js";
 import { byId, complain, download, make, reason, showView } from "./dom.js";
+import { isVariantFile } from "./editor.js";
 import { PLAYER_NAMES } from "./seats.js";
 import { PERSON } from "./table.js";
 
@@ -11,6 +12,16 @@ import { PERSON } from "./table.js";
  */
 
 const MOST_BYTES = 1 << 20;
+
+/**
+ * The readers' advice is for the command line, so this gives the page's controls in place of `--game`.
+ * @param {unknown} error
+ */
+function advice(error) {
+  return reason(error)
+    .replace("--game sets another game or board", "for another game or board, choose that first")
+    .replace(/(use|give the rules with) --game/, 'choose its game and tick "Use the present rules"');
+}
 
 /**
  * @param {Table} table
@@ -61,7 +72,7 @@ export function openRecords(table) {
     byId("record-fault").textContent = "";
     if (!file) return;
     read(table, file).catch((error) =>
-      dialog.open ? (byId("record-fault").textContent = reason(error)) : complain(error),
+      dialog.open ? (byId("record-fault").textContent = advice(error)) : complain(advice(error)),
     );
   };
   const openText = (/** @type {string} */ text) => open(new File([text], "The text"));
@@ -72,7 +83,7 @@ export function openRecords(table) {
     chooser.value = "";
   };
   document.addEventListener("paste", ({ target, clipboardData }) => {
-    const isInField = target instanceof Element && target.matches("input, textarea");
+    const isInField = target instanceof Element && target.matches("input:not([type=checkbox]), textarea");
     if (clipboardData && !isInField && !byId("play").hidden) openText(clipboardData.getData("text"));
   });
   document.addEventListener(
@@ -82,7 +93,7 @@ export function openRecords(table) {
   document.addEventListener("drop", (event) => {
     const file = event.dataTransfer?.files[0];
     if (file) event.preventDefault();
-    open(file);
+    if (!file || !isVariantFile(file)) open(file);
   });
 }
 

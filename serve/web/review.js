@@ -114,9 +114,10 @@ export class Review extends EventTarget {
       const kind = faults[x - 1]?.kind;
       return scores ? [{ x, scores, mark: kind && (kind === "blunder" ? "bad" : "warn") }] : [];
     });
-    // A seat goes by the colour that it ends with.
+    // A seat goes by the colour that it ends with. The last turn may have been a swap, which changes both.
+    const last = turns.at(-1);
     const colourOf = (/** @type {number} */ seat) =>
-      turns.findLast((turn) => turn.seat === seat)?.colour ?? position.colours[seat];
+      last && position.colours.length === 2 ? seat ^ last.seat ^ last.colour : position.colours[seat];
     const seats = position.colours
       .map((_, seat) => seat)
       .filter((seat, _, all) => all.length > 2 || colourOf(seat) === 0);

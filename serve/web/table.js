@@ -127,19 +127,31 @@ export class Table extends EventTarget {
   /**
    * Plays moves from the position that is shown.
    * @param {() => string | null} choose Called when the changes before it are done.
-   * @param {number} [withdrawn] Moves to take back first.
    */
-  play(choose, withdrawn = 0) {
+  play(choose) {
     return this.#inTurn(async () => {
       const text = choose();
       if (text === null) return false;
-      const { moves } = this.position;
-      const at = Math.max(0, this.position.at - withdrawn);
+      const { moves, at } = this.position;
       const isAnalysis = this.isPaused || this.seats.every(({ player }) => player === PERSON);
       if (isAnalysis && moves[at] === text) return this.#show(moves, at + 1);
       const left = this.isAtEnd ? null : { moves, at };
       await this.#show([...moves.slice(0, at), text]);
       this.trunk ??= left;
+      return true;
+    });
+  }
+
+  /** Takes back the lifting of a piece, and with it the leaving of the game for a variation. */
+  putBack() {
+    return this.#inTurn(async () => {
+      const { position, trunk } = this;
+      if (!position.snapshot.lifted || !position.at) return false;
+      const before = this.played.slice(0, -1);
+      if (!this.isAtEnd) return this.#show(position.moves, before.length);
+      const hasLeft = trunk?.at === before.length && before.every((move, at) => move === trunk.moves[at]);
+      await this.#show(hasLeft ? trunk.moves : before, before.length);
+      if (hasLeft) this.trunk = null;
       return true;
     });
   }

@@ -79,6 +79,18 @@ check("a Swap2 opening", { game: "gomoku:opening=swap2" }, async (tab) => {
 });
 
 check(
+  "the graph follows the seat that has just taken black",
+  { game: "gomoku:opening=swap2", moves: "h8 a1 h9 take-black" },
+  async (tab, page) => {
+    await page.click("#judge");
+    await page.waitForSelector("#judged:text('mistake')");
+    const points = await tab.texts("#graph title");
+    assert.equal(points.length, 3);
+    assert(Number(/^black, at 2: ([\d.]+)%$/.exec(points[2])[1]) > 50, points[2]);
+  },
+);
+
+check(
   "offers, forbidden points and captures",
   { game: "renju:opening=rif", moves: "h8 i8 j9 take-white g7" },
   async (tab) => {
@@ -113,7 +125,7 @@ check("a hexagonal game and a 3D game", { game: "hex-gomoku" }, async (tab) => {
   assert.deepEqual(await tab.cells("deciding"), ["a1", "f2", "k3", "p4"]);
 });
 
-check("a game of moving pieces", { game: "neutreeko" }, async (tab) => {
+check("a game of moving pieces", { game: "neutreeko" }, async (tab, page) => {
   assert.deepEqual(await tab.cells("legal"), await tab.cells("piece", "black"));
   await tab.play("b1");
   assert.deepEqual(await tab.cells("lifted"), ["b1"]);
@@ -123,6 +135,27 @@ check("a game of moving pieces", { game: "neutreeko" }, async (tab) => {
   assert.deepEqual(await tab.texts("#turns span"), ["b1-c1", "b5-a5", "c4-e2", "a5-c5", "e2-e1"]);
   assert.equal(await tab.text("#prompt"), "Black wins");
   assert.deepEqual(await tab.cells("deciding"), ["c1", "d1", "e1"]);
+
+  // Looking back and touching a piece, the one that moved or another, leaves the game whole.
+  await tab.change(() => page.click("#first"));
+  await tab.play("b1 b1 d1 d1");
+  assert.deepEqual([(await tab.texts("#turns span")).length, await page.isHidden("#trunk")], [5, true]);
+});
+
+check("a phone shows the board of each game that is started", { game: "hex-gomoku" }, async (tab, page) => {
+  await page.setViewportSize({ width: 375, height: 667 });
+  await tab.change(() => page.selectOption("[name=diagonals]", "true"));
+  await page.click("#choose");
+  assert(await page.evaluate(() => scrollY > 0));
+  await tab.change(() => page.click("#games [value=renju]"));
+  assert.equal(await page.evaluate(() => scrollY), 0);
+  await page.selectOption("#analyst", "mcts");
+  await tab.change(() => page.click("#new"));
+  assert.deepEqual([await page.evaluate(() => scrollY), await page.inputValue("#analyst")], [0, "mcts"]);
+  await page.click("#to-editor");
+  await tab.visit({ game: "quarto", moves: "give-slqf" });
+  assert(await page.isVisible("#board"));
+  assert.match(await tab.text("#prompt"), /place the given piece/);
 });
 
 check(
@@ -234,6 +267,10 @@ check(
     await page.fill("#record-text", "(;GM[4]SZ[9];B[ee];W[ee];B[aa])");
     await page.click("#record-read");
     await page.waitForSelector("#record-fault:has-text('occupied')");
+    assert.match(await tab.text("#record-fault"), /tick "Use the present rules"/);
+    await page.fill("#record-text", "h8 z9");
+    await page.click("#record-read");
+    await page.waitForSelector("#record-fault:has-text('choose that first')");
     assert.deepEqual(await tab.cells("piece"), ["h8"]);
 
     await tab.change(() =>
@@ -261,6 +298,7 @@ check(
     await page.keyboard.press("Escape");
 
     await page.evaluate(() => navigator.clipboard.writeText("a1b2\r\n\r\nC3 D4 E5\r\n"));
+    await page.focus("#analyse");
     await page.keyboard.press("Control+v");
     await tab.change(() => page.click("#records button:has-text('3 moves')"));
     assert.deepEqual(await tab.cells("piece"), ["c3", "d4", "e5"]);
@@ -274,7 +312,12 @@ check("a rule is edited, mended and played", { game: "gomoku" }, async (tab, pag
   await page.waitForSelector("#verdict:has-text('225 cells')");
   await page.fill("#toml", (await page.inputValue("#toml")).replace("length", "lenght"));
   await page.waitForSelector("#backdrop .faulty:has-text('lenght')");
-  await page.fill("#toml", file("exakt = true"));
+  await page.click("#to-play");
+  await page.evaluate((text) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([`\ufeff${text.replaceAll("\n", "\r\n")}`], "Own.TOML"));
+    document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+  }, file("exakt = true"));
   await page.waitForSelector("#verdict:has-text('did you mean `exact`')");
   assert.equal(await tab.text("#backdrop .faulty"), "exakt = true");
   await page.fill("#toml", file("exact = true"));

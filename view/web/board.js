@@ -134,8 +134,11 @@ class MokuBoard {
         else MokuBoard.paint(group, piece);
       }
     }
+    // A dot in the middle of these would hide what they are, or pass for a hole.
     const inscribed = new Set(
-      snapshot.pieces.flatMap(({ piece, cells }) => (piece.text || piece.hollow ? cells : [])),
+      snapshot.pieces.flatMap(({ piece, cells }) =>
+        piece.text || piece.hollow || piece.small || piece.square || piece.inside ? cells : [],
+      ),
     );
     mark(
       snapshot.last?.filter((cell) => !inscribed.has(cell)),
