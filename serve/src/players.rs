@@ -48,13 +48,9 @@ impl Players {
         };
         let loaded = match player {
             Player::Mcts => return Ok(None),
-            Player::Builtin => self.networks.get_or_make(&game, || {
-                let library = Library::builtin();
-                // Picking unpacks every network before it gives up, and only line patterns carry over.
-                let may_fit = variant.pattern_layout().is_some()
-                    || library.games().any(|own| own.has_rules_of(variant));
-                Ok(may_fit.then(|| library.pick(variant).ok().and_then(fit)).flatten())
-            })?,
+            Player::Builtin => {
+                self.networks.get_or_make(&game, || Ok(Library::builtin().pick(variant).ok().and_then(fit)))?
+            }
             Player::Run => {
                 let path = self.best_checkpoint()?;
                 self.networks
