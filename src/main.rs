@@ -1,5 +1,6 @@
 //! The `moku` command.
 
+mod batched_speeds;
 mod commands;
 mod interrupt;
 mod options;

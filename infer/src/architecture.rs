@@ -10,7 +10,7 @@ use crate::pattern::RINGS;
 /// The width of the hidden layer that follows pooling. The layers behind it have half as much.
 pub const HEAD_WIDTH: usize = 64;
 
-/// The two kinds of network.
+/// The kinds of network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Family {
@@ -18,6 +18,9 @@ pub enum Family {
     Pattern,
     /// Convolutions with skip connections and global pooling: for every game.
     Residual,
+    /// The same with nested bottleneck blocks, as in KataGo, which are cheaper in a wide network. Each narrows to
+    /// half the channels, holds two ordinary blocks, and widens again.
+    Nested,
 }
 
 /// The shape of a network, apart from what its game decides.
@@ -32,6 +35,15 @@ pub struct Architecture {
 }
 
 impl Architecture {
+    /// The name of each pair of 3x3 convolutions in a block, and whether that pair pools the board.
+    pub fn branches(self, block: usize) -> Vec<(String, bool)> {
+        let pools = block % 2 == 1;
+        match self.family {
+            Family::Nested => vec![(format!("block{block}.0"), pools), (format!("block{block}.1"), false)],
+            _ => vec![(format!("block{block}"), pools)],
+        }
+    }
+
     /// Every tensor's name and shape, in PyTorch's layouts, or why the network cannot serve `variant`.
     pub fn tensor_shapes(self, variant: &Variant) -> Result<Vec<(String, Vec<usize>)>> {
         let Self { family, channels, blocks } = self;
@@ -55,19 +67,27 @@ impl Architecture {
                 layer("value_hidden", &[narrow, HEAD_WIDTH]);
                 layer("value", &[outcomes, narrow]);
             }
-            Family::Residual => {
+            Family::Residual | Family::Nested => {
+                let (name, unit) = if family == Family::Nested { ("nested", 64) } else { ("residual", 32) };
                 require!(
-                    channels.is_multiple_of(32) && (32..=512).contains(&channels),
-                    "a residual network's channels are a multiple of 32 up to 512, not {channels}"
+                    channels.is_multiple_of(unit) && (unit..=512).contains(&channels),
+                    "a {name} network's channels are a multiple of {unit} up to 512, not {channels}"
                 );
-                require!((1..=40).contains(&blocks), "a residual network has 1 to 40 blocks, not {blocks}");
+                require!((1..=40).contains(&blocks), "a {name} network has 1 to 40 blocks, not {blocks}");
                 let input = variant.input_shape();
                 layer("stem", &[channels, input.planes, 3, 3]);
                 for block in 0..blocks {
-                    layer(&format!("block{block}.first"), &[channels, channels, 3, 3]);
-                    layer(&format!("block{block}.second"), &[channels, channels, 3, 3]);
-                    if block % 2 == 1 {
-                        layer(&format!("block{block}.pool"), &[channels, 2 * channels]);
+                    let width = if family == Family::Nested { channels / 2 } else { channels };
+                    if family == Family::Nested {
+                        layer(&format!("block{block}.down"), &[width, channels, 1, 1]);
+                        layer(&format!("block{block}.up"), &[channels, width, 1, 1]);
+                    }
+                    for (name, pools) in self.branches(block) {
+                        layer(&format!("{name}.first"), &[width, width, 3, 3]);
+                        layer(&format!("{name}.second"), &[width, width, 3, 3]);
+                        if pools {
+                            layer(&format!("{name}.pool"), &[width, 2 * width]);
+                        }
                     }
                 }
                 layer("policy_hidden", &[narrow, channels, 1, 1]);
@@ -90,6 +110,7 @@ impl fmt::Display for Architecture {
         match self.family {
             Family::Pattern => write!(f, "pattern network of {} channels", self.channels),
             Family::Residual => write!(f, "residual network {}x{}", self.blocks, self.channels),
+            Family::Nested => write!(f, "nested network {}x{}", self.blocks, self.channels),
         }
     }
 }

@@ -29,7 +29,9 @@ impl Network {
         Ok(Self(match (weights.architecture.family, weights.architecture.channels) {
             (Family::Pattern, 32) => Layout::NarrowPattern(Arc::new(PatternNetwork::new(weights))),
             (Family::Pattern, _) => Layout::WidePattern(Arc::new(PatternNetwork::new(weights))),
-            (Family::Residual, _) => Layout::Residual(Arc::new(ResidualNetwork::new(weights))),
+            (Family::Residual | Family::Nested, _) => {
+                Layout::Residual(Arc::new(ResidualNetwork::new(weights)))
+            }
         }))
     }
 

@@ -10,7 +10,7 @@ use moku_search::{Evaluator, Leaf};
 
 use crate::linear::{Block, Linear, chances, to_blocks};
 use crate::simd::{F32s, InstructionSet, Kernel, LANES, Simd};
-use crate::{HEAD_WIDTH, Weights};
+use crate::{Family, HEAD_WIDTH, Weights};
 
 /// Pixels computed together. Their sums fill twelve registers.
 const TILE: usize = 6;
@@ -153,10 +153,16 @@ impl Convolution {
     }
 }
 
-struct ResidualBlock {
+struct Branch {
     first: Convolution,
     second: Convolution,
     pool: Option<Linear>,
+}
+
+struct ResidualBlock {
+    /// Down to the branches' width and up again, in a nested block.
+    bottleneck: Option<[Convolution; 2]>,
+    branches: Vec<Branch>,
 }
 
 pub(crate) struct ResidualNetwork {
@@ -178,10 +184,15 @@ impl ResidualNetwork {
     pub fn new(weights: &Weights) -> Self {
         let frame = Frame { width: weights.variant.width(), height: weights.variant.height() };
         let convolution = |name: &str| Convolution::new(weights, name, frame);
+        let branch = |(name, pools): (String, bool)| Branch {
+            first: convolution(&format!("{name}.first")),
+            second: convolution(&format!("{name}.second")),
+            pool: pools.then(|| Linear::new(weights, &format!("{name}.pool"))),
+        };
         let block = |index| ResidualBlock {
-            first: convolution(&format!("block{index}.first")),
-            second: convolution(&format!("block{index}.second")),
-            pool: (index % 2 == 1).then(|| Linear::new(weights, &format!("block{index}.pool"))),
+            bottleneck: (weights.architecture.family == Family::Nested)
+                .then(|| ["down", "up"].map(|way| convolution(&format!("block{index}.{way}")))),
+            branches: weights.architecture.branches(index).into_iter().map(branch).collect(),
         };
         let policy = &weights.tensors["policy.weight"].values;
         let policy =
@@ -204,15 +215,17 @@ impl ResidualNetwork {
     pub fn evaluator(self: &Arc<Self>, instructions: InstructionSet) -> Box<dyn Evaluator> {
         let InputShape { planes, buttons, .. } = self.variant.input_shape();
         let (length, blocks) = (self.frame.length(), self.stem.biases.len());
+        let branch_blocks = self.blocks[0].branches[0].first.biases.len();
         let zeros = |count| vec![Block::default(); count];
         let buffers = Buffers {
             planes: vec![0; self.pixels.len() * planes],
             input: vec![0.0; length * planes],
             trunk: zeros(length * blocks),
-            branch: zeros(length * blocks),
+            narrowed: zeros(if branch_blocks < blocks { length * branch_blocks } else { 0 }),
+            branch: zeros(length * branch_blocks),
             policy: zeros(length),
             pooled: zeros(2 * blocks),
-            pool_bias: zeros(blocks),
+            pool_bias: zeros(branch_blocks),
             buttons: zeros(buttons.div_ceil(BLOCK_LANES)),
         };
         Box::new(ResidualEvaluator { network: self.clone(), instructions, buffers })
@@ -239,6 +252,7 @@ struct Buffers {
     planes: Vec<u8>,
     input: Vec<f32>,
     trunk: Vec<Block>,
+    narrowed: Vec<Block>,
     branch: Vec<Block>,
     policy: Vec<Block>,
     pooled: Vec<Block>,
@@ -272,7 +286,8 @@ impl Kernel for Pass<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let (network, frame) = (self.network, self.network.frame);
-        let Buffers { planes, input, trunk, branch, policy, pooled, pool_bias, buttons } = self.buffers;
+        let Buffers { planes, input, trunk, narrowed, branch, policy, pooled, pool_bias, buttons } =
+            self.buffers;
         self.leaf.game().write_planes(planes);
         let count = network.stem.inputs;
         for (pixel, planes) in network.pixels.iter().zip(planes.chunks(count)) {
@@ -281,13 +296,26 @@ impl Kernel for Pass<'_> {
 
         network.stem.apply(simd, frame, input, &[], false, trunk);
         for block in &network.blocks {
-            if let Some(pool) = &block.pool {
-                network.pool(simd, trunk, pooled);
-                pool.apply(simd, pooled.as_flattened(), pool_bias, false);
+            let image = match &block.bottleneck {
+                Some([down, _]) => {
+                    down.apply(simd, frame, bytemuck::cast_slice(trunk), &[], false, narrowed);
+                    &mut *narrowed
+                }
+                None => &mut *trunk,
+            };
+            for Branch { first, second, pool } in &block.branches {
+                if let Some(pool) = pool {
+                    let pooled = &mut pooled[..2 * pool_bias.len()];
+                    network.pool(simd, image, pooled);
+                    pool.apply(simd, pooled.as_flattened(), pool_bias, false);
+                }
+                let pool_bias = if pool.is_some() { &pool_bias[..] } else { &[] };
+                first.apply(simd, frame, bytemuck::cast_slice(image), pool_bias, false, branch);
+                second.apply(simd, frame, bytemuck::cast_slice(branch), &[], true, image);
             }
-            let pool_bias = if block.pool.is_some() { &pool_bias[..] } else { &[] };
-            block.first.apply(simd, frame, bytemuck::cast_slice(trunk), pool_bias, false, branch);
-            block.second.apply(simd, frame, bytemuck::cast_slice(branch), &[], true, trunk);
+            if let Some([_, up]) = &block.bottleneck {
+                up.apply(simd, frame, bytemuck::cast_slice(narrowed), &[], true, trunk);
+            }
         }
 
         let mut hidden = [Block::default(); HEAD_WIDTH / (2 * LANES)];

@@ -163,6 +163,9 @@ pub struct Weights {
 }
 
 impl Weights {
+    /// The version of weight files that this Moku reads and writes.
+    pub const FORMAT: u32 = FORMAT;
+
     /// Reads and verifies a weight file.
     pub fn load(path: &Path) -> Result<Self> {
         Self::from_bytes(&read_bytes(path, MOST_BYTES)?)

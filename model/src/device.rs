@@ -1,53 +1,100 @@
+//! Choosing devices, and getting tensors onto them.
+
 use anyhow::Result;
 use moku_base::{input_error, require, unknown};
-use tch::{Cuda, Device, Kind, Tensor};
+use tch::{Device, Kind, Tensor};
 
-/// Resolves `auto`, `cpu`, `cuda`, `cuda:N` or `mps`. Only `auto` ever falls back to the CPU.
-pub fn select_device(name: &str) -> Result<Device> {
-    match name.trim().to_lowercase().as_str() {
-        "auto" => Ok(Device::cuda_if_available()),
-        "cpu" => Ok(Device::Cpu),
-        "mps" => {
-            require!(tch::utils::has_mps(), "device `mps` is not there: it needs a Mac; use --device cpu");
-            Ok(Device::Mps)
+use crate::diagnosis::{cuda_status, try_device};
+
+/// Resolves `auto`, `cpu`, `mps`, `cuda` (every GPU) or a list such as `cuda:0,cuda:1`, to one device or more.
+/// Only `auto` ever falls back to the CPU.
+pub fn select_devices(names: &str) -> Result<Vec<Device>> {
+    let names = names.trim().to_lowercase();
+    let absent = |why: &dyn std::fmt::Display| input_error!("device `{names}` is not there: {why}");
+    let indices = match names.as_str() {
+        "auto" => {
+            let gpus = (0..cuda_status().unwrap_or(0)).map(Device::Cuda);
+            let works = |&gpu: &Device| try_device(gpu).map_err(|why| eprintln!("warning: {why}")).is_ok();
+            let gpus: Vec<_> = gpus.filter(works).collect();
+            return Ok(if gpus.is_empty() { vec![Device::Cpu] } else { gpus });
         }
-        "cuda" => select_device("cuda:0"),
-        name => {
-            let index: Option<usize> = name.strip_prefix("cuda:").and_then(|index| index.parse().ok());
-            let index =
-                index.ok_or_else(|| unknown("device", name, ["auto", "cpu", "cuda", "cuda:0", "mps"]))?;
-            let count = cuda_status().map_err(|why| input_error!("device `{name}` is not there: {why}"))?;
-            require!(
-                index < count,
-                "device `{name}` is not there: the GPUs are cuda:0 to cuda:{}",
-                count - 1
-            );
-            Ok(Device::Cuda(index))
+        "cpu" => return Ok(vec![Device::Cpu]),
+        "mps" if tch::utils::has_mps() => return Ok(vec![Device::Mps]),
+        "mps" => return Err(absent(&"it needs a Mac; use --device cpu")),
+        "cuda" => None,
+        list => Some(gpu_indices(list)?),
+    };
+    let count = cuda_status().map_err(|why| absent(&why))?;
+    let check = |index| {
+        if index >= count {
+            return Err(absent(&format!("the GPUs are cuda:0 to cuda:{}", count - 1)));
         }
-    }
+        try_device(Device::Cuda(index)).map(|()| Device::Cuda(index))
+    };
+    indices.unwrap_or_else(|| (0..count).collect()).into_iter().map(check).collect()
 }
 
-/// The number of usable CUDA devices, or why there is none and what to do about it.
-pub fn cuda_status() -> Result<usize, &'static str> {
-    if Cuda::is_available() {
-        return Ok(Cuda::device_count() as usize);
+fn gpu_indices(list: &str) -> Result<Vec<usize>> {
+    let mut indices = Vec::new();
+    for name in list.split(',').map(str::trim) {
+        let index = name.strip_prefix("cuda:").and_then(|index| index.parse().ok());
+        require!(
+            index.is_some() || !list.contains(','),
+            "a list of devices names GPUs, as in cuda:0,cuda:1; `{name}` is none"
+        );
+        let index = index.ok_or_else(|| unknown("device", name, ["auto", "cpu", "cuda", "cuda:0", "mps"]))?;
+        require!(!indices.contains(&index), "the list of devices names {name} twice");
+        indices.push(index);
     }
-    // Only an attempt tells a missing driver from a libtorch without CUDA.
-    let error = Tensor::f_zeros([1], (Kind::Float, Device::Cuda(0))).err().map(|error| error.to_string());
-    Err(match error {
-        Some(error)
-            if error.contains("NVIDIA driver")
-                || error.contains("CUDA GPUs")
-                || error.contains("CUDA error") =>
-        {
-            "libtorch has CUDA, but no NVIDIA driver or GPU answers; check `nvidia-smi`, or use --device cpu"
-        }
-        _ => "this libtorch has no CUDA; rebuild with `make TORCH=cuda`, or use --device cpu",
-    })
+    Ok(indices)
+}
+
+/// The first of [`select_devices`].
+pub fn select_device(name: &str) -> Result<Device> {
+    Ok(select_devices(name)?[0])
+}
+
+/// As `--device` spells it.
+pub fn device_name(device: Device) -> String {
+    match device {
+        Device::Cuda(index) => format!("cuda:{index}"),
+        other => format!("{other:?}").to_lowercase(),
+    }
 }
 
 /// Sets how many CPU threads each libtorch operation may use.
 pub fn limit_threads(threads: usize) {
     crate::ffi::keep_freed_memory();
     tch::set_num_threads(threads as i32);
+}
+
+/// The tensor in host memory that `device` reads and writes by itself.
+pub(crate) fn pinned(tensor: Tensor, device: Device) -> Tensor {
+    // `pin_memory` would log a deprecation at every call, since `tch` cannot leave the device out.
+    if device.is_cuda() { tensor.internal_pin_memory(device) } else { tensor }
+}
+
+/// Queues a copy to the device. Unlike `to_device` it does not wait for the GPU to finish all earlier work. The
+/// pinned copy may be dropped at once: libtorch keeps its memory until the transfer is over.
+pub fn upload(tensor: Tensor, device: Device) -> Tensor {
+    let kind: Kind = tensor.kind();
+    pinned(tensor, device).to_device_(device, kind, device.is_cuda(), false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_names_each_gpu_once() {
+        assert_eq!(gpu_indices("cuda:2, cuda:0").unwrap(), [2, 0]);
+        for (list, message) in [
+            ("cuda:0,cuda:0", "twice"),
+            ("cuda:0,cpu", "`cpu` is none"),
+            ("cuda:-1", "unknown"),
+            ("", "unknown"),
+        ] {
+            assert!(gpu_indices(list).unwrap_err().to_string().contains(message), "{list}");
+        }
+    }
 }

@@ -1,17 +1,25 @@
-//! Moku's two networks in libtorch: their definitions and gradients, batched inference, and conversion to
+//! Moku's networks in libtorch: their definitions and gradients, batched inference, and conversion to
 //! and from weight files.
 
+mod batched;
 mod device;
+mod diagnosis;
 mod evaluator;
+mod fault;
 #[allow(unsafe_code)]
 mod ffi;
 mod fused;
 mod model;
 mod parameters;
 mod pattern;
+mod precision;
 mod residual;
 
-pub use device::{cuda_status, limit_threads, select_device};
+pub use batched::DeviceNetwork;
+pub use device::{device_name, limit_threads, select_device, select_devices, upload};
+pub use diagnosis::{cuda_status, has_nvidia_driver, is_cuda_linked, loaded_libtorch};
 pub use evaluator::TorchEvaluator;
+pub use fault::{guard, halving};
 pub use model::{Gradient, Model, Outputs};
 pub use parameters::{Parameters, from_array, to_array};
+pub use precision::Precision;

@@ -8,7 +8,7 @@ use crate::ffi::with_floats;
 use crate::fused::{FusedTrunk, Upstream};
 use crate::parameters::{Parameters, from_array, to_array};
 use crate::pattern::{self, Lookups};
-use crate::residual;
+use crate::{Precision, residual};
 
 /// A network that can be trained.
 pub struct Model {
@@ -16,6 +16,8 @@ pub struct Model {
     architecture: Architecture,
     device: Device,
     threads: usize,
+    /// The type of a residual network's activations. Parameters are always 32-bit floats.
+    activations: Kind,
     parameters: Parameters,
     lookups: Lookups,
     fused: Option<FusedTrunk>,
@@ -63,6 +65,7 @@ impl Model {
                 "policy.weight" | "value.weight" | "buttons.weight" => 0.05,
                 name if name.ends_with(".bias")
                     || name.ends_with(".second.weight")
+                    || name.ends_with(".up.weight")
                     || name.ends_with(".pool.weight") =>
                 {
                     0.0
@@ -95,7 +98,16 @@ impl Model {
         let fused = (layout.is_some() && device == Device::Cpu)
             .then(|| FusedTrunk::new(variant, architecture.channels));
         let (variant, lookups) = (variant.clone(), Lookups::new(variant));
-        Self { variant, architecture: *architecture, device, threads: 1, parameters, lookups, fused }
+        let (architecture, activations) = (*architecture, Kind::Float);
+        Self { variant, architecture, device, threads: 1, activations, parameters, lookups, fused }
+    }
+
+    /// Sets the precision of a residual network's convolutions, and returns whether that is bf16.
+    pub fn set_precision(&mut self, precision: Precision) -> bool {
+        if self.architecture.family != Family::Pattern {
+            self.activations = precision.for_training(self.device);
+        }
+        self.activations != Kind::Float
     }
 
     /// Sets how many threads prepare inputs and run the pattern network's CPU kernel.
@@ -149,9 +161,9 @@ impl Model {
     /// Evaluates one or more unfinished positions.
     pub fn forward(&mut self, games: &[&Game]) -> Outputs {
         let Self { parameters, lookups, .. } = self;
-        if self.architecture.family == Family::Residual {
-            let inputs = residual::inputs(games, self.threads, self.device);
-            let (policy, value) = residual::forward(parameters, self.architecture.blocks, &inputs);
+        if self.architecture.family != Family::Pattern {
+            let planes = residual::inputs(games, self.threads, self.device).to_kind(self.activations);
+            let (policy, value) = residual::forward(parameters, self.architecture, &planes);
             return Outputs { policy, value, trace: Trace::Residual };
         }
         lookups.fill(games, self.threads);

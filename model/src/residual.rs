@@ -2,13 +2,15 @@
 //! Fixup (Zhang et al. 2019), so training and inference compute the same thing.
 
 use moku_games::Game;
+use moku_infer::{Architecture, Family};
 use ndarray::{Array4, Axis};
 use rayon::prelude::*;
 use tch::{Device, Kind, Tensor};
 
+use crate::device::upload;
 use crate::parameters::{Parameters, convolution, linear};
 
-/// The games' input planes, which cross to the device as bytes and stay channels-last.
+/// The games' input planes on the device, as bytes: positions x rows x columns x planes.
 pub(crate) fn inputs(games: &[&Game], threads: usize, device: Device) -> Tensor {
     let variant = games[0].variant();
     let mut planes =
@@ -22,29 +24,51 @@ pub(crate) fn inputs(games: &[&Game], threads: usize, device: Device) -> Tensor 
         },
     );
     let planes = Tensor::try_from(planes).expect("a new array is contiguous");
-    planes.to_device(device).to_kind(Kind::Float).permute([0, 3, 1, 2])
+    upload(planes, device)
 }
 
 fn pool(image: &Tensor) -> Tensor {
     let cells = image.permute([0, 2, 3, 1]).flatten(1, 2);
-    Tensor::cat(&[cells.mean_dim(1, false, None), cells.amax(1, false)], 1)
+    Tensor::cat(&[cells.mean_dim(1, false, None), cells.amax(1, false)], 1).to_kind(Kind::Float)
 }
 
-/// Policy logits and value logits.
-pub(crate) fn forward(parameters: &Parameters, blocks: usize, input: &Tensor) -> (Tensor, Tensor) {
-    let as_bias = |values: Tensor| values.unsqueeze(2).unsqueeze(3);
-    let mut trunk = convolution(parameters, "stem", input).relu_();
-    for block in 0..blocks {
-        let mut branch = convolution(parameters, &format!("block{block}.first"), &trunk);
-        if block % 2 == 1 {
-            branch += as_bias(linear(parameters, &format!("block{block}.pool"), &pool(&trunk)));
-        }
-        trunk = (convolution(parameters, &format!("block{block}.second"), &branch.relu_()) + trunk).relu_();
+fn as_bias(values: Tensor, image: &Tensor) -> Tensor {
+    values.to_kind(image.kind()).unsqueeze(2).unsqueeze(3)
+}
+
+fn through_branch(parameters: &Parameters, image: Tensor, (name, pools): (String, bool)) -> Tensor {
+    let mut branch = convolution(parameters, &format!("{name}.first"), &image);
+    if pools {
+        branch += as_bias(linear(parameters, &format!("{name}.pool"), &pool(&image)), &image);
+    }
+    (convolution(parameters, &format!("{name}.second"), &branch.relu_()) + image).relu_()
+}
+
+/// Policy logits and value logits. `planes` are laid out as [`inputs`] gives them, so every image is channels-last.
+/// The convolutions work in the type of `planes`, and the small layers after them in 32-bit floats.
+pub(crate) fn forward(
+    parameters: &Parameters,
+    architecture: Architecture,
+    planes: &Tensor,
+) -> (Tensor, Tensor) {
+    let mut trunk = convolution(parameters, "stem", &planes.permute([0, 3, 1, 2])).relu_();
+    for block in 0..architecture.blocks {
+        let through_branches = |image| {
+            let branches = architecture.branches(block).into_iter();
+            branches.fold(image, |image, branch| through_branch(parameters, image, branch))
+        };
+        trunk = if architecture.family == Family::Nested {
+            let narrowed = convolution(parameters, &format!("block{block}.down"), &trunk).relu_();
+            (convolution(parameters, &format!("block{block}.up"), &through_branches(narrowed)) + trunk)
+                .relu_()
+        } else {
+            through_branches(trunk)
+        };
     }
     let hidden = linear(parameters, "head", &pool(&trunk)).relu_();
     let cells = convolution(parameters, "policy_hidden", &trunk)
-        + as_bias(linear(parameters, "policy_pool", &hidden));
-    let cells =
-        linear(parameters, "policy", &cells.relu().permute([0, 2, 3, 1])).permute([0, 3, 1, 2]).flatten(1, 3);
+        + as_bias(linear(parameters, "policy_pool", &hidden), &trunk);
+    let cells = cells.relu().permute([0, 2, 3, 1]).to_kind(Kind::Float);
+    let cells = linear(parameters, "policy", &cells).permute([0, 3, 1, 2]).flatten(1, 3);
     (Tensor::cat(&[cells, linear(parameters, "buttons", &hidden)], 1), linear(parameters, "value", &hidden))
 }

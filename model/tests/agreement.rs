@@ -61,6 +61,8 @@ fn native_inference_matches_libtorch() {
         ("renju", residual(2, 32)),
         ("three-player-four:columns=9,rows=6", residual(3, 64)),
         ("connect-four", residual(1, 32)),
+        ("connect-four", Architecture { family: Family::Nested, channels: 64, blocks: 2 }),
+        ("quarto", Architecture { family: Family::Nested, channels: 128, blocks: 3 }),
         ("mnk:m=1,n=9", residual(2, 32)),
     ];
     for (game, architecture) in cases {

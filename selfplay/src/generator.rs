@@ -1,6 +1,9 @@
+mod pipelined;
+
 use moku_games::{Action, Game, Outcome, Variant};
 use moku_search::{Evaluator, Leaf, OpeningSampler, Plan, Search, SearchParams};
 
+pub use self::pipelined::PipelinedGenerator;
 use crate::GameRecord;
 
 /// The share of games played from the variant's true start, through its opening protocol if it has one.
@@ -73,29 +76,12 @@ impl Generator {
     ) -> (Vec<GameRecord>, Tally) {
         let mut tables = std::mem::take(&mut self.tables);
         while tables.len() < evaluator.batch_size() {
-            let game = Game::new(&self.plain);
-            let search = Search::new(
-                &game,
-                self.params,
-                self.most_simulations as usize * BYTES_PER_SIMULATION,
-                self.rng.u64(..),
-            );
-            let (record, protocol_stones) = Default::default();
-            let mut table =
-                Table { game, search, record, protocol_stones, is_searching: false, quiet_searches: None };
-            self.deal(&mut table, evaluator);
-            tables.push(table);
+            tables.push(self.open_table(evaluator));
         }
         let (mut finished, mut tally) = (Vec::new(), Tally::default());
         while !is_enough(&tally) {
             for table in &mut tables {
-                while let Some(outcome) = table.advance(&self.plain, simulations, &mut tally) {
-                    table.record.finish(outcome);
-                    tally.games += 1;
-                    tally.samples += table.record.sample_count();
-                    finished.push(std::mem::take(&mut table.record));
-                    self.deal(table, evaluator);
-                }
+                self.seek_leaf(table, evaluator, simulations, &mut finished, &mut tally);
             }
             match &mut tables[..] {
                 [only] => evaluator.evaluate(&mut [only.search.leaf()]),
@@ -108,6 +94,40 @@ impl Generator {
         }
         self.tables = tables;
         (finished, tally)
+    }
+
+    fn open_table(&mut self, evaluator: &mut dyn Evaluator) -> Table {
+        let game = Game::new(&self.plain);
+        let search = Search::new(
+            &game,
+            self.params,
+            self.most_simulations as usize * BYTES_PER_SIMULATION,
+            self.rng.u64(..),
+        );
+        let (record, protocol_stones) = Default::default();
+        let mut table =
+            Table { game, search, record, protocol_stones, is_searching: false, quiet_searches: None };
+        self.deal(&mut table, evaluator);
+        table
+    }
+
+    /// Plays on, into a new game if need be, until the table has a leaf to ask about.
+    #[inline]
+    fn seek_leaf(
+        &mut self,
+        table: &mut Table,
+        evaluator: &mut dyn Evaluator,
+        simulations: u32,
+        finished: &mut Vec<GameRecord>,
+        tally: &mut Tally,
+    ) {
+        while let Some(outcome) = table.advance(&self.plain, simulations, tally) {
+            table.record.finish(outcome);
+            tally.games += 1;
+            tally.samples += table.record.sample_count();
+            finished.push(std::mem::take(&mut table.record));
+            self.deal(table, evaluator);
+        }
     }
 
     fn deal(&mut self, table: &mut Table, evaluator: &mut dyn Evaluator) {

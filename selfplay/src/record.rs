@@ -85,6 +85,14 @@ impl GameRecord {
         self.samples.len()
     }
 
+    /// The bytes that the record takes in memory.
+    pub fn memory(&self) -> usize {
+        size_of::<Self>()
+            + size_of::<u16>() * (self.actions.capacity() + self.values.capacity())
+            + size_of::<(u16, u32)>() * self.samples.capacity()
+            + size_of::<(u16, u16)>() * self.policies.capacity()
+    }
+
     /// The searched position with this index, in playing order.
     pub fn sample(&self, index: usize) -> Sample<'_> {
         let (actions_before, end) = self.samples[index];

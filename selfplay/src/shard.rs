@@ -68,6 +68,9 @@ impl ShardName {
 }
 
 impl Shard {
+    /// The version of sample files that this Moku reads and writes.
+    pub const FORMAT: u32 = FORMAT;
+
     /// The number of searched positions.
     pub fn sample_count(&self) -> usize {
         self.games.iter().map(GameRecord::sample_count).sum()
@@ -97,8 +100,11 @@ impl Shard {
         let mut encoded = Vec::new();
         GzDecoder::new(compressed).take(MOST_BYTES).read_to_end(&mut encoded).context("it is damaged")?;
         let shard: Self = postcard::from_bytes(&encoded).context("it is damaged")?;
-        let played = Variant::from_stored(&shard.game)?;
-        ensure!(played.has_rules_of(variant), "it holds games of {played}, not of {variant}");
+        // Resolving a variant takes longer than reading a small shard.
+        if shard.game != variant.to_stored() {
+            let played = Variant::from_stored(&shard.game)?;
+            ensure!(played.has_rules_of(variant), "it holds games of {played}, not of {variant}");
+        }
         shard.games.iter().try_for_each(|game| game.verify(variant))?;
         Ok(shard)
     }

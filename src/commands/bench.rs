@@ -25,6 +25,9 @@ pub struct Args {
     /// OpenSpiel's rollout simulations a second on this machine, which `make bench` measures
     #[arg(long, value_name = "RATE")]
     openspiel: Option<f64>,
+    /// Measure the batched path that feeds a GPU instead, with a simulated device and with libtorch on the CPU
+    #[arg(long, conflicts_with_all = ["player", "openspiel", "threads"])]
+    batched: bool,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -48,6 +51,10 @@ struct Baseline {
 
 pub fn run(args: Args) -> Result<()> {
     let variant: Variant = "gomoku-freestyle".parse()?;
+    if args.batched {
+        let report = crate::batched_speeds::measure(&variant, args.duration)?;
+        return args.output.print(&report, || &report);
+    }
     let (duration, threads, cpu) = (args.duration, args.threads.count(), moku_model::select_device("cpu")?);
     let weights = args.player.parse::<PlayerSpec>()?.weights(Some(&variant))?.adapted_to(&variant)?;
     let network = Network::new(&weights, &variant)?;

@@ -4,7 +4,9 @@ use anyhow::{Result, ensure};
 use moku_games::{Game, Variant};
 use moku_infer::simd::InstructionSet;
 use moku_infer::{Architecture, Family, Library, Network, Weights};
-use moku_model::{TorchEvaluator, cuda_status, select_device};
+use moku_model::{
+    TorchEvaluator, cuda_status, guard, has_nvidia_driver, is_cuda_linked, loaded_libtorch, select_device,
+};
 use moku_player::{Target, find_template};
 use moku_search::{Evaluator, Leaf};
 use serde::Serialize;
@@ -31,17 +33,12 @@ pub fn run(args: Args) -> Result<()> {
         Ok(detail) => Check { name, state: "ok", detail },
         Err(error) => Check { name, state: if_failed, detail: format!("{error:#}") },
     };
-    let has_driver = Path::new("/proc/driver/nvidia/version").exists();
     let template = |target| find_template(target).map(|path| path.display().to_string());
     let shipped: Vec<String> = Library::builtin().games().map(Variant::to_string).collect();
     let checks = [
         check("processor", "problem", processor()),
-        check(
-            "libtorch",
-            "problem",
-            agreement("cpu").map(|()| format!("works, from {}", env!("MOKU_LIBTORCH"))),
-        ),
-        check("gpu", if has_driver { "problem" } else { "note" }, gpus()),
+        check("libtorch", "problem", libtorch()),
+        check("gpu", if has_nvidia_driver() { "problem" } else { "note" }, gpus()),
         check("builtin", "note", Ok(shipped.join(", "))),
         check("player", "problem", template(Target::Linux)),
         check("windows player", "note", template(Target::Windows)),
@@ -70,10 +67,29 @@ fn processor() -> Result<String> {
     Ok(format!("{} cores; using {chosen} of {}", std::thread::available_parallelism()?, names.join(", ")))
 }
 
+fn libtorch() -> Result<String> {
+    let built = Path::new(env!("MOKU_LIBTORCH"));
+    let built = built.canonicalize().unwrap_or_else(|_| built.into());
+    let loaded = loaded_libtorch().unwrap_or_else(|| built.clone());
+    ensure!(
+        loaded == built || !built.exists(),
+        "moku was built for the libtorch in {}, but has loaded the one in {}; take that out of LD_LIBRARY_PATH, or \
+         rebuild for it with `make LIBTORCH=DIR`",
+        built.display(),
+        loaded.display()
+    );
+    agreement("cpu")?;
+    Ok(format!(
+        "works, {} CUDA, from {}",
+        if is_cuda_linked() { "with" } else { "without" },
+        loaded.display()
+    ))
+}
+
 fn gpus() -> Result<String> {
     let count = cuda_status().map_err(anyhow::Error::msg)?;
     (0..count).try_for_each(|index| agreement(&format!("cuda:{index}")))?;
-    Ok(format!("{count} with CUDA, agreeing with the CPU"))
+    Ok(format!("{count} with CUDA, agreeing with the CPU; `moku gpu-check` tests training on them"))
 }
 
 /// Runs a small network in libtorch on the device, and natively.
@@ -88,7 +104,8 @@ fn agreement(device: &str) -> Result<()> {
         leaf.logits().to_vec()
     };
     let native = logits(&mut *Network::new(&weights, &variant)?.evaluator());
-    let torch = logits(&mut TorchEvaluator::new(&weights, select_device(device)?, 1));
+    let place = select_device(device)?;
+    let torch = guard(|| logits(&mut TorchEvaluator::new(&weights, place, 1)))?;
     // GPUs convolve with 10-bit mantissas by default.
     let agrees = native.iter().zip(&torch).all(|(a, b)| (a - b).abs() < 0.02);
     ensure!(agrees, "libtorch on {device} and native inference give different results; rebuild with `make`");

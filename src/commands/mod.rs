@@ -4,13 +4,16 @@ mod analyze;
 mod balance;
 mod bench;
 mod convert;
+mod distil;
 mod doctor;
 mod export;
 mod games;
+mod gpu_check;
 mod matches;
 mod openings;
 mod perft;
 mod play;
+mod samples;
 mod serve;
 mod show;
 mod solve;
@@ -29,6 +32,11 @@ pub enum Command {
     Fit(train::Args),
     /// Only rate a run's newest checkpoint, and export the best
     Evaluate(train::Args),
+    /// Train a small network for the CPU on a large one's games and evaluations
+    #[command(alias = "distill")]
+    Distil(distil::Args),
+    /// Write a run's samples as NumPy arrays
+    Samples(samples::Args),
     /// Say whether a run is learning, how fast, and which checkpoint is best
     Status(status::Args),
     /// Play paired games between two or more players
@@ -57,6 +65,8 @@ pub enum Command {
     Bench(bench::Args),
     /// Say what is installed, and what is wrong
     Doctor(doctor::Args),
+    /// Check that the GPUs compute what the CPU does, learn, and are kept busy
+    GpuCheck(gpu_check::Args),
     /// Write a Gomocup player and its zip, and test it
     Export(export::Args),
 }
@@ -68,6 +78,8 @@ impl Command {
             Self::Selfplay(args) => train::run(args, Stages::SelfPlay),
             Self::Fit(args) => train::run(args, Stages::Fit),
             Self::Evaluate(args) => train::run(args, Stages::Evaluate),
+            Self::Distil(args) => distil::run(args),
+            Self::Samples(args) => samples::run(args),
             Self::Status(args) => status::run(args),
             Self::Match(args) => matches::run(args),
             Self::Balance(args) => balance::run(args),
@@ -82,6 +94,7 @@ impl Command {
             Self::Convert(args) => convert::run(args),
             Self::Bench(args) => bench::run(args),
             Self::Doctor(args) => doctor::run(args),
+            Self::GpuCheck(args) => gpu_check::run(args),
             Self::Export(args) => export::run(args),
         }
     }

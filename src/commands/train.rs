@@ -31,7 +31,7 @@ pub struct Args {
     /// Start a new run from this network, which may be for a related game
     #[arg(long, value_name = "PLAYER")]
     from: Option<String>,
-    /// auto, cpu, cuda, cuda:N or mps
+    /// auto, cpu, cuda (every GPU), a list such as cuda:0,cuda:1, or mps
     #[arg(long, default_value = "auto")]
     device: String,
     #[command(flatten)]

@@ -1,7 +1,7 @@
 //! From stored games to positions, targets and losses.
 
 use moku_games::{Action, Game, Tactic, Variant};
-use moku_model::Outputs;
+use moku_model::{Outputs, upload};
 use moku_search::Value;
 use moku_selfplay::GameRecord;
 use ndarray::Array2;
@@ -23,7 +23,7 @@ pub(crate) struct Batch {
 }
 
 /// The value target of a sample: the search's values from there on, fading into the game's result.
-fn value_target(record: &GameRecord, index: usize, lambda: f32) -> Value {
+pub(crate) fn value_target(record: &GameRecord, index: usize, lambda: f32) -> Value {
     let (mut target, mut weight) = (Value::default(), 1.0);
     for later in index..record.sample_count() {
         target = target.plus(weight * (1.0 - lambda), &record.sample(later).value);
@@ -85,7 +85,7 @@ impl Batch {
     pub fn losses(&self, outputs: &Outputs, device: Device) -> [Tensor; 2] {
         let tensor = |array: &Array2<f32>| {
             let values = array.as_slice().expect("the array is contiguous");
-            Tensor::from_slice(values).view([array.nrows() as i64, -1]).to_device(device)
+            upload(Tensor::from_slice(values).view([array.nrows() as i64, -1]), device)
         };
         let cross_entropy = |logits: &Tensor, targets: &Array2<f32>| {
             logits.log_softmax(1, Kind::Float).view(-1).dot(&tensor(targets).view(-1))

@@ -4,6 +4,7 @@ use anyhow::Result;
 use moku_base::{input_error, require, unknown};
 use moku_games::{Game, Tactic, Variant};
 use moku_infer::{Architecture, Family};
+use moku_model::Precision;
 use moku_search::SearchParams;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -19,7 +20,7 @@ pub(crate) struct Config {
     pub(crate) evaluation: Evaluation,
 }
 
-/// What evaluates the leaves of self-play and of rating games.
+/// What evaluates a residual network's leaves in self-play and rating games. A pattern network is always native.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Inference {
@@ -39,8 +40,13 @@ pub(crate) struct SelfPlay {
     /// ...up to this.
     pub most_simulations: u32,
     pub inference: Inference,
-    /// Games that each thread plays at once for libtorch, which is the size of its batches.
+    /// For libtorch: the leaves in a batch, or 0 to measure the devices at each start.
+    pub batch_size: usize,
+    /// For libtorch: the games that a process plays at once, or 0 for enough to keep its devices supplied.
     pub concurrent_games: usize,
+    pub precision: Precision,
+    /// `moku selfplay` pauses when it has not heard from the trainer for this long.
+    pub patience_seconds: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +64,10 @@ pub(crate) struct Training {
     pub window_share: f64,
     pub least_window: usize,
     pub most_window: usize,
+    /// The window's games take no more memory than this.
+    pub window_megabytes: usize,
+    /// Of a residual network's convolutions. Its weights and their updates keep 32 bits.
+    pub precision: Precision,
     /// The value target is this much of the next position's target, and the rest the search's value.
     pub value_lambda: f32,
     /// The weight of the value loss against the policy loss.
@@ -91,17 +101,22 @@ impl Config {
         let is_pattern = family == Family::Pattern;
         let (blocks, channels) = match (is_pattern, on_cpu) {
             (true, _) => (0, 32),
+            (false, true) if family == Family::Nested => (2, 64),
+            (false, false) if family == Family::Nested => (6, 128),
             (false, true) => (2, 32),
             (false, false) => (6, 96),
         };
-        Self {
+        let mut config = Self {
             network: Architecture { family, channels, blocks },
             selfplay: SelfPlay {
                 first_simulations: if is_pattern { 40 } else { 16 },
                 doubling_samples: if is_pattern { 1_000_000 } else { 100_000 },
                 most_simulations: 400,
                 inference: Inference::Auto,
-                concurrent_games: if on_cpu { 32 } else { 256 },
+                batch_size: 0,
+                concurrent_games: 0,
+                precision: Precision::Auto,
+                patience_seconds: 120,
             },
             search: SearchParams::default(),
             training: Training {
@@ -119,12 +134,20 @@ impl Config {
                 window_share: 0.33,
                 least_window: if is_pattern { 10_000 } else { 4000 },
                 most_window: 10_000_000,
+                window_megabytes: 2048,
+                precision: Precision::Auto,
                 value_lambda: 0.8,
                 value_weight: 1.0,
                 hold_out_every: 40,
             },
             evaluation: Evaluation { games: 200, simulations: 64, time_share: 0.05 },
+        };
+        if !on_cpu && !is_pattern {
+            // A GPU plays thousands of games at once, and rates on a thread of its own.
+            (config.selfplay.first_simulations, config.selfplay.doubling_samples) = (32, 1_000_000);
+            (config.training.least_window, config.evaluation.time_share) = (100_000, 0.5);
         }
+        config
     }
 
     /// The defaults for a run that starts from a trained network, which has outgrown the first quick games.
@@ -189,7 +212,9 @@ impl Config {
             ("selfplay.first_simulations", selfplay.first_simulations.into(), 2.0, 1e5),
             ("selfplay.most_simulations", selfplay.most_simulations.into(), 2.0, 1e5),
             ("selfplay.doubling_samples", selfplay.doubling_samples as f64, 1.0, 1e15),
-            ("selfplay.concurrent_games", selfplay.concurrent_games as f64, 1.0, 16_384.0),
+            ("selfplay.batch_size", selfplay.batch_size as f64, 0.0, 16_384.0),
+            ("selfplay.concurrent_games", selfplay.concurrent_games as f64, 0.0, 262_144.0),
+            ("selfplay.patience_seconds", selfplay.patience_seconds as f64, 3.0, 1e9),
             ("search.exploration", search.exploration.into(), 0.0, 100.0),
             ("search.exploration_growth", search.exploration_growth.into(), 0.0, 100.0),
             ("search.first_play_reduction", search.first_play_reduction.into(), -1.0, 1.0),
@@ -207,6 +232,7 @@ impl Config {
             ("training.window_share", training.window_share, 0.0, 1.0),
             ("training.least_window", training.least_window as f64, 1.0, 1e9),
             ("training.most_window", training.most_window as f64, 1.0, 1e9),
+            ("training.window_megabytes", training.window_megabytes as f64, 1.0, 1e7),
             ("training.value_lambda", training.value_lambda.into(), 0.0, 1.0),
             ("training.value_weight", training.value_weight, 1e-3, 1000.0),
             ("training.hold_out_every", training.hold_out_every as f64, 2.0, 1e9),
@@ -268,6 +294,15 @@ mod tests {
         for entry in moku_games::catalogue() {
             assert!(resolve(&entry.id, "").is_ok(), "{}", entry.id);
         }
+    }
+
+    #[test]
+    fn every_recipe_may_train() {
+        let recipes = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../recipes")).unwrap();
+        let networks = recipes.map(|recipe| {
+            resolve("gomoku", &std::fs::read_to_string(recipe.unwrap().path()).unwrap()).unwrap().network
+        });
+        assert!(networks.filter(|network| network.family == Family::Nested).count() > 1);
     }
 
     #[test]

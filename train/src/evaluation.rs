@@ -81,7 +81,7 @@ impl<'a> Referee<'a> {
     pub fn rate(&mut self, steps: u64, time: Duration, stop: &dyn Fn() -> bool) -> Result<Option<&Rating>> {
         let (started, time, settings) = (Instant::now(), time.max(LEAST_TIME), &self.run.config.evaluation);
         let load = |steps| {
-            anyhow::Ok(Playable::new(self.run.load_checkpoint(steps)?, self.run, self.device)?.evaluator())
+            Playable::new(self.run.load_checkpoint(steps)?, self.run, self.device)?.evaluator(self.run)
         };
         let mut candidate = load(steps)?;
 

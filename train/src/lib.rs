@@ -7,17 +7,24 @@
 mod batch;
 mod config;
 mod evaluation;
+mod export;
 mod metrics;
 mod optimiser;
+mod pace;
 mod players;
 mod run;
+mod self_check;
 mod session;
+mod stations;
 mod status;
 mod tensorboard;
 mod trainer;
 mod window;
 
 use config::Config;
-pub use session::{Job, Stages, work};
+pub use export::export_samples;
+pub use self_check::{Finding, check_devices};
+pub use session::{Job, Stages, Teacher, distil, work};
+pub use stations::{BatchedSpeed, batched_speed};
 pub use status::Status;
 pub use trainer::training_speed;

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_base::{read_text, write_atomically};
 use moku_games::{Game, Variant};
 use moku_search::Value;
-use moku_selfplay::{Shard, Tally};
+use moku_selfplay::{Gauges, Shard, Tally};
 use serde::{Deserialize, Serialize};
 
 use crate::trainer::Losses;
@@ -25,6 +25,9 @@ pub(crate) struct Readings {
     /// Time spent training, over all invocations.
     pub seconds: f64,
     pub steps: u64,
+    /// Which device did what in the latest invocation, a line for each stage.
+    #[serde(default)]
+    pub devices: Vec<String>,
     pub scalars: BTreeMap<String, f64>,
 }
 
@@ -56,6 +59,8 @@ pub(crate) struct Meter {
     work: Tally,
     steps: f64,
     losses: Losses,
+    /// The time spent on those steps.
+    pub fitting: Duration,
 }
 
 impl Meter {
@@ -73,6 +78,7 @@ impl Meter {
             work,
             steps: 0.0,
             losses,
+            fitting: Duration::ZERO,
         }
     }
 
@@ -91,8 +97,6 @@ impl Meter {
         }
         self.simulations_per_move = shard.simulations;
         self.work.simulations += work.simulations;
-        self.work.evaluations += work.evaluations;
-        self.work.batches += work.batches;
     }
 
     pub fn add_steps(&mut self, steps: u64, losses: Losses) {
@@ -120,15 +124,29 @@ impl Meter {
             add("speed/games_per_second", self.games / seconds);
             add("speed/samples_per_second", self.samples / seconds);
         }
-        if self.work.batches > 0 {
+        if self.work.simulations > 0 {
             add("speed/simulations_per_second", self.work.simulations as f64 / seconds);
-            add("speed/leaves_per_batch", self.work.evaluations as f64 / self.work.batches as f64);
         }
         if self.steps > 0.0 {
             add("loss/policy", self.losses[0] / self.steps);
             add("loss/value", self.losses[1] / self.steps);
             add("speed/trained_samples_per_second", self.steps * batch_size as f64 / seconds);
+            add("waiting/trainer_for_games", 1.0 - self.fitting.as_secs_f64() / seconds);
         }
         scalars
     }
+}
+
+/// The same for devices whose full batches hold `batch_size` leaves.
+pub(crate) fn device_scalars(gauges: Gauges, batch_size: usize) -> Vec<(String, f64)> {
+    let (leaves, hits) = (gauges.leaves as f64, gauges.cache_hits as f64);
+    let scalars = [
+        ("speed/evaluations_per_second", leaves / gauges.elapsed.as_secs_f64()),
+        ("speed/leaves_per_batch", leaves / gauges.batches as f64),
+        ("device/batch_fill", leaves / gauges.batches as f64 / batch_size as f64),
+        ("device/busy", gauges.busy.div_duration_f64(gauges.elapsed)),
+        ("device/cache_hits", hits / (hits + leaves)),
+        ("waiting/search_for_device", gauges.waiting.div_duration_f64(gauges.elapsed).min(1.0)),
+    ];
+    scalars.into_iter().filter(|_| gauges.batches > 0).map(|(tag, value)| (tag.into(), value)).collect()
 }

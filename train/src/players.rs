@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_infer::{Network, Weights};
-use moku_model::TorchEvaluator;
+use moku_infer::{Architecture, Family, Network, Weights};
+use moku_model::DeviceNetwork;
 use moku_search::Evaluator;
-use moku_selfplay::{Generator, Shard, ShardName, Tally};
+use moku_selfplay::{DirectEvaluator, Generator, Pipeline, PipelinedGenerator, Shard, ShardName, Tally};
 use tch::Device;
 
 use crate::config::Inference;
@@ -21,6 +21,9 @@ const SHARD_SIZE: (f64, usize, usize) = (0.004, 500, 50_000);
 const LONGEST_SHARD: Duration = Duration::from_secs(20);
 /// The same while shards are of the least size, so that a slow network starts to learn at once.
 const LONGEST_EARLY_SHARD: Duration = Duration::from_secs(3);
+/// The games that a thread plays at once when it has a device to itself, as in rating.
+const DIRECT_BATCH_ON_CPU: usize = 32;
+const DIRECT_BATCH: usize = 256;
 
 /// Weights, ready to become an evaluator on any thread.
 pub(crate) struct Playable {
@@ -30,32 +33,43 @@ pub(crate) struct Playable {
 
 enum Form {
     Native(Network),
-    Libtorch(Weights, Device, usize),
+    Libtorch(Arc<Weights>, Device),
 }
 
 impl Playable {
-    pub fn is_native(run: &Run, device: Device) -> bool {
-        run.config.selfplay.inference == Inference::Native
-            || run.config.selfplay.inference == Inference::Auto && device == Device::Cpu
+    /// Whether the network plays by Moku's own inference in a process that has `device`.
+    pub fn is_native(network: Architecture, run: &Run, device: Device) -> bool {
+        match run.config.selfplay.inference {
+            _ if network.family == Family::Pattern => true,
+            Inference::Auto => device == Device::Cpu,
+            inference => inference == Inference::Native,
+        }
     }
 
     pub fn new(weights: Weights, run: &Run, device: Device) -> Result<Self> {
         let steps = weights.steps;
-        let form = if Self::is_native(run, device) {
+        let form = if Self::is_native(weights.architecture, run, device) {
             Form::Native(Network::new(&weights, &run.variant)?)
         } else {
-            Form::Libtorch(weights, device, run.config.selfplay.concurrent_games)
+            Form::Libtorch(Arc::new(weights), device)
         };
         Ok(Self { steps, form })
     }
 
-    pub fn evaluator(&self) -> Box<dyn Evaluator> {
-        match &self.form {
+    /// The weights, unless they play natively.
+    pub fn for_devices(&self) -> Option<&Arc<Weights>> {
+        if let Form::Libtorch(weights, _) = &self.form { Some(weights) } else { None }
+    }
+
+    pub fn evaluator(&self, run: &Run) -> Result<Box<dyn Evaluator>> {
+        Ok(match &self.form {
             Form::Native(network) => network.evaluator(),
-            Form::Libtorch(weights, device, batch_size) => {
-                Box::new(TorchEvaluator::new(weights, *device, *batch_size))
+            Form::Libtorch(weights, device) => {
+                let lane = DeviceNetwork::new(weights, *device, run.config.selfplay.precision)?.lane();
+                let batch_size = if *device == Device::Cpu { DIRECT_BATCH_ON_CPU } else { DIRECT_BATCH };
+                Box::new(DirectEvaluator::new(&weights.variant, lane, batch_size))
             }
-        }
+        })
     }
 }
 
@@ -68,6 +82,8 @@ pub(crate) struct Bulletin {
     pub games_left: AtomicU64,
     /// Players wait while the run has more samples than this, so that the trainer keeps up.
     pub pause_at: AtomicU64,
+    /// The time that all players together have waited for that.
+    pub paused_micros: AtomicU64,
     pub is_over: AtomicBool,
 }
 
@@ -79,6 +95,7 @@ impl Bulletin {
             samples: samples.into(),
             games_left,
             pause_at: u64::MAX.into(),
+            paused_micros: 0.into(),
             is_over: false.into(),
         }
     }
@@ -89,6 +106,10 @@ impl Bulletin {
 
     pub fn publish(&self, playable: Playable) {
         *self.latest.lock().expect("the lock is held only to copy") = Arc::new(playable);
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.samples.load(Relaxed) > self.pause_at.load(Relaxed)
     }
 
     pub fn shard_size(&self) -> usize {
@@ -108,6 +129,8 @@ pub(crate) struct Player<'a> {
     run: &'a Run,
     bulletin: &'a Bulletin,
     generator: Generator,
+    /// Takes the generator's place while the weights are on devices.
+    pipelined: Option<PipelinedGenerator>,
     /// Kept until newer weights appear, since making one for libtorch copies them to the device.
     evaluator: Option<(Arc<Playable>, Box<dyn Evaluator>)>,
     worker: u64,
@@ -115,10 +138,19 @@ pub(crate) struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(run: &'a Run, bulletin: &'a Bulletin, seed: u64) -> Self {
+    pub fn new(run: &'a Run, bulletin: &'a Bulletin, pipeline: Option<&Pipeline>, seed: u64) -> Self {
         let generator =
-            Generator::new(&run.variant, run.config.search, run.config.selfplay.most_simulations, seed);
-        Self { run, bulletin, generator, evaluator: None, worker: fastrand::u64(..), sequence: 0 }
+            || Generator::new(&run.variant, run.config.search, run.config.selfplay.most_simulations, seed);
+        let pipelined = pipeline.map(|pipeline| PipelinedGenerator::new(generator(), pipeline));
+        Self {
+            run,
+            bulletin,
+            generator: generator(),
+            pipelined,
+            evaluator: None,
+            worker: fastrand::u64(..),
+            sequence: 0,
+        }
     }
 
     /// The number in the names of this player's shards.
@@ -129,19 +161,27 @@ impl<'a> Player<'a> {
     /// Plays and writes one shard, a smaller one if `should_stop`. With `is_timed`, slow play also cuts it short.
     pub fn play_shard(&mut self, is_timed: bool, should_stop: &dyn Fn() -> bool) -> Result<Option<Delivery>> {
         let (bulletin, latest) = (self.bulletin, self.bulletin.latest());
-        self.evaluator.take_if(|(playable, _)| !Arc::ptr_eq(playable, &latest));
-        let (_, evaluator) = self.evaluator.get_or_insert_with(|| (latest.clone(), latest.evaluator()));
         let simulations = self.run.config.selfplay.simulations_after(bulletin.samples.load(Relaxed));
         let (size, started) = (bulletin.shard_size(), Instant::now());
         let longest = if size == SHARD_SIZE.1 { LONGEST_EARLY_SHARD } else { LONGEST_SHARD };
-        let (mut games, tally) = self.generator.play(&mut **evaluator, simulations, |tally| {
+        let is_enough = |tally: &Tally| {
             let is_late = || should_stop() || is_timed && tally.games > 0 && started.elapsed() > longest;
             // Reading the clock after every native evaluation would be felt.
             let looks_at_clock = tally.batches % 64 == 0 || tally.evaluations > tally.batches;
             tally.samples >= size
                 || tally.games as u64 >= bulletin.games_left.load(Relaxed)
                 || looks_at_clock && is_late()
-        });
+        };
+        let (mut games, tally) = match self.pipelined.as_mut().filter(|_| latest.for_devices().is_some()) {
+            Some(pipelined) => pipelined.play(simulations, is_enough)?,
+            None => {
+                let kept = self.evaluator.take().filter(|(playable, _)| Arc::ptr_eq(playable, &latest));
+                let evaluator =
+                    kept.map_or_else(|| latest.evaluator(self.run), |(_, evaluator)| Ok(evaluator))?;
+                let (_, evaluator) = self.evaluator.insert((latest.clone(), evaluator));
+                self.generator.play(&mut **evaluator, simulations, is_enough)
+            }
+        };
         let claim = |left: u64| Some(left.saturating_sub(games.len() as u64));
         let allowed = bulletin.games_left.fetch_update(Relaxed, Relaxed, claim).unwrap_or(0);
         games.truncate(allowed.try_into().unwrap_or(usize::MAX));
@@ -164,13 +204,13 @@ impl<'a> Player<'a> {
     pub fn keep_playing(mut self, deliver: impl Fn(Result<Delivery>)) {
         let bulletin = self.bulletin;
         while !bulletin.is_over.load(Relaxed) {
-            if bulletin.samples.load(Relaxed) > bulletin.pause_at.load(Relaxed)
-                || bulletin.games_left.load(Relaxed) == 0
-            {
+            if bulletin.is_paused() || bulletin.games_left.load(Relaxed) == 0 {
+                let started = Instant::now();
                 std::thread::sleep(Duration::from_millis(5));
+                bulletin.paused_micros.fetch_add(started.elapsed().as_micros() as u64, Relaxed);
                 continue;
             }
-            match self.play_shard(true, &|| bulletin.is_over.load(Relaxed)) {
+            match moku_model::guard(|| self.play_shard(true, &|| bulletin.is_over.load(Relaxed))).flatten() {
                 Ok(delivery) => delivery.into_iter().for_each(|delivery| deliver(Ok(delivery))),
                 Err(error) => return deliver(Err(error)),
             }

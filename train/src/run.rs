@@ -14,7 +14,7 @@ use toml::Table;
 
 use crate::Config;
 
-const FORMAT: i64 = 1;
+pub(crate) const FORMAT: i64 = 1;
 const MOST_CONFIG_BYTES: u64 = 1 << 20;
 /// The keys of `run.toml` that are not settings.
 const HEADER: [&str; 4] = ["format", "moku", "game", "seed"];
@@ -102,6 +102,12 @@ impl Run {
     /// Oldest network first.
     pub fn shards(&self) -> Result<Vec<ShardName>> {
         list(&self.samples(), ShardName::parse)
+    }
+
+    /// Files that claim to be shards, under names that Moku does not give.
+    pub fn misnamed_shards(&self) -> Result<Vec<PathBuf>> {
+        let is_misnamed = |name: &str| name.ends_with(".shard") && ShardName::parse(name).is_none();
+        list(&self.samples(), |name| is_misnamed(name).then(|| self.samples().join(name)))
     }
 
     pub fn checkpoint_name(steps: u64) -> String {

@@ -8,9 +8,11 @@ use std::time::Duration;
 use anyhow::Result;
 use moku_arena::{Rating, Ratings};
 use moku_base::{format_count, format_duration};
-use moku_infer::Architecture;
+use moku_infer::{Architecture, Weights};
+use moku_selfplay::Shard;
 use serde::Serialize;
 
+use crate::Config;
 use crate::metrics::Readings;
 use crate::run::Run;
 
@@ -33,6 +35,12 @@ pub struct Status {
     anchor: Option<String>,
     ratings: Vec<Rating>,
     latest: BTreeMap<String, f64>,
+    /// Which device did what in the latest invocation that trained.
+    devices: Vec<String>,
+    /// A command that makes a faster player, where the network is too large for a CPU's clock.
+    distil: Option<String>,
+    /// The versions that this Moku reads and writes, in which the members of a cluster must agree.
+    formats: BTreeMap<&'static str, i64>,
     #[serde(skip)]
     colours: Vec<String>,
 }
@@ -68,9 +76,26 @@ impl Status {
             anchor,
             ratings,
             latest: readings.scalars,
+            devices: readings.devices,
+            distil: distil_command(&run),
+            formats: [
+                ("run", crate::run::FORMAT),
+                ("shard", Shard::FORMAT.into()),
+                ("weights", Weights::FORMAT.into()),
+            ]
+            .into(),
             colours: (0..run.variant.seats()).map(|colour| run.variant.colour_name(colour).into()).collect(),
         })
     }
+}
+
+fn distil_command(run: &Run) -> Option<String> {
+    let cost = |network: Architecture| network.blocks * network.channels.pow(2);
+    let small = Config::defaults(&run.variant, true, Some(moku_infer::Family::Residual)).network;
+    let teacher = run.directory.to_str()?.trim_end_matches('/');
+    let student = format!("{teacher}-small");
+    let command = shlex::try_join(["moku", "distil", teacher, "--run", &student, "--for", "30m"]).ok();
+    command.filter(|_| cost(run.config.network) > 4 * cost(small))
 }
 
 impl fmt::Display for Status {
@@ -155,11 +180,38 @@ impl fmt::Display for Status {
                 share("selfplay/opening_variety")
             )?;
             writeln!(f, "Scores     {}; {} drawn", scores.join(", "), share("selfplay/draw_rate"))?;
+            if self.latest.contains_key("device/busy") {
+                writeln!(
+                    f,
+                    "Batches    {} leaves, {} full; {} evaluations/s, and {} of leaves from the cache",
+                    count("speed/leaves_per_batch"),
+                    share("device/batch_fill"),
+                    count("speed/evaluations_per_second"),
+                    share("device/cache_hits")
+                )?;
+            }
+            let waits = [
+                ("devices for self-play", self.latest.get("device/busy").map(|busy| 1.0 - busy)),
+                ("self-play for devices", self.latest.get("waiting/search_for_device").copied()),
+                ("self-play for the trainer", self.latest.get("waiting/search_for_trainer").copied()),
+                ("the trainer for games", self.latest.get("waiting/trainer_for_games").copied()),
+            ];
+            let waits: Vec<_> = waits
+                .into_iter()
+                .filter_map(|(who, share)| Some(format!("{who} {:.0}%", 100.0 * share?.max(0.0))))
+                .collect();
+            if !waits.is_empty() {
+                writeln!(f, "Waiting    {}", waits.join(", "))?;
+            }
         }
         write!(
             f,
             "Player     {}",
             self.player.as_deref().unwrap_or("none yet: it comes with the first rated checkpoint")
-        )
+        )?;
+        match self.distil.as_ref().filter(|_| self.player.is_some()) {
+            Some(command) => write!(f, "\n           It is slow on a CPU. For a fast one: {command}"),
+            None => Ok(()),
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! Fitting the network to the replay window, and the state from which that continues.
 
+mod ahead;
+
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
@@ -44,6 +46,8 @@ pub(crate) struct Trainer {
     settings: Training,
     counters: Counters,
     seed: u64,
+    /// Whether another thread prepares the batches; see [`ahead`].
+    works_ahead: bool,
 }
 
 impl Trainer {
@@ -56,6 +60,7 @@ impl Trainer {
             settings: config.training.clone(),
             counters: Counters { network: config.network, steps: 0, optimiser_steps: 0, samples_used: 0.0 },
             seed,
+            works_ahead: false,
         }
     }
 
@@ -155,8 +160,14 @@ impl Trainer {
         self.counters.samples_used = total as f64 - self.backlog(total);
         // The losses are summed where they are computed, so that a GPU is not waited for at every step.
         let (mut sums, first) = (Tensor::zeros([2], (Kind::Float, self.model.device())), self.steps());
-        while self.steps() == first || self.has_work(window, total) && !should_pause() {
-            sums += self.step(&window.training);
+        let goes_on =
+            |trainer: &Self| trainer.steps() == first || trainer.has_work(window, total) && !should_pause();
+        if self.works_ahead {
+            self.step_ahead(&window.training, &mut sums, goes_on)?;
+        } else {
+            while goes_on(self) {
+                sums += self.step(&window.training);
+            }
         }
         let losses = mean_losses(&sums, self.steps() - first);
         ensure!(
@@ -169,11 +180,12 @@ impl Trainer {
     }
 
     fn step(&mut self, games: &Games) -> Tensor {
-        // Seeding each step anew lets a continued run draw what an unbroken one would have.
-        let mut rng = fastrand::Rng::with_seed(
-            self.seed.rotate_left(32) ^ self.steps().wrapping_mul(0x9e37_79b9_7f4a_7c15),
-        );
-        self.batch.fill(games, self.settings.value_lambda, &mut rng);
+        draw(&mut self.batch, games, &self.settings, self.seed, self.counters.steps);
+        self.learn()
+    }
+
+    /// One step on the batch in hand.
+    fn learn(&mut self) -> Tensor {
         let outputs = self.model.forward(&self.batch.games());
         let [policy, value] = self.batch.losses(&outputs, self.model.device());
         let gradients = self.model.backward(&outputs, &policy, &(&value * self.settings.value_weight));
@@ -201,6 +213,12 @@ impl Trainer {
             .reduce(|a, b| a + b)?;
         Some(mean_losses(&sums, VALIDATION_BATCHES as u64))
     }
+}
+
+/// Seeding each step anew lets a continued run draw what an unbroken one would have.
+fn draw(batch: &mut Batch, games: &Games, settings: &Training, seed: u64, step: u64) {
+    let mut rng = fastrand::Rng::with_seed(seed.rotate_left(32) ^ step.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    batch.fill(games, settings.value_lambda, &mut rng);
 }
 
 fn mean_losses(sums: &Tensor, count: u64) -> Losses {

@@ -11,6 +11,7 @@ use crate::config::Training;
 pub(crate) struct Games {
     games: VecDeque<(u64, GameRecord)>,
     end: u64,
+    memory: usize,
 }
 
 impl Games {
@@ -28,12 +29,18 @@ impl Games {
     fn push(&mut self, game: GameRecord) {
         let first = self.end;
         self.end += game.sample_count() as u64;
+        self.memory += game.memory();
         self.games.push_back((first, game));
     }
 
-    fn keep_newest(&mut self, samples: usize) {
-        while self.games.get(1).is_some_and(|(first, _)| self.end - first >= samples as u64) {
-            self.games.pop_front();
+    /// Keeps `samples`, or as many as fit in `memory`, but never fewer than `least`.
+    fn keep_newest(&mut self, samples: usize, memory: usize, least: usize) {
+        while let Some((first, _)) = self.games.get(1) {
+            let wanted = if self.memory > memory { least.min(samples) } else { samples };
+            if self.end - first < wanted as u64 {
+                break;
+            }
+            self.memory -= self.games.pop_front().map_or(0, |(_, game)| game.memory());
         }
     }
 }
@@ -62,8 +69,32 @@ impl Window {
                 if number % settings.hold_out_every == 0 { &mut self.validation } else { &mut self.training };
             side.push(game);
         }
-        let size = Self::size(settings, total);
-        self.training.keep_newest(size);
-        self.validation.keep_newest(size / (settings.hold_out_every - 1) as usize);
+        let (size, memory) = (Self::size(settings, total), settings.window_megabytes << 20);
+        let held_out = memory / settings.hold_out_every as usize;
+        self.training.keep_newest(size, memory - held_out, settings.batch_size);
+        self.validation.keep_newest(size / (settings.hold_out_every - 1) as usize, held_out, 1);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use moku_search::Rollouts;
+    use moku_selfplay::Generator;
+
+    use super::*;
+    use crate::Config;
+
+    #[test]
+    fn the_window_keeps_to_its_memory() {
+        let variant = "connect-four".parse().unwrap();
+        let Config { mut training, search, .. } = Config::defaults(&variant, true, None);
+        let (games, _) =
+            Generator::new(&variant, search, 4, 1).play(&mut Rollouts::new(1), 4, |tally| tally.games >= 50);
+        (training.least_window, training.window_megabytes) = (1_000_000, 1);
+        let mut window = Window::default();
+        (0..200).for_each(|_| window.add(ShardName::default(), games.clone(), &training, 0));
+        let held = window.training.games.iter().chain(&window.validation.games);
+        let memory: usize = held.map(|(_, game)| game.memory()).sum();
+        assert!((900 << 10..=1 << 20).contains(&memory), "{memory}");
     }
 }

@@ -1,26 +1,26 @@
 //! The fitting stage: feeding the trainer from the run's shards, and saving what it learns.
 
-use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use moku_base::Progress;
-use moku_selfplay::{Shard, ShardName, Tally};
+use moku_selfplay::{Shard, ShardName};
 use tch::Device;
 
-use crate::metrics::Meter;
+use super::liaison::{read_shards, set_aside};
 use crate::run::Run;
 use crate::trainer::Trainer;
 use crate::window::Window;
 
 /// The time between checkpoints is this share of the time worked, within these bounds.
 const CHECKPOINT_GAP: (f64, Duration, Duration) = (0.15, Duration::from_secs(5), Duration::from_secs(120));
+/// Shards are read side by side, this many at a time.
+const SHARDS_AT_ONCE: usize = 64;
 
 pub(super) struct Fitting<'a> {
     run: &'a Run,
     pub trainer: Trainer,
     pub window: Window,
-    known: HashSet<ShardName>,
     /// In all shards that have been taken in.
     pub samples: u64,
     last_saved: (u64, Instant),
@@ -38,64 +38,33 @@ impl<'a> Fitting<'a> {
         let total = shards.iter().map(|shard| shard.samples).sum();
         let trainer = Trainer::resume(run, total, device, threads)?;
         let saved_steps = if run.checkpoint(trainer.steps()).exists() { trainer.steps() } else { 0 };
-        let (window, known) = Default::default();
+        let window = Window::default();
         let mut fitting =
-            Self { run, last_saved: (saved_steps, Instant::now()), trainer, window, known, samples: 0 };
+            Self { run, last_saved: (saved_steps, Instant::now()), trainer, window, samples: 0 };
+        for path in run.misnamed_shards()? {
+            progress
+                .note(&set_aside(&path, &format!("{} is not named as Moku's shards are", path.display()))?);
+        }
         let first_needed = total.saturating_sub(Window::size(&run.config.training, total) as u64 * 11 / 10);
-        for &name in shards {
-            if fitting.samples + name.samples > first_needed {
-                if let Some(shard) = fitting.read(name, progress)? {
-                    fitting.add(name, shard, total);
-                }
-                progress.update(None, || "reading the replay window".into());
-            } else {
-                fitting.known.insert(name);
-                fitting.samples += name.samples;
+        let mut needed = shards;
+        while let Some((name, rest)) =
+            needed.split_first().filter(|(name, _)| fitting.samples + name.samples <= first_needed)
+        {
+            (fitting.samples, needed) = (fitting.samples + name.samples, rest);
+        }
+        for names in needed.chunks(SHARDS_AT_ONCE) {
+            for (name, shard) in read_shards(run, names, &mut |warning| progress.note(&warning))? {
+                fitting.add(name, shard, total);
             }
+            progress.update(None, || "reading the replay window".into());
         }
         Ok(fitting)
     }
 
     /// Takes in a new shard. The window is sized for a run of at least `total` samples.
     pub fn add(&mut self, name: ShardName, shard: Shard, total: u64) {
-        self.known.insert(name);
         self.samples += name.samples;
         self.window.add(name, shard.games, &self.run.config.training, total.max(self.samples));
-    }
-
-    /// A shard that cannot be used is renamed, so that it is neither counted nor met again.
-    fn read(&self, name: ShardName, progress: &mut Progress) -> Result<Option<Shard>> {
-        let path = self.run.samples().join(name.file_name());
-        match Shard::load(&path, &self.run.variant.without_opening()) {
-            Ok(shard) => Ok(Some(shard)),
-            Err(error) => {
-                let aside = path.with_extension("rejected");
-                std::fs::rename(&path, &aside)
-                    .with_context(|| format!("{error:#}; and it cannot be set aside"))?;
-                progress.note(&format!("warning: {error:#}; it is now {}", aside.display()));
-                Ok(None)
-            }
-        }
-    }
-
-    /// Takes in the shards that other processes have written, and returns their names.
-    pub fn collect(
-        &mut self,
-        is_own: impl Fn(&ShardName) -> bool,
-        meter: &mut Meter,
-        progress: &mut Progress,
-    ) -> Result<Vec<ShardName>> {
-        let mut found = self.run.shards()?;
-        found.retain(|name| !self.known.contains(name) && !is_own(name));
-        let mut taken = Vec::new();
-        for name in found {
-            if let Some(shard) = self.read(name, progress)? {
-                meter.add_shard(&self.run.variant.without_opening(), &shard, Tally::default());
-                self.add(name, shard, 0);
-                taken.push(name);
-            }
-        }
-        Ok(taken)
     }
 
     pub fn has_work(&self) -> bool {

@@ -1,44 +1,67 @@
 //! The main loop. Other threads only play; this one does whatever is most pressing, and plays when nothing is.
 
-use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use moku_arena::Rating;
 use moku_base::{Progress, format_count};
-use moku_infer::simd::InstructionSet;
+use moku_infer::Weights;
 use moku_model::Model;
 use tch::Device;
 
 use super::fitting::Fitting;
+use super::liaison::keep_in_touch;
+use super::placement::Placement;
+use super::rating::{LONGEST_RATING, keep_rating, rate_and_export};
 use super::{Job, Stages};
 use crate::evaluation::Referee;
-use crate::metrics::{Meter, Readings};
+use crate::metrics::{Meter, Readings, device_scalars};
+use crate::pace::Follower;
 use crate::players::{Bulletin, Delivery, Playable, Player};
 use crate::run::Run;
+use crate::stations::Stations;
 use crate::tensorboard::EventFile;
+use crate::window::Window;
 
-/// How often the directory is searched for the work of other processes.
-const POLL_INTERVAL: Duration = Duration::from_secs(2);
+/// How often the directory is searched for a trainer's work.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const REPORT_INTERVAL: Duration = Duration::from_secs(5);
-/// For `evaluate` without a time limit.
-const LONGEST_RATING: Duration = Duration::from_secs(600);
 /// The longest stretch of training between looks at everything else.
 const FITTING_SPELL: Duration = Duration::from_secs(1);
 /// The trainer may fall this many shards behind for each thread before the players wait for it.
 const SHARDS_AHEAD: usize = 8;
 /// With more threads than this, the leading one has enough to do without playing.
 const MOST_THREADS_TO_JOIN_IN: usize = 4;
+/// The players get new weights when the steps have grown by this part, or by this many. The weights that play are
+/// an average that reaches back three times as far.
+const PUBLISHING_GAP: (u64, u64) = (100, 500);
+/// Copying weights to devices takes no more than one part in this many of the trainer's time.
+const PUBLISHING_SHARE: u32 = 30;
+
+/// What other threads tell the leading one.
+pub(super) enum Event {
+    Played(Delivery),
+    /// A shard from another process.
+    Collected(Delivery),
+    Rated(Rating),
+    Warning(String),
+}
 
 struct Lead<'a> {
     job: &'a Job<'a>,
     run: &'a Run,
     device: Device,
+    /// Whether a teacher plays, in place of the run's own network.
+    is_taught: bool,
     bulletin: &'a Bulletin,
-    deliveries: Receiver<Result<Delivery>>,
-    workers: Vec<u64>,
+    stations: Option<Stations>,
+    next_publishing: Instant,
+    inbox: Receiver<Result<Event>>,
+    player_count: usize,
     player: Option<Player<'a>>,
+    follower: Option<Follower>,
     fitting: Option<Fitting<'a>>,
     referee: Option<Referee<'a>>,
     games: u64,
@@ -50,109 +73,122 @@ struct Lead<'a> {
     events: Option<EventFile>,
 }
 
-pub(super) fn lead(job: &Job, run: &Run, device: Device, started: Instant) -> Result<()> {
-    let includes = |stage| job.stages.include(stage);
-    let fitting_threads = if job.stages == Stages::Fit { job.threads } else { (job.threads / 4).max(1) };
-    moku_model::limit_threads(if Playable::is_native(run, device) || job.stages == Stages::Fit {
-        fitting_threads
-    } else {
-        1
-    });
-    let mut progress = Progress::start();
-    progress.note(&describe(job, run, device));
-    if device == Device::Cpu && job.device == "auto" && Path::new("/proc/driver/nvidia/version").exists() {
-        progress.note(&format!(
-            "warning: using the CPU: {}",
-            moku_model::cuda_status().err().unwrap_or_default()
-        ));
+fn newest_weights(run: &Run) -> Result<Weights> {
+    if let Some(steps) = run.checkpoints()?.pop() {
+        return run.load_checkpoint(steps);
     }
+    let model = Model::untrained(&run.variant, run.config.network, Device::Cpu, run.seed)?;
+    Ok(model.to_weights(model.parameters(), 0))
+}
+
+pub(super) fn lead(
+    job: &Job,
+    run: &Run,
+    devices: &[Device],
+    teacher: Option<Weights>,
+    started: Instant,
+) -> Result<()> {
+    let (includes, is_taught) = (|stage| job.stages.include(stage), teacher.is_some());
+    let placement = Placement::choose(job, run, devices, teacher.as_ref());
+    moku_model::limit_threads(placement.libtorch_threads);
+    let mut progress = Progress::start();
+    progress.note(&format!("{}: {}, {}", run.directory.display(), run.variant, run.config.network));
+    placement.warning.iter().for_each(|warning| progress.note(warning));
 
     let shards = run.shards()?;
     let (games, samples) =
         shards.iter().fold((0, 0), |(games, samples), shard| (games + shard.games, samples + shard.samples));
-    let referee = includes(Stages::Evaluate).then(|| Referee::new(run, device)).transpose()?;
-    let fitting = includes(Stages::Fit)
-        .then(|| Fitting::resume(run, &shards, device, fitting_threads, &mut progress))
+    let mut referee = includes(Stages::Evaluate).then(|| Referee::new(run, placement.rating)).transpose()?;
+    let mut fitting = includes(Stages::Fit)
+        .then(|| Fitting::resume(run, &shards, placement.training, placement.fitting_threads, &mut progress))
         .transpose()?;
-    let weights = match run.checkpoints()?.pop() {
-        Some(steps) => run.load_checkpoint(steps)?,
-        None => {
-            let model = Model::untrained(&run.variant, run.config.network, Device::Cpu, run.seed)?;
-            model.to_weights(model.parameters(), 0)
-        }
-    };
-    let bulletin = &Bulletin::new(Playable::new(weights, run, device)?, samples, job.games);
+    let is_mixed = fitting.as_mut().is_some_and(|fitting| fitting.trainer.adapt(placement.works_ahead));
+    let playable = Playable::new(teacher.map_or_else(|| newest_weights(run), Ok)?, run, devices[0])?;
+    let stations = playable
+        .for_devices()
+        .filter(|_| includes(Stages::SelfPlay))
+        .map(|weights| Stations::open(weights, devices, &run.config.selfplay, job.threads))
+        .transpose()?;
+    let bulletin = &Bulletin::new(playable, samples, job.games);
+    let mut readings = Readings::load(&run.directory);
+    readings.scalars.retain(|tag, _| !tag.starts_with("device/") && !tag.starts_with("waiting/"));
+    readings.devices = placement.describe(job, stations.as_ref(), is_mixed);
+    progress.note(&readings.devices.join("\n"));
 
     // Processes that only play must differ even when they start from the same run at the same moment.
     let seed =
         job.seed.unwrap_or_else(|| if job.stages == Stages::All { run.seed } else { fastrand::u64(..) });
     let mut seeds = fastrand::Rng::with_seed(seed ^ games.rotate_left(32));
-    let player_count = if includes(Stages::SelfPlay) { job.threads } else { 0 };
-    let mut players: Vec<_> = (0..player_count).map(|_| Player::new(run, bulletin, seeds.u64(..))).collect();
-    let workers = players.iter().map(Player::worker).collect();
-    let player = players.pop().filter(|_| job.threads <= MOST_THREADS_TO_JOIN_IN || fitting.is_none());
+    let player_count = match &stations {
+        Some(stations) => stations.search_threads,
+        None if includes(Stages::SelfPlay) => job.threads,
+        None => 0,
+    };
+    let pipeline = stations.as_ref().map(|stations| &stations.pipeline);
+    let mut players: Vec<_> =
+        (0..player_count).map(|_| Player::new(run, bulletin, pipeline, seeds.u64(..))).collect();
+    let workers: Vec<_> = players.iter().map(Player::worker).collect();
+    let player = players
+        .pop_if(|_| stations.is_none())
+        .filter(|_| job.threads <= MOST_THREADS_TO_JOIN_IN || fitting.is_none());
+    // Rating on a device is mostly waiting, which the trainer must not do.
+    let referee_beside = referee.take_if(|_| job.stages == Stages::All && !placement.is_native);
 
-    let (sender, deliveries) = channel();
+    let (sender, inbox) = channel();
     let events = (job.stages != Stages::SelfPlay)
         .then(|| EventFile::create(&run.directory.join("tensorboard")))
         .transpose()?;
-    let (meter, readings, last_poll) = (Meter::start(), Readings::load(&run.directory), Instant::now());
     let mut lead = Lead {
         job,
         run,
-        device,
+        device: devices[0],
+        is_taught,
         bulletin,
-        deliveries,
-        workers,
+        stations,
+        next_publishing: started,
+        inbox,
+        player_count: players.len() + usize::from(player.is_some()),
         player,
+        follower: (job.stages == Stages::SelfPlay && job.games.is_none())
+            .then(|| Follower::new(run, job.duration.is_none())),
         fitting,
         referee,
         games,
         started,
-        last_poll,
+        last_poll: Instant::now(),
         progress,
-        meter,
+        meter: Meter::start(),
         readings,
         events,
     };
+    let send = &move |event: Result<Event>| drop(sender.send(event));
     std::thread::scope(|scope| {
+        let ends_the_others = EndOnDrop(bulletin);
         for player in players {
-            let sender = sender.clone();
-            scope.spawn(move || player.keep_playing(|delivery| drop(sender.send(delivery))));
+            scope.spawn(move || player.keep_playing(|delivery| send(delivery.map(Event::Played))));
         }
-        let _ends_the_players = EndOnDrop(bulletin);
-        lead.work()
+        if includes(Stages::Fit) {
+            scope.spawn(|| keep_in_touch(run, bulletin, shards, &workers, send));
+        }
+        let rater = referee_beside
+            .map(|referee| scope.spawn(move || keep_rating(referee, run, &bulletin.is_over, send)));
+        lead.work()?;
+        drop(ends_the_others);
+        if let Some(rater) = rater {
+            lead.referee = Some(rater.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        anyhow::Ok(())
     })?;
     lead.finish()
 }
 
-/// Lets the players go however the leading thread leaves, a panic included.
+/// Lets the other threads go however the leading thread leaves, a panic included.
 struct EndOnDrop<'a>(&'a Bulletin);
 
 impl Drop for EndOnDrop<'_> {
     fn drop(&mut self) {
         self.0.is_over.store(true, Relaxed);
     }
-}
-
-fn describe(job: &Job, run: &Run, device: Device) -> String {
-    let place = match device {
-        Device::Cuda(index) => format!("cuda:{index}"),
-        other => format!("{other:?}").to_lowercase(),
-    };
-    let inference = if Playable::is_native(run, device) {
-        format!("native {}", InstructionSet::chosen().name())
-    } else {
-        format!("libtorch on {place}, {} games a batch", run.config.selfplay.concurrent_games)
-    };
-    let stages = [
-        (Stages::SelfPlay, format!("self-play: {} threads, {inference}", job.threads)),
-        (Stages::Fit, format!("training: libtorch on {place}")),
-        (Stages::Evaluate, format!("rating: {inference}")),
-    ];
-    let stages: Vec<_> =
-        stages.into_iter().filter(|(stage, _)| job.stages.include(*stage)).map(|(_, text)| text).collect();
-    format!("{}: {}, {}\n{}", run.directory.display(), run.variant, run.config.network, stages.join("; "))
 }
 
 impl Lead<'_> {
@@ -174,7 +210,7 @@ impl Lead<'_> {
             if should_stop() {
                 return Ok(());
             }
-            self.take_deliveries()?;
+            self.take_events()?;
             if self.last_poll.elapsed() > POLL_INTERVAL {
                 self.poll()?;
             }
@@ -186,7 +222,7 @@ impl Lead<'_> {
             if !has_games_left || !self.job.stages.include(Stages::SelfPlay) && deadline.is_none() {
                 return Ok(());
             }
-            match &mut self.player {
+            match self.player.as_mut().filter(|_| !self.bulletin.is_paused()) {
                 Some(player) => {
                     if let Some(delivery) = player.play_shard(self.job.games.is_none(), &should_stop)? {
                         self.take(delivery);
@@ -197,9 +233,17 @@ impl Lead<'_> {
         }
     }
 
-    fn take_deliveries(&mut self) -> Result<()> {
-        while let Ok(delivery) = self.deliveries.try_recv() {
-            self.take(delivery?);
+    fn take_events(&mut self) -> Result<()> {
+        while let Ok(event) = self.inbox.try_recv() {
+            match event? {
+                Event::Played(delivery) => self.take(delivery),
+                Event::Collected(delivery) => {
+                    self.bulletin.samples.fetch_add(delivery.name.samples, Relaxed);
+                    self.take(delivery);
+                }
+                Event::Rated(rating) => self.announce(&rating)?,
+                Event::Warning(warning) => self.progress.note(&warning),
+            }
         }
         Ok(())
     }
@@ -212,27 +256,21 @@ impl Lead<'_> {
         }
     }
 
-    /// Looks for what the stages in other processes have written.
+    /// Looks for what a trainer in another process has written.
     fn poll(&mut self) -> Result<()> {
-        if let Some(fitting) = &mut self.fitting {
-            for name in fitting.collect(
-                |name| self.workers.contains(&name.worker),
-                &mut self.meter,
-                &mut self.progress,
-            )? {
-                self.games += name.games;
-                self.bulletin.samples.fetch_add(name.samples, Relaxed);
-            }
-        } else if let Some(newest) = self.run.checkpoints()?.pop() {
+        if let Some(note) =
+            self.follower.as_mut().and_then(|follower| follower.follow(self.run, self.bulletin))
+        {
+            self.progress.note(&note);
+        }
+        let newest = if self.fitting.is_none() { self.run.checkpoints()?.pop() } else { None };
+        if let Some(newest) = newest {
             if self.job.stages == Stages::SelfPlay && newest > self.bulletin.latest().steps {
-                self.bulletin.publish(Playable::new(
-                    self.run.load_checkpoint(newest)?,
-                    self.run,
-                    self.device,
-                )?);
-                self.bulletin
-                    .samples
-                    .store(self.run.shards()?.iter().map(|shard| shard.samples).sum(), Relaxed);
+                match self.run.load_checkpoint(newest) {
+                    // A newer one has replaced it since the listing.
+                    Err(_) if !self.run.checkpoint(newest).exists() => {}
+                    weights => self.publish(weights?)?,
+                }
             }
             self.rate(newest, false)?;
         }
@@ -240,44 +278,77 @@ impl Lead<'_> {
         Ok(())
     }
 
+    /// Hands new weights to the players, whose games go on.
+    fn publish(&mut self, weights: Weights) -> Result<()> {
+        let started = Instant::now();
+        let playable = Playable::new(weights, self.run, self.device)?;
+        if let Some((stations, weights)) = self.stations.as_ref().zip(playable.for_devices()) {
+            stations.load(weights)?;
+            self.next_publishing = started + (started.elapsed() * PUBLISHING_SHARE).max(2 * FITTING_SPELL);
+        }
+        self.bulletin.publish(playable);
+        Ok(())
+    }
+
+    /// The backlog of samples at which the players wait. It must stay well inside the window, or samples would
+    /// leave that without their share of training. A teacher's samples never go stale, so it need not wait.
+    fn allowed_backlog(&self, samples: u64) -> f64 {
+        let (settings, shard) = (&self.run.config.training, self.bulletin.shard_size());
+        if self.is_taught {
+            return (settings.most_window / 2) as f64;
+        }
+        let most = (Window::size(settings, samples) / 3).max(2 * SHARDS_AHEAD * shard);
+        let has_other_workers = self.job.stages == Stages::Fit;
+        (if has_other_workers { most } else { most.min(SHARDS_AHEAD * self.job.threads * shard) }) as f64
+    }
+
     /// Trains for a spell if there is a backlog, and says whether there was.
     fn fit(&mut self, should_stop: &dyn Fn() -> bool) -> Result<bool> {
+        let Some(lead) = self.fitting.as_ref().map(|fitting| self.allowed_backlog(fitting.samples)) else {
+            return Ok(false);
+        };
         let Some(fitting) = self.fitting.as_mut().filter(|fitting| fitting.has_work()) else {
             self.bulletin.pause_at.store(u64::MAX, Relaxed);
             return Ok(false);
         };
-        let lead = (SHARDS_AHEAD * self.job.threads * self.bulletin.shard_size()) as f64;
         self.bulletin.pause_at.store(
             (fitting.samples as f64 - fitting.trainer.backlog(fitting.samples) + lead) as u64,
             Relaxed,
         );
-        let (steps, spell) = (fitting.trainer.steps(), Instant::now());
+        let (first_step, spell) = (fitting.trainer.steps(), Instant::now());
         let losses = fitting
             .trainer
             .fit(&fitting.window, fitting.samples, || should_stop() || spell.elapsed() > FITTING_SPELL)?;
-        self.meter.add_steps(fitting.trainer.steps() - steps, losses);
+        let steps = fitting.trainer.steps();
+        self.meter.add_steps(steps - first_step, losses);
+        self.meter.fitting += spell.elapsed();
 
         // A network that is far behind may be a new one, which should not play or be rated yet.
         let is_far_behind = fitting.trainer.backlog(fitting.samples) > 2.0 * lead;
-        if self.job.stages == Stages::All && !is_far_behind {
-            self.bulletin.publish(Playable::new(fitting.trainer.weights(), self.run, self.device)?);
-        }
-        if fitting.is_checkpoint_due(Duration::from_secs_f64(self.readings.seconds)) {
+        // With one thread nobody plays during a backlog, and the clock must not decide which weights play after it.
+        let is_wanted = self.job.stages == Stages::All
+            && !self.is_taught
+            && (self.job.threads > 1 || self.stations.is_some() || !fitting.has_work());
+        let is_due = steps >= self.bulletin.latest().steps + (steps / PUBLISHING_GAP.0).min(PUBLISHING_GAP.1)
+            && Instant::now() >= self.next_publishing;
+        let weights = (is_wanted && is_due && !is_far_behind).then(|| fitting.trainer.weights());
+        let is_saved = fitting.is_checkpoint_due(Duration::from_secs_f64(self.readings.seconds));
+        if is_saved {
             fitting.save()?;
-            let steps = fitting.trainer.steps();
-            if !is_far_behind {
-                self.bulletin.pause_at.store(u64::MAX, Relaxed);
-                self.rate(steps, false)?;
-            }
+        }
+        weights.map(|weights| self.publish(weights)).transpose()?;
+        if is_saved && !is_far_behind && self.referee.as_ref().is_some_and(|referee| referee.is_due(steps)) {
+            self.bulletin.pause_at.store(u64::MAX, Relaxed);
+            self.rate(steps, false)?;
         }
         Ok(true)
     }
 
-    /// Rates the checkpoint if that is due, or in any case if it is the `last`.
-    fn rate(&mut self, steps: u64, is_last: bool) -> Result<()> {
+    /// Rates the checkpoint if that is due, or in any case if it is the `last`, and says whether it did.
+    fn rate(&mut self, steps: u64, is_last: bool) -> Result<bool> {
         let is_due =
             |referee: &&mut Referee| if is_last { referee.is_new(steps) } else { referee.is_due(steps) };
-        let Some(referee) = self.referee.as_mut().filter(is_due) else { return Ok(()) };
+        let Some(referee) = self.referee.as_mut().filter(is_due) else { return Ok(false) };
         let time = match self.job.duration {
             _ if self.job.interrupt.load(Relaxed) => Duration::ZERO,
             _ if self.job.stages == Stages::All => referee.share_of_time(),
@@ -289,36 +360,43 @@ impl Lead<'_> {
         if is_last {
             self.progress.note(&format!("rating step {steps}"));
         }
-        let Some(rating) = referee.rate(steps, time, &|| !is_owed && self.job.interrupt.load(Relaxed))?
-        else {
-            return Ok(());
-        };
+        let rating = rate_and_export(referee, steps, time, &|| !is_owed && self.job.interrupt.load(Relaxed))?;
+        Ok(rating.map(|rating| self.announce(&rating)).transpose()?.is_some())
+    }
+
+    fn announce(&mut self, rating: &Rating) -> Result<()> {
         let [low, high] = rating.gain_interval;
-        let text = format!(
-            "step {steps}: Elo {:+.0}, a gain of {:.0} ± {:.0}",
+        self.progress.note(&format!(
+            "step {}: Elo {:+.0}, a gain of {:.0} ± {:.0}",
+            rating.steps,
             rating.elo,
             rating.gain,
             (high - low) / 2.0
-        );
+        ));
         let scalars = [
             ("elo/over_anchor", rating.elo),
             ("elo/low", rating.elo_interval[0]),
             ("elo/high", rating.elo_interval[1]),
             ("elo/gain", rating.gain),
         ];
-        self.progress.note(&text);
-        if let Some(events) = &mut self.events {
-            events.add_scalars(steps, &scalars.map(|(tag, value)| (tag.to_string(), value)))?;
-        }
-        referee.prune()?;
-        referee.export()
+        let scalars = scalars.map(|(tag, value)| (tag.to_string(), value));
+        self.events.as_mut().map_or(Ok(()), |events| events.add_scalars(rating.steps, &scalars))
     }
 
     fn report(&mut self, is_last: bool) -> Result<()> {
         let elapsed = self.meter.started.elapsed();
         if is_last || elapsed > REPORT_INTERVAL {
             let meter = std::mem::replace(&mut self.meter, Meter::start());
-            let mut scalars = meter.scalars(&self.run.variant, self.run.config.training.batch_size);
+            let batch_size = self.fitting.as_ref().map_or(0, |fitting| fitting.trainer.batch_size());
+            let mut scalars = meter.scalars(&self.run.variant, batch_size);
+            if let Some(Stations { pipeline, .. }) = &self.stations {
+                scalars.extend(device_scalars(pipeline.take_gauges(), pipeline.sizes().batch()));
+            }
+            if self.player_count > 0 {
+                let paused = Duration::from_micros(self.bulletin.paused_micros.swap(0, Relaxed));
+                let share = paused.div_duration_f64(elapsed) / self.player_count as f64;
+                scalars.push(("waiting/search_for_trainer".into(), share.min(1.0)));
+            }
             // The last stretch is a stub that includes winding down, so it says little if there is another.
             scalars.retain(|(tag, _)| !is_last || !self.readings.scalars.contains_key(tag));
             if let (Some(fitting), Some(events)) = (&mut self.fitting, &mut self.events) {
@@ -353,9 +431,11 @@ impl Lead<'_> {
             {
                 text += &format!(", loss {policy:.3} + {value:.3}");
             }
-            if let Some(speed) = reading("speed/simulations_per_second").filter(|_| !self.workers.is_empty())
-            {
+            if let Some(speed) = reading("speed/simulations_per_second").filter(|_| self.player_count > 0) {
                 text += &format!(", {} simulations/s", format_count(speed));
+            }
+            if let Some(busy) = reading("device/busy") {
+                text += &format!(", devices {:.0}% busy", 100.0 * busy);
             }
             text
         });
@@ -364,7 +444,7 @@ impl Lead<'_> {
 
     /// Saves what the players finished last, and rates and exports the last checkpoint.
     fn finish(&mut self) -> Result<()> {
-        self.take_deliveries()?;
+        self.take_events()?;
         if self.fitting.as_ref().is_some_and(|fitting| fitting.trainer.steps() == 0) {
             self.fit(&|| false)?;
         }
@@ -379,9 +459,8 @@ impl Lead<'_> {
             }
         }
         self.report(true)?;
-        if let Some(newest) = self.run.checkpoints()?.pop() {
-            self.rate(newest, true)?;
-        }
-        self.referee.as_ref().map_or(Ok(()), Referee::export)
+        let is_exported =
+            self.run.checkpoints()?.pop().map_or(Ok(false), |newest| self.rate(newest, true))?;
+        self.referee.as_ref().filter(|_| !is_exported).map_or(Ok(()), Referee::export)
     }
 }

@@ -1,7 +1,11 @@
 //! One process's work on a run.
 
+mod distil;
 mod fitting;
 mod lead;
+mod liaison;
+mod placement;
+mod rating;
 mod set_up;
 
 use std::path::PathBuf;
@@ -12,6 +16,7 @@ use anyhow::Result;
 use moku_games::Variant;
 use moku_infer::Weights;
 
+pub use self::distil::{Teacher, distil};
 use crate::Status;
 
 /// Which stages a process runs.
@@ -45,7 +50,7 @@ pub struct Job<'a> {
     pub config: Option<PathBuf>,
     /// A network for a new run to start from.
     pub from: Option<Weights>,
-    /// See [`moku_model::select_device`].
+    /// See [`moku_model::select_devices`].
     pub device: String,
     /// The threads to keep busy.
     pub threads: usize,
@@ -62,8 +67,8 @@ pub struct Job<'a> {
 /// Does the job, with progress on standard error, and returns the run's status afterwards.
 pub fn work(job: &Job) -> Result<Status> {
     let started = Instant::now();
-    let device = moku_model::select_device(&job.device)?;
-    let (run, _claims) = set_up::open_run(job, device)?;
-    lead::lead(job, &run, device, started)?;
+    let devices = moku_model::select_devices(&job.device)?;
+    let (run, _claims) = set_up::open_run(job, devices[0])?;
+    moku_model::guard(|| lead::lead(job, &run, &devices, None, started))??;
     Status::read(&run.directory)
 }

@@ -1,0 +1,108 @@
+//! Leaves as rows of bytes, and answers as rows of floats: all that a device needs to know of a game.
+
+use anyhow::Result;
+use moku_games::Variant;
+use moku_search::{Evaluator, Leaf};
+
+/// One thread's way to a device that evaluates batches.
+pub trait Accelerator: Send {
+    /// Writes a row of `outputs` for each row of `inputs`, as [`RowShape`] describes them.
+    fn evaluate(&mut self, inputs: &[u8], outputs: &mut [f32]) -> Result<()>;
+}
+
+/// An input row is the planes of a position, then a byte for each action, which is 1 if the search considers it.
+/// An output row is the logarithm of each action's probability among those, then the chances.
+#[derive(Clone, Copy, Debug)]
+pub struct RowShape {
+    /// The bytes of [`moku_games::Game::write_planes`].
+    pub planes: usize,
+    /// [`Variant::policy_size`].
+    pub actions: usize,
+    /// A win by each colour from the mover onward, then a draw.
+    pub chances: usize,
+}
+
+impl RowShape {
+    /// The rows of a game.
+    pub fn of(variant: &Variant) -> Self {
+        let planes = variant.width() * variant.height() * variant.input_shape().planes;
+        Self { planes, actions: variant.policy_size(), chances: variant.seats() + 1 }
+    }
+
+    /// The length of an input row.
+    pub fn input(self) -> usize {
+        self.planes + self.actions
+    }
+
+    /// The length of an output row.
+    pub fn output(self) -> usize {
+        self.actions + self.chances
+    }
+
+    #[inline]
+    pub(crate) fn pack(self, leaf: &Leaf, row: &mut [u8]) {
+        let (planes, considered) = row.split_at_mut(self.planes);
+        leaf.game().write_planes(planes);
+        considered.fill(0);
+        for action in leaf.actions() {
+            // The buttons of opening protocols lie beyond the policy.
+            if let Some(mark) = considered.get_mut(action.index()) {
+                *mark = 1;
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn unpack(self, row: &[f32], leaf: &mut Leaf) {
+        let (policy, chances) = row.split_at(self.actions);
+        leaf.answer(chances, |action| policy[action.index()]);
+    }
+}
+
+/// An [`Evaluator`] that waits for its accelerator, for work that is too small to need a [`crate::Pipeline`].
+pub struct DirectEvaluator {
+    accelerator: Box<dyn Accelerator>,
+    shape: RowShape,
+    batch_size: usize,
+    inputs: Vec<u8>,
+    outputs: Vec<f32>,
+}
+
+impl DirectEvaluator {
+    /// An evaluator that asks for `batch_size` leaves at once.
+    pub fn new(variant: &Variant, accelerator: Box<dyn Accelerator>, batch_size: usize) -> Self {
+        Self {
+            accelerator,
+            shape: RowShape::of(variant),
+            batch_size,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+        }
+    }
+}
+
+impl Evaluator for DirectEvaluator {
+    fn batch_size(&self) -> usize {
+        self.batch_size
+    }
+
+    /// An evaluator has no way to fail, so if the device does, this unwinds with the [`anyhow::Error`].
+    fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
+        if leaves.is_empty() {
+            return;
+        }
+        // A device plans its convolutions anew for each size of batch, so there are few sizes.
+        let (shape, rows) =
+            (self.shape, leaves.len().next_power_of_two().min(leaves.len().next_multiple_of(32)));
+        self.inputs.resize(rows * shape.input(), 0);
+        self.outputs.resize(rows * shape.output(), 0.0);
+        leaves
+            .iter()
+            .zip(self.inputs.chunks_mut(shape.input()))
+            .for_each(|(leaf, row)| shape.pack(leaf, row));
+        if let Err(error) = self.accelerator.evaluate(&self.inputs, &mut self.outputs) {
+            std::panic::resume_unwind(Box::new(error));
+        }
+        self.outputs.chunks(shape.output()).zip(leaves).for_each(|(row, leaf)| shape.unpack(row, leaf));
+    }
+}

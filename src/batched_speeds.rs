@@ -1,0 +1,110 @@
+//! The measurements behind `moku bench --batched`: the path that feeds a GPU, without one.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use moku_base::format_count;
+use moku_games::Variant;
+use moku_infer::{Architecture, Family, Weights};
+use moku_search::SearchParams;
+use moku_selfplay::{Accelerator, Gauges, Generator, Pipeline, PipelinedGenerator, SimulatedDevice};
+use moku_train::{BatchedSpeed, batched_speed};
+use serde::Serialize;
+
+const SIMULATIONS: u32 = 100;
+const BATCH_SIZE: usize = 256;
+/// The simulated device's time for a batch and for a position. One core can supply it.
+const SIMULATED_COST: (Duration, Duration) = (Duration::from_millis(1), Duration::from_micros(10));
+const NETWORK: Architecture = Architecture { family: Family::Residual, channels: 32, blocks: 4 };
+
+#[derive(Serialize)]
+pub struct Report {
+    game: String,
+    /// With a free evaluator, for each second of processor time in all threads.
+    host_leaves_per_second: f64,
+    simulated: Simulated,
+    libtorch: BatchedSpeed,
+}
+
+#[derive(Serialize)]
+struct Simulated {
+    per_second: f64,
+    busy: f64,
+    batch_fill: f64,
+}
+
+/// The processor time of this process.
+fn processor_time() -> Result<Duration> {
+    let stat = std::fs::read_to_string("/proc/self/stat")?;
+    let fields = stat.rsplit(')').next().context("/proc/self/stat has no fields")?.split_whitespace();
+    let ticks = fields.skip(11).take(2).map(str::parse::<u64>).sum::<Result<u64, _>>()?;
+    Ok(Duration::from_millis(10 * ticks))
+}
+
+/// Plays on one thread, and returns the gauges, the device's own count of its busy time, and the processor time.
+fn play(
+    variant: &Variant,
+    cost: (Duration, Duration),
+    duration: Duration,
+) -> Result<(Gauges, Duration, Duration)> {
+    let device = SimulatedDevice::new(variant, cost.0, cost.1);
+    let lanes: Vec<Box<dyn Accelerator>> = vec![Box::new(device.clone()), Box::new(device.clone())];
+    let pipeline = Pipeline::start(variant, vec![lanes], BATCH_SIZE, 1, None);
+    let generator = Generator::new(variant, SearchParams::default(), SIMULATIONS, 0);
+    let mut generator = PipelinedGenerator::new(generator, &pipeline);
+    let mut play_for = |duration| {
+        let (started, busy, processor) = (Instant::now(), device.busy(), processor_time()?);
+        pipeline.take_gauges();
+        generator.play(SIMULATIONS, |tally| tally.batches > 64 && started.elapsed() > duration)?;
+        Ok((pipeline.take_gauges(), device.busy() - busy, processor_time()? - processor))
+    };
+    play_for(duration / 2).and_then(|_| play_for(duration))
+}
+
+pub fn measure(variant: &Variant, duration: Duration) -> Result<Report> {
+    moku_model::limit_threads(1);
+    let (free, _, processor) = play(variant, Default::default(), duration)?;
+    let (gauges, busy, _) = play(variant, SIMULATED_COST, duration)?;
+    let cpu = moku_model::select_devices("cpu")?;
+    Ok(Report {
+        game: variant.to_string(),
+        host_leaves_per_second: free.leaves as f64 / processor.as_secs_f64().max(0.01),
+        simulated: Simulated {
+            per_second: gauges.leaves as f64 / gauges.elapsed.as_secs_f64(),
+            busy: busy.div_duration_f64(gauges.elapsed),
+            batch_fill: gauges.leaves as f64 / (gauges.batches as f64 * BATCH_SIZE as f64),
+        },
+        libtorch: batched_speed(Weights::random(variant, NETWORK, 0)?, &cpu, 1, duration)?,
+    })
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { game, simulated, libtorch, .. } = self;
+        writeln!(f, "{game}, {SIMULATIONS} simulations a move, one search thread\n")?;
+        writeln!(
+            f,
+            "free evaluator    {} leaves for a second of one core",
+            format_count(self.host_leaves_per_second)
+        )?;
+        writeln!(
+            f,
+            "simulated device  {} leaves/s, busy {:.1}% of the time, batches {:.1}% full ({:?} a batch of {BATCH_SIZE}, \
+             and {:?} a position)",
+            format_count(simulated.per_second),
+            100.0 * simulated.busy,
+            100.0 * simulated.batch_fill,
+            SIMULATED_COST.0,
+            SIMULATED_COST.1
+        )?;
+        write!(
+            f,
+            "libtorch          {} leaves/s, {:.1}% of the bare network's {} ({NETWORK}; {})",
+            format_count(libtorch.self_play),
+            100.0 * libtorch.self_play / libtorch.bare,
+            format_count(libtorch.bare),
+            libtorch.setting
+        )
+    }
+}

@@ -1,0 +1,109 @@
+//! A run's samples as NumPy arrays.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use moku_base::{Progress, require};
+use moku_games::{Action, Game, Variant};
+use moku_search::Value;
+use moku_selfplay::{GameRecord, RowShape, Shard};
+use tch::{Kind, Tensor};
+
+use crate::batch::value_target;
+use crate::run::Run;
+
+const FORMAT: i64 = 1;
+const MOST_BYTES: usize = 2 << 30;
+
+#[derive(Default)]
+struct Arrays {
+    planes: Vec<u8>,
+    legal: Vec<u8>,
+    policy: Vec<f32>,
+    value: Vec<f32>,
+    outcome: Vec<f32>,
+    game: Vec<i64>,
+}
+
+impl Arrays {
+    fn add(&mut self, variant: &Variant, record: &GameRecord, lambda: f32) {
+        let (shape, seats) = (RowShape::of(variant), variant.seats());
+        let (actions, number) =
+            (record.actions().collect::<Vec<Action>>(), self.game.last().map_or(0, |last| last + 1));
+        let (mut game, mut played) = (Game::new(variant), 0);
+        for index in 0..record.sample_count() {
+            let (sample, row) = (record.sample(index), self.game.len());
+            while played < sample.actions_before {
+                game.play_unchecked(actions[played]);
+                played += 1;
+            }
+            self.planes.resize((row + 1) * shape.planes, 0);
+            self.legal.resize((row + 1) * shape.actions, 0);
+            self.policy.resize((row + 1) * shape.actions, 0.0);
+            game.write_planes(&mut self.planes[row * shape.planes..]);
+            game.legal().iter().for_each(|action| self.legal[row * shape.actions + action.index()] = 1);
+            sample
+                .policy()
+                .for_each(|(action, share)| self.policy[row * shape.actions + action.index()] = share);
+            let chances = |value: Value| {
+                let wins = (0..seats).map(|offset| value.0[game.seat_of((game.colour() + offset) % seats)]);
+                wins.chain([value.draw()]).collect::<Vec<_>>()
+            };
+            self.value.extend(chances(value_target(record, index, lambda)));
+            self.outcome.extend(chances(record.outcome().into()));
+            self.game.push(number);
+        }
+    }
+}
+
+/// Writes up to `most` samples of the newest games in `directory` as an `.npz` file, and returns their number.
+pub fn export_samples(directory: &Path, most: usize, out: &Path) -> Result<usize> {
+    let run = Run::open(directory)?;
+    let (variant, shards) = (run.variant.without_opening(), run.shards()?);
+    let (shape, mut progress) = (RowShape::of(&variant), Progress::start());
+    let wanted = most.min(shards.iter().map(|shard| shard.samples as usize).sum());
+    let limit = MOST_BYTES / (shape.planes + 5 * shape.actions + 8 * shape.chances + 8);
+    require!(
+        wanted <= limit,
+        "{wanted} samples are more than the limit of 2 GiB holds; give --count {limit} or less"
+    );
+    let mut arrays = Arrays::default();
+    for name in shards.iter().rev() {
+        if arrays.game.len() >= wanted {
+            break;
+        }
+        match Shard::load(&run.samples().join(name.file_name()), &variant) {
+            Ok(shard) => shard.games.iter().for_each(|record| {
+                if arrays.game.len() < wanted {
+                    arrays.add(&variant, record, run.config.training.value_lambda);
+                }
+            }),
+            Err(error) => progress.note(&format!("warning: {error:#}; it is left out")),
+        }
+        progress.update(Some(arrays.game.len() as f64 / wanted as f64), || "reading games".into());
+    }
+    let (rows, kept) = (arrays.game.len() as i64, arrays.game.len().min(wanted) as i64);
+    require!(rows > 0, "{} has no samples yet", directory.display());
+
+    let table = |tensor: Tensor| tensor.view([rows, -1]).narrow(0, 0, kept);
+    let board = [kept, variant.height() as i64, variant.width() as i64, -1];
+    let tensors = [
+        ("format", Tensor::from(FORMAT)),
+        ("planes", table(Tensor::from_slice(&arrays.planes)).view(board).permute([0, 3, 1, 2]).contiguous()),
+        ("legal", table(Tensor::from_slice(&arrays.legal)).to_kind(Kind::Bool)),
+        ("policy", table(Tensor::from_slice(&arrays.policy))),
+        ("value", table(Tensor::from_slice(&arrays.value))),
+        ("outcome", table(Tensor::from_slice(&arrays.outcome))),
+        ("game", Tensor::from_slice(&arrays.game[..kept as usize])),
+    ];
+    drop(arrays);
+    let write = || {
+        let parent = out.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref());
+        std::fs::create_dir_all(parent)?;
+        let scratch = tempfile::Builder::new().prefix(".partial-").tempdir_in(parent)?;
+        Tensor::write_npz(&tensors, scratch.path().join("samples"))?;
+        anyhow::Ok(std::fs::rename(scratch.path().join("samples"), out)?)
+    };
+    write().with_context(|| format!("cannot write {}", out.display()))?;
+    Ok(kept as usize)
+}

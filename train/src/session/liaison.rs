@@ -1,0 +1,95 @@
+//! The trainer's dealings with self-play in other processes. They have a thread of their own, so that a step costs
+//! the same however many shards there are.
+
+use std::collections::HashSet;
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use moku_selfplay::{Shard, ShardName, Tally};
+use rayon::prelude::*;
+
+use super::lead::Event;
+use crate::pace;
+use crate::players::{Bulletin, Delivery};
+use crate::run::Run;
+
+const INTERVAL: Duration = Duration::from_secs(1);
+/// Listing the shards takes no more than one part in this many of a core.
+const LISTING_SHARE: u32 = 50;
+const SHARDS_BETWEEN_BEATS: usize = 16;
+
+/// Renames a shard that cannot be used, so that it is neither counted nor met again, and returns the warning.
+pub(super) fn set_aside(path: &Path, why: &str) -> Result<String> {
+    let aside = path.with_extension("rejected");
+    match std::fs::rename(path, &aside) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Ok(format!("warning: {} has been removed", path.display()))
+        }
+        renamed => renamed
+            .map(|()| format!("warning: {why}; it is now {}", aside.display()))
+            .with_context(|| format!("{why}; and it cannot be set aside")),
+    }
+}
+
+/// Reads shards side by side, and returns the usable ones in order.
+pub(super) fn read_shards(
+    run: &Run,
+    names: &[ShardName],
+    warn: &mut dyn FnMut(String),
+) -> Result<Vec<(ShardName, Shard)>> {
+    let (plain, path) =
+        (run.variant.without_opening(), |name: &ShardName| run.samples().join(name.file_name()));
+    let loaded: Vec<_> = names.par_iter().map(|name| Shard::load(&path(name), &plain)).collect();
+    let mut shards = Vec::new();
+    for (name, shard) in names.iter().zip(loaded) {
+        match shard {
+            Ok(shard) => shards.push((*name, shard)),
+            Err(error) => warn(set_aside(&path(name), &format!("{error:#}"))?),
+        }
+    }
+    Ok(shards)
+}
+
+/// Until the work is over, writes the pace and passes on each shard that is neither `known` nor by `own_workers`.
+pub(super) fn keep_in_touch(
+    run: &Run,
+    bulletin: &Bulletin,
+    known: Vec<ShardName>,
+    own_workers: &[u64],
+    send: &dyn Fn(Result<Event>),
+) {
+    let mut known: HashSet<_> = known.into_iter().collect();
+    let (mut next_beat, mut next_listing) = (Instant::now(), Instant::now() + INTERVAL);
+    let mut unread = Vec::new();
+    let mut turn = || {
+        let now = Instant::now();
+        if now >= next_beat {
+            pace::write(run, bulletin)?;
+            next_beat = now + INTERVAL;
+        }
+        if !unread.is_empty() {
+            let names: Vec<_> = unread.drain(..unread.len().min(SHARDS_BETWEEN_BEATS)).collect();
+            for (name, shard) in read_shards(run, &names, &mut |warning| send(Ok(Event::Warning(warning))))? {
+                send(Ok(Event::Collected(Delivery { name, shard, tally: Tally::default() })));
+            }
+        } else if now >= next_listing {
+            let started = Instant::now();
+            unread = run.shards()?;
+            unread.retain(|&name| !own_workers.contains(&name.worker) && known.insert(name));
+            next_listing = started + INTERVAL.max(started.elapsed() * LISTING_SHARE);
+        } else {
+            std::thread::sleep(Duration::from_millis(25));
+        }
+        anyhow::Ok(())
+    };
+    while !bulletin.is_over.load(Relaxed) {
+        if let Err(error) = turn() {
+            send(Err(error));
+            break;
+        }
+    }
+    pace::remove(run);
+}

@@ -1,0 +1,158 @@
+//! The devices that serve self-play: a copy of the network on each, and the pipeline that feeds them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use anyhow::Result;
+use moku_infer::Weights;
+use moku_model::{DeviceNetwork, device_name};
+use moku_selfplay::{Generator, Pipeline, PipelinedGenerator};
+use serde::Serialize;
+use tch::Device;
+
+use crate::config::{Config, SelfPlay};
+
+/// One lane queues a batch while the other waits for its own.
+const LANES_PER_GPU: usize = 2;
+/// Besides the lanes, which CUDA keeps spinning while they wait, training has a thread that queues its work and one
+/// that draws its batches.
+const THREADS_FOR_TRAINING: usize = 2;
+const BENCHMARK_SIMULATIONS: u32 = 100;
+
+pub(crate) struct Stations {
+    pub pipeline: Pipeline,
+    pub search_threads: usize,
+    networks: Vec<DeviceNetwork>,
+    places: String,
+}
+
+impl Stations {
+    /// Shares `threads` between search and the devices. On a CPU each thread's libtorch counts as a device.
+    pub fn open(
+        weights: &Arc<Weights>,
+        devices: &[Device],
+        settings: &SelfPlay,
+        threads: usize,
+    ) -> Result<Self> {
+        let places = devices.iter().map(|&device| device_name(device)).collect::<Vec<_>>().join(", ");
+        let lanes = if devices[0].is_cuda() { LANES_PER_GPU } else { 1 };
+        let (copies, search_threads) = match devices {
+            [Device::Cpu] => (vec![Device::Cpu; threads], threads.div_ceil(8)),
+            gpus => {
+                let spare = threads.saturating_sub(lanes * gpus.len() + THREADS_FOR_TRAINING);
+                (gpus.to_vec(), spare.max(threads.div_ceil(2)))
+            }
+        };
+        let networks = copies.iter().map(|&device| DeviceNetwork::new(weights, device, settings.precision));
+        let networks = networks.collect::<Result<Vec<_>>>()?;
+        let batch_size = match settings.batch_size {
+            0 => measure_batch_size(&networks[..devices.len()])?,
+            size => size,
+        };
+        let accelerators =
+            networks.iter().map(|network| (0..lanes).map(|_| network.lane()).collect()).collect();
+        let games = Some(settings.concurrent_games).filter(|&games| games > 0);
+        let pipeline = Pipeline::start(&weights.variant, accelerators, batch_size, search_threads, games);
+        Ok(Self { pipeline, search_threads, networks, places })
+    }
+
+    pub fn load(&self, weights: &Arc<Weights>) -> Result<()> {
+        self.networks.iter().try_for_each(|network| network.load(weights))?;
+        self.pipeline.forget_answers();
+        Ok(())
+    }
+
+    pub fn describe(&self) -> String {
+        let (sizes, precision) = (self.pipeline.sizes(), self.networks[0].precision_name());
+        format!(
+            "libtorch on {} in {precision}, batches of {} from {} games on {} search threads",
+            self.places,
+            sizes.batch(),
+            sizes.games(),
+            self.search_threads
+        )
+    }
+}
+
+/// Devices share a queue, so all take the size that the hungriest needs.
+fn measure_batch_size(networks: &[DeviceNetwork]) -> Result<usize> {
+    std::thread::scope(|scope| {
+        let trials: Vec<_> =
+            networks.iter().map(|network| scope.spawn(|| network.measure_batch_size())).collect();
+        trials.into_iter().try_fold(1, |most, trial| Ok(trial.join().expect("a trial is guarded")?.max(most)))
+    })
+}
+
+/// How much of the devices' speed self-play gets.
+#[derive(Serialize)]
+pub struct BatchedSpeed {
+    /// The devices, their precision and the sizes.
+    pub setting: String,
+    /// Evaluations a second of the network alone at the same batch size, summed over the devices.
+    pub bare: f64,
+    /// Evaluations a second in self-play. Answers from the cache do not count.
+    pub self_play: f64,
+    /// The share of the places in batches that held a leaf.
+    pub batch_fill: f64,
+    /// The share of the time that search threads waited for a device. Near 0, more cores would help.
+    pub waiting: f64,
+}
+
+/// Measures self-play as `moku train` sets it up, for `duration`, between two measurements of the bare network.
+pub fn batched_speed(
+    weights: Weights,
+    devices: &[Device],
+    threads: usize,
+    duration: Duration,
+) -> Result<BatchedSpeed> {
+    let (weights, on_cpu) = (Arc::new(weights), devices[0] == Device::Cpu);
+    let config = Config::defaults(&weights.variant, on_cpu, Some(weights.architecture.family));
+    let stations = Stations::open(&weights, devices, &config.selfplay, threads)?;
+    let (pipeline, sizes) = (&stations.pipeline, stations.pipeline.sizes());
+    let bare = || {
+        std::thread::scope(|scope| {
+            let measure = |network| {
+                scope.spawn(move || DeviceNetwork::bare_speed(network, sizes.batch(), duration / 2))
+            };
+            let trials: Vec<_> = stations.networks.iter().map(measure).collect();
+            trials.into_iter().map(|trial| trial.join().expect("a trial is guarded")).sum::<Result<f64>>()
+        })
+    };
+    let before = bare()?;
+    let (is_over, under_way) = (AtomicBool::new(false), AtomicUsize::new(0));
+    let play = |seed| {
+        let generator = Generator::new(&weights.variant, config.search, BENCHMARK_SIMULATIONS, seed);
+        let mut generator = PipelinedGenerator::new(generator, pipeline);
+        let own_games = (sizes.games() / stations.search_threads) as u64;
+        let dealt = generator.play(BENCHMARK_SIMULATIONS, |tally| tally.evaluations > own_games);
+        under_way.fetch_add(1, Relaxed);
+        dealt.and_then(|_| generator.play(BENCHMARK_SIMULATIONS, |_| is_over.load(Relaxed))).map(drop)
+    };
+    let gauges = std::thread::scope(|scope| {
+        let players: Vec<_> =
+            (0..stations.search_threads as u64).map(|seed| scope.spawn(move || play(seed))).collect();
+        while under_way.load(Relaxed) < players.len() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        pipeline.take_gauges();
+        std::thread::sleep(duration);
+        let gauges = pipeline.take_gauges();
+        is_over.store(true, Relaxed);
+        players
+            .into_iter()
+            .try_for_each(|player| player.join().expect("self-play does not panic"))
+            .map(|()| gauges)
+    })?;
+    // The requests that are still queued would slow the bare network.
+    while pipeline.take_gauges().busy > Duration::ZERO {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    Ok(BatchedSpeed {
+        setting: stations.describe(),
+        bare: (before + bare()?) / 2.0,
+        self_play: gauges.leaves as f64 / gauges.elapsed.as_secs_f64(),
+        batch_fill: gauges.leaves as f64 / (gauges.batches.max(1) * sizes.batch() as u64) as f64,
+        waiting: gauges.waiting.div_duration_f64(gauges.elapsed).min(1.0),
+    })
+}
