@@ -3,6 +3,7 @@
 #
 #   LIBTORCH=DIR     use this one
 #   TORCH=cpu|cuda   the build to install; by default the one in use, else cuda where there is an NVIDIA driver
+#   --print          print its directory, and leave the config as it is
 set -euo pipefail
 
 version=2.13.0 # pairs with tch in Cargo.toml
@@ -76,6 +77,11 @@ fi
 found=$(version_in "$directory")
 [[ -n $found ]] || fail "$directory holds no libtorch: it should have include/ and lib/libtorch_cpu.so"
 [[ $found == "$version" ]] || fail "$directory is libtorch $found, and Moku needs $version; unset LIBTORCH to have it installed"
+
+if [[ ${1:-} == --print ]]; then
+    realpath "$directory"
+    exit
+fi
 
 mkdir -p "$(dirname "$config")"
 printf "# Written by scripts/libtorch.sh.\n[env]\nLIBTORCH = { value = '%s', force = true }\n" "$(realpath "$directory")" >"$config"

@@ -8,7 +8,8 @@ use std::process::{Command, Stdio};
 use moku_games::{Game, Outcome};
 use moku_infer::{Network, Weights};
 use moku_search::{Evaluator, Limits, Search, SearchParams};
-use support::Scratch;
+use rustix::process::{Pid, Signal, kill_process};
+use support::{Ran, Scratch, await_that};
 
 /// Little search and little rating, for tests that are not about strength.
 const QUICK: &str =
@@ -132,18 +133,98 @@ fn the_stages_work_alone() {
     assert!(scratch.files("a/samples").iter().any(|name| name.starts_with(&by_the_checkpoint)));
 }
 
+/// The code of a GPU run, on the CPU.
+const BATCHED: &str = "selfplay.inference = 'libtorch'\nnetwork = { family = 'residual', blocks = 1 }\n";
+
 #[test]
-fn libtorch_gets_one_batch_from_hundreds_of_games() {
+fn libtorch_gets_full_batches_from_hundreds_of_games_and_new_weights_meanwhile() {
     let scratch = Scratch::new();
-    let batched =
-        "selfplay.inference = 'libtorch'\nselfplay.concurrent_games = 200\nnetwork.family = 'residual'\n";
-    scratch.write("batched.toml", &format!("{batched}{QUICK}"));
-    let status =
-        scratch.json("train --game connect-four --run a --games 100 --config batched.toml --threads 1");
-    assert!(
-        status["latest"]["speed/leaves_per_batch"] == 200.0 && status["steps"].as_u64() > Some(0),
-        "{status}"
+    let sizes = "selfplay.batch_size = 64\nselfplay.concurrent_games = 256\n";
+    scratch.write("batched.toml", &format!("{BATCHED}{sizes}{QUICK}"));
+    let child = scratch
+        .spawn("train --game connect-four --run a --config batched.toml --device cpu --threads 2 --json");
+    await_that(|| {
+        scratch
+            .files("a/samples")
+            .iter()
+            .any(|name| name.ends_with("shard") && !name.starts_with("0000000000"))
+    });
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    let ran = Ran::from(child.wait_with_output().unwrap());
+    let (status, text) = (ran.json(), scratch.run("status --run a").out);
+    assert!(ran.err.contains("self-play: libtorch on cpu in fp32, batches of 64 from 256 games"), "{ran:?}");
+    let latest = |tag: &str| status["latest"][tag].as_f64().unwrap();
+    assert!(latest("speed/leaves_per_batch") > 32.0 && latest("device/cache_hits") > 0.0, "{status}");
+    assert!(text.contains("% full") && text.contains("self-play for devices"), "{text}");
+    assert!(status["best"].is_string() && scratch.path("a/player/pbrain-moku").exists());
+}
+
+#[test]
+fn the_gpu_check_compares_on_the_cpu_and_fails_a_run_that_learns_nothing() {
+    let ran = Scratch::new().run("gpu-check --device cpu --threads 1 --for 1ms --json");
+    let report: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+    let checks = report["checks"].as_array().unwrap().iter();
+    let results: Vec<_> =
+        checks.map(|check| (check["name"].as_str().unwrap(), check["ok"] == true)).collect();
+    assert_eq!(
+        results,
+        [("outputs", true), ("gradients", true), ("learning", false), ("speed", true)],
+        "{ran:?}"
     );
+    assert_eq!(ran.status, Some(1));
+}
+
+#[test]
+fn a_student_learns_from_its_teachers_games_and_from_its_evaluations() {
+    let scratch = quick();
+    let game = "--game gomoku-freestyle:size=9";
+    // A weight file has no games, so all that this student knows is from evaluations.
+    let status = scratch.json(&format!("distil builtin {game} --run a --games 300 --threads 1 --seed 1"));
+    assert!(status["games"] == 300 && status["network"]["family"] == "pattern", "{status}");
+    let result = scratch.json(&format!("match a@16 mcts@200 {game} --games 40 --seed 1"));
+    assert!(result["score"].as_f64() > Some(0.7), "{result}");
+    assert!(scratch.read("a/run.toml").contains("most_simulations = 400"), "`train` can continue it");
+
+    scratch.write("large.toml", &format!("network = {{ family = 'nested', blocks = 3 }}\n{QUICK}"));
+    let ran = scratch.run("train --game tic-tac-toe --run large --games 30 --config large.toml --device cpu");
+    assert!(ran.text().contains("moku distil large --run large-small"), "{ran:?}");
+    scratch.write("taught.toml", &format!("selfplay.inference = 'libtorch'\n{QUICK}"));
+    for games in [35, 40] {
+        let status = scratch.json("distil large --run small --games 5 --config taught.toml");
+        assert!(
+            status["games"] == games && status["distil"].is_null() && status["player"].is_string(),
+            "{status}"
+        );
+    }
+    scratch.refuses("distil large --run large/", "a directory of its own");
+    scratch.refuses("distil large --run a", "cannot play gomoku");
+}
+
+#[test]
+fn samples_become_arrays() {
+    let scratch = quick();
+    let played = scratch.json("selfplay --game connect-four --run a --games 30 --config quick.toml");
+    assert_eq!(scratch.json("samples --run a --out all.npz")["samples"], played["samples"]);
+    assert_eq!(scratch.json("samples --run a --out new/some.npz --count 50")["samples"], 50);
+    scratch.refuses("samples --run a --out a/run.toml", ".npz");
+    let Some(python) = std::env::var_os("MOKU_TEST_PYTHON") else {
+        return eprintln!("skipped reading the arrays with NumPy: `make test` installs it");
+    };
+    let script = "
+import numpy as np
+s = np.load('new/some.npz')
+stones = s['planes'][:, [0, 3]].sum(axis=1)
+assert s['format'] == 1 and stones.shape == (50, 6, 7) and s['value'].shape == s['outcome'].shape == (50, 3)
+# The lowest empty cell of each column is legal.
+below = np.concatenate([np.ones((50, 1, 7)), stones[:, :-1]], axis=1)
+assert (s['legal'][:, :42] == ((stones == 0) & (below == 1)).reshape(50, 42)).all()
+assert not s['policy'][~s['legal']].any() and set(s['policy'].sum(axis=1).round(2)) <= {0, 1}
+assert np.allclose(s['value'].sum(axis=1), 1, atol=1e-3) and (s['outcome'].max(axis=1) == 1).all()
+black_wins = np.where(stones.sum(axis=(1, 2)) % 2, s['outcome'][:, 1], s['outcome'][:, 0])
+assert all(len(set(black_wins[s['game'] == game])) == 1 for game in range(s['game'].max() + 1))
+";
+    let read = Command::new(python).args(["-c", script]).current_dir(scratch.path("")).output().unwrap();
+    assert!(read.status.success(), "{}", String::from_utf8_lossy(&read.stderr));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::io::{BufRead, BufReader};
 use std::process::Child;
 use std::time::Duration;
 
@@ -43,6 +44,10 @@ fn what_cannot_work_is_refused_before_anything_is_written() {
         ("train --game gomoku --run a --config absent.toml", "absent.toml"),
         ("train --game gomoku --run a --device cuda:63", "is not there"),
         ("train --game gomoku --run a --device gpu", "unknown device"),
+        ("train --game gomoku --run a --device cuda:0,cuda:0", "twice"),
+        ("train --game gomoku --run a --device cuda:0,cuda:63", "is not there"),
+        ("gpu-check --device cuda:63", "is not there"),
+        ("distil mcts --run a", "mcts"),
         ("train --game gomoku --run a --for 0s", "above zero"),
         ("train --game gomoku --run a --threads 0", "--threads"),
         ("train --run a", "--game"),
@@ -87,6 +92,41 @@ fn after_a_kill_the_same_command_continues_with_all_finished_games() {
         assert!(finished.iter().all(|name| shards(&scratch).contains(name)));
         assert!(std::mem::replace(&mut steps, status["steps"].as_u64().unwrap()) < steps);
     }
+}
+
+#[test]
+fn workers_pause_while_the_trainer_is_dead_and_bad_shards_are_set_aside() {
+    let scratch = Scratch::new();
+    let settings = "selfplay = { first_simulations = 200, patience_seconds = 3 }\ntraining.reuse = 1";
+    scratch.write("slow.toml", settings);
+    scratch.json("selfplay --game connect-four --run a --games 1 --config slow.toml");
+    scratch.json("selfplay --game tic-tac-toe --run foreign --games 5");
+    let fit = || scratch.spawn("fit --run a --for 2m --threads 1");
+    let mut trainer = fit();
+    await_that(|| scratch.path("a/pace.json").exists());
+    let mut worker = scratch.spawn("selfplay --run a --for 2m --threads 1");
+    let mut said = BufReader::new(worker.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let foreign = scratch.files("foreign/samples").pop().unwrap();
+    std::fs::rename(scratch.path("foreign/samples").join(&foreign), scratch.path("a/samples").join(&foreign))
+        .unwrap();
+    await_that(|| !shards(&scratch).contains(&foreign) && shards(&scratch).len() > 1);
+
+    trainer.kill().unwrap();
+    let warnings = Ran::from(trainer.wait_with_output().unwrap()).err;
+    assert!(said.any(|line| line.contains("paused: no trainer")), "{warnings}");
+    scratch.write("a/samples/junk.shard", "");
+    let paused = shards(&scratch);
+    std::thread::sleep(Duration::from_secs(2));
+    assert_eq!(shards(&scratch), paused);
+
+    let trainer = fit();
+    await_that(|| shards(&scratch).len() > paused.len());
+    let [_, ran] = [worker, trainer].map(|child| {
+        kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+        Ran::from(child.wait_with_output().unwrap())
+    });
+    assert!(ran.status == Some(0) && ran.err.contains("junk.rejected"), "{ran:?}");
+    assert!(count(&scratch, "steps") > 0 && !scratch.path("a/pace.json").exists());
 }
 
 #[test]

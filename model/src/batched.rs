@@ -30,6 +30,8 @@ struct Resident {
     weights: Arc<Weights>,
     kind: Kind,
     parameters: Parameters,
+    /// The eight masks of a byte, as a column.
+    bits: Tensor,
 }
 
 impl Resident {
@@ -46,7 +48,8 @@ impl Resident {
         };
         let parameters =
             weights.tensors.iter().map(|(name, array)| (name.clone(), place(name, array))).collect();
-        Self { weights, kind, parameters }
+        let bits = upload(Tensor::from_slice(&[1_u8, 2, 4, 8, 16, 32, 64, 128]).view([8, 1]), device);
+        Self { weights, kind, parameters, bits }
     }
 
     fn board(&self) -> [i64; 3] {
@@ -55,11 +58,14 @@ impl Resident {
     }
 
     /// Output rows for input rows, both on the device.
-    fn answer(&self, rows: &Tensor, shape: RowShape) -> Tensor {
+    fn answer(&self, mut rows: Tensor, shape: RowShape) -> Tensor {
+        if shape.is_packed {
+            rows = rows.unsqueeze(1).bitwise_and_tensor(&self.bits).ne(0).flatten(1, 2);
+        }
         let [height, width, count] = self.board();
         let planes =
             rows.narrow(1, 0, shape.planes as i64).to_kind(self.kind).reshape([-1, height, width, count]);
-        let is_excluded = rows.narrow(1, shape.planes as i64, shape.actions as i64).eq(0);
+        let is_excluded = rows.narrow(1, shape.planes as i64, shape.actions as i64).logical_not();
         let (policy, value) = residual::forward(&self.parameters, self.weights.architecture, &planes);
         let policy = policy.masked_fill(&is_excluded, EXCLUDED).log_softmax(1, Kind::Float);
         Tensor::cat(&[policy, value.softmax(1, Kind::Float)], 1)
@@ -188,7 +194,7 @@ impl Lane {
         let rows = upload(Tensor::from_slice(inputs).view([-1, shape.input() as i64]), device);
         let mut landing = self.landing.narrow(0, 0, outputs.len() as i64);
         let resident = self.network.resident();
-        let (answers, kind) = (resident.answer(&rows, shape).view([-1]), resident.kind);
+        let (answers, kind) = (resident.answer(rows, shape).view([-1]), resident.kind);
         drop(resident);
         landing.copy_(&answers);
         landing.copy_data(outputs, outputs.len());
@@ -235,7 +241,7 @@ mod tests {
         *network.resident() = resident;
         let (shape, mut rng) = (network.shape, fastrand::Rng::with_seed(1));
         let lane = Lane { network, most_rows: usize::MAX, landing: Tensor::zeros([0], tch::kind::FLOAT_CPU) };
-        (lane, (0..7 * shape.input()).map(|_| rng.u8(..2)).collect(), vec![0.0; 7 * shape.output()])
+        (lane, (0..7 * shape.input()).map(|_| rng.u8(..)).collect(), vec![0.0; 7 * shape.output()])
     }
 
     fn answers(kind: Kind, gain: f32, most_rows: usize) -> (Vec<f32>, &'static str) {

@@ -3,8 +3,9 @@
 use moku_games::{Game, Variant};
 use moku_infer::simd::InstructionSet;
 use moku_infer::{Architecture, Family, Network, Weights};
-use moku_model::{Model, TorchEvaluator, to_array};
+use moku_model::{DeviceNetwork, Model, Precision, TorchEvaluator, to_array};
 use moku_search::{Evaluator, Leaf};
+use moku_selfplay::DirectEvaluator;
 use tch::{Device, Kind, Tensor};
 
 fn pattern(channels: usize) -> Architecture {
@@ -83,6 +84,30 @@ fn native_inference_matches_libtorch() {
             assert_close(answers, &expected, if is_quantised { 0.015 } else { 1e-4 }, game);
             assert!(!is_quantised || *answers == native[0], "{game}: instruction sets differ");
         }
+    }
+}
+
+#[test]
+fn the_device_path_matches_native_inference_from_bits_and_from_bytes() {
+    for game in
+        ["renju:size=9", "connect6:size=8", "connect-four", "three-player-four", "quixo", "pente:size=9"]
+    {
+        let variant: Variant = game.parse().unwrap();
+        let weights = std::sync::Arc::new(Weights::random(&variant, residual(2, 32), 1).unwrap());
+        let games = positions(&variant, 21);
+        let mut native = Network::new(&weights, &variant).unwrap().evaluator();
+        let normalised = |game: &Game| {
+            let mut answer = answers(&mut *native, std::slice::from_ref(game));
+            let logits = &mut answer[..game.legal().len()];
+            let total = logits.iter().map(|logit| logit.exp()).sum::<f32>().ln();
+            logits.iter_mut().for_each(|logit| *logit -= total);
+            answer
+        };
+        // On a board that is nearly empty the search mixes in a policy of its own.
+        let games: Vec<Game> = games.into_iter().filter(|game| game.plies() > 2).collect();
+        let expected: Vec<f32> = games.iter().flat_map(normalised).collect();
+        let lane = DeviceNetwork::new(&weights, Device::Cpu, Precision::Full).unwrap().lane();
+        assert_close(&answers(&mut DirectEvaluator::new(&variant, lane, 1), &games), &expected, 1e-4, game);
     }
 }
 

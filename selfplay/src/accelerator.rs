@@ -4,6 +4,8 @@ use anyhow::Result;
 use moku_games::Variant;
 use moku_search::{Evaluator, Leaf};
 
+const PACKED_AT_ONCE: usize = size_of::<u64>();
+
 /// One thread's way to a device that evaluates batches.
 pub trait Accelerator: Send {
     /// Writes a row of `outputs` for each row of `inputs`, as [`RowShape`] describes them.
@@ -11,6 +13,7 @@ pub trait Accelerator: Send {
 }
 
 /// An input row is the planes of a position, then a byte for each action, which is 1 if the search considers it.
+/// Where those bytes are all 0 or 1, they are padded and cut into eight equal parts, and part `k` becomes bit `k` of the row.
 /// An output row is the logarithm of each action's probability among those, then the chances.
 #[derive(Clone, Copy, Debug)]
 pub struct RowShape {
@@ -20,18 +23,23 @@ pub struct RowShape {
     pub actions: usize,
     /// A win by each colour from the mover onward, then a draw.
     pub chances: usize,
+    /// Whether input rows are bits.
+    pub is_packed: bool,
 }
 
 impl RowShape {
     /// The rows of a game.
     pub fn of(variant: &Variant) -> Self {
         let planes = variant.width() * variant.height() * variant.input_shape().planes;
-        Self { planes, actions: variant.policy_size(), chances: variant.seats() + 1 }
+        // Line patterns come with the bitboard engine, whose planes are binary.
+        let is_packed = variant.pattern_layout().is_some();
+        Self { planes, actions: variant.policy_size(), chances: variant.seats() + 1, is_packed }
     }
 
     /// The length of an input row.
     pub fn input(self) -> usize {
-        self.planes + self.actions
+        let bytes = self.planes + self.actions;
+        if self.is_packed { bytes.div_ceil(8).next_multiple_of(PACKED_AT_ONCE) } else { bytes }
     }
 
     /// The length of an output row.
@@ -40,7 +48,22 @@ impl RowShape {
     }
 
     #[inline]
-    pub(crate) fn pack(self, leaf: &Leaf, row: &mut [u8]) {
+    pub(crate) fn pack(self, leaf: &Leaf, scratch: &mut Vec<u8>, row: &mut [u8]) {
+        if !self.is_packed {
+            return self.write_bytes(leaf, row);
+        }
+        scratch.resize(8 * row.len(), 0);
+        self.write_bytes(leaf, scratch);
+        let (bytes, row) = (scratch.as_chunks::<PACKED_AT_ONCE>().0, row.as_chunks_mut::<PACKED_AT_ONCE>().0);
+        let stride = row.len();
+        for (place, bits) in row.iter_mut().enumerate() {
+            let part = |part: usize| u64::from_le_bytes(bytes[part * stride + place]) << part;
+            *bits = (0..8).map(part).fold(0, |all, bits| all | bits).to_le_bytes();
+        }
+    }
+
+    #[inline]
+    fn write_bytes(self, leaf: &Leaf, row: &mut [u8]) {
         let (planes, considered) = row.split_at_mut(self.planes);
         leaf.game().write_planes(planes);
         considered.fill(0);
@@ -64,6 +87,7 @@ pub struct DirectEvaluator {
     accelerator: Box<dyn Accelerator>,
     shape: RowShape,
     batch_size: usize,
+    scratch: Vec<u8>,
     inputs: Vec<u8>,
     outputs: Vec<f32>,
 }
@@ -75,6 +99,7 @@ impl DirectEvaluator {
             accelerator,
             shape: RowShape::of(variant),
             batch_size,
+            scratch: Vec::new(),
             inputs: Vec::new(),
             outputs: Vec::new(),
         }
@@ -99,7 +124,7 @@ impl Evaluator for DirectEvaluator {
         leaves
             .iter()
             .zip(self.inputs.chunks_mut(shape.input()))
-            .for_each(|(leaf, row)| shape.pack(leaf, row));
+            .for_each(|(leaf, row)| shape.pack(leaf, &mut self.scratch, row));
         if let Err(error) = self.accelerator.evaluate(&self.inputs, &mut self.outputs) {
             std::panic::resume_unwind(Box::new(error));
         }

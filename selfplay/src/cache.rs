@@ -2,7 +2,8 @@
 
 use moku_search::Leaf;
 
-const BYTES: usize = 16 << 20;
+/// More would push the games' trees out of the processor's cache.
+const BYTES: usize = 4 << 20;
 
 /// A table with one place for each key, where a new answer replaces the old.
 pub(crate) struct Cache {

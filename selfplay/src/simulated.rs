@@ -56,7 +56,7 @@ impl Accelerator for SimulatedDevice {
 
         for (input, output) in inputs.chunks(shape.input()).zip(outputs.chunks_mut(width)) {
             let mix = |hash: u64, &word| (hash ^ u64::from_le_bytes(word)).rotate_left(7);
-            let hash = input[shape.planes..].as_chunks().0.iter().fold(0, mix);
+            let hash = input.as_chunks().0.iter().fold(0, mix);
             output.copy_from_slice(&self.answers[(hash % ANSWERS as u64) as usize * width..][..width]);
         }
         std::thread::sleep(finished.saturating_duration_since(Instant::now()));

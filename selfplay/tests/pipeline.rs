@@ -28,7 +28,8 @@ impl Accelerator for Opinionated {
             self.rows_until_failure = self.rows_until_failure.saturating_sub(1);
             ensure!(self.rows_until_failure > 0, "the device fell off the bus");
             output.fill(1.0 / shape.chances as f32);
-            for (action, &is_considered) in input[shape.planes..].iter().enumerate() {
+            for (action, place) in (shape.planes..shape.planes + shape.actions).enumerate() {
+                let is_considered = input[place % input.len()] >> (place / input.len()) & 1;
                 output[action] = if is_considered == 1 { sign * action as f32 } else { f32::NAN };
             }
         }

@@ -28,6 +28,7 @@ pub struct PipelinedGenerator {
 /// Judges openings, which cannot be put off, by waiting for the device. One request serves dozens of games.
 struct Line {
     exchange: Arc<Exchange>,
+    scratch: Vec<u8>,
     waited: Duration,
     failure: Option<String>,
 }
@@ -53,7 +54,7 @@ impl Evaluator for Line {
             leaves
                 .iter()
                 .zip(request.inputs.chunks_mut(shape.input()))
-                .for_each(|(leaf, row)| shape.pack(leaf, row));
+                .for_each(|(leaf, row)| shape.pack(leaf, &mut self.scratch, row));
             let (sender, receiver) = channel();
             self.exchange.submit(request, sender, true);
             let request = self.wait(&receiver).unwrap_or_else(|failure| {
@@ -69,12 +70,23 @@ impl Evaluator for Line {
     }
 }
 
+/// A group has left the core's cache since its last turn. Read in one sweep, its leaves return side by side, and
+/// not one after another as each is needed.
+fn warm(group: &mut [Table]) {
+    const LINE: usize = 64;
+    for leaf in group.iter_mut().map(|table| table.search.leaf()) {
+        let actions = leaf.actions().iter().step_by(LINE / 2).map(|action| u32::from(action.0));
+        let logits = leaf.logits().iter().step_by(LINE / 4).map(|logit| logit.to_bits());
+        std::hint::black_box(actions.chain(logits).fold(0, |all, bits| all | bits));
+    }
+}
+
 impl PipelinedGenerator {
     /// Plays `generator`'s kind of games through `pipeline`.
     pub fn new(generator: Generator, pipeline: &Pipeline) -> Self {
         let exchange = pipeline.exchange.clone();
         let cache = Cache::new(exchange.shape.output());
-        let line = Line { exchange, waited: Duration::ZERO, failure: None };
+        let line = Line { exchange, scratch: Vec::new(), waited: Duration::ZERO, failure: None };
         Self { generator, groups: Vec::new(), cache, line, replies: channel() }
     }
 
@@ -102,6 +114,7 @@ impl PipelinedGenerator {
                     }
                 }
             };
+            warm(&mut groups[request.group]);
             let (edition, mut cache_hits) = (exchange.edition.load(Relaxed), 0);
             let rows = request.inputs.chunks_mut(shape.input()).zip(request.outputs.chunks(shape.output()));
             for ((table, key), (input, output)) in
@@ -117,7 +130,7 @@ impl PipelinedGenerator {
                     let leaf = table.search.leaf();
                     *key = Cache::key(leaf, edition);
                     let Some(known) = cache.get(*key).filter(|_| cache_hits < most_hits) else {
-                        break shape.pack(leaf, input);
+                        break shape.pack(leaf, &mut line.scratch, input);
                     };
                     shape.unpack(known, leaf);
                     cache_hits += 1;

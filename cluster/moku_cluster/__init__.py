@@ -1,0 +1,1 @@
+"""Runs Moku's stages as Ray actors. The interface is the command `moku-cluster`."""

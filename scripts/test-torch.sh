@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# The checks that need PyTorch's CUDA wheel (4.5 GB), but no GPU: that moku, built against it, loads CUDA's library,
+# and that the manual's Python works. The build is in target/cuda, and leaves the usual one as it is.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+torch=$(TORCH=cuda LIBTORCH='' scripts/libtorch.sh --print)
+cargo build --release --locked --target-dir target/cuda \
+    --config "env.LIBTORCH.value='$torch'" --config env.LIBTORCH.force=true
+bin=$(scripts/python.sh "${PYTEST:?run it with make test-torch}" numpy==2.4.6 safetensors==0.8.0)
+MOKU=$PWD/target/cuda/release/moku PYTHONPATH=$(dirname "$torch") PYTHONDONTWRITEBYTECODE=1 \
+    "$bin/pytest" cluster/tests/test_torch.py
