@@ -38,9 +38,14 @@ class Bench:
 
     def precision(self) -> None:
         """The same games, batches and first weights, through the code that trains on a GPU."""
-        self.moku(f"selfplay {GAME} --run=games --from=builtin --games=800 --threads=1 --seed=1", "selfplay.first_simulations = 16")
+        self.moku(
+            f"selfplay {GAME} --run=games --from=builtin --games=800 --threads=1 --seed=1",
+            "selfplay.first_simulations = 16",
+        )
         for precision in ["full", "half"]:
-            shutil.copytree(self.scratch / "games", self.scratch / precision, ignore=shutil.ignore_patterns("checkpoints"))
+            shutil.copytree(
+                self.scratch / "games", self.scratch / precision, ignore=shutil.ignore_patterns("checkpoints")
+            )
             settings = (
                 "network.family = 'residual'\nselfplay.inference = 'libtorch'\n"
                 f"training = {{ precision = '{precision}', window_share = 1.0, hold_out_every = 10 }}"
@@ -51,7 +56,9 @@ class Bench:
             (self.scratch / precision / "progress.json").unlink()
             latest = self.moku(f"fit --run={precision} --device=cpu --threads=1")["latest"]
             print(f"  held-out losses {latest['validation/policy']:.4f} + {latest['validation/value']:.4f}")
-        newest = [max(self.scratch.glob(f"{run}/checkpoints/step-*")).relative_to(self.scratch) for run in ["half", "full"]]
+        newest = [
+            max(self.scratch.glob(f"{run}/checkpoints/step-*")).relative_to(self.scratch) for run in ["half", "full"]
+        ]
         print(self.match(str(newest[0]), str(newest[1]), 4, 400))
 
     def distillation(self) -> None:
@@ -92,7 +99,9 @@ class Bench:
             clock = time.monotonic()
             taken = self.moku(f"fit {run} --for=15s")["steps"] - first_step
             cost = (processor_seconds() - started - (started - before)) / taken
-            print(f"{count} shards: {started - before:.2f} s of processor time to start and stop, {1000 * cost:.2f} ms a step")
+            print(
+                f"{count} shards: {started - before:.2f} s of processor time to start and stop, {1000 * cost:.2f} ms a step"
+            )
             print(f"  ({taken} steps in {time.monotonic() - clock:.1f} s)")
 
 

@@ -10,6 +10,7 @@ as_root=()
 
 if ! type slurmctld slurmd sbatch munged ip >/dev/null 2>&1; then
     # Debian starts a daemon as it installs it, unless policy-rc.d says no. Nor may they start with the machine.
+    # shellcheck disable=SC2016 # root's shell expands it
     "${as_root[@]}" bash -euc '
         policy=/usr/sbin/policy-rc.d
         if [[ ! -e $policy ]]; then
@@ -29,7 +30,7 @@ trap '"${as_root[@]}" rm -rf "$home"' EXIT
 # Ray asks the clouds' metadata services where it runs, even with usage statistics off, unless this file exists.
 echo '{}' >"$home/ray_bootstrap_config.yaml"
 # The second setting, despite its name, makes Ray take loopback for its address without looking for a route outside.
-settings=(RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 HOME="$home" PYTHONDONTWRITEBYTECODE=1)
+settings=(RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 HOME="$home" RAY_AUTH_MODE=token)
 # Slurm resolves no name unless the machine has an address besides 127.0.0.1.
 "${as_root[@]}" unshare --net --pid --fork --kill-child --mount-proc env "${settings[@]}" \
     bash -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && "$@"; exit $?' namespace \

@@ -196,8 +196,8 @@ fn a_student_learns_from_its_teachers_games_and_from_its_evaluations() {
             "{status}"
         );
     }
-    scratch.refuses("distil large --run large/", "a directory of its own");
-    scratch.refuses("distil large --run a", "cannot play gomoku");
+    scratch.refuses("distil large --run large/ --games 1", "a directory of its own");
+    scratch.refuses("distil a --run small --games 1", "cannot play tic-tac-toe");
 }
 
 #[test]
@@ -218,7 +218,7 @@ assert s['format'] == 1 and stones.shape == (50, 6, 7) and s['value'].shape == s
 # The lowest empty cell of each column is legal.
 below = np.concatenate([np.ones((50, 1, 7)), stones[:, :-1]], axis=1)
 assert (s['legal'][:, :42] == ((stones == 0) & (below == 1)).reshape(50, 42)).all()
-assert not s['policy'][~s['legal']].any() and set(s['policy'].sum(axis=1).round(2)) <= {0, 1}
+assert not s['policy'][s['legal'] == 0].any() and set(s['policy'].sum(axis=1).round(2)) <= {0, 1}
 assert np.allclose(s['value'].sum(axis=1), 1, atol=1e-3) and (s['outcome'].max(axis=1) == 1).all()
 black_wins = np.where(stones.sum(axis=(1, 2)) % 2, s['outcome'][:, 1], s['outcome'][:, 0])
 assert all(len(set(black_wins[s['game'] == game])) == 1 for game in range(s['game'].max() + 1))

@@ -47,7 +47,7 @@ fn what_cannot_work_is_refused_before_anything_is_written() {
         ("train --game gomoku --run a --device cuda:0,cuda:0", "twice"),
         ("train --game gomoku --run a --device cuda:0,cuda:63", "is not there"),
         ("gpu-check --device cuda:63", "is not there"),
-        ("distil mcts --run a", "mcts"),
+        ("distil mcts --run a --games 1", "mcts"),
         ("train --game gomoku --run a --for 0s", "above zero"),
         ("train --game gomoku --run a --threads 0", "--threads"),
         ("train --run a", "--game"),

@@ -42,8 +42,8 @@ class Stage:
     def await_predecessor(self, role: str) -> None:
         """The process of an actor that died may still be saving its work."""
         path = self.run / f".{role}.lock"
-        if ray.get_runtime_context().was_current_actor_reconstructed and path.exists():
-            lock(path, wait=True)
+        if path.exists() and (held := lock(path, wait=True)):
+            held.close()
 
 
 @dataclass(frozen=True)
@@ -155,23 +155,25 @@ def rescue_shards(run_key: str, trainer: Any) -> None:
 
 
 class Worker:
-    def __init__(self, stage: Stage, run_key: str, trainer: Any) -> None:
-        self.stage, self.run_key, self.trainer = stage, run_key, trainer
+    def __init__(self, stage: Stage, run_key: str) -> None:
+        self.stage, self.run_key = stage, run_key
         self.process: Process | None = None
         _spools(run_key).mkdir(mode=0o700, exist_ok=True)
+        if _spools(run_key).lstat().st_uid != os.getuid():
+            raise Failure(f"{_spools(run_key)} is another user's; set TMPDIR for Ray on that machine")
         self.directory = Path(tempfile.mkdtemp(prefix="worker-", dir=_spools(run_key)))
         # It gets its name only once it is locked, or another worker might take the directory for abandoned.
         self.claim = lock(self.directory / ".new.lock", wait=True)
         (self.directory / ".new.lock").rename(self.directory / ".worker.lock")
 
-    def tend(self) -> bool:
+    def tend(self, trainer: Any) -> bool:
         """Trades shards for news. Without news from the trainer, `moku selfplay` pauses by itself."""
         try:
-            news = ray.get(self.trainer.news.remote(), timeout=SECONDS_FOR_A_CALL)
+            news = ray.get(trainer.news.remote(), timeout=SECONDS_FOR_A_CALL)
             if news:
                 self._take(news)
-            _send_shards(self.directory, self.trainer)
-            rescue_shards(self.run_key, self.trainer)
+            _send_shards(self.directory, trainer)
+            rescue_shards(self.run_key, trainer)
         except (RayActorError, GetTimeoutError, ObjectLostError):
             return False
         if self.process:
@@ -192,9 +194,9 @@ class Worker:
                 raise Failure(f"it would play {own}, and the run is of {news.identity}; install the same moku")
             self.process = self.stage.start("selfplay", run=self.directory, holds=self.claim)
 
-    def stop(self) -> None:
+    def stop(self, trainer: Any) -> None:
         if self.process:
             self.process.stop()
         if self.claim:
             self.claim.close()
-        rescue_shards(self.run_key, self.trainer)
+        rescue_shards(self.run_key, trainer)

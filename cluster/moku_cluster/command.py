@@ -1,6 +1,7 @@
 """Trains a Moku run on a Ray cluster. Start it on the machine that is to train and to keep the run."""
 
 import argparse
+import logging
 import os
 import re
 import signal
@@ -50,7 +51,12 @@ def parser() -> argparse.ArgumentParser:
     add("--worker-cpus", type=count, metavar="N", help="[default: a GPU's share of its machine, or 4 without GPUs]")
     add("--worker-gpus", type=int, choices=range(9), metavar="N", help="[default: 1 if the cluster has GPUs]")
     add("--trainer-cpus", type=count, metavar="N", help="[default: a quarter of this machine's, up to 8]")
-    add("--trainer-gpus", type=int, choices=(0, 1), help="shared with the evaluator [default: 1 if this machine has one]")
+    add(
+        "--trainer-gpus",
+        type=int,
+        choices=(0, 1),
+        help="shared with the evaluator [default: 1 if this machine has one]",
+    )
     add("--json", action="store_true", help="print the run's status as JSON")
     return parser
 
@@ -92,9 +98,11 @@ def make_plan(options: argparse.Namespace, nodes: dict[str, dict[str, float]], h
 def launch(options: argparse.Namespace) -> int:
     moku = find(options.moku)
     try:
-        ray.init(address=options.address, logging_level="warning")
+        ray.init(address=options.address, logging_level=logging.WARNING)
     except (ConnectionError, ValueError) as error:
-        raise Failure(f"there is no Ray cluster at `{options.address}` ({error}); start one with `ray start --head`") from None
+        raise Failure(
+            f"there is no Ray cluster at `{options.address}` ({error}); start one with `ray start --head`"
+        ) from None
     interrupt = threading.Event()
 
     def on_signal(*_: object) -> None:
@@ -121,4 +129,4 @@ def main() -> int:
         note(f"error: {failure.message}")
         return failure.status
     finally:
-        ray.shutdown(_exiting_interpreter=True)
+        ray.shutdown()

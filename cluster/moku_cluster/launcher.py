@@ -12,7 +12,7 @@ from ray.exceptions import RayActorError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from .actors import Evaluator, Stage, Trainer, Worker, rescue_shards, run_key
-from .process import SECONDS_TO_STOP, Failure
+from .process import SECONDS_TO_STOP, Failure, lock
 
 SECONDS_IN_A_TURN = 1.0
 
@@ -62,12 +62,14 @@ def room(plan: Plan, nodes: dict[str, dict[str, float]], home: str) -> int:
 class Member:
     """An actor, and its call in progress."""
 
-    def __init__(self, kind: type, stage: Stage, *arguments: Any, node: str | None = None) -> None:
+    def __init__(self, kind: type, stage: Stage, *arguments: Any, node: str | None = None, trainer: Any = None) -> None:
         place = NodeAffinitySchedulingStrategy(node, soft=False) if node else "SPREAD"
         needs = {"num_cpus": stage.cpus, "num_gpus": stage.gpus, "scheduling_strategy": place}
         remote: Any = ray.remote(kind)
         self.actor = remote.options(max_restarts=-1, **needs).remote(stage, *arguments)
-        self.call = self.actor.tend.remote()
+        # Ray cannot promise to restart an actor that was made with another's handle, so each call brings it.
+        self.handles = [] if trainer is None else [trainer]
+        self.call = self.actor.tend.remote(*self.handles)
         self.has_answered = False
         self.is_working = False
 
@@ -79,15 +81,21 @@ class Member:
             self.is_working, self.has_answered = ray.get(self.call), True
         except RayTaskError as error:
             raise error.cause if isinstance(error.cause, Failure) else Failure(str(error), 1) from None
-        except RayActorError:
+        except RayActorError as error:
+            if error.actor_init_failed:
+                raise Failure(f"it cannot start; is moku-cluster installed on every machine? {error}", 1) from None
             self.is_working = False
-        self.call = self.actor.tend.remote()
+        self.call = self.actor.tend.remote(*self.handles)
 
 
 class Launcher:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.home = plan, this_machine()
         room(plan, machines(), self.home)
+        for role in ("trainer", "evaluator"):
+            path = plan.trainer.run / f".{role}.lock"
+            if path.exists() and lock(path, wait=False) is None:
+                raise Failure(f"another {role} is working on {plan.trainer.run}; stop it, or use another --run")
         self.trainer = Member(Trainer, plan.trainer, node=self.home)
         self.evaluator: Member | None = None
         self.workers: list[Member] = []
@@ -120,7 +128,8 @@ class Launcher:
         self.evaluator.take_turn()
         wanted = self.plan.workers or room(self.plan, machines(), self.home)
         while len(self.workers) + len(self.refused) < wanted:
-            self.workers.append(Member(Worker, self.plan.worker, run_key(self.plan.trainer.run), self.trainer.actor))
+            key = run_key(self.plan.trainer.run)
+            self.workers.append(Member(Worker, self.plan.worker, key, trainer=self.trainer.actor))
         for worker in list(self.workers):
             try:
                 worker.take_turn()
@@ -137,13 +146,15 @@ class Launcher:
             self.working = working
 
     def _stop_playing_and_training(self) -> None:
-        stops = [worker.actor.stop.remote() for worker in self.workers + self.refused if worker.has_answered]
+        stops = [worker.actor.stop.remote(*worker.handles) for worker in self.workers if worker.has_answered]
         ray.wait(stops, num_returns=len(stops), timeout=SECONDS_TO_STOP + 30)
         if self.evaluator:
             rescue: Any = ray.remote(rescue_shards)
             key = run_key(self.plan.trainer.run)
             places = [NodeAffinitySchedulingStrategy(node, soft=False) for node in machines()]
-            rescues = [rescue.options(num_cpus=0, scheduling_strategy=at).remote(key, self.trainer.actor) for at in places]
+            rescues = [
+                rescue.options(num_cpus=0, scheduling_strategy=at).remote(key, self.trainer.actor) for at in places
+            ]
             ray.wait(rescues, num_returns=len(rescues), timeout=SECONDS_TO_STOP)
         with contextlib.suppress(RayError):
             ray.get(self.trainer.actor.stop.remote(), timeout=SECONDS_TO_STOP + 30)

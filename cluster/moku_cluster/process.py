@@ -34,7 +34,9 @@ def find(moku: str) -> str:
 
 def identity(moku: str, run: Path) -> str:
     """The run's game and the versions of its formats, as this machine's `moku` understands them."""
-    status = subprocess.run([find(moku), "status", "--json", f"--run={run}"], capture_output=True, text=True, check=False)
+    status = subprocess.run(
+        [find(moku), "status", "--json", f"--run={run}"], capture_output=True, text=True, check=False
+    )
     if status.returncode != 0:
         raise Failure(status.stderr.strip().removeprefix("error: "))
     fields = json.loads(status.stdout)
@@ -105,4 +107,6 @@ class Process:
             raise self._failure(status)
 
     def _failure(self, status: int) -> Failure:
-        return Failure(f"moku {self.command[1]} ended with status {status}; its message is above", 2 if status == 2 else 1)
+        return Failure(
+            f"moku {self.command[1]} ended with status {status}; its message is above", 2 if status == 2 else 1
+        )

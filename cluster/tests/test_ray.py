@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from conftest import MOKU, SETTINGS, await_that, games_in, moku, shards, steps, workers_of
+
 from moku_cluster.command import make_plan, parser
 from moku_cluster.launcher import room
 
@@ -29,6 +30,7 @@ class Cluster:
         self.home = base / "home"
         self.home.mkdir()
         (self.home / "small.toml").write_text(SETTINGS)
+        subprocess.run([BIN / "ray", "get-auth-token", "--generate"], stdout=subprocess.DEVNULL, check=True)
         head = ["--head", "--port=6379", "--include-dashboard=false", "--node-ip-address=127.0.0.1", "--num-cpus=2"]
         self.environment = self._node([BIN / "ray", "start", *head, f"--temp-dir={base}/ray", *SMALL], None)
 
@@ -43,8 +45,9 @@ class Cluster:
             (own / "moku").symlink_to(MOKU)
         environment = os.environ | {"TMPDIR": str(own), "PATH": f"{own}:{os.environ['PATH']}"}
         with (own / "log").open("w") as log:
-            self.start(command, env=environment, stdout=log, stderr=log)
-        await_that(lambda: "Ray runtime started" in (own / "log").read_text())
+            node = self.start(command, env=environment, stdout=log, stderr=log)
+        await_that(lambda: "Ray runtime started" in (own / "log").read_text() or node.poll() is not None)
+        assert node.poll() is None, (own / "log").read_text()
         return environment
 
     def add_node(self, script=None):
@@ -107,6 +110,14 @@ def test_training_outlives_its_workers_and_its_trainer(cluster):
     run, second = cluster.home / "run", cluster.add_node()
     launcher = cluster.launch("--run=run --game=connect-four --config=small.toml")
     await_that(lambda: any(not name.startswith("0000000000") for name in shards(run)))
+
+    rival = subprocess.run(
+        [BIN / "moku-cluster", f"--address={ADDRESS}", f"--run={run}", f"--moku={MOKU}"],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert rival.returncode == 2 and "another trainer" in rival.stderr
 
     # A worker dies with shards that it has not sent, and with one that it has sent and not yet deleted.
     _, actor = stage("selfplay", second)

@@ -44,7 +44,9 @@ def slurm(start, tmp_path_factory):
 
     def slurm(*command, check=True):
         words = [str(word) for word in command]
-        return subprocess.run(words, cwd=base, env=environment, stdout=subprocess.PIPE, text=True, check=check).stdout.strip()
+        return subprocess.run(
+            words, cwd=base, env=environment, stdout=subprocess.PIPE, text=True, check=check
+        ).stdout.strip()
 
     await_that(lambda: slurm("sinfo", "--noheader", "--format=%T", check=False) == "idle", 60)
     return slurm

@@ -32,7 +32,7 @@ def test_the_manuals_network_is_mokus(tmp_path, monkeypatch):
     row = (planes[:, [0, 3]].sum((1, 2, 3)) == 1).nonzero()[0].item()
     column = "abcdefg"[planes[row, 3].nonzero()[0, 1]]
     legal = torch.tensor(names["samples"]["legal"][row])
-    ours = names["network"](planes[row : row + 1])[0][0].masked_fill(~legal, -1e4).softmax(0)
+    ours = names["network"](planes[row : row + 1])[0][0].masked_fill(legal == 0, -1e4).softmax(0)
     moves = moku("analyze", "--game=connect-four", f"--moves={column}1", "--player=runs/a@2000", "--top=7")["moves"]
     priors = {"abcdefg".index(move["move"][0]) + 7 * (int(move["move"][1]) - 1): move["prior"] for move in moves}
     assert list(priors.values()) == pytest.approx(ours[list(priors)].tolist(), rel=0.03)

@@ -21,5 +21,5 @@ pub use diagnosis::{cuda_status, has_nvidia_driver, is_cuda_linked, loaded_libto
 pub use evaluator::TorchEvaluator;
 pub use fault::{guard, halving};
 pub use model::{Gradient, Model, Outputs};
-pub use parameters::{Parameters, from_array, to_array};
+pub use parameters::{Parameters, from_array, to_array, to_arrays};
 pub use precision::Precision;

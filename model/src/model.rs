@@ -1,12 +1,12 @@
 use anyhow::Result;
 use moku_games::{Game, Variant};
 use moku_infer::pattern::{RING_LIMIT, TABLE_LIMIT};
-use moku_infer::{Architecture, Array, Family, Weights};
+use moku_infer::{Architecture, Family, Weights};
 use tch::{Device, Kind, Tensor};
 
 use crate::ffi::with_floats;
 use crate::fused::{FusedTrunk, Upstream};
-use crate::parameters::{Parameters, from_array, to_array};
+use crate::parameters::{Parameters, from_array, to_array, to_arrays};
 use crate::pattern::{self, Lookups};
 use crate::{Precision, residual};
 
@@ -142,8 +142,7 @@ impl Model {
 
     /// A weight file's contents for `parameters`, which are this model's or an average of them.
     pub fn to_weights(&self, parameters: &Parameters, steps: u64) -> Weights {
-        let mut tensors: std::collections::BTreeMap<_, Array> =
-            parameters.iter().map(|(name, tensor)| (name.clone(), to_array(tensor))).collect();
+        let mut tensors = to_arrays(&Vec::from_iter(parameters));
         if let (Some(shared), Some(table)) = (tensors.remove("shared"), tensors.get_mut("table")) {
             let width = table.shape[1];
             for (row, sources) in table.values.chunks_mut(width).zip(&self.lookups.shared) {

@@ -145,7 +145,8 @@ impl Config {
         if !on_cpu && !is_pattern {
             // A GPU plays thousands of games at once, and rates on a thread of its own.
             (config.selfplay.first_simulations, config.selfplay.doubling_samples) = (32, 1_000_000);
-            (config.training.least_window, config.evaluation.time_share) = (100_000, 0.5);
+            (config.evaluation.simulations, config.evaluation.time_share) = (32, 1.0);
+            config.training.least_window = 100_000;
         }
         config
     }

@@ -7,7 +7,7 @@ use moku_base::{Progress, require};
 use moku_games::{Action, Game, Variant};
 use moku_search::Value;
 use moku_selfplay::{GameRecord, RowShape, Shard};
-use tch::{Kind, Tensor};
+use tch::Tensor;
 
 use crate::batch::value_target;
 use crate::run::Run;
@@ -90,7 +90,7 @@ pub fn export_samples(directory: &Path, most: usize, out: &Path) -> Result<usize
     let tensors = [
         ("format", Tensor::from(FORMAT)),
         ("planes", table(Tensor::from_slice(&arrays.planes)).view(board).permute([0, 3, 1, 2]).contiguous()),
-        ("legal", table(Tensor::from_slice(&arrays.legal)).to_kind(Kind::Bool)),
+        ("legal", table(Tensor::from_slice(&arrays.legal))),
         ("policy", table(Tensor::from_slice(&arrays.policy))),
         ("value", table(Tensor::from_slice(&arrays.value))),
         ("outcome", table(Tensor::from_slice(&arrays.outcome))),

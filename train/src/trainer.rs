@@ -2,14 +2,13 @@
 
 mod ahead;
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use moku_base::{require, write_atomically};
 use moku_games::Variant;
 use moku_infer::{Architecture, TensorFile, Weights};
-use moku_model::{Model, from_array, to_array};
+use moku_model::{Model, from_array, to_arrays};
 use moku_selfplay::{GameRecord, ShardName};
 use serde::{Deserialize, Serialize};
 use tch::{Device, Kind, Tensor};
@@ -119,7 +118,7 @@ impl Trainer {
     /// Writes a checkpoint and the state beside it. Weights that are not numbers are refused, and replace nothing.
     pub fn save(&mut self, run: &Run) -> Result<()> {
         let checkpoint = self.weights().to_bytes().context("training has diverged")?;
-        let tensors: BTreeMap<_, _> = self.state().map(|(name, tensor)| (name, to_array(tensor))).collect();
+        let tensors = to_arrays(&Vec::from_iter(self.state()));
         let description = Counters { optimiser_steps: self.optimiser.steps, ..self.counters.clone() };
         TensorFile { description, tensors }.save(&run.trainer_state())?;
         write_atomically(&run.checkpoint(self.steps()), &checkpoint)

@@ -28,6 +28,8 @@ use crate::window::Window;
 /// How often the directory is searched for a trainer's work.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const REPORT_INTERVAL: Duration = Duration::from_secs(5);
+/// A longer time limit only keeps a stage from ending when it has caught up, so no time left is shown.
+const ENDLESS: Duration = Duration::from_secs(365 * 86_400);
 /// The longest stretch of training between looks at everything else.
 const FITTING_SPELL: Duration = Duration::from_secs(1);
 /// The trainer may fall this many shards behind for each thread before the players wait for it.
@@ -416,10 +418,14 @@ impl Lead<'_> {
                 self.readings.save(&self.run.directory)?;
             }
         }
-        let by_time = self.job.duration.map(|duration| self.started.elapsed().div_duration_f64(duration));
+        let limit = self.job.duration.filter(|&duration| duration < ENDLESS);
+        let by_time = limit.map(|duration| self.started.elapsed().div_duration_f64(duration));
         let by_games =
             self.job.games.map(|games| 1.0 - self.bulletin.games_left.load(Relaxed) as f64 / games as f64);
         self.progress.update(by_time.into_iter().chain(by_games).reduce(f64::max), || {
+            if let Some(referee) = self.referee.as_ref().filter(|_| self.job.stages == Stages::Evaluate) {
+                return format!("{} checkpoints rated", referee.ratings.checkpoints.len());
+            }
             let samples = format_count(self.bulletin.samples.load(Relaxed) as f64);
             let mut text = format!("{} games, {samples} samples", format_count(self.games as f64));
             if let Some(fitting) = &self.fitting {
