@@ -65,13 +65,13 @@ class Bench:
         """The teacher is a residual network. It learns from the built-in one, in place of hours on a GPU."""
         work = f"{GAME} --device=cpu --threads=1 --seed=1"
         settings = "network = { family = 'residual', blocks = 2, channels = 32 }\ntraining.reuse = 2\n"
-        settings += "selfplay = { first_simulations = 64, most_simulations = 64 }\nevaluation.games = 2\n"
-        self.moku(f"distil builtin --run=teacher {work} --games=2500", settings)
+        settings += "selfplay = { first_simulations = 24, most_simulations = 24 }\nevaluation.games = 2\n"
+        self.moku(f"distil builtin --run=teacher {work} --games=1200", settings)
         for command in ["distil teacher --run=distilled", "train --run=alone"]:
             before = processor_seconds()
             self.moku(f"{command} {work} --for=20s")
             print(f"{command}: {processor_seconds() - before:.1f} s of processor time")
-        print(self.match("distilled", "alone", 100, 400))
+        print(self.match("distilled", "alone", 32, 300))
 
     def workers(self) -> None:
         games = {}

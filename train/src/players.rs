@@ -167,7 +167,7 @@ impl<'a> Player<'a> {
         let is_enough = |tally: &Tally| {
             let is_late = || should_stop() || is_timed && tally.games > 0 && started.elapsed() > longest;
             // Reading the clock after every native evaluation would be felt.
-            let looks_at_clock = tally.batches % 64 == 0 || tally.evaluations > tally.batches;
+            let looks_at_clock = tally.batches.is_multiple_of(64) || tally.evaluations > tally.batches;
             tally.samples >= size
                 || tally.games as u64 >= bulletin.games_left.load(Relaxed)
                 || looks_at_clock && is_late()

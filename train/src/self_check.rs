@@ -30,6 +30,9 @@ const LEAST_COSINE: f64 = 0.98;
 /// networks decide.
 const DUEL: (usize, u32) = (100, 4);
 
+/// Gives what it measured, or what is wrong.
+type Check<'a> = Box<dyn Fn() -> Result<String> + 'a>;
+
 /// The result of one check.
 #[derive(Serialize)]
 pub struct Finding {
@@ -52,7 +55,7 @@ pub fn check_devices(
 ) -> Result<()> {
     let devices = &select_devices(names)?[..];
     moku_model::limit_threads(1);
-    let mut checks: Vec<(_, Box<dyn Fn() -> Result<String>>)> = vec![
+    let mut checks: Vec<(_, Check)> = vec![
         ("outputs", Box::new(|| on_each(devices, outputs))),
         ("gradients", Box::new(|| on_each(&devices[..1], gradients))),
         ("learning", Box::new(|| learning(names, devices[0], threads, duration, interrupt))),
