@@ -31,11 +31,6 @@ class Bench:
     def moku(self, arguments: str, settings: str = "") -> Any:
         return result(self.start(arguments, settings))
 
-    def match(self, first: str, second: str, simulations: int, games: int) -> str:
-        match = self.moku(f"match {first}@{simulations} {second}@{simulations} {GAME} --games={games} --seed=1")
-        low, high = match["elo_interval"]
-        return f"{first} scores {match['score']:.1%} of {games} games against {second}: Elo {match['elo']:+.0f} [{low:.0f}, {high:.0f}]"
-
     def precision(self) -> None:
         """The same games, batches and first weights, through the code that trains on a GPU."""
         self.moku(
@@ -56,10 +51,6 @@ class Bench:
             (self.scratch / precision / "progress.json").unlink()
             latest = self.moku(f"fit --run={precision} --device=cpu --threads=1")["latest"]
             print(f"  held-out losses {latest['validation/policy']:.4f} + {latest['validation/value']:.4f}")
-        newest = [
-            max(self.scratch.glob(f"{run}/checkpoints/step-*")).relative_to(self.scratch) for run in ["half", "full"]
-        ]
-        print(self.match(str(newest[0]), str(newest[1]), 4, 400))
 
     def distillation(self) -> None:
         """The teacher is a residual network. It learns from the built-in one, in place of hours on a GPU."""
@@ -71,7 +62,10 @@ class Bench:
             before = processor_seconds()
             self.moku(f"{command} {work} --for=20s")
             print(f"{command}: {processor_seconds() - before:.1f} s of processor time")
-        print(self.match("distilled", "alone", 32, 300))
+        self.moku(f"openings {GAME} --player=builtin@32 --stones=4 --count=100 --seed=1 --out=book.txt")
+        match = self.moku(f"match distilled@32 alone@32 {GAME} --games=200 --openings=book.txt --seed=1")
+        low, high = match["elo_interval"]
+        print(f"the distilled one scores {match['score']:.1%}: Elo {match['elo']:+.0f} [{low:.0f}, {high:.0f}]")
 
     def workers(self) -> None:
         games = {}
@@ -97,7 +91,7 @@ class Bench:
             self.moku(f"fit {run} --for=1ms", "training.reuse = 1000\ntraining.least_window = 256")
             started, first_step = processor_seconds(), self.moku(f"status --run=shards{count}")["steps"]
             clock = time.monotonic()
-            taken = self.moku(f"fit {run} --for=15s")["steps"] - first_step
+            taken = self.moku(f"fit {run} --for=30s")["steps"] - first_step
             cost = (processor_seconds() - started - (started - before)) / taken
             print(
                 f"{count} shards: {started - before:.2f} s of processor time to start and stop, {1000 * cost:.2f} ms a step"

@@ -8,6 +8,12 @@ import pytest
 import torch
 from conftest import MOKU, ROOT, moku
 
+SETTINGS = """
+network = { family = "residual", blocks = 2 }
+training = { batch_size = 16, reuse = 6 }
+evaluation = { games = 2, simulations = 2 }
+"""
+
 
 def test_cuda_is_linked_with_or_without_a_gpu():
     doctor = subprocess.run([MOKU, "doctor", "--json"], capture_output=True, text=True, check=False, env={})
@@ -19,8 +25,17 @@ def test_cuda_is_linked_with_or_without_a_gpu():
 
 def test_the_manuals_network_is_mokus(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "small.toml").write_text("network = { family = 'residual', blocks = 2 }\nevaluation.games = 2")
-    moku("train", "--game=connect-four", "--run=runs/a", "--games=100", "--config=small.toml", "--device=cpu")
+    (tmp_path / "small.toml").write_text(SETTINGS)
+    moku(
+        "train",
+        "--game=connect-four",
+        "--run=runs/a",
+        "--games=100",
+        "--config=small.toml",
+        "--device=cpu",
+        "--threads=1",
+        "--seed=1",
+    )
     moku("samples", "--run=runs/a", "--out=samples.npz")
     (lines,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gpu-and-cluster.md").read_text(), re.DOTALL)
     names = {}

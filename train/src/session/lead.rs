@@ -75,12 +75,13 @@ struct Lead<'a> {
     events: Option<EventFile>,
 }
 
-fn newest_weights(run: &Run) -> Result<Weights> {
-    if let Some(steps) = run.checkpoints()?.pop() {
-        return run.load_checkpoint(steps);
-    }
+fn untrained_weights(run: &Run) -> Result<Weights> {
     let model = Model::untrained(&run.variant, run.config.network, Device::Cpu, run.seed)?;
     Ok(model.to_weights(model.parameters(), 0))
+}
+
+fn newest_weights(run: &Run) -> Result<Weights> {
+    run.checkpoints()?.pop().map_or_else(|| untrained_weights(run), |steps| run.load_checkpoint(steps))
 }
 
 pub(super) fn lead(
@@ -106,10 +107,14 @@ pub(super) fn lead(
         .transpose()?;
     let is_mixed = fitting.as_mut().is_some_and(|fitting| fitting.trainer.adapt(placement.works_ahead));
     let playable = Playable::new(teacher.map_or_else(|| newest_weights(run), Ok)?, run, devices[0])?;
-    let stations = playable
-        .for_devices()
-        .filter(|_| includes(Stages::SelfPlay))
-        .map(|weights| Stations::open(weights, devices, &run.config.selfplay, job.threads))
+    let for_devices = match playable.for_devices() {
+        _ if !includes(Stages::SelfPlay) => None,
+        // A pattern network plays on until the residual one that replaces it has caught up.
+        None if !placement.is_native && !is_taught => Some(untrained_weights(run)?.into()),
+        weights => weights.cloned(),
+    };
+    let stations = for_devices
+        .map(|weights| Stations::open(&weights, devices, &run.config.selfplay, job.threads))
         .transpose()?;
     let bulletin = &Bulletin::new(playable, samples, job.games);
     let mut readings = Readings::load(&run.directory);
