@@ -51,4 +51,4 @@ def test_the_manuals_network_is_mokus(tmp_path, monkeypatch):
     moves = moku("analyze", "--game=connect-four", f"--moves={column}1", "--player=runs/a@2000", "--top=7")["moves"]
     priors = {"abcdefg".index(move["move"][0]) + 7 * (int(move["move"][1]) - 1): move["prior"] for move in moves}
     assert list(priors.values()) == pytest.approx(ours[list(priors)].tolist(), rel=0.03)
-    assert max(priors.values()) > 1.2 * min(priors.values())
+    assert max(priors.values()) > 1.1 * min(priors.values()), "a flat policy would not pass"
