@@ -41,6 +41,8 @@ struct Resolved {
 pub struct InputShape {
     /// Input values for each cell.
     pub planes: usize,
+    /// Whether each is 0 or 1.
+    pub is_binary: bool,
     /// Actions for each cell.
     pub action_planes: usize,
     /// Actions of the rules that are not cells, such as a pass.
@@ -274,6 +276,7 @@ impl Variant {
             .map_or_else(|| Scene::new(parts, &parts.start(0)).plane_count(), |rules| rules.plane_count());
         InputShape {
             planes,
+            is_binary: self.bitboard_rules().is_some(),
             action_planes: parts.shared.planes.len(),
             buttons: self.policy_size() - self.pass().index(),
         }

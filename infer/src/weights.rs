@@ -130,10 +130,7 @@ fn encode(
         );
         let values = array.values.iter();
         let (dtype, bytes): (_, Vec<u8>) = if fixed_point == Some(name) {
-            (
-                Dtype::I16,
-                values.flat_map(|&value| to_grain(value).to_le_bytes()).collect(),
-            )
+            (Dtype::I16, values.flat_map(|&value| to_grain(value).to_le_bytes()).collect())
         } else {
             (Dtype::F32, values.flat_map(|value| value.to_le_bytes()).collect())
         };
@@ -170,6 +167,9 @@ pub struct Weights {
 }
 
 impl Weights {
+    /// The version of weight files that this Moku reads and writes.
+    pub const FORMAT: u32 = FORMAT;
+
     /// Reads and verifies a weight file.
     pub fn load(path: &Path) -> Result<Self> {
         Self::from_bytes(&read_bytes(path, MOST_BYTES)?)

@@ -1,14 +1,14 @@
 use anyhow::Result;
 use moku_games::{Game, Variant};
 use moku_infer::pattern::{HEARING_LIMIT, TABLE_LIMIT};
-use moku_infer::{Architecture, Array, Family, Weights};
+use moku_infer::{Architecture, Family, Weights};
 use tch::{Device, Kind, Tensor};
 
 use crate::ffi::with_floats;
 use crate::fused::{FusedTrunk, Upstream};
-use crate::parameters::{Parameters, from_array, to_array};
+use crate::parameters::{Parameters, from_array, to_array, to_arrays};
 use crate::pattern::{self, Lookups};
-use crate::{residual, shared_rows};
+use crate::{Precision, residual, shared_rows};
 
 /// A network that can be trained.
 pub struct Model {
@@ -16,6 +16,8 @@ pub struct Model {
     architecture: Architecture,
     device: Device,
     threads: usize,
+    /// The type of a residual network's activations. Parameters are always 32-bit floats.
+    activations: Kind,
     parameters: Parameters,
     /// Only for a pattern network.
     lookups: Option<Lookups>,
@@ -64,6 +66,7 @@ impl Model {
                 "policy.weight" | "value.weight" | "buttons.weight" => 0.05,
                 name if name.ends_with(".bias")
                     || name.ends_with(".second.weight")
+                    || name.ends_with(".up.weight")
                     || name.ends_with(".pool.weight") =>
                 {
                     0.0
@@ -96,7 +99,16 @@ impl Model {
         let fused = (layout.is_some() && device == Device::Cpu)
             .then(|| FusedTrunk::new(variant, architecture.channels));
         let (variant, lookups) = (variant.clone(), layout.map(Lookups::new));
-        Self { variant, architecture: *architecture, device, threads: 1, parameters, lookups, fused }
+        let (architecture, activations) = (*architecture, Kind::Float);
+        Self { variant, architecture, device, threads: 1, activations, parameters, lookups, fused }
+    }
+
+    /// Sets the precision of a residual network's convolutions, and returns whether that is bf16.
+    pub fn set_precision(&mut self, precision: Precision) -> bool {
+        if self.architecture.family != Family::Pattern {
+            self.activations = precision.for_training(self.device);
+        }
+        self.activations != Kind::Float
     }
 
     /// As [`Self::from_weights`], for further training.
@@ -144,8 +156,7 @@ impl Model {
 
     /// A weight file's contents for `parameters`, which are this model's or an average of them.
     pub fn to_weights(&self, parameters: &Parameters, steps: u64) -> Weights {
-        let mut tensors: std::collections::BTreeMap<_, Array> =
-            parameters.iter().map(|(name, tensor)| (name.clone(), to_array(tensor))).collect();
+        let mut tensors = to_arrays(&Vec::from_iter(parameters));
         if let (Some(lookups), Some(shared), Some(table)) =
             (&self.lookups, tensors.remove("shared"), tensors.get_mut("table"))
         {
@@ -159,8 +170,8 @@ impl Model {
     pub fn forward(&mut self, games: &[&Game]) -> Outputs {
         let Self { parameters, lookups, .. } = self;
         let Some(lookups) = lookups else {
-            let inputs = residual::inputs(games, self.threads, self.device);
-            let (policy, value) = residual::forward(parameters, self.architecture.blocks, &inputs);
+            let planes = residual::inputs(games, self.threads, self.device).to_kind(self.activations);
+            let (policy, value) = residual::forward(parameters, self.architecture, &planes);
             return Outputs { policy, value, trace: Trace::Residual };
         };
         lookups.fill(games, self.threads);

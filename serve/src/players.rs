@@ -48,9 +48,9 @@ impl Players {
         };
         let loaded = match player {
             Player::Mcts => return Ok(None),
-            Player::Builtin => {
-                self.networks.get_or_make(&game, || Ok(Library::builtin().pick(variant).ok().and_then(fit)))?
-            }
+            Player::Builtin => self
+                .networks
+                .get_or_make(&game, || Ok(Library::builtin().pick(variant).ok().and_then(fit)))?,
             Player::Run => {
                 let path = self.best_checkpoint()?;
                 self.networks

@@ -5,14 +5,17 @@ mod balance;
 mod bench;
 mod compare;
 mod convert;
+mod distil;
 mod doctor;
 mod export;
 mod games;
+mod gpu_check;
 mod ladder;
 mod matches;
 mod openings;
 mod perft;
 mod play;
+mod samples;
 mod serve;
 mod show;
 mod solve;
@@ -31,6 +34,11 @@ pub enum Command {
     Fit(train::Args),
     /// Only rate a run's newest checkpoint, and export the best
     Evaluate(train::Args),
+    /// Train a small network for the CPU on a large one's games and evaluations
+    #[command(alias = "distill")]
+    Distil(distil::Args),
+    /// Write a run's samples as NumPy arrays
+    Samples(samples::Args),
     /// Say whether a run is learning, how fast, and which checkpoint is best
     Status(status::Args),
     /// Train two configurations for the same CPU time, and play them against each other
@@ -63,6 +71,8 @@ pub enum Command {
     Bench(bench::Args),
     /// Say what is installed, and what is wrong
     Doctor(doctor::Args),
+    /// Check that the GPUs compute what the CPU does, learn, and are kept busy
+    GpuCheck(gpu_check::Args),
     /// Write a Gomocup player and its zip, and test it
     Export(export::Args),
 }
@@ -74,6 +84,8 @@ impl Command {
             Self::Selfplay(args) => train::run(args, Stages::SelfPlay),
             Self::Fit(args) => train::run(args, Stages::Fit),
             Self::Evaluate(args) => train::run(args, Stages::Evaluate),
+            Self::Distil(args) => distil::run(args),
+            Self::Samples(args) => samples::run(args),
             Self::Status(args) => status::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Ladder(args) => ladder::run(args),
@@ -90,6 +102,7 @@ impl Command {
             Self::Convert(args) => convert::run(args),
             Self::Bench(args) => bench::run(args),
             Self::Doctor(args) => doctor::run(args),
+            Self::GpuCheck(args) => gpu_check::run(args),
             Self::Export(args) => export::run(args),
         }
     }
