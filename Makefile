@@ -20,6 +20,7 @@ demo: build
 
 test: libtorch
 	bin=$$(scripts/python.sh $(TENSORBOARD)) && MOKU_TEST_PYTHON="$$bin/python" cargo test --release --locked --workspace
+	scripts/browser-tests.sh
 
 test-cluster: build
 	scripts/test-cluster.sh $(ARGS)
@@ -38,6 +39,7 @@ lint: libtorch
 	"$$bin/ruff" check --no-cache scripts cluster && \
 	"$$bin/mypy" --strict --cache-dir target/mypy scripts cluster/moku_cluster && \
 	"$$bin/shellcheck" scripts/*.sh cluster/moku.sbatch .ci/run
+	scripts/lint-web.sh
 
 bench: build
 	bin=$$(scripts/python.sh open-spiel==2.0.2) && rate=$$("$$bin/python" scripts/openspiel_speed.py) && \

@@ -6,7 +6,7 @@ use moku_games::{Game, Variant};
 use moku_infer::Network;
 use moku_infer::simd::InstructionSet;
 use moku_search::{Evaluator, Leaf, Limits, OpeningSampler, Rollouts, Search, SearchParams};
-use moku_selfplay::{GameRecord, Generator};
+use moku_selfplay::{GameRecord, Generator, Tally};
 
 const SELF_PLAY_SIMULATIONS: u32 = 100;
 const ROLLOUT_SIMULATIONS: u32 = 10_000;
@@ -38,7 +38,10 @@ pub fn self_play(
             games.extend(finished);
             tally.simulations
         });
-        (rate, games)
+        // Training is measured on these, so there must be some however short the time.
+        let is_enough = |tally: &Tally| games.len() + tally.games >= 2;
+        let more = generator.play(&mut *evaluator, SELF_PLAY_SIMULATIONS, is_enough).0;
+        (rate, [games, more].concat())
     };
     std::thread::scope(|scope| {
         let others: Vec<_> = (1..threads as u64).map(|seed| scope.spawn(move || play(seed).0)).collect();

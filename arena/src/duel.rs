@@ -22,6 +22,7 @@ struct Table {
     game: Game,
     searches: [Search; 2],
     is_searching: bool,
+    awaits_answer: bool,
 }
 
 impl Table {
@@ -74,20 +75,31 @@ pub fn duel(
                 searches: sides.each_ref().map(search),
                 game,
                 is_searching: false,
+                awaits_answer: false,
             });
         }
         tables.retain_mut(|table| {
+            if std::mem::replace(&mut table.awaits_answer, true) {
+                return true;
+            }
             half_points[table.number] = table.advance(&sides).map(|outcome| match outcome {
                 Outcome::Win(seat) => 2 * usize::from(table.side_of(seat.into()) == 0),
                 Outcome::Draw => 1,
             });
             table.is_searching
         });
-        for (side, duellist) in sides.iter_mut().enumerate() {
-            let waiting = tables.iter_mut().filter(|table| table.side_of(table.game.seat()) == side);
-            duellist
-                .evaluator
-                .evaluate(&mut waiting.map(|table| table.searches[side].leaf()).collect::<Vec<&mut Leaf>>());
+        // A side that takes its leaves singly goes on alone while it can, so that the other's batches are full.
+        let takes_singly = sides.each_ref().map(|side| side.evaluator.batch_size() == 1);
+        let singles_wait = tables.iter().any(|table| takes_singly[table.side_of(table.game.seat())]);
+        for (side, duellist) in
+            sides.iter_mut().enumerate().filter(|&(side, _)| takes_singly[side] == singles_wait)
+        {
+            let mut leaves: Vec<&mut Leaf> = Vec::new();
+            for table in tables.iter_mut().filter(|table| table.side_of(table.game.seat()) == side) {
+                table.awaits_answer = false;
+                leaves.push(table.searches[side].leaf());
+            }
+            duellist.evaluator.evaluate(&mut leaves);
         }
     }
     let mut pairs = Pairs::default();

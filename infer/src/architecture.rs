@@ -54,7 +54,7 @@ impl Architecture {
         match family {
             Family::Pattern => {
                 let layout = variant.pattern_layout().ok_or_else(|| {
-                    input_error!("a pattern network needs two players and lines of up to six; {variant} needs a residual one")
+                    input_error!("a pattern network needs two players, few kinds of piece and a line of up to six; {variant} needs a residual one")
                 })?;
                 require!(
                     [32, 64].contains(&channels),

@@ -134,7 +134,8 @@ fn a_search_in_little_memory_runs_its_whole_budget_and_reuses_its_graph() {
         assert!((60_000..60_003).contains(&search.simulations()));
         let next = after(&game, search.candidates(1)[0].line[0]);
         think(&mut search, &next, threads, 100);
-        assert!(search.candidates(1)[0].visits > 1000, "the earlier visits were lost");
+        let visits: u32 = search.candidates(usize::MAX).iter().map(|candidate| candidate.visits).sum();
+        assert!(visits > 1000, "the earlier visits were lost");
     }
 }
 

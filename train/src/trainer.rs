@@ -270,7 +270,7 @@ mod tests {
             let run = Run { directory: directory.path().into(), variant, seed: 5, config };
             let resume = || Trainer::resume(&run, 0, Device::Cpu, 1).unwrap();
             let steps = |trainer: &mut Trainer| {
-                (0..44).map(|_| mean_losses(&trainer.step(&window.training), 1)).collect::<Vec<_>>()
+                (0..92).map(|_| mean_losses(&trainer.step(&window.training), 1)).collect::<Vec<_>>()
             };
 
             let mut unbroken = resume();
@@ -282,7 +282,7 @@ mod tests {
             assert_eq!(continued.weights().tensors, unbroken.weights().tensors);
             for loss in 0..2 {
                 let sum = |losses: &[Losses]| losses.iter().map(|losses| losses[loss]).sum::<f64>();
-                assert!(sum(&second[34..]) < 0.97 * sum(&first[..10]), "{family:?}, loss {loss}");
+                assert!(sum(&second[72..]) < 0.97 * sum(&first[..20]), "{family:?}, loss {loss}");
             }
         }
     }

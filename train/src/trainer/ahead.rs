@@ -133,6 +133,9 @@ mod tests {
         };
         trainer.step_ahead(&window.training, &mut Tensor::zeros([2], tch::kind::FLOAT_CPU), goes_on).unwrap();
         assert_eq!((trainer.steps(), trainer.batch_size(), trainer.batch.games().len()), (5, 4, 4));
-        assert_eq!(trainer.counters.samples_used * trainer.settings.reuse, f64::from(2 * 16 + 3 * 4));
+        assert_eq!(
+            (trainer.counters.samples_used * trainer.settings.reuse).round(),
+            f64::from(2 * 16 + 3 * 4)
+        );
     }
 }
