@@ -37,12 +37,19 @@ impl SeededLead {
         let mean_square =
             |of: &dyn Fn(&SeedResult) -> f64| seeds.iter().map(|seed| of(seed).powi(2)).sum::<f64>() / count;
         let of_games = mean_square(&|seed| (seed.elo_interval[1] - seed.elo_interval[0]) / 2.0) / count;
-        let of_seeds = Z95 * Z95 * mean_square(&|seed| seed.elo - mean) / (count - 1.0).max(1.0);
+        let freedom = seeds.len().saturating_sub(1).max(1);
+        let of_seeds = students_t(freedom).powi(2) * mean_square(&|seed| seed.elo - mean) / freedom as f64;
         let margin = of_games.max(of_seeds).sqrt();
         let (elo, elo_interval) =
             (!seeds.is_empty()).then_some((mean, [mean - margin, mean + margin])).unzip();
         Self { seeds, elo, elo_interval }
     }
+}
+
+/// Standard errors in half of a 95% interval, when they are estimated with so many degrees of freedom.
+fn students_t(freedom: usize) -> f64 {
+    let beyond_the_table = Z95 + 2.37 / freedom as f64 + 3.3 / (freedom * freedom) as f64;
+    [12.71, 4.30, 3.18].get(freedom - 1).copied().unwrap_or(beyond_the_table)
 }
 
 impl fmt::Display for SeededLead {
@@ -81,5 +88,6 @@ mod tests {
         assert!(SeededLead::new(&[ahead; 2]).to_string().contains("stronger"));
         assert!(SeededLead::new(&[ahead, behind]).to_string().contains("no difference"));
         assert_eq!(SeededLead::new(&[]).elo, None);
+        assert!([(4, 2.776), (10, 2.228), (60, 2.0)].iter().all(|&(n, t)| (students_t(n) - t).abs() < 0.02));
     }
 }

@@ -147,7 +147,7 @@ fn windows_are_those_that_a_scan_of_the_board_finds() {
 
 #[test]
 fn in_the_general_engine_an_updated_view_equals_a_fresh_one_and_its_image() {
-    let variants = catalogue().into_iter().map(|entry| variant(&entry.id));
+    let variants = catalogue().map(|entry| variant(&entry.id));
     let variants: Vec<_> =
         variants.filter(|v| v.pattern_layout().is_some_and(|layout| layout.buttons > 0)).collect();
     assert!(variants.len() >= 40, "only {} have line patterns", variants.len());

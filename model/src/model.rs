@@ -8,7 +8,7 @@ use crate::ffi::with_floats;
 use crate::fused::{FusedTrunk, Upstream};
 use crate::parameters::{Parameters, from_array, to_array, to_arrays};
 use crate::pattern::{self, Lookups};
-use crate::{Precision, residual, shared_rows};
+use crate::{Precision, residual, shared_rows, upload};
 
 /// A network that can be trained.
 pub struct Model {
@@ -177,7 +177,7 @@ impl Model {
         lookups.fill(games, self.threads);
         let width = self.variant.policy_size();
         let Some(fused) = &mut self.fused else {
-            let rows = Tensor::from_slice(&lookups.rows).to_device(self.device);
+            let rows = upload(Tensor::from_slice(&lookups.rows), self.device);
             let used_rows = parameters["table"].index_select(0, &rows).set_requires_grad(true);
             let features = lookups.features(&used_rows, parameters, &self.variant);
             let (policy_weights, value) = lookups.heads(parameters, &pattern::pool(&features));
@@ -206,7 +206,7 @@ impl Model {
     ) -> Vec<Gradient> {
         let whole = |name: &str, values| Gradient { name: name.into(), rows: None, values };
         let rows =
-            self.lookups.as_ref().map(|lookups| Tensor::from_slice(&lookups.rows).to_device(self.device));
+            self.lookups.as_ref().map(|lookups| upload(Tensor::from_slice(&lookups.rows), self.device));
         let of_table = |values| Gradient { name: "table".into(), rows, values };
         let by_kernel = |name: &str| self.fused.is_some() && ["shared", "rings", "windows"].contains(&name);
         let by_autograd =

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use tch::{Kind, Tensor};
 
 use crate::parameters::{Parameters, linear};
+use crate::upload;
 
 /// A cell that has features, and the places of its rows in [`Lookups::rows`].
 pub(crate) type CellLookup = (u16, CellFeatures);
@@ -80,8 +81,7 @@ impl Lookups {
             self.shared[row as usize].into_iter().flatten().map(move |source| (place, i64::from(source)))
         });
         let (places, sources): (Vec<i64>, Vec<i64>) = pairs.unzip();
-        let [places, sources] =
-            [places, sources].map(|list| Tensor::from_slice(&list).to_device(own.device()));
+        let [places, sources] = [places, sources].map(|list| upload(Tensor::from_slice(&list), own.device()));
         own.index_add(0, &places, &shared.index_select(0, &sources))
     }
 
@@ -98,10 +98,9 @@ impl Lookups {
             }
         }
         let contiguous = "a new array is contiguous";
-        let indices = Tensor::try_from(indices).expect(contiguous).to_device(own.device());
+        let indices = upload(Tensor::try_from(indices).expect(contiguous), own.device());
         let board = [shape.0 as i64, variant.height() as i64, variant.width() as i64, -1];
-        let is_featured =
-            Tensor::try_from(is_featured).expect(contiguous).to_device(own.device()).view(board);
+        let is_featured = upload(Tensor::try_from(is_featured).expect(contiguous), own.device()).view(board);
 
         let table = self.add_shared(own, &self.rows, &parameters["shared"]);
         let sums =
@@ -132,8 +131,7 @@ impl Lookups {
                 kinds.push(window.kind() as i64);
             }
         }
-        let [cells, kinds] =
-            [cells, kinds].map(|list| Tensor::from_slice(&list).to_device(messages.device()));
+        let [cells, kinds] = [cells, kinds].map(|list| upload(Tensor::from_slice(&list), messages.device()));
         let (rows, width) = (messages.size()[0], messages.size()[1]);
         let sent = messages.index_select(0, &cells).view([kinds.size()[0], self.layout.length as i64, width]);
         let heard = (sent.sum_dim_intlist(1, true, None) - &sent).repeat([1, 1, 2]);
@@ -154,7 +152,7 @@ impl Lookups {
     pub fn heads(&self, parameters: &Parameters, pooled: &Tensor) -> (Tensor, Tensor) {
         let states =
             Tensor::from_slice(&self.states).view([pooled.size()[0], self.layout.state_inputs as i64]);
-        let inputs = Tensor::cat(&[pooled, &states.to_device(pooled.device())], 1);
+        let inputs = Tensor::cat(&[pooled, &upload(states, pooled.device())], 1);
         let hidden = linear(parameters, "head", &inputs).relu();
         let narrow = linear(parameters, "value_hidden", &hidden).relu();
         (linear(parameters, "policy", &hidden), linear(parameters, "value", &narrow))

@@ -18,7 +18,7 @@ pub struct Limits<'a> {
     pub simulations: Option<u32>,
     /// The moment by which to return.
     pub deadline: Option<Instant>,
-    /// Return early when no other move could overtake the best, to save the time for later.
+    /// Return early when the best move is sure to stay the most visited, to save the time for later.
     pub thrifty: bool,
     /// Set from another thread to end the search.
     pub stop: Option<&'a AtomicBool>,

@@ -1,6 +1,8 @@
 //! The optimiser, with an average of the weights: Muon for hidden layers, RMSProp for the rows of the pattern table
 //! that a batch used, and AdamW for the rest. Those in `tch` can neither save their state nor update some rows alone.
 
+use std::collections::BTreeMap;
+
 use moku_model::{Gradient, Model, Parameters, RowStep};
 use tch::Tensor;
 
@@ -56,6 +58,8 @@ impl Optimiser {
             square_uptake: 1.0 - SQUARE_MOMENTUM,
             epsilon: ROW_EPSILON / settings.batch_size as f64,
         };
+        // Layers of one shape go through Muon together, since a GPU pays more for starting a kernel than for these.
+        let mut by_shape = BTreeMap::<_, (Vec<&mut Tensor>, Vec<Tensor>)>::new();
         let moments = self.means.values_mut().zip(self.squares.values_mut());
         for (((name, weights), (means, squares)), gradient) in
             model.parameters_mut().zip(moments).zip(gradients)
@@ -69,8 +73,9 @@ impl Optimiser {
             *weights *= 1.0 - rate * settings.weight_decay;
             let limit = Model::limit_of(name);
             if name.ends_with(".weight") && weights.size()[0] >= LEAST_MUON_OUTPUTS {
-                let ahead = means.lerp(&gradient.values, 1.0 - MOMENTUM);
-                *weights -= orthogonalise(&ahead.flatten(1, -1)).reshape_as(weights) * (rate * MUON_SCALE);
+                let (layers, directions) = by_shape.entry(weights.size()).or_default();
+                layers.push(weights);
+                directions.push(means.lerp(&gradient.values, 1.0 - MOMENTUM));
                 continue;
             }
             let mut scratch = &gradient.values * &gradient.values;
@@ -83,6 +88,12 @@ impl Optimiser {
                 let _ = weights.clamp_(-limit, limit);
             }
         }
+        for (layers, directions) in by_shape.into_values() {
+            let directions = Tensor::stack(&directions, 0);
+            let steps =
+                orthogonalise(&directions.flatten(2, -1)).reshape_as(&directions) * (rate * MUON_SCALE);
+            layers.into_iter().zip(steps.unbind(0)).for_each(|(weights, step)| *weights -= step);
+        }
         if self.steps.is_multiple_of(AVERAGING_INTERVAL) {
             let span = (AVERAGING_SPAN.0 * self.steps as f64).min(AVERAGING_SPAN.1);
             let share = (AVERAGING_INTERVAL as f64 / span).min(1.0);
@@ -93,18 +104,19 @@ impl Optimiser {
     }
 }
 
-/// A matrix with the same singular vectors, singular values that are roughly equal, and entries of about 1. This is
-/// the Newton-Schulz iteration of Muon (Jordan et al. 2024), with its coefficients.
-fn orthogonalise(matrix: &Tensor) -> Tensor {
-    if matrix.size()[0] > matrix.size()[1] {
-        return orthogonalise(&matrix.tr()).tr();
+/// For each of a stack of matrices, one with the same singular vectors, singular values that are roughly equal, and
+/// entries of about 1. This is the Newton-Schulz iteration of Muon (Jordan et al. 2024), with its coefficients.
+fn orthogonalise(matrices: &Tensor) -> Tensor {
+    let (rows, columns) = (matrices.size()[1], matrices.size()[2]);
+    if rows > columns {
+        return orthogonalise(&matrices.mt()).mt();
     }
-    let mut x = matrix / (matrix.norm() + 1e-12);
+    let mut x = matrices / (matrices.square().sum_dim_intlist(&[1, 2][..], true, None).sqrt() + 1e-12);
     for _ in 0..5 {
-        let gram = x.mm(&x.tr());
-        x = (gram.mm(&gram) * 2.0315 - gram * 4.775).mm(&x) + x * 3.4445;
+        let gram = x.bmm(&x.mt());
+        x = x.baddbmm(&gram.baddbmm(&gram, &gram, -4.775, 2.0315), &x, 3.4445, 1.0);
     }
-    x * (matrix.size()[1] as f64).sqrt()
+    x * (columns as f64).sqrt()
 }
 
 #[cfg(test)]
@@ -118,7 +130,8 @@ mod tests {
         let wave = Tensor::arange(48 * 16, (Kind::Float, Device::Cpu)).square().sin().view([48, 16]);
         let matrix = wave * Tensor::linspace(1.0, 30.0, 16, (Kind::Float, Device::Cpu));
         let (left, _, right) = matrix.svd(true, true);
-        let in_its_basis = left.tr().mm(&orthogonalise(&matrix)).mm(&right) / 48_f64.sqrt();
+        let beside_another = Tensor::stack(&[&matrix.ones_like() * 1e3, matrix], 0);
+        let in_its_basis = left.tr().mm(&orthogonalise(&beside_another).get(1)).mm(&right) / 48_f64.sqrt();
         assert!(in_its_basis.allclose(&Tensor::eye(16, (Kind::Float, Device::Cpu)), 0.35, 0.01, false));
     }
 }

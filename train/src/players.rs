@@ -84,6 +84,8 @@ pub(crate) struct Bulletin {
     pub pause_at: AtomicU64,
     /// The time that all players together have waited for that.
     pub paused_micros: AtomicU64,
+    /// Whether the trainer is so far behind that its network may be a new one, which should not be rated yet.
+    pub is_far_behind: AtomicBool,
     pub is_over: AtomicBool,
 }
 
@@ -96,6 +98,7 @@ impl Bulletin {
             games_left,
             pause_at: u64::MAX.into(),
             paused_micros: 0.into(),
+            is_far_behind: false.into(),
             is_over: false.into(),
         }
     }

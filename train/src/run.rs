@@ -184,7 +184,7 @@ pub(crate) fn claim(directory: &Path, role: &str) -> Result<File> {
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(input_error!(
-            "another {role} is working on {}; stop it, or use another --run",
+            "another {role} is working on {}; stop it, or use another directory",
             directory.display()
         )),
         Err(TryLockError::Error(error)) => {

@@ -9,12 +9,13 @@ use moku_arena::{Duellist, duel};
 use moku_base::format_count;
 use moku_games::{Game, Variant};
 use moku_infer::{Architecture, Family, Network, Weights};
-use moku_model::{DeviceNetwork, Model, Precision, device_name, guard, select_devices, to_array};
+use moku_model::{DeviceNetwork, Gradient, Model, Precision, device_name, guard, select_devices, to_array};
 use moku_search::{Evaluator, Leaf, OpeningSampler};
 use moku_selfplay::DirectEvaluator;
 use serde::Serialize;
 use tch::{Device, Tensor};
 
+use crate::optimiser::Optimiser;
 use crate::run::Run;
 use crate::{Config, Job, Stages, batched_speed, work};
 
@@ -22,6 +23,7 @@ const NETWORKS: [Architecture; 2] = [
     Architecture { family: Family::Residual, channels: 64, blocks: 2 },
     Architecture { family: Family::Nested, channels: 64, blocks: 2 },
 ];
+const PATTERN: Architecture = Architecture { family: Family::Pattern, channels: 32, blocks: 0 };
 /// Of the logarithm of a probability, and of a chance. Rounding to bf16 makes about a fifth of this.
 const LARGEST_ERROR: f32 = 0.05;
 /// The cosine between a gradient in mixed precision and the CPU's.
@@ -119,7 +121,10 @@ fn outputs(device: Device) -> Result<String> {
     for network in NETWORKS {
         let weights = Weights::random(&variant, network, 1)?;
         let expected = answers(&mut *Network::new(&weights, &variant)?.evaluator());
-        for (a, b) in answers(&mut on_device(&weights, device, Precision::Half)?).iter().zip(expected) {
+        let half = DeviceNetwork::new(&Arc::new(weights), device, Precision::Half)?;
+        let actual = answers(&mut DirectEvaluator::new(&variant, half.lane(), games.len()));
+        ensure!(half.precision_name() != "fp32", "a {network} gives NaN in half precision");
+        for (a, b) in actual.iter().zip(expected) {
             ensure!((a - b).abs() < LARGEST_ERROR, "a {network} gives {a} where the CPU gives {b}");
             largest = largest.max((a - b).abs());
         }
@@ -130,7 +135,7 @@ fn outputs(device: Device) -> Result<String> {
 fn gradients(device: Device) -> Result<String> {
     let variant: Variant = "renju:size=9".parse()?;
     let (games, mut least, mut is_mixed) = (positions(&variant)?, 1.0_f64, false);
-    for network in NETWORKS {
+    for network in [PATTERN].into_iter().chain(NETWORKS) {
         let weights = Weights::random(&variant, network, 1)?;
         let mut gradients = |device, precision| {
             let mut model = Model::from_weights(&weights, device);
@@ -152,8 +157,38 @@ fn gradients(device: Device) -> Result<String> {
             );
             least = least.min(cosine);
         }
+        let [actual, expected] =
+            [device, Device::Cpu].map(|device| after_a_step(&weights, &expected, device));
+        ensure!(
+            (&actual - &expected).norm().double_value(&[]) < 0.05 * expected.norm().double_value(&[]),
+            "the optimiser moves a {network} otherwise than on the CPU"
+        );
     }
     Ok(format!("cosines of {least:.4} or more with the CPU's, in {}", if is_mixed { "bf16" } else { "fp32" }))
+}
+
+/// What one step of the optimiser on `device` adds to the parameters.
+fn after_a_step(weights: &Weights, gradients: &[Gradient], device: Device) -> Tensor {
+    let settings = Config::defaults(&weights.variant, true, Some(weights.architecture.family)).training;
+    let moved = |Gradient { name, rows, values }: &Gradient| Gradient {
+        name: name.clone(),
+        rows: rows.as_ref().map(|rows| rows.to_device(device)),
+        values: values.to_device(device),
+    };
+    let all = |model: &Model| {
+        Tensor::from_slice(
+            &model.parameters().values().flat_map(|tensor| to_array(tensor).values).collect::<Vec<_>>(),
+        )
+    };
+    let mut model = Model::from_weights(weights, device);
+    let before = all(&model);
+    Optimiser::new(&model).step(
+        &mut model,
+        &gradients.iter().map(moved).collect::<Vec<_>>(),
+        0.01,
+        &settings,
+    );
+    all(&model) - before
 }
 
 fn learning(

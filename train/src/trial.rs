@@ -11,7 +11,7 @@ use moku_infer::Weights;
 use moku_search::SearchParams;
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::run::{Run, read_changes};
+use crate::run::{Run, claim, read_changes};
 use crate::{Config, Job, Stages, work};
 
 const CLOCK_INTERVAL: Duration = Duration::from_millis(20);
@@ -40,6 +40,12 @@ impl Trial {
         let in_file = || config.map_or_else(String::new, |path| path.display().to_string());
         let mut config = base.with_changes(&changes).with_context(in_file)?;
         config.check(variant).with_context(in_file)?;
+        require!(
+            from.as_ref().is_none_or(|from| from.architecture == config.network),
+            "{} asks for a {}, which cannot start from the other network of --from; leave one of them out",
+            in_file(),
+            config.network
+        );
         // Only the last checkpoint plays, so rating the others would waste the time being compared.
         config.evaluation.games = 2;
         Ok(Self { variant: variant.clone(), config, from, processor_time })
@@ -74,6 +80,7 @@ impl Trial {
         if result.exists() {
             return Ok(Some(result));
         }
+        let _claim = claim(directory, "comparison")?;
         if run.exists() {
             // The time that an unfinished run has had is not known.
             std::fs::remove_dir_all(&run).with_context(|| format!("cannot clear {}", run.display()))?;

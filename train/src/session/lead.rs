@@ -177,8 +177,8 @@ pub(super) fn lead(
         if includes(Stages::Fit) {
             scope.spawn(|| keep_in_touch(run, bulletin, shards, &workers, send));
         }
-        let rater = referee_beside
-            .map(|referee| scope.spawn(move || keep_rating(referee, run, &bulletin.is_over, send)));
+        let rater =
+            referee_beside.map(|referee| scope.spawn(move || keep_rating(referee, run, bulletin, send)));
         lead.work()?;
         drop(ends_the_others);
         if let Some(rater) = rater {
@@ -332,6 +332,7 @@ impl Lead<'_> {
 
         // A network that is far behind may be a new one, which should not play or be rated yet.
         let is_far_behind = fitting.trainer.backlog(fitting.samples) > 2.0 * lead;
+        self.bulletin.is_far_behind.store(is_far_behind, Relaxed);
         // With one thread nobody plays during a backlog, and the clock must not decide which weights play after it.
         let is_wanted = self.job.stages == Stages::All
             && !self.is_taught

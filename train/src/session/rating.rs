@@ -1,6 +1,6 @@
 //! Rating as a process does it: in between other work, or on a thread of its own.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,6 +8,7 @@ use moku_arena::Rating;
 
 use super::lead::Event;
 use crate::evaluation::Referee;
+use crate::players::Bulletin;
 use crate::run::Run;
 
 /// Where rating holds up nothing else.
@@ -26,20 +27,25 @@ pub(super) fn rate_and_export(
     Ok(Some(rating))
 }
 
-/// Rates checkpoints as they fall due until the work `is_over`, and hands the referee back for the last.
+/// Rates checkpoints as they fall due until the work is over, and hands the referee back for the last.
 pub(super) fn keep_rating<'a>(
     mut referee: Referee<'a>,
     run: &Run,
-    is_over: &AtomicBool,
+    bulletin: &Bulletin,
     send: &dyn Fn(Result<Event>),
 ) -> Referee<'a> {
-    let stop = || is_over.load(Relaxed);
+    let stop = || bulletin.is_over.load(Relaxed);
     while !stop() {
-        let turn =
-            moku_model::guard(|| match run.checkpoints()?.pop().filter(|&steps| referee.is_due(steps)) {
+        let turn = moku_model::guard(|| {
+            match run
+                .checkpoints()?
+                .pop()
+                .filter(|&steps| referee.is_due(steps) && !bulletin.is_far_behind.load(Relaxed))
+            {
                 Some(steps) => rate_and_export(&mut referee, steps, LONGEST_RATING, &stop),
                 None => Ok(None),
-            });
+            }
+        });
         match turn.flatten().transpose() {
             Some(rating) => send(rating.map(Event::Rated)),
             None => std::thread::sleep(Duration::from_millis(250)),
