@@ -9,7 +9,7 @@ name=$("$built/moku" --version | tr ' ' -)-$(uname -m)-linux
 
 rm -rf "${out:?}/$name"
 mkdir -p "$out/$name"
-cp "$built"/{moku,pbrain-moku,pbrain-moku64.exe} "$root/README.md" "$out/$name"
+cp "$built"/{moku,pbrain-moku,pbrain-moku64.exe} "$root"/{README.md,LICENSE-MIT,LICENSE-APACHE} "$out/$name"
 cp -r "$root/docs" "$out/$name"
 tar -czf "$out/$name.tar.gz" -C "$out" "$name"
 echo "$out/$name.tar.gz"

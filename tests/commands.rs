@@ -2,8 +2,10 @@
 
 mod support;
 
+use std::process::Command;
+
 use serde_json::json;
-use support::Scratch;
+use support::{Ran, Scratch};
 
 #[test]
 fn show_reports_a_position() {
@@ -59,6 +61,22 @@ fn a_record_keeps_its_board_through_convert() {
     assert_eq!([&shown["game"], &shown["moves"]], [&json!("gomoku:size=20"), &json!(["t20", "a1", "b1"])]);
     scratch.write("bad.sgf", "(;GM[4]SZ[15]\n;B[hh]\n;W[hh];B[aa])");
     scratch.refuses("show --file bad.sgf", "line 3");
+}
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let scratch = Scratch::new();
+    scratch.write("moku.bash", scratch.run("completions bash").text());
+    let complete = |words: &str| {
+        let script = format!(
+            r#". ./moku.bash; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _moku moku "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}""#
+        );
+        let bash = Command::new("bash").args(["-c", &script]).current_dir(scratch.path("")).output();
+        Ran::from(bash.unwrap()).text().trim().to_string()
+    };
+    assert_eq!(complete("moku bal"), "balance");
+    assert_eq!(complete("moku train --dev"), "--device");
 }
 
 #[test]

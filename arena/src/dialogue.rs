@@ -30,9 +30,8 @@ pub(crate) struct Dialogue<'a> {
     process: Process,
     stop: &'a AtomicBool,
     /// The stones on the engine's board, once it has made a normal move; under the extension, the actions.
-    known_stones: Option<usize>,
+    known_moves: Option<usize>,
     answers_about: bool,
-
     /// Whether the stones of `SWAP2BOARD` get a third field. The protocol has none, but Rapfi demands it.
     marks_swap2_stones: bool,
 }
@@ -49,9 +48,8 @@ impl<'a> Dialogue<'a> {
             engine,
             process: engine.launch()?,
             stop,
-            known_stones: None,
+            known_moves: None,
             answers_about: false,
-
             marks_swap2_stones: false,
         };
         dialogue.start(variant, START_TIME + clock.control.tolerance)?;
@@ -130,7 +128,7 @@ impl<'a> Dialogue<'a> {
         history: &[Action],
         clock: &Clock,
     ) -> Result<(Vec<Action>, Duration), Fault> {
-        let news = game.variant().format_moves(&history[self.known_stones.unwrap_or(0)..]);
+        let news = game.variant().format_moves(&history[self.known_moves.unwrap_or(0)..]);
         let (reply, time) = self.request(&format!("MOKUTURN {news}"), clock, false)?;
         let turn = game.variant().parse_moves(after_word(&reply, "MOKUTURN").unwrap_or(&reply));
         let (turn, mut after) = (turn.map_err(|error| illegal(&reply, &error.to_string()))?, game.clone());
@@ -143,7 +141,7 @@ impl<'a> Dialogue<'a> {
         if after.plies() == game.plies() {
             return Err(illegal(&reply, "it is not a whole turn"));
         }
-        self.known_stones = Some(history.len() + turn.len());
+        self.known_moves = Some(history.len() + turn.len());
         Ok((turn, time))
     }
 
@@ -156,14 +154,14 @@ impl<'a> Dialogue<'a> {
         let request = match stones {
             [] => "BEGIN".into(),
             [known @ .., (last, colour)]
-                if self.known_stones == Some(known.len()) && *colour != game.colour() =>
+                if self.known_moves == Some(known.len()) && *colour != game.colour() =>
             {
                 format!("TURN {}", point(game, *last))
             }
             _ => listing("BOARD", game, stones, true),
         };
         let (reply, time) = self.request(&request, clock, false)?;
-        self.known_stones = Some(stones.len() + 1);
+        self.known_moves = Some(stones.len() + 1);
         match cells(game.variant(), &reply)?[..] {
             [cell] => Ok((vec![cell], time)),
             _ => Err(illegal(&reply, "one point was due")),

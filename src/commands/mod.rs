@@ -4,6 +4,7 @@ mod analyze;
 mod balance;
 mod bench;
 mod compare;
+mod completions;
 mod convert;
 mod distil;
 mod doctor;
@@ -75,6 +76,8 @@ pub enum Command {
     GpuCheck(gpu_check::Args),
     /// Write a Gomocup player and its zip, and test it
     Export(export::Args),
+    /// Print the script with which a shell completes moku's commands
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -104,6 +107,7 @@ impl Command {
             Self::Doctor(args) => doctor::run(args),
             Self::GpuCheck(args) => gpu_check::run(args),
             Self::Export(args) => export::run(args),
+            Self::Completions(args) => completions::run(args),
         }
     }
 }

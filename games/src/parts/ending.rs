@@ -155,8 +155,7 @@ impl Rules {
 
     /// The outcome of a game in which no goal has been reached, if it cannot go on.
     fn settle(&self, state: &mut State) -> Option<Outcome> {
-        let steps = || self.ways.iter().flat_map(|way| &way.steps);
-        steps().flat_map(|step| &step.effects).for_each(|effect| effect.between_turns(self, state));
+        self.steps().flat_map(|step| &step.effects).for_each(|effect| effect.between_turns(self, state));
         self.goals
             .iter()
             .find_map(|goal| goal.part.between_turns(self, state))
