@@ -19,6 +19,8 @@ use crate::play::play;
 
 const MOST_SKILL_GAMES: usize = 200;
 const GAMES_AGAINST_RANDOM: usize = 24;
+/// So many rounds against random moves are played whatever the time, or a weak player would go unnoticed.
+const LEAST_ROUNDS_AGAINST_RANDOM: usize = 4;
 /// The fewest games to add when an interval is still too wide.
 const LEAST_INCREASE: usize = 40;
 
@@ -42,6 +44,8 @@ struct Series {
     /// For each network, the player of all seats but one. Empty if that is the same player.
     opponents: Vec<Player>,
     target: usize,
+    /// The games that are played even after the deadline.
+    least: usize,
 }
 
 pub struct Measurement<'a> {
@@ -51,7 +55,7 @@ pub struct Measurement<'a> {
     pub players: &'a [Player],
     pub budgets: &'a [Option<Budget>],
     pub seed: u64,
-    /// No game begins after this, but the first of each series.
+    /// No game begins after this, but the few that each series must have.
     pub deadline: Option<Instant>,
 }
 
@@ -97,12 +101,14 @@ impl Measurement<'_> {
             players: at(budget),
             opponents: Vec::new(),
             target: games,
+            least: 1,
         };
         let odds = |budget, lower, opponents, games: usize| Series {
             name: format!("{} against {}", name(budget), name(lower)),
             players: at(budget),
             opponents,
             target: games.next_multiple_of(seats),
+            least: 1,
         };
         let mut series: Vec<_> = self.budgets.iter().map(even).collect();
         for (&lower, &budget) in self.budgets.iter().tuple_windows() {
@@ -110,7 +116,10 @@ impl Measurement<'_> {
         }
         if let Some(&top @ Some(_)) = self.budgets.last() {
             let random = Player::new(&"random".parse()?, self.variant)?;
-            series.push(odds(top, None, vec![random], games.min(GAMES_AGAINST_RANDOM)));
+            series.push(Series {
+                least: LEAST_ROUNDS_AGAINST_RANDOM * seats,
+                ..odds(top, None, vec![random], games.min(GAMES_AGAINST_RANDOM))
+            });
         }
         Ok(series)
     }
@@ -132,13 +141,15 @@ impl Measurement<'_> {
             journal.games.get(&series.name).is_none_or(|games| !games.contains_key(&number))
         };
         // All series advance together, so a study that is cut short has some of each.
-        let share = |&(series, number): &(&Series, usize)| number as f64 / series.target as f64;
+        let share = |&(series, number): &(&Series, usize)| {
+            if number < series.least { 0.0 } else { number as f64 / series.target as f64 }
+        };
         let jobs = all.iter().flat_map(|series| (0..series.target).map(move |number| (series, number)));
         let jobs: Vec<_> = jobs.filter(is_missing).sorted_by(|a, b| share(a).total_cmp(&share(b))).collect();
         let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
         let (variant, stop, deadline) = (self.variant, self.plan.stop, self.deadline);
-        let may_begin = |&&(_, number): &&(&Series, usize)| {
-            let is_late = number > 0 && deadline.is_some_and(|end| Instant::now() > end);
+        let may_begin = |&&(series, number): &&(&Series, usize)| {
+            let is_late = number >= series.least && deadline.is_some_and(|end| Instant::now() > end);
             !stop.load(Relaxed) && !has_failed.load(Relaxed) && !is_late
         };
         let seed = Fingerprint::of([self.seed, hash_of(&variant.to_stored())]);

@@ -1,5 +1,6 @@
 //! Getting a variant's networks: from runs that exist, or else by training. Either way the study keeps copies.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -91,6 +92,7 @@ fn best_of(run: &Path) -> Result<Vec<u8>> {
 }
 
 /// The best networks of up to `count` different runs of `variant` that lie in `runs`, or up to two folders below.
+/// Those with the most training come first.
 fn adopt(runs: &Path, variant: &Variant, count: usize) -> Vec<Vec<u8>> {
     let with_children = |folder: PathBuf| {
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
@@ -110,6 +112,8 @@ fn adopt(runs: &Path, variant: &Variant, count: usize) -> Vec<Vec<u8>> {
         eprintln!("taking the best network of {} for {variant}", run.display());
         network
     };
+    let steps_of = |network: &[u8]| Weights::from_bytes(network).map_or(0, |weights| weights.steps);
+    let found = found.sorted_by_cached_key(|(network, _)| Reverse(steps_of(network)));
     found.unique_by(|(network, _)| network.clone()).take(count).map(announce).collect()
 }
 

@@ -57,13 +57,16 @@ pub struct Verdict {
     pub text: String,
 }
 
+/// The headline of a verdict that says nothing.
+pub const NO_EVIDENCE: &str = "not enough evidence";
+
 impl Verdict {
     pub fn headline(&self) -> String {
         match self.kind {
             Kind::Favours => format!("favours the {} seat", self.seat.unwrap_or_default()),
             Kind::Even => "even".into(),
             Kind::Drawish => "drawish".into(),
-            Kind::NotEnoughEvidence => "not enough evidence".into(),
+            Kind::NotEnoughEvidence => NO_EVIDENCE.into(),
         }
     }
 }

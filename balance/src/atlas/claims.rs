@@ -9,7 +9,7 @@ use moku_games::{Game, Variant};
 use serde::Deserialize;
 
 use super::contents::{Contents, duration};
-use super::results::{Figure, Results, Row, UNKNOWN};
+use super::results::{BUILTIN, Figure, Results, Row, UNKNOWN};
 use crate::interval::Estimate;
 use crate::words::{SEATS, perfect_play};
 
@@ -21,6 +21,9 @@ pub struct Claim {
     pub says: String,
     /// What is known from elsewhere, what the tests leave out, or why there is none.
     pub note: Option<String>,
+    /// The tests cover only a part of the claim, so they can contradict it and never support it.
+    #[serde(default)]
+    partial: bool,
     #[serde(default)]
     pub measures: Vec<Measure>,
     #[serde(default)]
@@ -122,6 +125,11 @@ impl Claim {
                 variants.iter().map(|game| test.check(&game.to_string(), baseline.as_deref(), results)),
             );
         }
+        checks.extend(self.partial.then(|| Check {
+            test: "the rest of the claim".into(),
+            found: "not tested".into(),
+            status: Status::Undecided,
+        }));
         Ok(checks)
     }
 }
@@ -211,10 +219,16 @@ impl Measure {
             _ => return ("too few games give this figure".into(), Status::Undecided),
         };
         let (above, below) = (self.above.unwrap_or(f64::MIN), self.below.unwrap_or(f64::MAX));
+        let asks_for_fairness = self.figure == Figure::Lead && self.below.is_some();
+        let is_drawish = rows[0].figure(Figure::Draws).is_some_and(|draws| draws.mean >= 0.5);
         let (status, reason) = if rows.iter().any(|row| row.is_weak()) {
             (Status::Undecided, "; the player is too weak")
-        } else if !rows.iter().map(|row| (row.pattern, &row.budgets)).all_equal() {
+        } else if rows.iter().any(|row| row.is_unsettled()) {
+            (Status::Undecided, "; the figure has not settled")
+        } else if !rows.iter().map(|row| (row.pattern, row.player == BUILTIN, &row.budgets)).all_equal() {
             (Status::Undecided, "; the two players are not comparable")
+        } else if asks_for_fairness && is_drawish {
+            (Status::Undecided, "; a level score that is made of draws shows no balance")
         } else if low > above && high < below {
             (Status::Supported, "")
         } else if high >= above && low <= below {
@@ -234,7 +248,7 @@ impl Measure {
 mod tests {
     use super::Status::*;
     use super::*;
-    use crate::verdict::Doubt;
+    use crate::verdict::{Doubt, NO_EVIDENCE};
 
     fn row(draws: [f64; 3]) -> Row {
         Row {
@@ -273,5 +287,24 @@ mod tests {
         let (high, low) = (|| row([0.7, 0.6, 0.8]), row([0.3, 0.2, 0.4]));
         assert_eq!(status("above = 0.5", &[&Row { warnings: vec![Doubt::WeakPlayer], ..high() }]), Undecided);
         assert_eq!(status("minus = 'b'\nabove = 0", &[&Row { pattern: false, ..high() }, &low]), Undecided);
+        let shipped = Row { player: BUILTIN.into(), ..high() };
+        assert_eq!(status("minus = 'b'\nabove = 0", &[&shipped, &low]), Undecided);
+    }
+
+    #[test]
+    fn a_verdict_that_was_taken_back_decides_nothing() {
+        let warned = || Row { warnings: vec![Doubt::Unsettled], ..row([0.3, 0.2, 0.4]) };
+        assert_eq!(status("above = 0.5", &[&warned()]), Contradicted);
+        assert_eq!(status("above = 0.5", &[&Row { verdict: NO_EVIDENCE.into(), ..warned() }]), Undecided);
+    }
+
+    #[test]
+    fn draws_do_not_make_a_game_fair() {
+        let fair: Measure = toml::from_str("game = 'a'\nfigure = 'lead'\nbelow = 0.1").unwrap();
+        for (draws, expected) in [([0.3, 0.2, 0.4], Supported), ([0.7, 0.6, 0.8], Undecided)] {
+            let mut level = row(draws);
+            level.figures.insert(Figure::Lead, [0.01, 0.0, 0.05]);
+            assert_eq!(fair.judge(&[&level]).1, expected);
+        }
     }
 }

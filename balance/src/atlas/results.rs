@@ -14,11 +14,13 @@ use crate::figures::sample;
 use crate::finding::Finding;
 use crate::folder::{FORMAT, check_format};
 use crate::interval::{Estimate, Sample};
-use crate::verdict::{Doubt, unfairness};
+use crate::verdict::{Doubt, NO_EVIDENCE, unfairness};
 
 const FILE: &str = "results.jsonl";
 /// The value of a position that the solver tried in vain.
 pub const UNKNOWN: &str = "unknown";
+/// The player of a row that a shipped network played.
+pub const BUILTIN: &str = "builtin";
 /// An opening lies near the edge if its stones have fewer cells than this between them and it, on average.
 const NEAR_EDGE: f64 = 3.0;
 
@@ -124,7 +126,7 @@ impl Row {
         Self {
             game: found.game.clone(),
             player: match &steps[..] {
-                _ if is_builtin => "builtin".into(),
+                _ if is_builtin => BUILTIN.into(),
                 "" => "mcts".into(),
                 _ => format!("{steps} steps"),
             },
@@ -144,6 +146,12 @@ impl Row {
 
     pub fn is_weak(&self) -> bool {
         self.warnings.contains(&Doubt::WeakPlayer)
+    }
+
+    /// Whether there is no verdict, and more search or another network gave other figures.
+    pub fn is_unsettled(&self) -> bool {
+        let moves = |doubt: &Doubt| matches!(doubt, Doubt::SeedsDiffer | Doubt::Unsettled);
+        self.verdict == NO_EVIDENCE && self.warnings.iter().any(moves)
     }
 
     pub fn unfairness(&self) -> Option<f64> {
