@@ -15,6 +15,7 @@ use crate::Weights;
 /// The networks that Moku ships: each one's game, and its gzipped weight file.
 const SHIPPED: &[(&str, &[u8])] = &[
     ("gomoku-freestyle", include_bytes!("../networks/gomoku-freestyle.safetensors.gz")),
+    ("gomoku-freestyle:size=20", include_bytes!("../networks/gomoku-freestyle-20.safetensors.gz")),
     ("gomoku", include_bytes!("../networks/gomoku.safetensors.gz")),
     ("renju", include_bytes!("../networks/renju.safetensors.gz")),
     ("caro", include_bytes!("../networks/caro.safetensors.gz")),
