@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -118,11 +119,12 @@ fn openings_share_networks_and_runs_are_reused() {
     // `mnk` is the same game by another name.
     let again = scratch.run("balance mnk --games 20 --runs runs --out b");
     assert!(again.text().contains("mnk") && !again.err.contains("training"), "{again:?}");
-    let network = |study: &str, seed: usize| {
+    let networks = |study: &str| -> BTreeSet<_> {
         let folder = format!("{study}/networks");
-        std::fs::read(scratch.path(&folder).join(&scratch.files(&folder)[seed])).unwrap()
+        let read = |name: &String| std::fs::read(scratch.path(&folder).join(name)).unwrap();
+        scratch.files(&folder).iter().map(read).collect()
     };
-    assert!(network("a", 0) == network("b", 0) && network("b", 0) != network("b", 1));
+    assert!(networks("a") == networks("b") && networks("b").len() == 2);
 }
 
 #[test]
