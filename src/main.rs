@@ -12,6 +12,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// It asks for huge pages, which spare a thread that plays hundreds of games many walks of the page tables.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Learns any N-in-a-row game by self-play, and exports a Gomocup player.
 #[derive(Parser)]
 #[command(version, max_term_width = 110, after_help = options::GLOSSARY)]

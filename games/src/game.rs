@@ -63,6 +63,15 @@ impl Game {
         Self { variant: variant.clone(), position, opening, plies: 0 }
     }
 
+    /// Starts to bring the board into the processor's cache.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self) {
+        if let Position::Stones(stones) = &self.position {
+            stones.prefetch();
+        }
+    }
+
     /// The position after `actions`, each of which is checked.
     pub fn from_actions(variant: &Variant, actions: &[Action]) -> Result<Self> {
         let mut game = Self::new(variant);

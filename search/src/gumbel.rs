@@ -53,6 +53,11 @@ impl Halving {
         count
     }
 
+    #[inline]
+    pub fn prefetch(&self) {
+        moku_base::prefetch(&self.remaining);
+    }
+
     /// The root link to visit next, or `None` once every sampled move is refuted.
     pub fn next_link(&mut self, tree: &Tree, root: NodeId, params: &SearchParams) -> Option<usize> {
         while !self.remaining.is_empty() {

@@ -22,6 +22,7 @@ mod evaluator;
 mod gumbel;
 mod openings;
 mod params;
+mod prefetch;
 mod report;
 mod rollouts;
 mod search;

@@ -36,7 +36,7 @@ pub struct Search {
     pub(crate) state: State,
     pub(crate) simulations: u32,
     plan: Plan,
-    halving: Halving,
+    pub(crate) halving: Halving,
     rng: fastrand::Rng,
 }
 

@@ -5,9 +5,10 @@
 
 use std::sync::Mutex;
 
+use moku_base::prefetch;
 use moku_games::{Action, Game, Outcome, Tactic};
 
-use crate::tree::{Move, NO_NODE, NodeId, Tree};
+use crate::tree::{Move, NO_NODE, Node, NodeId, Tree};
 use crate::{Leaf, Proof, SearchParams};
 
 /// A graph of one's own, or a shared one.
@@ -80,6 +81,23 @@ impl Walker {
             ranked: Vec::new(),
             moves: Vec::new(),
         }
+    }
+
+    /// The leaf, and the lists that ending a simulation uses.
+    #[inline]
+    pub fn prefetch_lists(&self) {
+        self.leaf.game.prefetch();
+        prefetch(&self.leaf.actions);
+        prefetch(&self.leaf.logits);
+        prefetch(&self.path);
+        prefetch(&self.moves);
+        prefetch(&self.ranked);
+    }
+
+    /// The nodes of the last descent, most of which the next one passes too.
+    #[inline]
+    pub fn passed<'a>(&'a self, tree: &'a Tree) -> impl Iterator<Item = &'a Node> {
+        self.path.iter().filter_map(|&(id, ..)| tree.nodes.get(id as usize))
     }
 
     /// Starts a simulation at `root`, through `first_link` if one is given.

@@ -1,5 +1,6 @@
 //! The device's latest answers. Each search thread has its own, so there is no lock.
 
+use moku_base::prefetch;
 use moku_search::Leaf;
 
 /// More would push the games' trees out of the processor's cache.
@@ -30,6 +31,13 @@ impl Cache {
     pub fn get(&self, key: u64) -> Option<&[f32]> {
         let place = key as usize & (self.keys.len() - 1);
         (self.keys[place] == key).then(|| &self.rows[place * self.width..][..self.width])
+    }
+
+    #[inline]
+    pub fn prefetch(&self, key: u64) {
+        let place = key as usize & (self.keys.len() - 1);
+        prefetch(&self.keys[place..=place]);
+        prefetch(&self.rows[place * self.width..][..self.width]);
     }
 
     #[inline]

@@ -150,6 +150,11 @@ impl Stones {
     }
 
     #[inline]
+    pub fn prefetch(&self) {
+        moku_base::prefetch(&self.lines);
+    }
+
+    #[inline]
     pub fn mover(&self) -> usize {
         usize::from(self.turn.mover)
     }

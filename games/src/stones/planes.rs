@@ -25,11 +25,15 @@ impl Stones {
     pub fn write_planes(&self, rules: &Rules, planes: &mut [u8]) {
         let (count, colours) = (rules.plane_count(), rules.definition.colours);
         let shared = PLANES_PER_COLOUR * colours;
-        planes.fill(0);
-        for cell in planes.chunks_exact_mut(count) {
-            cell[shared] = 1;
-            cell[shared + 2] = u8::from(self.turn.stones_left > 1);
-            cell[shared + 3] = u8::from(rules.colour_matters() && self.mover() == 0);
+        planes[..count].fill(0);
+        planes[shared] = 1;
+        planes[shared + 2] = u8::from(self.turn.stones_left > 1);
+        planes[shared + 3] = u8::from(rules.colour_matters() && self.mover() == 0);
+        // Every cell starts as the first does.
+        let mut filled = count;
+        while filled < planes.len() {
+            planes.copy_within(..filled.min(planes.len() - filled), filled);
+            filled *= 2;
         }
         let mut mark_rows = |plane: usize, row_bits: &dyn Fn(usize) -> u64| {
             for (row, line) in rules.grid.lines[..rules.grid.height].iter().enumerate() {

@@ -6,7 +6,8 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
-use moku_search::{Evaluator, Leaf};
+use moku_base::prefetch;
+use moku_search::{Evaluator, Leaf, Search};
 
 use super::{Generator, Table, Tally};
 use crate::cache::Cache;
@@ -70,14 +71,14 @@ impl Evaluator for Line {
     }
 }
 
-/// A group has left the core's cache since its last turn. Read in one sweep, its leaves return side by side, and
-/// not one after another as each is needed.
-fn warm(group: &mut [Table]) {
-    const LINE: usize = 64;
-    for leaf in group.iter_mut().map(|table| table.search.leaf()) {
-        let actions = leaf.actions().iter().step_by(LINE / 2).map(|action| u32::from(action.0));
-        let logits = leaf.logits().iter().step_by(LINE / 4).map(|logit| logit.to_bits());
-        std::hint::black_box(actions.chain(logits).fold(0, |all, bits| all | bits));
+/// A group has left the core's cache since its last turn, so the games after the one at `place` are fetched ahead.
+/// A `place` below zero gets the first games on their way.
+#[inline]
+fn fetch_ahead(group: &[Table], place: isize) {
+    for turns_left in 1..=Search::PREFETCH_TURNS {
+        if let Some(table) = turns_left.checked_add_signed(place).and_then(|index| group.get(index)) {
+            table.search.prefetch(turns_left);
+        }
     }
 }
 
@@ -114,12 +115,19 @@ impl PipelinedGenerator {
                     }
                 }
             };
-            warm(&mut groups[request.group]);
+            let group = &mut groups[request.group];
+            (-(Search::PREFETCH_TURNS as isize)..0).for_each(|place| fetch_ahead(group, place));
             let (edition, mut cache_hits) = (exchange.edition.load(Relaxed), 0);
-            let rows = request.inputs.chunks_mut(shape.input()).zip(request.outputs.chunks(shape.output()));
-            for ((table, key), (input, output)) in
-                groups[request.group].iter_mut().zip(&mut request.keys).zip(rows)
-            {
+            let outputs =
+                |place: usize| request.outputs.get(place * shape.output()..(place + 1) * shape.output());
+            for (place, input) in request.inputs.chunks_mut(shape.input()).take(group.len()).enumerate() {
+                fetch_ahead(group, place as isize);
+                if let Some((&key, output)) = request.keys.get(place + 1).zip(outputs(place + 1)) {
+                    prefetch(output);
+                    cache.prefetch(key);
+                }
+                let (table, key) = (&mut group[place], &mut request.keys[place]);
+                let output = outputs(place).expect("a request has a row for each game");
                 if !is_new {
                     shape.unpack(output, table.search.leaf());
                     cache.insert(*key, output);
