@@ -14,7 +14,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-GAME = "--game=gomoku-freestyle:size=9"
+GAME = "--game=gomoku-freestyle"
+SMALL_GAME = f"{GAME}:size=9"
 
 
 class Bench:
@@ -34,7 +35,7 @@ class Bench:
     def precision(self) -> None:
         """The same games, batches and first weights, through the code that trains on a GPU."""
         self.moku(
-            f"selfplay {GAME} --run=games --from=builtin --games=800 --threads=1 --seed=1",
+            f"selfplay {SMALL_GAME} --run=games --from=builtin --games=800 --threads=1 --seed=1",
             "selfplay.first_simulations = 16",
         )
         for precision in ["full", "half"]:
@@ -53,7 +54,10 @@ class Bench:
             print(f"  held-out losses {latest['validation/policy']:.4f} + {latest['validation/value']:.4f}")
 
     def distillation(self) -> None:
-        """The teacher is a residual network. It learns from the built-in one, in place of hours on a GPU."""
+        """The teacher is a residual network. It learns from the built-in one, in place of hours on a GPU.
+
+        A small board tells nothing, because both students draw nearly every game there.
+        """
         work = f"{GAME} --device=cpu --threads=1 --seed=1"
         settings = "network = { family = 'residual', blocks = 2, channels = 32 }\ntraining.reuse = 2\n"
         settings += "selfplay = { first_simulations = 24, most_simulations = 24 }\nevaluation.games = 2\n"
@@ -66,12 +70,13 @@ class Bench:
         match = self.moku(f"match distilled@32 alone@32 {GAME} --games=200 --openings=book.txt --seed=1")
         low, high = match["elo_interval"]
         print(f"the distilled one scores {match['score']:.1%}: Elo {match['elo']:+.0f} [{low:.0f}, {high:.0f}]")
+        print(f"  ({match['wins']} wins, {match['draws']} draws, {match['losses']} losses)")
 
     def workers(self) -> None:
         games = {}
         for count in [1, 2]:
             run = f"--run=workers{count} --device=cpu --threads=1"
-            self.moku(f"selfplay --game=gomoku-freestyle {run} --from=builtin --games=1")
+            self.moku(f"selfplay {GAME} {run} --from=builtin --games=1")
             for worker in [self.start(f"selfplay {run} --for=20s") for _ in range(count)]:
                 result(worker)
             games[count] = self.moku(f"status --run=workers{count}")["games"] - 1
