@@ -4,7 +4,8 @@ fn main() {
     println!("cargo:rerun-if-changed=build.rs");
     if let Ok(directory) = std::env::var("DEP_TCH_LIBTORCH_LIB") {
         println!("cargo:rustc-env=MOKU_LIBTORCH={directory}");
-        println!("cargo:rustc-link-arg-bin=moku=-Wl,-rpath,{directory}");
+        // An installed package has its libtorch beside the program.
+        println!("cargo:rustc-link-arg-bin=moku=-Wl,-rpath,$ORIGIN/libtorch/lib:{directory}");
         // No symbol of libtorch.so is used, but it is what loads the CUDA library.
         println!("cargo:rustc-link-arg-bin=moku=-Wl,--no-as-needed,-ltorch,--as-needed");
     }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packs the built programs, the Windows player among them, with the manual into OUT_DIR.
+# Packs the built programs, the Windows player among them, with the manual and the installer into OUT_DIR.
 set -euo pipefail
 
 out=${1:?usage: package.sh OUT_DIR}
@@ -8,8 +8,9 @@ built=$root/target/release
 name=$("$built/moku" --version | tr ' ' -)-$(uname -m)-linux
 
 rm -rf "${out:?}/$name"
-mkdir -p "$out/$name"
-cp "$built"/{moku,pbrain-moku,pbrain-moku64.exe} "$root"/{README.md,LICENSE-MIT,LICENSE-APACHE} "$out/$name"
-cp -r "$root/docs" "$out/$name"
+mkdir -p "$out/$name/scripts"
+cp "$built"/{moku,pbrain-moku,pbrain-moku64.exe} "$root"/{README.md,CONTRIBUTING.md,LICENSE-*,scripts/install.sh} "$out/$name"
+cp "$root/scripts/libtorch.sh" "$out/$name/scripts"
+cp -r "$root"/{docs,recipes,cluster} "$out/$name"
 tar -czf "$out/$name.tar.gz" -C "$out" "$name"
 echo "$out/$name.tar.gz"

@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use anyhow::{Result, ensure};
 use moku_games::{Game, Variant};
 use moku_infer::simd::InstructionSet;
@@ -68,12 +66,12 @@ fn processor() -> Result<String> {
 }
 
 fn libtorch() -> Result<String> {
-    let built = Path::new(env!("MOKU_LIBTORCH"));
-    let built = built.canonicalize().unwrap_or_else(|_| built.into());
+    let places = [std::env::current_exe()?.with_file_name("libtorch/lib"), env!("MOKU_LIBTORCH").into()];
+    let built = places.iter().find_map(|place| place.canonicalize().ok()).unwrap_or_default();
     let loaded = loaded_libtorch().unwrap_or_else(|| built.clone());
     ensure!(
         loaded == built || !built.exists(),
-        "moku was built for the libtorch in {}, but has loaded the one in {}; take that out of LD_LIBRARY_PATH, or \
+        "moku should use the libtorch in {}, but has loaded the one in {}; take that out of LD_LIBRARY_PATH, or \
          rebuild for it with `make LIBTORCH=DIR`",
         built.display(),
         loaded.display()
