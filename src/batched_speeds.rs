@@ -3,13 +3,13 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use moku_base::format_count;
 use moku_games::Variant;
 use moku_infer::{Architecture, Family, Weights};
 use moku_search::SearchParams;
 use moku_selfplay::{Accelerator, Gauges, Generator, Pipeline, PipelinedGenerator, SimulatedDevice};
-use moku_train::{BatchedSpeed, batched_speed};
+use moku_train::{BatchedSpeed, batched_speed, processor_time};
 use serde::Serialize;
 
 const SIMULATIONS: u32 = 100;
@@ -34,14 +34,6 @@ struct Simulated {
     batch_fill: f64,
 }
 
-/// The processor time of this process.
-fn processor_time() -> Result<Duration> {
-    let stat = std::fs::read_to_string("/proc/self/stat")?;
-    let fields = stat.rsplit(')').next().context("/proc/self/stat has no fields")?.split_whitespace();
-    let ticks = fields.skip(11).take(2).map(str::parse::<u64>).sum::<Result<u64, _>>()?;
-    Ok(Duration::from_millis(10 * ticks))
-}
-
 /// Plays on one thread, and returns the gauges, the device's own count of its busy time, and the processor time.
 fn play(
     variant: &Variant,
@@ -54,10 +46,10 @@ fn play(
     let generator = Generator::new(variant, SearchParams::default(), SIMULATIONS, 0);
     let mut generator = PipelinedGenerator::new(generator, &pipeline);
     let mut play_for = |duration| {
-        let (started, busy, processor) = (Instant::now(), device.busy(), processor_time()?);
+        let (started, busy, processor) = (Instant::now(), device.busy(), processor_time());
         pipeline.take_gauges();
         generator.play(SIMULATIONS, |tally| tally.batches > 64 && started.elapsed() > duration)?;
-        Ok((pipeline.take_gauges(), device.busy() - busy, processor_time()? - processor))
+        Ok((pipeline.take_gauges(), device.busy() - busy, processor_time() - processor))
     };
     play_for(duration / 2).and_then(|_| play_for(duration))
 }

@@ -11,6 +11,7 @@ mod starts;
 use std::process::ExitCode;
 
 use clap::Parser;
+use moku_base::note;
 
 /// It asks for huge pages, which spare a thread that plays hundreds of games many walks of the page tables.
 #[global_allocator]
@@ -29,7 +30,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if options::is_closed_output(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            note!("error: {error:#}");
             ExitCode::from(if moku_base::is_input_error(&error) { 2 } else { 1 })
         }
     }

@@ -82,3 +82,12 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     let is_sensible = !duration.is_zero() && duration.as_secs() <= 10 * 366 * 86_400;
     is_sensible.then_some(duration).ok_or_else(|| "give a time above zero and below ten years".into())
 }
+
+/// As [`parse_duration`], but zero will do.
+pub fn parse_duration_or_zero(text: &str) -> Result<Duration, String> {
+    if humantime::parse_duration(text) == Ok(Duration::ZERO) {
+        Ok(Duration::ZERO)
+    } else {
+        parse_duration(text)
+    }
+}

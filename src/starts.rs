@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
 use moku_arena::{PlayerSpec, Searcher, make_book};
-use moku_base::require;
+use moku_base::{note, require};
 use moku_games::{Action, Variant, records};
 use moku_search::BookSpec;
 
@@ -34,7 +34,7 @@ pub fn generate_book(
     interrupt: &AtomicBool,
 ) -> Result<Vec<Vec<Action>>> {
     let count = count.min(MOST_GENERATED_OPENINGS);
-    eprintln!("note: making a book of {count} openings with {judge}; --openings gives another");
+    note!("note: making a book of {count} openings with {judge}; --openings gives another");
     let spec = BookSpec { seed, ..BookSpec::default() };
     // One thread, so that the seed alone decides the book.
     let book = make_book(variant, &Searcher::new(judge, variant)?, spec, count, 1, interrupt);

@@ -48,7 +48,7 @@ fn games_lists_ids_that_other_commands_take() {
     for game in games.as_array().unwrap().iter().step_by(15) {
         assert_eq!(scratch.json(&format!("show --game {}", game["id"].as_str().unwrap()))["plies"], 0);
     }
-    assert_eq!(scratch.json("games --openings").as_array().unwrap().len(), 20);
+    assert_eq!(scratch.json("games --protocols").as_array().unwrap().len(), 20);
     assert!(scratch.run("games renju:opening=sakata").text().contains("reconstruction"));
 }
 

@@ -13,7 +13,7 @@ fn saved(scratch: &Scratch, directory: &str) -> Vec<Value> {
     let text = scratch.read(&format!("{directory}/games.jsonl"));
     let mut games: Vec<Value> =
         text.lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect();
-    games.iter_mut().for_each(|game| game["effort"] = Value::Null);
+    games.iter_mut().for_each(|game| (game["effort"], game["crc32"]) = (Value::Null, Value::Null));
     games.sort_by_key(|game| game["game"].as_u64());
     games
 }
@@ -53,7 +53,7 @@ fn a_continued_match_equals_one_played_at_a_stretch_on_any_threads() {
     scratch.write("parts/games.jsonl", &text.replace("\"format\":1", "\"format\":2"));
     scratch.refuses(&format!("{command} --out parts"), "version 2");
     scratch.write("parts/games.jsonl", "notes");
-    scratch.refuses(&format!("{command} --out parts"), "not the journal");
+    scratch.refuses(&format!("{command} --out parts"), "not a file of Moku's results");
     assert_eq!(scratch.read("parts/games.jsonl"), "notes");
 }
 
@@ -296,7 +296,8 @@ fn a_comparison_finds_a_ruinous_setting_and_reuses_its_runs() {
     let scratch = Scratch::new();
     scratch.write("frozen.toml", "training.learning_rate = 1e-9");
     scratch.write("typo.toml", "training.learning_rat = 1");
-    let options = "--game connect-four --out trials --for 2s --seeds 2 --games 60 --budget 4 --threads 1";
+    let options =
+        "--game connect-four --out trials --train-for 2s --seeds 2 --games 60 --budget 4 --threads 1";
     scratch.refuses(&format!("compare frozen.toml typo.toml {options}"), "learning_rate");
     assert!(scratch.files("trials").is_empty());
     let lead = scratch.run(&format!("compare frozen.toml {options} --json")).json();

@@ -1,11 +1,10 @@
 //! A match's directory: each game as it ends, so that the match can continue, and records for other programs.
 
-use std::fs::{File, OpenOptions, TryLockError};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::Path;
 
-use anyhow::{Context, Result};
-use moku_base::{input_error, read_bytes, require};
+use anyhow::Result;
+use moku_base::{Log, input_error, lock_file, require};
 use moku_games::records::{self, Record};
 use moku_games::{Game, Outcome};
 use serde::{Deserialize, Serialize};
@@ -18,7 +17,6 @@ use crate::referee::{Played, outcome_of_forfeit};
 use crate::tournament::Games;
 
 const FORMAT: u32 = 1;
-const MOST_BYTES: u64 = 4 << 30;
 
 /// One game. Games, players and seats are numbered from 1.
 #[derive(Serialize, Deserialize)]
@@ -40,83 +38,51 @@ struct Forfeit {
 
 /// `games.jsonl`: a line of settings, then a line for each game. It is locked while this lives.
 pub struct Journal {
-    path: PathBuf,
-    file: File,
-    settings: Option<Value>,
-    /// The file's whole lines, until the games are read from them.
-    saved: Vec<u8>,
+    log: Log,
+    _lock: File,
 }
 
 impl Journal {
     /// Opens the journal in `directory`, making both if need be.
     pub fn open(directory: &Path) -> Result<Self> {
         let path = directory.join("games.jsonl");
-        let shown = path.display();
-        let file = std::fs::create_dir_all(directory)
-            .and_then(|()| OpenOptions::new().create(true).append(true).open(&path))
-            .map_err(|error| input_error!("cannot write {shown}: {error}; give another --out"))?;
-        require!(
-            !matches!(file.try_lock(), Err(TryLockError::WouldBlock)),
-            "another match is writing {shown}; wait for it, or give another --out"
-        );
-        let mut saved = read_bytes(&path, MOST_BYTES)?;
-        let foreign = || input_error!("{shown} is not the journal of a match; give another --out");
-        let start = b"{\"format\":";
-        if !saved.iter().zip(start).all(|(a, b)| a == b) {
-            return Err(foreign());
-        }
-        // A last line without its end was torn by a crash, and its game is played again.
-        saved.truncate(saved.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
-        let settings =
-            lines(&saved).next().map(serde_json::from_slice::<Value>).transpose().map_err(|_| foreign())?;
-        if let Some(format) = settings.as_ref().map(|settings| &settings["format"]) {
-            require!(
-                *format == FORMAT,
-                "the format of {shown} is version {format}, and this Moku reads {FORMAT}"
-            );
-        }
-        Ok(Self { path, file, settings, saved })
+        let lock = lock_file(&path)?.ok_or_else(|| {
+            input_error!("another match is writing {}; wait for it, or give another --out", path.display())
+        })?;
+        Ok(Self { log: Log::read(&path, FORMAT)?, _lock: lock })
     }
 
     /// The seed of the match that was begun here.
     pub fn seed(&self) -> Option<u64> {
-        self.settings.as_ref()?["seed"].as_u64()
+        self.log.header()?["seed"].as_u64()
     }
 
     /// The saved games, if they were played with the settings of `setup`.
     pub(crate) fn resume(&mut self, setup: &Match) -> Result<Games> {
-        let (settings, saved, shown) =
-            (settings_of(setup), std::mem::take(&mut self.saved), self.path.display());
-        if let (Some(old), Some(new)) = (&self.settings, settings.as_object()) {
+        let settings = settings_of(setup);
+        if let (Some(old), Some(new)) = (self.log.header(), settings.as_object()) {
             for (key, value) in new {
                 require!(
                     old[key] == *value,
-                    "{shown} holds a match with other settings: `{key}` was {}, and is now {value}; repeat the \
+                    "{} holds a match with other settings: `{key}` was {}, and is now {value}; repeat the \
                      earlier command, or give another --out",
+                    self.log.path().display(),
                     old[key]
                 );
             }
         }
-        let schedule = setup.schedule();
-        let read = |(line, number): (&[u8], usize)| {
-            let game = serde_json::from_slice(line).ok().and_then(|line: Line| {
-                let index = line.game.checked_sub(1)?;
-                Some((index, line.into_played(setup, schedule.fixture(index).seats)?))
-            });
-            game.ok_or_else(|| {
-                input_error!("{shown}: line {number} is damaged; remove it, and its game is replayed")
-            })
-        };
-        let games = lines(&saved).zip(1..).skip(1).map(read).collect::<Result<_>>()?;
-        self.file.set_len(saved.len() as u64).with_context(|| format!("cannot write {shown}"))?;
-        if self.settings.is_none() {
-            self.write_line(&settings)?;
-        }
+        let (schedule, mut games) = (setup.schedule(), Games::new());
+        self.log.replay(|line: Line| {
+            let index = line.game.checked_sub(1)?;
+            games.insert(index, line.into_played(setup, schedule.fixture(index).seats)?);
+            Some(())
+        })?;
+        self.log.begin(&settings)?;
         Ok(games)
     }
 
     pub(crate) fn append(&mut self, setup: &Match, number: usize, game: &Played) -> Result<()> {
-        self.write_line(&Line {
+        self.log.append(&Line {
             game: number + 1,
             seats: game.seats.iter().map(|player| player + 1).collect(),
             moves: setup.variant.format_moves(&game.actions),
@@ -124,11 +90,6 @@ impl Journal {
             forfeit: game.forfeit.clone().map(|(player, fault)| Forfeit { player: player + 1, fault }),
             effort: game.effort.clone(),
         })
-    }
-
-    fn write_line(&mut self, line: &impl Serialize) -> Result<()> {
-        let text = serde_json::to_string(line)? + "\n";
-        self.file.write_all(text.as_bytes()).with_context(|| format!("cannot write {}", self.path.display()))
     }
 
     /// Writes `games.sgf` and `games.pgn`, or `games.pos` for more than two seats.
@@ -153,17 +114,13 @@ impl Journal {
         if games.is_empty() {
             return Ok(());
         }
-        let write = |extension| records::write(&self.path.with_extension(extension), None, &games);
+        let write = |extension| records::write(&self.log.path().with_extension(extension), None, &games);
         match write("sgf").and_then(|()| write("pgn")) {
             // Only pos lines can hold every game.
             Err(error) if moku_base::is_input_error(&error) => write("pos"),
             result => result,
         }
     }
-}
-
-fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split_inclusive(|&byte| byte == b'\n')
 }
 
 /// All that must not change. The number of games, the threads and the SPRT may.

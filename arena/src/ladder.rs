@@ -5,11 +5,10 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::Pairs;
-use crate::pairs::Z95;
+use crate::pairs::{ELO_PER_LOGIT, Z95};
 
 /// A climb ends at an opponent against whom the score is surely below this. Those above would tell little.
 const HOPELESS_SCORE: f64 = 0.5;
-const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 
 /// The games against one opponent.
 #[derive(Serialize)]

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 /// Standard deviations in half of a 95% interval.
-pub(crate) const Z95: f64 = 1.959_964;
+pub const Z95: f64 = 1.959_964;
+pub(crate) const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 
 /// The number of pairs in which the first player scored 0, ½, 1, 1½ and 2 points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,9 +1,7 @@
 //! Ratings of many players from their pairings, by the Bradley-Terry model.
 
 use crate::Pairs;
-use crate::pairs::Z95;
-
-const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
+use crate::pairs::{ELO_PER_LOGIT, Z95};
 
 /// The ratings that fit a set of results best, with player 0 fixed at 0.
 pub struct Pool {

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use moku_base::{input_error, read_text, require, write_atomically};
+use anyhow::Result;
+use moku_base::{input_error, read_json, require, write_json};
 use serde::{Deserialize, Serialize};
 
 use crate::{Pairs, Pool};
@@ -39,7 +39,6 @@ struct Pairing {
 /// The table of a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ratings {
-    format: u32,
     /// The fixed player whose Elo is 0.
     pub anchor: String,
     /// The checkpoint to use.
@@ -52,36 +51,19 @@ pub struct Ratings {
 impl Ratings {
     /// An empty table.
     pub fn new(anchor: &str) -> Self {
-        Self {
-            format: FORMAT,
-            anchor: anchor.into(),
-            best: None,
-            checkpoints: Vec::new(),
-            results: Vec::new(),
-        }
+        Self { anchor: anchor.into(), best: None, checkpoints: Vec::new(), results: Vec::new() }
     }
 
     /// The table of the run in `directory`, if it has one yet.
     pub fn load(directory: &Path) -> Result<Option<Self>> {
-        let path = directory.join("ratings.json");
-        let read = || {
-            let value: serde_json::Value = serde_json::from_str(&read_text(&path, 64 << 20)?)?;
-            let format = &value["format"];
-            require!(*format == FORMAT, "its format is version {format}, and this Moku reads {FORMAT}");
-            Ok(serde_json::from_value(value)?)
-        };
-        let context = || {
-            format!(
-                "cannot use {}; remove it, and `moku evaluate` rates the newest checkpoint anew",
-                path.display()
-            )
-        };
-        path.exists().then(read).transpose().with_context(context)
+        let advice =
+            "remove it, and `moku evaluate` rates the newest checkpoint anew and keeps the older ones";
+        read_json(&directory.join("ratings.json"), FORMAT, advice)
     }
 
     /// Writes the table into the run in `directory`.
     pub fn save(&self, directory: &Path) -> Result<()> {
-        write_atomically(&directory.join("ratings.json"), &serde_json::to_vec_pretty(self)?)
+        write_json(&directory.join("ratings.json"), FORMAT, self)
     }
 
     /// The weight file of the best checkpoint of the run in `directory`.

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_base::{input_error, require, unknown};
+use moku_base::{input_error, note, require, unknown};
 use moku_games::{Action, Game, Variant};
 use moku_infer::Network;
 use moku_search::{Evaluator, Limits, Rollouts, Search, SearchParams};
@@ -45,7 +45,7 @@ impl Searcher {
         let weights = spec.weights(Some(variant))?;
         let network = Some(Network::new(&weights, variant)?);
         if !weights.variant.has_rules_of(variant) {
-            eprintln!("note: {spec} was trained for {}, and may be weaker at {variant}", weights.variant);
+            note!("note: {spec} was trained for {}, and may be weaker at {variant}", weights.variant);
         }
         let mut fingerprint = Fingerprint::default();
         let values = weights.tensors.values().flat_map(|array| &array.values);
@@ -76,22 +76,22 @@ impl Searcher {
             return Ok(());
         }
         let mut fields: serde_json::Map<_, _> = serde_json::from_value(serde_json::to_value(self.params)?)?;
-        let Some(field) = fields.get_mut(key) else {
+        let range = self.params.ranges().into_iter().find(|&(name, ..)| name == key);
+        let Some((field, (_, _, least, most))) = fields.get_mut(key).zip(range) else {
             return Err(unknown(
                 "setting",
                 key,
                 fields.keys().map(String::as_str).chain(["threads", "opening"]),
             ));
         };
-        let least = if key.ends_with("temperature") { 0.1 } else { f64::from(key.ends_with("_actions")) };
         let (number, kind) = if field.is_f64() {
             (value.parse::<f64>().ok().map(serde_json::Value::from), "number")
         } else {
             (value.parse::<u32>().ok().map(serde_json::Value::from), "whole number")
         };
         *field = number
-            .filter(|number| number.as_f64().is_some_and(|number| (least..=1e6).contains(&number)))
-            .ok_or_else(|| input_error!("{key} is a {kind} from {least} to 1000000, not `{value}`"))?;
+            .filter(|number| number.as_f64().is_some_and(|number| (least..=most).contains(&number)))
+            .ok_or_else(|| input_error!("{key} is a {kind} from {least} to {most}, not `{value}`"))?;
         self.params = serde_json::from_value(fields.into())?;
         Ok(())
     }

@@ -98,7 +98,10 @@ impl Standings {
         let (schedule, count) = (setup.schedule(), setup.players.len());
         let pairs = pairs_of(games, schedule.orders());
         let pool = Pool::fit(count, &pairs.iter().map(|(&(a, b), &pairs)| (a, b, pairs)).collect::<Vec<_>>());
-        let games_of = |player| games.values().filter(move |game| game.seats.contains(&player));
+        let by_player: Vec<Vec<&Played>> = (0..count)
+            .map(|player| games.values().filter(|game| game.seats.contains(&player)).collect())
+            .collect();
+        let games_of = |player: usize| by_player[player].iter().copied();
         let encounter = |a, b| {
             let pairs = pairs.get(&(a, b)).copied().unwrap_or_default();
             let points = games_of(a).filter(|game| game.seats.contains(&b)).map(|game| against(game, a, b));

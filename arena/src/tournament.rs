@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Result;
-use moku_base::{Progress, require};
+use moku_base::{Progress, note, require};
 use moku_games::{Action, Variant};
 
 use crate::referee::{self, Played};
@@ -107,20 +107,20 @@ impl Match {
     fn announce(&self, schedule: &Schedule, resumed: usize) {
         let (games, orders) = (self.games, schedule.orders());
         if !games.is_multiple_of(orders) {
-            eprintln!(
+            note!(
                 "note: {games} is not a multiple of {orders}, so the last opening is not played from every seat; \
                  a game without its pair counts in the score, but not in the Elo"
             );
         }
         if (1..schedule.rounds()).contains(&self.openings.len()) {
-            eprintln!(
+            note!(
                 "note: {games} games need {} openings, so the {} at hand repeat",
                 schedule.rounds(),
                 self.openings.len()
             );
         }
         if resumed > 0 {
-            eprintln!("continuing after {resumed} saved games");
+            note!("continuing after {resumed} saved games");
         }
     }
 

@@ -1,12 +1,12 @@
 //! A study's directory, and the settings that must stay the same while it is continued.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::hash::Hasher;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use moku_arena::Fingerprint;
-use moku_base::{input_error, read_text, require, write_atomically};
+use moku_base::{input_error, lock_file, read_json, require, write_json};
 use moku_games::Variant;
 use serde_json::{Value, json};
 
@@ -14,6 +14,7 @@ use crate::Plan;
 
 /// The version of all that a study or the atlas stores.
 pub const FORMAT: u32 = 1;
+const LOCK: &str = ".study.lock";
 const MOST_NAME_LENGTH: usize = 48;
 
 /// It is locked while this lives.
@@ -21,11 +22,6 @@ pub struct Folder {
     pub path: PathBuf,
     pub seed: u64,
     _lock: File,
-}
-
-pub fn check_format(format: &Value) -> Result<()> {
-    require!(*format == FORMAT, "its format is version {format}, and this Moku reads {FORMAT}");
-    Ok(())
 }
 
 pub fn hash_of(text: &str) -> u64 {
@@ -48,25 +44,16 @@ impl Folder {
         let foreign = ["index.html", "results.json", "results.csv"]
             .into_iter()
             .find(|name| plan.out.join(name).exists());
-        if let Some(name) = foreign.filter(|_| !path.exists()) {
+        if let Some(name) = foreign.filter(|_| !path.exists() && !plan.out.join(LOCK).exists()) {
             return Err(input_error!(
                 "{shown} is not a study, and its {name} would be replaced; give another --out"
             ));
         }
-        let lock = std::fs::create_dir_all(&plan.out)
-            .and_then(|()| File::options().create(true).append(true).open(plan.out.join(".lock")))
-            .map_err(|error| input_error!("cannot write in {shown}: {error}; give another --out"))?;
-        require!(
-            !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)),
-            "another study is working in {shown}; wait for it, or give another --out"
-        );
-        let read = || {
-            let stored: Value =
-                serde_json::from_str(&read_text(&path, 1 << 20)?).map_err(|error| input_error!("{error}"))?;
-            check_format(&stored["format"]).map(|()| stored)
-        };
-        let stored = path.exists().then(read).transpose();
-        let stored = stored.with_context(|| format!("cannot use {}; give another --out", path.display()))?;
+        let lock = lock_file(&plan.out.join(LOCK))?.ok_or_else(|| {
+            input_error!("another study is working in {shown}; wait for it, or give another --out")
+        })?;
+        let advice = "remove it and repeat the command, with the --seed that the report gives";
+        let stored: Option<Value> = read_json(&path, FORMAT, advice)?;
         let seed = plan
             .seed
             .or_else(|| stored.as_ref()?["seed"].as_u64())
@@ -76,7 +63,6 @@ impl Folder {
             player.to_string()
         });
         let settings = [
-            ("format", json!(FORMAT)),
             ("seed", json!(seed)),
             ("player", json!(player)),
             ("seeds", json!(player.is_none().then(|| plan.seed_count()))),
@@ -94,7 +80,7 @@ impl Folder {
                 );
             }
         } else {
-            write_atomically(&path, format!("{:#}\n", Value::from_iter(settings)).as_bytes())?;
+            write_json(&path, FORMAT, &Value::from_iter(settings))?;
         }
         Ok(Self { path: plan.out.clone(), seed, _lock: lock })
     }

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
+pub use moku_arena::Z95;
 use serde::Serialize;
-
-/// Standard deviations in half of a 95% interval.
-pub const Z95: f64 = 1.959_964;
 
 /// A number that one game gave.
 #[derive(Clone, Copy)]

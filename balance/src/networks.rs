@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use moku_arena::{Fingerprint, Ratings};
-use moku_base::{read_text, write_atomically};
+use moku_base::{note, read_text, write_atomically};
 use moku_games::{Game, Tactic, Variant};
 use moku_infer::Weights;
 use moku_search::SearchParams;
@@ -69,7 +69,7 @@ pub fn freeze(plan: &Plan, folder: &Folder, variant: &Variant) -> Result<bool> {
         } else if directory.join("run.toml").exists() && !marker.exists() {
             continue;
         }
-        eprintln!("training network {} of {} for {plain}", networks.len() + 1, paths.len());
+        note!("training network {} of {} for {plain}", networks.len() + 1, paths.len());
         write_atomically(&marker, b"")?;
         let seed = Fingerprint::of([folder.seed, number]) >> 32;
         (plan.train)(&Training {
@@ -83,8 +83,14 @@ pub fn freeze(plan: &Plan, folder: &Folder, variant: &Variant) -> Result<bool> {
             fs::remove_file(&marker).with_context(|| format!("cannot remove {}", marker.display()))?;
         }
     }
+    // In the order of adoption, so that a copy that was removed comes back in its place.
+    networks.sort_by_cached_key(|network| Reverse(steps_of(network)));
     paths.iter().zip(&networks).try_for_each(|(path, network)| write_atomically(path, network))?;
     Ok(true)
+}
+
+fn steps_of(network: &[u8]) -> u64 {
+    Weights::from_bytes(network).map_or(0, |weights| weights.steps)
 }
 
 fn best_of(run: &Path) -> Result<Vec<u8>> {
@@ -104,15 +110,14 @@ fn adopt(runs: &Path, variant: &Variant, count: usize) -> Vec<Vec<u8>> {
     };
     let load = |run: PathBuf| {
         let best =
-            best_of(&run).inspect_err(|error| eprintln!("note: passing over {}: {error:#}", run.display()));
+            best_of(&run).inspect_err(|error| note!("note: passing over {}: {error:#}", run.display()));
         Some((best.ok()?, run))
     };
     let found = with_children(runs.into()).into_iter().flat_map(with_children).filter(fits).filter_map(load);
     let announce = |(network, run): (Vec<u8>, PathBuf)| {
-        eprintln!("taking the best network of {} for {variant}", run.display());
+        note!("taking the best network of {} for {variant}", run.display());
         network
     };
-    let steps_of = |network: &[u8]| Weights::from_bytes(network).map_or(0, |weights| weights.steps);
     let found = found.sorted_by_cached_key(|(network, _)| Reverse(steps_of(network)));
     found.unique_by(|(network, _)| network.clone()).take(count).map(announce).collect()
 }

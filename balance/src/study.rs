@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use moku_arena::{Budget, Player, PlayerSpec};
-use moku_base::require;
+use moku_base::{advise, note, require};
 use moku_games::{Game, Outcome, Variant};
 use moku_infer::Family;
 use moku_search::solver;
@@ -68,6 +68,7 @@ impl Cast {
     fn frozen(plan: &Plan, folder: &Folder, variant: &Variant) -> Result<Self> {
         let paths = networks::frozen_paths(plan, folder, variant);
         Self::load(&paths.iter().map(|path| PlayerSpec::of_path(path)).collect::<Vec<_>>(), variant, true)
+            .map_err(|error| advise(error, "remove it, and the study takes it from its run again"))
     }
 
     fn journal(&self, folder: &Folder, variant: &Variant) -> Result<Journal> {
@@ -114,14 +115,14 @@ pub fn run(variants: &[Variant], plan: &Plan, measure_for: Option<Duration>) -> 
             variants[..index].iter().filter(|other| other.to_string() == variant.to_string()).count();
         let game = if namesakes == 0 { variant.to_string() } else { format!("{variant} #{}", namesakes + 1) };
         if !plan.is_stopped() {
-            eprintln!("{game} ({} of {})", index + 1, variants.len());
+            note!("{game} ({} of {})", index + 1, variants.len());
         }
         let found = catch_unwind(AssertUnwindSafe(|| study.examine(variant, &game, prepared)));
         rows.push(match found.unwrap_or_else(|_| Err(anyhow!("Moku has a fault; see its message above"))) {
             Ok(Some(found)) => Row::Found(Box::new(found)),
             Ok(None) => Row::Blank(Blank { game, games: 0, error: None }),
             Err(error) => {
-                eprintln!("error: {game}: {error:#}");
+                note!("error: {game}: {error:#}");
                 Row::Blank(Blank { game, games: 0, error: Some(format!("{error:#}")) })
             }
         });

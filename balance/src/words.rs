@@ -1,10 +1,8 @@
 //! Figures and seats as all outputs word them.
 
-use moku_games::MAX_SEATS;
+pub use moku_games::SEATS;
 
 use crate::interval::Estimate;
-
-pub const SEATS: [&str; MAX_SEATS] = ["first", "second", "third", "fourth", "fifth", "sixth"];
 
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)

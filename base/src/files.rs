@@ -1,8 +1,8 @@
-use std::fs::File;
-use std::io::{Read, Write};
+use std::fs::{File, TryLockError};
+use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 
 use crate::{input_error, require};
 
@@ -55,7 +55,36 @@ fn write_with_mode(path: &Path, bytes: &[u8], #[cfg_attr(not(unix), allow(unused
         file.persist(path)?;
         Ok(())
     };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    write().map_err(|error| cannot_write(path, error))
+}
+
+/// The error for a write that failed, with the way out.
+pub fn cannot_write(path: &Path, error: std::io::Error) -> anyhow::Error {
+    let advice = match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+            "free some space and repeat the command: what was saved is whole"
+        }
+        ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => {
+            "make its directory writable, or work on a copy elsewhere"
+        }
+        _ => "check the path",
+    };
+    anyhow!("cannot write {}: {error}; {advice}", path.display())
+}
+
+/// Locks `path`, making it if need be, or returns `None` if another process has. The system lets go when the file
+/// is dropped or the process ends, however that happens.
+pub fn lock_file(path: &Path) -> Result<Option<File>> {
+    let file = std::fs::create_dir_all(path.with_file_name(""))
+        .and_then(|()| File::options().create(true).append(true).open(path))
+        .map_err(|error| input_error!("{}", cannot_write(path, error)))?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => {
+            Err(anyhow!("cannot lock {}: {error}; use a file system that has locks", path.display()))
+        }
+    }
 }
 
 #[cfg(test)]

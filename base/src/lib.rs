@@ -1,12 +1,18 @@
 //! What every Moku crate needs and no other owns: the error that blames the user's input, reading
-//! text as people save it, writing files that survive a crash, progress lines, and a cache hint.
+//! text as people save it, stored files that survive a crash and show damage, progress lines, and a cache hint.
 
 mod error;
 mod files;
+mod log;
 mod prefetch;
 mod progress;
+mod stored;
 
 pub use error::{InputError, is_input_error, unknown};
-pub use files::{decode_text, read_bytes, read_text, write_atomically, write_executable};
+pub use files::{
+    cannot_write, decode_text, lock_file, read_bytes, read_text, write_atomically, write_executable,
+};
+pub use log::Log;
 pub use prefetch::prefetch;
-pub use progress::{Progress, format_count, format_duration};
+pub use progress::{Progress, format_count, format_duration, show};
+pub use stored::{advise, check_format, is_newer_format, read_json, sealed_line, text_checksum, write_json};

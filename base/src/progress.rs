@@ -62,9 +62,15 @@ impl Drop for Progress {
     }
 }
 
-/// A closed standard error must not stop the work, so failures are ignored.
-fn show(text: &str) {
+/// Writes to standard error. One that is closed, or on a full disk, must not stop the work, so failures are ignored.
+pub fn show(text: &str) {
     let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// As `eprintln!`, but by [`show`], so that it cannot panic.
+#[macro_export]
+macro_rules! note {
+    ($($arguments:tt)*) => { $crate::show(&(format!($($arguments)*) + "\n")) };
 }
 
 /// Such as `42s`, `3m05s` or `2h10m`.

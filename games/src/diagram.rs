@@ -8,7 +8,7 @@ use crate::{Action, Game, Outcome, Variant};
 
 impl Variant {
     /// The letter that stands for a colour in diagrams.
-    pub fn symbol(&self, colour: usize) -> String {
+    pub(crate) fn symbol(&self, colour: usize) -> String {
         self.parts().stone_symbol(colour)
     }
 }

@@ -9,6 +9,8 @@ use crate::{Action, Variant};
 
 /// The most seats that a game may have.
 pub const MAX_SEATS: usize = 6;
+/// The seats in words.
+pub const SEATS: [&str; MAX_SEATS] = ["first", "second", "third", "fourth", "fifth", "sixth"];
 
 /// How a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -38,7 +38,7 @@ pub use action::{Action, Button};
 pub use catalogue::catalogue;
 pub use ending::Ending;
 pub use file::{Entry, Parameter};
-pub use game::{Game, MAX_SEATS, Outcome};
+pub use game::{Game, MAX_SEATS, Outcome, SEATS};
 pub use opening::{Protocol, UpcomingChoice, protocols};
 pub use patterns::{
     CellFeatures, FEATURES_PER_CELL, PatternLayout, PatternView, SharedRows, WINDOW_KINDS, Window,

@@ -234,6 +234,7 @@ impl Variant {
     }
 
     /// The number of sets of cells that count for the first colour, where the goals are lines and shapes.
+    #[doc(hidden)]
     pub fn winning_sets(&self) -> usize {
         self.parts().winning_sets()
     }

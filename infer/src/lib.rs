@@ -12,7 +12,8 @@ mod residual;
 pub mod simd;
 mod weights;
 
-pub use architecture::{Architecture, Family, HEAD_WIDTH};
+use architecture::HEAD_WIDTH;
+pub use architecture::{Architecture, Family};
 pub use library::Library;
 pub use network::Network;
 pub use weights::{Array, TensorFile, Weights};

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::io::{Read, Write};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
-use moku_base::input_error;
+use moku_base::{check_format, input_error};
 use moku_games::Variant;
 
 use crate::Weights;
@@ -80,7 +80,9 @@ impl Library {
         for (trained, packed) in entries {
             let mut bytes = Vec::new();
             let unpacked = GzDecoder::new(&packed[..]).take(MOST_BYTES).read_to_end(&mut bytes);
-            unpacked.with_context(|| format!("the network for {trained} is damaged"))?;
+            unpacked.with_context(|| {
+                format!("the network for {trained} is damaged; copy or export this program again")
+            })?;
             let weights = Weights::from_bytes(&bytes)?;
             if trained.has_rules_of(variant) || weights.adapted_to(variant).is_ok() {
                 return Ok(weights);
@@ -111,8 +113,7 @@ impl Library {
             rest.split_at_checked(u32::from_le_bytes(length) as usize)
         }
         let (&format, mut rest) = bytes.split_first_chunk().context("the networks are cut short")?;
-        let format = u32::from_le_bytes(format);
-        ensure!(format == FORMAT, "the networks' format is version {format}, and this Moku reads {FORMAT}");
+        check_format(Some(u32::from_le_bytes(format).into()), FORMAT)?;
         let mut library = Self::default();
         while !rest.is_empty() {
             let (game, after_game) = split(rest).context("the networks are cut short")?;

@@ -36,7 +36,7 @@ pub(crate) const UNIT: f32 = 256.0;
 const MOST_HEAD_INPUTS: usize = 8 + PatternLayout::MOST_STATE_INPUTS / LANES;
 
 /// The row length of a board padded for the rings. One constant for all boards makes the offsets constant.
-pub const STRIDE: usize = MAX_SIDE + RINGS;
+const STRIDE: usize = MAX_SIDE + RINGS;
 /// The distance from the first place that a cell's rings reach to the cell.
 pub const MARGIN: usize = RINGS * (STRIDE + 1);
 

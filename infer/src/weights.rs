@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use moku_base::{input_error, read_bytes, require, write_atomically};
+use moku_base::{check_format, input_error, read_bytes, require, write_atomically};
 use moku_games::Variant;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -65,17 +65,13 @@ impl<D: Serialize + DeserializeOwned> TensorFile<D> {
         let envelope = header.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
         let envelope = envelope.ok_or_else(|| damaged(&"no description"))?;
         let envelope: serde_json::Value = serde_json::from_str(envelope).map_err(|error| damaged(&error))?;
-        let format = &envelope["format"];
-        require!(
-            *format == FORMAT,
-            "its format is version {format}, and this Moku reads {FORMAT}; use a newer Moku"
-        );
+        check_format(envelope["format"].as_u64(), FORMAT)?;
         let envelope: Envelope = serde_json::from_value(envelope).map_err(|error| damaged(&error))?;
         let views: BTreeMap<_, _> =
             SafeTensors::deserialize(bytes).map_err(|error| damaged(&error))?.tensors().into_iter().collect();
         require!(
             checksum(&envelope.description, views.values().map(TensorView::data)) == envelope.crc32,
-            "it is damaged (the checksum differs); use another copy or another checkpoint"
+            "it is damaged (the checksum differs)"
         );
         let mut tensors = BTreeMap::new();
         for (name, view) in views {

@@ -40,7 +40,7 @@ fn a_newer_format_and_weights_that_are_not_numbers_are_refused() {
     let mut bytes = weights.to_bytes().unwrap();
     let version = bytes.windows(10).position(|window| window == br#"format\":1"#).unwrap() + 9;
     bytes[version] = b'7';
-    assert!(Weights::from_bytes(&bytes).unwrap_err().to_string().contains("version 7"));
+    assert!(format!("{:#}", Weights::from_bytes(&bytes).unwrap_err()).contains("version 7"));
     weights.tensors.get_mut("table").unwrap().values[5] = f32::NAN;
     assert!(weights.to_bytes().is_err());
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use moku_base::note;
 use moku_infer::{Family, Weights};
 use moku_selfplay::{Accelerator, RowShape};
 use tch::{Device, Kind, Tensor};
@@ -166,7 +167,7 @@ impl DeviceNetwork {
         );
         let mut resident = self.resident();
         if resident.kind != Kind::Float {
-            eprintln!(
+            note!(
                 "warning: the network overflows 16 bits on {}, and goes on in 32",
                 device_name(self.device)
             );

@@ -1,7 +1,7 @@
 //! Choosing devices, and getting tensors onto them.
 
 use anyhow::Result;
-use moku_base::{input_error, require, unknown};
+use moku_base::{input_error, note, require, unknown};
 use tch::{Device, Kind, Tensor};
 
 use crate::diagnosis::{cuda_status, try_device};
@@ -14,7 +14,7 @@ pub fn select_devices(names: &str) -> Result<Vec<Device>> {
     let indices = match names.as_str() {
         "auto" => {
             let gpus = (0..cuda_status().unwrap_or(0)).map(Device::Cuda);
-            let works = |&gpu: &Device| try_device(gpu).map_err(|why| eprintln!("warning: {why}")).is_ok();
+            let works = |&gpu: &Device| try_device(gpu).map_err(|why| note!("warning: {why}")).is_ok();
             let gpus: Vec<_> = gpus.filter(works).collect();
             return Ok(if gpus.is_empty() { vec![Device::Cpu] } else { gpus });
         }

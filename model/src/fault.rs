@@ -6,6 +6,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 use anyhow::{Result, anyhow};
+use moku_base::note;
 
 /// How the allocators, cuBLAS and cuDNN say it. cuDNN finds no engine when it has no room for a workspace.
 const OUT_OF_MEMORY: [&str; 5] = [
@@ -57,7 +58,7 @@ pub fn halving<T>(size: &mut usize, task: &str, mut work: impl FnMut(usize) -> T
         match guard(|| work(*size)) {
             Err(error) if is_out_of_memory(&error) && *size > 1 => {
                 *size /= 2;
-                eprintln!("warning: {task} ran out of memory, and goes on with batches of {size}");
+                note!("warning: {task} ran out of memory, and goes on with batches of {size}");
             }
             Err(error) if is_out_of_memory(&error) => {
                 return Err(error.context(format!(

@@ -50,6 +50,24 @@ impl Default for SearchParams {
 }
 
 impl SearchParams {
+    /// Each field's name and value, and the least and the greatest that a user may give it.
+    pub fn ranges(&self) -> [(&'static str, f64, f64, f64); 12] {
+        [
+            ("exploration", self.exploration.into(), 0.0, 100.0),
+            ("exploration_growth", self.exploration_growth.into(), 0.0, 100.0),
+            ("first_play_reduction", self.first_play_reduction.into(), -1.0, 1.0),
+            ("temperature", self.temperature.into(), 0.1, 100.0),
+            ("caution", self.caution.into(), 0.0, 1000.0),
+            ("gumbel_temperature", self.gumbel_temperature.into(), 0.1, 100.0),
+            ("kept_actions", self.kept_actions as f64, 1.0, 65_535.0),
+            ("kept_logit_range", self.kept_logit_range.into(), 0.0, 1000.0),
+            ("leaf_vcf_nodes", self.leaf_vcf_nodes.into(), 0.0, 1e6),
+            ("root_vcf_nodes", self.root_vcf_nodes.into(), 0.0, 1e6),
+            ("gumbel_actions", self.gumbel_actions as f64, 2.0, 1024.0),
+            ("gumbel_value_scale", self.gumbel_value_scale.into(), 1e-3, 100.0),
+        ]
+    }
+
     /// For [`crate::Rollouts`], whose priors say nothing and whose values are noisy.
     pub fn for_rollouts() -> Self {
         Self {

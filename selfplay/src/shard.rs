@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
-use moku_base::{read_bytes, write_atomically};
+use moku_base::{check_format, read_bytes, write_atomically};
 use moku_games::Variant;
 use serde::{Deserialize, Serialize};
 
@@ -95,8 +95,7 @@ impl Shard {
     fn from_bytes(bytes: &[u8], variant: &Variant) -> Result<Self> {
         let header = bytes.strip_prefix(MAGIC).and_then(|rest| rest.split_first_chunk());
         let (&format, compressed) = header.context("it is not a Moku sample file")?;
-        let format = u32::from_le_bytes(format);
-        ensure!(format == FORMAT, "its format is version {format}, and this Moku reads {FORMAT}");
+        check_format(Some(u32::from_le_bytes(format).into()), FORMAT)?;
         let mut encoded = Vec::new();
         GzDecoder::new(compressed).take(MOST_BYTES).read_to_end(&mut encoded).context("it is damaged")?;
         let shard: Self = postcard::from_bytes(&encoded).context("it is damaged")?;

@@ -1,5 +1,9 @@
 //! The generator's games, and their way through a file.
 
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use moku_games::{Game, Variant};
 use moku_search::{Evaluator, Leaf, Rollouts, SearchParams};
 use moku_selfplay::{Generator, Shard, ShardName, Tally};
@@ -96,4 +100,39 @@ fn a_damaged_or_foreign_shard_is_refused() {
             );
         }
     }
+}
+
+/// The checksum stops chance damage, so this reaches the decoder behind it. `MOKU_FUZZ_ROUNDS` sets the rounds.
+#[test]
+fn a_wrong_shard_with_a_right_checksum_is_refused_or_usable() {
+    let rounds: u64 = std::env::var("MOKU_FUZZ_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap());
+    let (variant, directory) = ("tic-tac-toe".parse().unwrap(), tempfile::tempdir().unwrap());
+    let (encoded, path) = (postcard::to_stdvec(&play(&variant, 1, 3).0).unwrap(), directory.path().join("a"));
+    let (mut rng, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..rounds {
+        let mut bytes = encoded.clone();
+        for _ in 0..rng.u8(1..4) {
+            let place = rng.usize(..bytes.len());
+            bytes.splice(place..place + rng.usize(..2), (0..rng.u8(..3)).map(|_| rng.u8(..) >> rng.u8(..8)));
+        }
+        let mut encoder = GzEncoder::new(b"MOKUSHRD\x01\0\0\0".to_vec(), Compression::none());
+        encoder.write_all(&bytes).unwrap();
+        std::fs::write(&path, encoder.finish().unwrap()).unwrap();
+        let Ok(shard) = Shard::load(&path, &variant) else { continue };
+        accepted += 1;
+        for game in &shard.games {
+            let actions: Vec<_> = game.actions().collect();
+            assert!(game.final_value().0.iter().all(|chance| chance.is_finite()));
+            for sample in (0..game.sample_count()).map(|index| game.sample(index)) {
+                assert!(
+                    Game::from_actions(&variant, &actions[..sample.actions_before])
+                        .unwrap()
+                        .outcome()
+                        .is_none()
+                );
+                assert!(sample.policy().all(|(action, _)| action.index() < variant.policy_size()));
+            }
+        }
+    }
+    assert!((1..rounds).contains(&accepted));
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use protobuf::Message;
 use tensorboard_proto::event::Event;
+use tensorboard_rs::masked_crc32c::masked_crc32c;
 
 const MOST_POINTS: usize = 200;
 const MOST_TAGS: usize = 200;
@@ -49,7 +50,7 @@ impl Curve {
     }
 }
 
-/// `None` at the end of the file, or at a record that is still being written.
+/// `None` at the end of the file, or at a record that is damaged or still being written, as in TensorBoard.
 fn next_record(reader: &mut impl Read) -> Option<Vec<u8>> {
     let mut header = [0; HEADER_BYTES];
     reader.read_exact(&mut header).ok()?;
@@ -57,8 +58,7 @@ fn next_record(reader: &mut impl Read) -> Option<Vec<u8>> {
         Some(u64::from_le_bytes(*header.first_chunk()?)).filter(|&length| length <= MOST_RECORD_BYTES)?;
     let mut data = vec![0; length as usize + CHECKSUM_BYTES];
     reader.read_exact(&mut data).ok()?;
-    data.truncate(length as usize);
-    Some(data)
+    (data.split_off(length as usize) == masked_crc32c(&data).to_le_bytes()).then_some(data)
 }
 
 impl Curves {

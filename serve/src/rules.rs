@@ -69,7 +69,7 @@ pub fn describe(app: &App, request: Request) -> Result<Value> {
     });
     Ok(json!({
         "id": entry.id,
-        "name": variant.to_string(),
+        "game": variant.to_string(),
         "rules": entry.rules,
         "assumed": entry.assumed,
         "reconstructed": variant.is_reconstructed(),

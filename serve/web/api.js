@@ -10,7 +10,7 @@ import { sleep } from "./dom.js";
  *
  * @typedef {object} Rules
  * @property {string} id
- * @property {string} name
+ * @property {string} game
  * @property {string} rules
  * @property {string[]} assumed
  * @property {boolean} reconstructed

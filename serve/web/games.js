@@ -21,7 +21,7 @@ const BEST_KNOWN = [
 ];
 
 /** @param {Rules} rules */
-function drawRules({ id, name, rules, opening, assumed, reconstructed }) {
+function drawRules({ id, game: name, rules, opening, assumed, reconstructed }) {
   const parts = [make("h2", {}, "Rules"), make("p", {}, rules || "The variant's file has no `rules` text.")];
   const changed = name
     .slice(id.length + 1)

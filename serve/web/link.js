@@ -27,7 +27,7 @@ export function linked() {
  * @param {boolean} withSeats
  */
 function fragment({ game, rules, position, isAtEnd, seats }, withSeats) {
-  const fields = new URLSearchParams({ game: game.includes("\n") ? game : rules.name });
+  const fields = new URLSearchParams({ game: game.includes("\n") ? game : rules.game });
   if (position.moves.length) fields.set("moves", position.moves.join(" "));
   if (!isAtEnd) fields.set("at", String(position.at));
   if (withSeats) fields.set("seats", seats.map(({ player, level }) => `${player}-${level}`).join(" "));

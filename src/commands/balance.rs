@@ -7,7 +7,7 @@ use moku_arena::Budget;
 use moku_balance::{MOST_GAMES, Plan, Training};
 use moku_train::{Job, Stages, Status};
 
-use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration, print};
+use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration, parse_duration_or_zero, print};
 
 /// A run that was stopped at its very end still needs a moment to be rated.
 const LEAST_TRAINING: Duration = Duration::from_millis(100);
@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "POINTS", value_parser = parse_points)]
     within: Option<f64>,
     /// The solver's time for each variant; 0 switches it off
-    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = parse_time_or_zero)]
+    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = parse_duration_or_zero)]
     solve_for: Duration,
     /// Stop after this time, and report what there is
     #[arg(long = "for", value_name = "TIME", value_parser = parse_duration)]
@@ -72,9 +72,7 @@ pub fn run(args: Args) -> Result<()> {
         });
     }
     let train = |training: &Training| {
-        let status =
-            Status::read(training.directory).ok().and_then(|status| serde_json::to_value(status).ok());
-        let spent = status.and_then(|status| Duration::try_from_secs_f64(status["seconds"].as_f64()?).ok());
+        let spent = Status::read(training.directory).map(|status| status.time());
         let job = Job {
             stages: Stages::All,
             directory: training.directory.into(),
@@ -124,12 +122,4 @@ fn parse_points(text: &str) -> Result<f64, String> {
     points
         .map(|points| points / 100.0)
         .ok_or_else(|| "give percentage points from 0.3 to 50, such as 3".into())
-}
-
-fn parse_time_or_zero(text: &str) -> Result<Duration, String> {
-    if humantime::parse_duration(text) == Ok(Duration::ZERO) {
-        Ok(Duration::ZERO)
-    } else {
-        parse_duration(text)
-    }
 }

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// The processor time of each run, summed over its threads
-    #[arg(long = "for", value_name = "TIME", default_value = "1m", value_parser = parse_duration)]
+    #[arg(long = "train-for", value_name = "TIME", default_value = "1m", value_parser = parse_duration)]
     duration: Duration,
     /// Runs of each side, with the seeds from 1 up
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=1000))]

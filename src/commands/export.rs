@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use moku_arena::PlayerSpec;
-use moku_base::require;
+use moku_base::{note, require};
 use moku_infer::Library;
 use moku_player::{EntryTest, Package, Target};
 use serde_json::json;
@@ -44,12 +44,12 @@ pub fn run(args: Args) -> Result<()> {
     let (program, zip) = (package.program.display(), package.zip.display());
     let (megabytes, fits) = (package.zip_bytes as f64 / 1e6, package.zip_bytes <= Package::MOST_ZIP_BYTES);
     if !fits {
-        eprintln!(
+        note!(
             "warning: {zip} is {megabytes:.1} MB, and Gomocup takes more than 8 MB only on written request; \
              export fewer or smaller networks"
         );
     }
-    eprintln!("Playing the entry test");
+    note!("Playing the entry test");
     let test = EntryTest::run(&package, &networks)
         .with_context(|| format!("{program} was written, but failed the entry test"))?;
 

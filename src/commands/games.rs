@@ -10,7 +10,7 @@ pub struct Args {
     game: Option<String>,
     /// List the opening protocols instead
     #[arg(long, conflicts_with = "game")]
-    openings: bool,
+    protocols: bool,
     /// Print the game's variant file, as a starting point for one's own
     #[arg(long, requires = "game", conflicts_with = "json")]
     toml: bool,
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    if args.openings {
+    if args.protocols {
         let report: Vec<Value> = protocols().iter().map(protocol_json).collect();
         let line = |protocol: &Protocol| format!("{:16}{}\n", protocol.id, protocol_text(protocol));
         let key = "P1 opens and holds Black until someone chooses. Zn is the central n x n square.\n\n";
@@ -38,13 +38,9 @@ pub fn run(args: Args) -> Result<()> {
         let line = |variant: &Variant| {
             let summary = variant.entry().rules.split_inclusive(". ").next().unwrap_or_default();
             let note = if variant.is_reconstructed() { " (a reconstruction)" } else { "" };
-            format!(
-                "{variant:31}{}{note}
-",
-                summary.trim_end()
-            )
+            format!("{variant:31}{}{note}\n", summary.trim_end())
         };
-        let hint = "\n`moku games ID` explains a game, and `moku games --openings` the opening protocols.";
+        let hint = "\n`moku games ID` explains a game, and `moku games --protocols` the opening protocols.";
         variants.iter().map(line).collect::<String>() + hint
     })
 }
@@ -71,7 +67,7 @@ fn game_json(variant: &Variant) -> Value {
         "symmetries": variant.symmetry_count(),
         "columns": variant.width(),
         "rows": variant.height(),
-        "players": variant.seats(),
+        "seats": variant.seats(),
         "opening": protocol_json(variant.opening()),
         "gomocup_rule": variant.gomocup_rule(),
         "parameters": parameters.map(|p| json!({ "key": p.key, "default": p.default, "meaning": p.meaning, "choices": p.choices })).collect::<Vec<_>>(),
@@ -81,60 +77,27 @@ fn game_json(variant: &Variant) -> Value {
 fn explain(variant: &Variant) -> String {
     let (entry, opening) = (variant.entry(), variant.opening());
     let mut text = format!(
-        "{variant}: {} cells, {} players
-
-{}
-",
+        "{variant}: {} cells, {} players\n\n{}\n",
         variant.cells().len(),
         variant.seats(),
         entry.rules
     );
     if entry.reconstructed {
-        text += "This is a reconstruction: the published rules are lost in part.
-";
+        text += "This is a reconstruction: the published rules are lost in part.\n";
     }
     if opening.id != "free" {
-        text += &format!(
-            "
-Opening {}: {}
-",
-            opening.id,
-            protocol_text(opening)
-        );
+        text += &format!("\nOpening {}: {}\n", opening.id, protocol_text(opening));
     }
     if !entry.assumed.is_empty() {
-        text += "
-Assumed, where the sources are silent:
-";
-        text.extend(entry.assumed.iter().map(|rule| {
-            format!(
-                "  {rule}
-"
-            )
-        }));
+        text += "\nAssumed, where the sources are silent:\n";
+        text.extend(entry.assumed.iter().map(|rule| format!("  {rule}\n")));
     }
-    text += "
-";
+    text += "\n";
     let credits = [("Inventor", &entry.inventor), ("Source", &entry.source)];
-    text.extend(credits.iter().filter_map(|(label, name)| {
-        Some(format!(
-            "{label}: {}
-",
-            name.as_ref()?
-        ))
-    }));
-    text += &format!(
-        "
-Parameters, as in {}:KEY=VALUE,KEY=VALUE, with their defaults:
-",
-        entry.id
-    );
+    text.extend(credits.iter().filter_map(|(label, name)| Some(format!("{label}: {}\n", name.as_ref()?))));
+    text += &format!("\nParameters, as in {}:KEY=VALUE,KEY=VALUE, with their defaults:\n", entry.id);
     if entry.parameters.iter().any(|parameter| parameter.key == "columns") {
-        text += &format!(
-            "  {:24} both sides of the board
-",
-            "size"
-        );
+        text += &format!("  {:24} both sides of the board\n", "size");
     }
     for parameter in &entry.parameters {
         let choices = if parameter.choices.is_empty() {
@@ -143,15 +106,10 @@ Parameters, as in {}:KEY=VALUE,KEY=VALUE, with their defaults:
             format!(" ({})", parameter.choices.join(", "))
         };
         text += &format!(
-            "  {:24} {}{choices}
-",
+            "  {:24} {}{choices}\n",
             format!("{}={}", parameter.key, parameter.default),
             parameter.meaning
         );
     }
-    text + &format!(
-        "
-{}",
-        Game::new(variant)
-    )
+    text + &format!("\n{}", Game::new(variant))
 }

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use moku_base::note;
 use moku_train::Finding;
 use serde_json::json;
 
@@ -31,7 +32,7 @@ pub fn run(args: Args) -> Result<()> {
         args.duration,
         interrupt,
         &mut |finding| {
-            eprintln!("checked {}", finding.name);
+            note!("checked {}", finding.name);
             findings.push(finding);
         },
     )?;

@@ -3,7 +3,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use moku_arena::{Climb, Journal, Match, Player, PlayerSpec, TimeControl};
-use moku_base::require;
+use moku_base::{note, require};
 
 use crate::options::{GLOSSARY, Output, Threads};
 use crate::starts::{Starts, generate_book};
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<()> {
         if climb.is_over() || interrupt.load(Relaxed) {
             break;
         }
-        eprintln!("rung {} of {rungs}: {}", index + 1, opponent.name());
+        note!("rung {} of {rungs}: {}", index + 1, opponent.name());
         players.truncate(1);
         players.push(opponent);
         let directory = args.out.as_ref().map(|out| out.join(format!("rung-{}", index + 1)));

@@ -3,11 +3,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use moku_arena::{Journal, Match, Player, PlayerSpec, Sprt, TimeControl};
-use moku_base::{input_error, require};
+use moku_base::{input_error, note, require};
 use moku_games::{Variant, records};
 
 use crate::interrupt;
-use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration};
+use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration, parse_duration_or_zero};
 use crate::starts::generate_book;
 
 #[derive(clap::Args)]
@@ -36,10 +36,10 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     clock: Option<Duration>,
     /// Added to the clock after each move
-    #[arg(long, value_name = "TIME", value_parser = parse_margin, requires = "clock")]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration_or_zero, requires = "clock")]
     increment: Option<Duration>,
     /// By how much a player may overstep its time before it forfeits
-    #[arg(long, value_name = "TIME", value_parser = parse_margin, default_value = "1s")]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration_or_zero, default_value = "1s")]
     tolerance: Duration,
     /// Stop once it is clear which of two leads, in normalised Elo, the first player is nearer to, such as 0,20
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.openings {
         openings = records::read_openings(path, &variant)?;
         if variant != variant.without_opening() && !variant.needs_book() {
-            eprintln!("note: games start from the listed stones, not through `{}`", variant.opening().id);
+            note!("note: games start from the listed stones, not through `{}`", variant.opening().id);
         }
         variant = variant.without_opening();
     }
@@ -88,17 +88,9 @@ pub fn run(args: Args) -> Result<()> {
     }
     let standings = setup.run(args.threads.count(), journal, interrupt)?;
     if let Some(warning) = standings.warning() {
-        eprintln!("warning: {warning}");
+        note!("warning: {warning}");
     }
     args.output.print(&standings, || &standings)
-}
-
-fn parse_margin(text: &str) -> Result<Duration, String> {
-    if humantime::parse_duration(text) == Ok(Duration::ZERO) {
-        Ok(Duration::ZERO)
-    } else {
-        parse_duration(text)
-    }
 }
 
 fn apply(setting: &str, players: &mut [Player]) -> Result<()> {

@@ -3,7 +3,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use moku_arena::{PlayerSpec, Searcher, make_book};
-use moku_base::{input_error, require};
+use moku_base::{input_error, note, require};
 use moku_games::Variant;
 use moku_games::records::{self, Format, Record};
 use moku_search::{BookSpec, OpeningSampler};
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<()> {
     let player = args.player.as_deref().map_or_else(|| Ok(PlayerSpec::default_for(&variant)), str::parse)?;
     let (judge, interrupt, count) =
         (Searcher::new(&player, &variant)?, interrupt::flag()?, args.count as usize);
-    eprintln!("judging the balance with {player}, seed {}", spec.seed);
+    note!("judging the balance with {player}, seed {}", spec.seed);
     let book = make_book(&variant, &judge, spec, count, args.threads.count(), interrupt);
 
     if let Some(path) = args.out.as_deref().filter(|_| !book.is_empty()) {
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<()> {
             result: None,
         };
         records::write(path, format, &book.iter().map(record).collect::<Vec<_>>())?;
-        eprintln!("wrote {} openings to {}", book.len(), path.display());
+        note!("wrote {} openings to {}", book.len(), path.display());
     }
     if args.output.json || args.out.is_none() && !book.is_empty() {
         let lines: Vec<_> = book.iter().map(|(actions, _)| variant.format_moves(actions)).collect();

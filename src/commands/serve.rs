@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
+use moku_base::note;
 use moku_serve::{Options, Server};
 use moku_train::Status;
 
@@ -41,7 +42,7 @@ pub fn run(args: Args) -> Result<()> {
         threads: args.threads.count(),
         seed: args.seed.value(),
     })?;
-    server.warning().into_iter().for_each(|warning| eprintln!("warning: {warning}"));
+    server.warning().into_iter().for_each(|warning| note!("warning: {warning}"));
     let url = server.url();
     print(format!("Moku is at {url} (Ctrl-C ends it)"))?;
     let has_desktop = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());

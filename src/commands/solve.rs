@@ -2,14 +2,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_base::{Progress, format_count};
-use moku_games::{MAX_SEATS, Outcome};
+use moku_games::{Outcome, SEATS};
 use moku_search::solver::{Budget, Unknown, solve};
 use serde_json::json;
 
 use crate::options::{Output, parse_duration};
 use crate::position::Position;
-
-const SEATS: [&str; MAX_SEATS] = ["first", "second", "third", "fourth", "fifth", "sixth"];
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -68,6 +68,8 @@ pub(crate) struct Training {
     pub most_window: usize,
     /// The window's games take no more memory than this.
     pub window_megabytes: usize,
+    /// Shards that are neither in the window nor among this many newest samples are deleted.
+    pub kept_samples: u64,
     /// Of a residual network's convolutions. Its weights and their updates keep 32 bits.
     pub precision: Precision,
     /// The value target is this much of the next position's target, and the rest the search's value.
@@ -138,6 +140,7 @@ impl Config {
                 least_window: if is_pattern { 10_000 } else { 4000 },
                 most_window: 10_000_000,
                 window_megabytes: 2048,
+                kept_samples: 50_000_000,
                 precision: Precision::Auto,
                 value_lambda: 0.8,
                 value_weight: 1.0,
@@ -220,18 +223,6 @@ impl Config {
             ("selfplay.batch_size", selfplay.batch_size as f64, 0.0, 16_384.0),
             ("selfplay.concurrent_games", selfplay.concurrent_games as f64, 0.0, 262_144.0),
             ("selfplay.patience_seconds", selfplay.patience_seconds as f64, 3.0, 1e9),
-            ("search.exploration", search.exploration.into(), 0.0, 100.0),
-            ("search.exploration_growth", search.exploration_growth.into(), 0.0, 100.0),
-            ("search.first_play_reduction", search.first_play_reduction.into(), -1.0, 1.0),
-            ("search.temperature", search.temperature.into(), 0.1, 100.0),
-            ("search.caution", search.caution.into(), 0.0, 1000.0),
-            ("search.gumbel_temperature", search.gumbel_temperature.into(), 0.1, 100.0),
-            ("search.kept_actions", search.kept_actions as f64, 1.0, 65_535.0),
-            ("search.kept_logit_range", search.kept_logit_range.into(), 0.0, 1000.0),
-            ("search.leaf_vcf_nodes", search.leaf_vcf_nodes.into(), 0.0, 1e6),
-            ("search.root_vcf_nodes", search.root_vcf_nodes.into(), search.leaf_vcf_nodes.into(), 1e6),
-            ("search.gumbel_actions", search.gumbel_actions as f64, 2.0, 1024.0),
-            ("search.gumbel_value_scale", search.gumbel_value_scale.into(), 1e-3, 100.0),
             ("training.batch_size", training.batch_size as f64, 1.0, 65_536.0),
             ("training.learning_rate", training.learning_rate, 1e-9, f64::from(f32::MAX)),
             ("training.halving_steps", training.halving_steps as f64, 1.0, 1e15),
@@ -249,12 +240,19 @@ impl Config {
             ("evaluation.simulations", evaluation.simulations.into(), 1.0, 1e6),
             ("evaluation.time_share", evaluation.time_share, 1e-3, 1.0),
         ];
-        for (name, value, low, high) in ranges {
+        let of_search =
+            search.ranges().map(|(key, value, low, high)| (format!("search.{key}"), value, low, high));
+        let ranges = ranges.map(|(name, value, low, high)| (name.to_string(), value, low, high));
+        for (name, value, low, high) in ranges.into_iter().chain(of_search) {
             require!(
                 (low..=high).contains(&value),
                 "{name} = {value} cannot work: give a value from {low} to {high:.0}"
             );
         }
+        require!(
+            search.root_vcf_nodes >= search.leaf_vcf_nodes,
+            "search.root_vcf_nodes cannot be less than search.leaf_vcf_nodes; raise it"
+        );
         require!(
             training.most_window >= training.batch_size,
             "no update could ever happen: training.most_window ({}) cannot hold a batch of {}; raise it",

@@ -11,12 +11,14 @@ use moku_search::{Evaluator, OpeningSampler, Rollouts, SearchParams};
 use tch::Device;
 
 use crate::players::Playable;
-use crate::run::Run;
+use crate::run::{Run, is_old};
 
 /// The anchor is rollout search of this many simulations.
 const ANCHOR_SIMULATIONS: u32 = 400;
-/// A checkpoint is rated once it has this many times the steps of the last, or after the longest wait.
-const RATING_GAP: (f64, Duration) = (1.4, Duration::from_secs(1800));
+/// A checkpoint is rated once it has this many times the steps of the last...
+const RATING_GAP: f64 = 1.4;
+/// ...or, after this wait, that many. Rated checkpoints are kept, so their number grows with the run's logarithm.
+const LATE_RATING_GAP: (Duration, f64) = (Duration::from_secs(1800), 1.05);
 /// Rating may always take this long, whatever its share of the time.
 const LEAST_TIME: Duration = Duration::from_secs(2);
 /// Games under way when an opponent's time is up get this much longer, then are dropped. Games in batches all
@@ -25,6 +27,21 @@ const GRACE: Duration = Duration::from_secs(2);
 const GRACE_FOR_BATCHES: Duration = Duration::from_secs(30);
 /// The lead in score that a rating game's opening may have.
 const OPENING_TOLERANCE: f32 = 0.2;
+
+/// Removes the checkpoints that were written since the last rated one, and have been out of date for longer than any
+/// rating takes.
+pub(crate) fn prune_unrated(run: &Run) -> Result<()> {
+    let ratings = Ratings::load(&run.directory).ok().flatten();
+    let Some(last_rated) = ratings.and_then(|ratings| Some(ratings.checkpoints.last()?.steps)) else {
+        return Ok(());
+    };
+    for pair in run.checkpoints()?.windows(2) {
+        if pair[0] > last_rated && is_old(&run.checkpoint(pair[1])) {
+            let _ = std::fs::remove_file(run.checkpoint(pair[0]));
+        }
+    }
+    Ok(())
+}
 
 pub(crate) struct Referee<'a> {
     run: &'a Run,
@@ -62,13 +79,11 @@ impl<'a> Referee<'a> {
     /// Whether the checkpoint has moved on enough to be worth its games, and there is time for them.
     pub fn is_due(&self, steps: u64) -> bool {
         let waited = self.last_finished.elapsed();
-        let has_moved_on = self
-            .ratings
-            .checkpoints
-            .last()
-            .is_none_or(|last| steps as f64 >= RATING_GAP.0 * last.steps as f64);
+        let gap = if waited > LATE_RATING_GAP.0 { LATE_RATING_GAP.1 } else { RATING_GAP };
+        let has_moved_on =
+            self.ratings.checkpoints.last().is_none_or(|last| steps as f64 >= gap * last.steps as f64);
         let has_time = waited.mul_f64(self.run.config.evaluation.time_share) >= self.last_duration;
-        self.is_new(steps) && has_time && (has_moved_on || waited > RATING_GAP.1)
+        self.is_new(steps) && has_time && has_moved_on
     }
 
     /// The time that rating may take beside training.
@@ -149,12 +164,13 @@ impl<'a> Referee<'a> {
         Ok(self.ratings.checkpoints.last())
     }
 
-    /// Removes the checkpoints that were passed over: those that are older than a rated one and are not rated.
+    /// Removes the checkpoints that were passed over: the unrated ones between rated ones. Any before the first may
+    /// be the best of a table that was lost.
     pub fn prune(&self) -> Result<()> {
-        let is_rated = |steps| self.ratings.checkpoints.iter().any(|rating| rating.steps == steps);
-        for steps in
-            self.run.checkpoints()?.into_iter().filter(|&steps| !self.is_new(steps) && !is_rated(steps))
-        {
+        let is_passed_over = |&steps: &u64| {
+            self.ratings.checkpoints.windows(2).any(|pair| pair[0].steps < steps && steps < pair[1].steps)
+        };
+        for steps in self.run.checkpoints()?.into_iter().filter(is_passed_over) {
             let _ = std::fs::remove_file(self.run.checkpoint(steps));
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_base::{read_text, write_atomically};
+use moku_base::{is_newer_format, note, read_json, write_json};
 use moku_games::{Game, Variant};
 use moku_search::Value;
 use moku_selfplay::{Gauges, Shard, Tally};
@@ -21,29 +21,28 @@ const OPENING_ACTIONS: usize = 4;
 /// The latest value of each TensorBoard scalar.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Readings {
-    format: u32,
     /// Time spent training, over all invocations.
     pub seconds: f64,
     pub steps: u64,
     /// Which device did what in the latest invocation, a line for each stage.
-    #[serde(default)]
     pub devices: Vec<String>,
     pub scalars: BTreeMap<String, f64>,
 }
 
 impl Readings {
-    /// Nothing depends on the file, so one that cannot be read counts as empty.
-    pub fn load(directory: &Path) -> Self {
-        let text = read_text(&directory.join(FILE_NAME), 1 << 20).unwrap_or_default();
-        serde_json::from_str(&text)
-            .ok()
-            .filter(|readings: &Self| readings.format == FORMAT)
-            .unwrap_or_default()
+    /// A damaged file is not worth stopping for.
+    pub fn load(directory: &Path) -> Result<Self> {
+        match read_json(&directory.join(FILE_NAME), FORMAT, "the time trained counts from zero again") {
+            Err(error) if !is_newer_format(&error) => {
+                note!("warning: {error:#}");
+                Ok(Self::default())
+            }
+            readings => readings.map(Option::unwrap_or_default),
+        }
     }
 
-    pub fn save(&mut self, directory: &Path) -> Result<()> {
-        self.format = FORMAT;
-        write_atomically(&directory.join(FILE_NAME), &serde_json::to_vec_pretty(self)?)
+    pub fn save(&self, directory: &Path) -> Result<()> {
+        write_json(&directory.join(FILE_NAME), FORMAT, self)
     }
 }
 

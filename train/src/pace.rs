@@ -20,7 +20,7 @@ struct Pace {
     beat: u32,
     /// In the whole run.
     samples: u64,
-    is_behind: bool,
+    behind: bool,
 }
 
 fn path(run: &Run) -> PathBuf {
@@ -28,10 +28,10 @@ fn path(run: &Run) -> PathBuf {
 }
 
 pub(crate) fn write(run: &Run, bulletin: &Bulletin) -> Result<()> {
-    let (samples, is_behind) = (bulletin.samples.load(Relaxed), bulletin.is_paused());
+    let (samples, behind) = (bulletin.samples.load(Relaxed), bulletin.is_paused());
     write_atomically(
         &path(run),
-        &serde_json::to_vec(&Pace { format: FORMAT, beat: fastrand::u32(..), samples, is_behind })?,
+        &serde_json::to_vec(&Pace { format: FORMAT, beat: fastrand::u32(..), samples, behind })?,
     )
 }
 
@@ -66,7 +66,7 @@ impl Follower {
         }
         let patience = run.config.selfplay.patience_seconds;
         let is_abandoned = self.needs_trainer && self.last_heard.elapsed() > Duration::from_secs(patience);
-        let must_wait = is_abandoned || pace.is_some_and(|pace| pace.is_behind);
+        let must_wait = is_abandoned || pace.is_some_and(|pace| pace.behind);
         bulletin.pause_at.store(if must_wait { 0 } else { u64::MAX }, Relaxed);
         match (std::mem::replace(&mut self.is_abandoned, is_abandoned), is_abandoned) {
             (false, true) => Some(format!(

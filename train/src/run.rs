@@ -1,11 +1,13 @@
 //! The run directory.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use moku_base::{input_error, read_text, require, write_atomically};
+use moku_base::{
+    advise, check_format, input_error, lock_file, read_text, require, text_checksum, write_atomically,
+};
 use moku_games::Variant;
 use moku_infer::Weights;
 use moku_selfplay::ShardName;
@@ -14,10 +16,10 @@ use toml::Table;
 
 use crate::Config;
 
-pub(crate) const FORMAT: i64 = 1;
+pub(crate) const FORMAT: u32 = 1;
 const MOST_CONFIG_BYTES: u64 = 1 << 20;
 /// The keys of `run.toml` that are not settings.
-const HEADER: [&str; 4] = ["format", "moku", "game", "seed"];
+const HEADER: [&str; 5] = ["format", "crc32", "moku", "game", "seed"];
 
 #[derive(Clone)]
 pub(crate) struct Run {
@@ -27,8 +29,18 @@ pub(crate) struct Run {
     pub config: Config,
 }
 
-fn read_toml(path: &Path) -> Result<Table> {
-    read_text(path, MOST_CONFIG_BYTES)?.parse().map_err(|error| input_error!("{}: {error}", path.display()))
+fn check_format_of(table: &Table) -> Result<()> {
+    check_format(table.get("format").and_then(|format| format.as_integer()?.try_into().ok()), FORMAT)
+}
+
+/// The checksum covers the lines after its own. A file without one is taken as it stands.
+fn verify(text: &str, stored: Option<toml::Value>) -> Result<()> {
+    let covered = text.split_once("crc32").and_then(|(_, rest)| rest.split_once('\n')).unwrap_or_default().1;
+    require!(
+        stored.is_none_or(|stored| stored.as_integer() == Some(text_checksum(covered).into())),
+        "it was edited or damaged (the checksum differs)"
+    );
+    Ok(())
 }
 
 /// Reads a config file. Letter case does not matter, and another run's `run.toml` will do.
@@ -36,6 +48,7 @@ pub(crate) fn read_changes(path: &Path) -> Result<Table> {
     let text = read_text(path, MOST_CONFIG_BYTES)?.to_lowercase();
     let mut changes: Table = text.parse().map_err(|error| input_error!("{}: {error}", path.display()))?;
     if changes.contains_key("format") {
+        check_format_of(&changes).with_context(|| format!("cannot use {}", path.display()))?;
         changes.retain(|key, _| !HEADER.contains(&key));
     }
     Ok(changes)
@@ -53,16 +66,12 @@ impl Run {
             directory.display()
         );
         let path = directory.join("run.toml");
-        let mut table = read_toml(&path)?;
-        let mut read = || {
-            let [format, _, game, seed] = HEADER.map(|key| table.remove(key));
-            let format = format
-                .and_then(|format| format.as_integer())
-                .ok_or_else(|| input_error!("it has no `format`"))?;
-            require!(
-                format == FORMAT,
-                "its format is version {format}, and this Moku reads {FORMAT}; use a newer Moku"
-            );
+        let text = read_text(&path, MOST_CONFIG_BYTES)?;
+        let read = || {
+            let mut table: Table = text.parse()?;
+            check_format_of(&table)?;
+            let [_, checksum, _, game, seed] = HEADER.map(|key| table.remove(key));
+            verify(&text, checksum)?;
             let variant = Variant::from_stored(
                 game.as_ref()
                     .and_then(|game| game.as_str())
@@ -72,26 +81,28 @@ impl Run {
                 .and_then(|seed| seed.as_integer())
                 .ok_or_else(|| input_error!("it has no `seed`"))? as u64;
             let config = Config::defaults(&variant, true, Config::family_in(&table)).with_changes(&table)?;
-            Ok(Self { directory: directory.into(), variant, seed, config })
+            anyhow::Ok(Self { directory: directory.into(), variant, seed, config })
         };
-        read().with_context(|| format!("cannot use {}", path.display()))
+        let advice = "restore it from a copy, or put it right and delete its `crc32` line";
+        read()
+            .map_err(|error| advise(error, advice))
+            .with_context(|| format!("cannot use {}", path.display()))
     }
 
     pub fn save(&self) -> Result<()> {
         #[derive(Serialize)]
         struct Header {
-            format: i64,
             moku: &'static str,
             game: String,
             seed: i64,
         }
         let header = Header {
-            format: FORMAT,
             moku: env!("CARGO_PKG_VERSION"),
             game: self.variant.to_stored(),
             seed: self.seed as i64,
         };
         let text = format!("{}\n{}", toml::to_string(&header)?, toml::to_string(&self.config)?);
+        let text = format!("format = {FORMAT}\ncrc32 = {}\n{text}", text_checksum(&text));
         write_atomically(&self.directory.join("run.toml"), text.as_bytes())
     }
 
@@ -99,7 +110,7 @@ impl Run {
         self.directory.join("samples")
     }
 
-    /// Oldest network first.
+    /// The files, oldest network first. [`crate::stock::Stock`] has the run's counts.
     pub fn shards(&self) -> Result<Vec<ShardName>> {
         list(&self.samples(), ShardName::parse)
     }
@@ -129,7 +140,7 @@ impl Run {
 
     pub fn load_checkpoint(&self, steps: u64) -> Result<Weights> {
         let weights = Weights::load(&self.checkpoint(steps))
-            .context("a checkpoint is unusable; remove it to go on without it")?;
+            .map_err(|error| advise(error, "remove it to go on without it"))?;
         require!(
             weights.variant.has_rules_of(&self.variant),
             "{} is for {}, not for this run's game; remove it",
@@ -149,18 +160,20 @@ impl Run {
 
     /// Removes the temporary files of writers that were killed. A young one may belong to a live writer.
     pub fn sweep_partial_files(&self) {
-        let is_old = |entry: &fs::DirEntry| {
-            let age = entry.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
-            matches!(age, Ok(Ok(age)) if age > Duration::from_secs(3600))
-        };
         let entries =
             ["", "samples", "checkpoints", "player"].map(|part| fs::read_dir(self.directory.join(part)));
         for entry in entries.into_iter().flatten().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(".partial-") && is_old(&entry) {
+            if entry.file_name().to_string_lossy().starts_with(".partial-") && is_old(&entry.path()) {
                 let _ = fs::remove_file(entry.path());
             }
         }
     }
+}
+
+/// Whether the file was written over an hour ago.
+pub(crate) fn is_old(path: &Path) -> bool {
+    let age = path.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
+    matches!(age, Ok(Ok(age)) if age > Duration::from_secs(3600))
 }
 
 fn list<T: Ord>(directory: &Path, parse: impl Fn(&str) -> Option<T>) -> Result<Vec<T>> {
@@ -174,21 +187,12 @@ fn list<T: Ord>(directory: &Path, parse: impl Fn(&str) -> Option<T>) -> Result<V
     Ok(found)
 }
 
-/// Claims a role that only one process may have in a run. The system lets go when the process ends, however
-/// that happens.
+/// Claims a role that only one process may have in a run.
 pub(crate) fn claim(directory: &Path, role: &str) -> Result<File> {
-    let path = directory.join(format!(".{role}.lock"));
-    let file =
-        fs::create_dir_all(directory).and_then(|()| File::options().create(true).append(true).open(&path));
-    let file = file.with_context(|| format!("cannot write in {}", directory.display()))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(input_error!(
+    lock_file(&directory.join(format!(".{role}.lock")))?.ok_or_else(|| {
+        input_error!(
             "another {role} is working on {}; stop it, or use another directory",
             directory.display()
-        )),
-        Err(TryLockError::Error(error)) => {
-            Err(error).with_context(|| format!("cannot lock {}", path.display()))
-        }
-    }
+        )
+    })
 }

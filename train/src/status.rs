@@ -15,6 +15,7 @@ use serde::Serialize;
 use crate::Config;
 use crate::metrics::Readings;
 use crate::run::Run;
+use crate::stock::Stock;
 
 const ROWS_SHOWN: usize = 8;
 
@@ -40,16 +41,21 @@ pub struct Status {
     /// A command that makes a faster player, where the network is too large for a CPU's clock.
     distil: Option<String>,
     /// The versions that this Moku reads and writes, in which the members of a cluster must agree.
-    formats: BTreeMap<&'static str, i64>,
+    formats: BTreeMap<&'static str, u32>,
     #[serde(skip)]
     colours: Vec<String>,
 }
 
 impl Status {
+    /// The time that the run has trained.
+    pub fn time(&self) -> Duration {
+        Duration::try_from_secs_f64(self.seconds).unwrap_or_default()
+    }
+
     /// Reads the run in `directory`, which may be in use.
     pub fn read(directory: &Path) -> Result<Self> {
         let run = Run::open(directory)?;
-        let (shards, readings) = (run.shards()?, Readings::load(directory));
+        let (stock, readings) = (Stock::of(&run)?, Readings::load(directory)?);
         let (anchor, best, ratings) = match Ratings::load(directory)? {
             Some(ratings) => (Some(ratings.anchor), ratings.best, ratings.checkpoints),
             None => Default::default(),
@@ -66,8 +72,8 @@ impl Status {
         Ok(Self {
             game: run.variant.to_string(),
             network: run.config.network,
-            games: shards.iter().map(|shard| shard.games).sum(),
-            samples: shards.iter().map(|shard| shard.samples).sum(),
+            games: stock.games(),
+            samples: stock.samples(),
             steps: run.checkpoints()?.pop().unwrap_or(0).max(readings.steps),
             seconds: readings.seconds,
             best,
@@ -78,12 +84,8 @@ impl Status {
             latest: readings.scalars,
             devices: readings.devices,
             distil: distil_command(&run),
-            formats: [
-                ("run", crate::run::FORMAT),
-                ("shard", Shard::FORMAT.into()),
-                ("weights", Weights::FORMAT.into()),
-            ]
-            .into(),
+            formats: [("run", crate::run::FORMAT), ("shard", Shard::FORMAT), ("weights", Weights::FORMAT)]
+                .into(),
             colours: (0..run.variant.seats()).map(|colour| run.variant.colour_name(colour).into()).collect(),
         })
     }
@@ -102,7 +104,7 @@ impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [games, samples, steps] =
             [self.games, self.samples, self.steps].map(|count| format_count(count as f64));
-        let time = format_duration(Duration::try_from_secs_f64(self.seconds).unwrap_or_default());
+        let time = format_duration(self.time());
         writeln!(
             f,
             "{}, {}\n{games} games, {samples} samples and {steps} steps in {time}\n",

@@ -6,7 +6,8 @@ use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use moku_base::cannot_write;
 use protobuf::Message;
 use tensorboard_proto::event::Event;
 use tensorboard_rs::record_writer::RecordWriter;
@@ -28,7 +29,7 @@ impl EventFile {
             fastrand::u32(..)
         ));
         let file = fs::create_dir_all(directory).and_then(|()| File::create(&path));
-        let file = file.with_context(|| format!("cannot write {}", path.display()))?;
+        let file = file.map_err(|error| cannot_write(&path, error))?;
         let mut events = Self { path, records: RecordWriter::new(BufWriter::new(file)) };
         let mut header = Event::new();
         header.set_file_version("brain.Event:2".into());
@@ -49,10 +50,10 @@ impl EventFile {
         let write = || {
             for mut event in events {
                 event.set_wall_time(now());
-                self.records.write(&event.write_to_bytes()?)?;
+                self.records.write(&event.write_to_bytes().map_err(std::io::Error::other)?)?;
             }
-            anyhow::Ok(self.records.flush()?)
+            self.records.flush()
         };
-        write().with_context(|| format!("cannot write {}", self.path.display()))
+        write().map_err(|error| cannot_write(&self.path, error))
     }
 }

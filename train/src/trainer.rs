@@ -5,7 +5,7 @@ mod ahead;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use moku_base::{require, write_atomically};
+use moku_base::{advise, require, write_atomically};
 use moku_games::Variant;
 use moku_infer::{Architecture, TensorFile, Weights};
 use moku_model::{Model, from_array, to_arrays};
@@ -67,9 +67,9 @@ impl Trainer {
     /// of another shape than those starts afresh, and first learns from the whole window of the run's `samples`.
     pub fn resume(run: &Run, samples: u64, device: Device, threads: usize) -> Result<Self> {
         let path = run.trainer_state();
-        let advice = || format!("remove {} to continue from the newest checkpoint", path.display());
+        let advised = |error| advise(error, "remove it to continue from the newest checkpoint");
         let state =
-            path.exists().then(|| TensorFile::<Counters>::load(&path)).transpose().with_context(advice)?;
+            path.exists().then(|| TensorFile::<Counters>::load(&path)).transpose().map_err(advised)?;
         let last_steps = state.as_ref().map(|state| state.description.steps);
         let state = state.filter(|state| state.description.network == run.config.network);
         let newest = run
@@ -87,7 +87,10 @@ impl Trainer {
         trainer.counters.samples_used =
             samples.saturating_sub(Window::size(&trainer.settings, samples) as u64) as f64;
         if let Some(state) = state {
-            trainer.restore(state).with_context(advice)?;
+            trainer
+                .restore(state)
+                .with_context(|| format!("cannot use {}", path.display()))
+                .map_err(advised)?;
         }
         // Shards may have been deleted to save space.
         trainer.counters.samples_used = trainer.counters.samples_used.min(samples as f64);

@@ -114,14 +114,14 @@ impl Trial {
         }
         let run = Run::open(&job.directory)?;
         let steps = run.checkpoints()?.pop().unwrap_or(0);
-        require!(steps > 0, "there was no time for a single step of training; raise --for");
+        require!(steps > 0, "there was no time for a single step of training; raise --train-for");
         write_atomically(&result, &run.load_checkpoint(steps)?.to_bytes()?)?;
         Ok(Some(result))
     }
 }
 
-/// Of all threads of this process.
-fn processor_time() -> Duration {
+/// The processor time of all threads of this process.
+pub fn processor_time() -> Duration {
     let time = clock_gettime(ClockId::ProcessCPUTime);
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }

@@ -11,7 +11,7 @@ mod results;
 use std::path::Path;
 
 use anyhow::Result;
-use moku_base::{require, write_atomically};
+use moku_base::{note, require, write_atomically};
 use moku_games::Variant;
 
 use crate::folder::file_stem;
@@ -50,7 +50,7 @@ pub fn atlas(directory: &Path, games: &[String], plan: &Plan) -> Result<(String,
         match measure(variant, &contents, plan) {
             Ok(row) => results.rows.extend(row.map(|row| (row.game.clone(), row))),
             Err(error) => {
-                eprintln!("error: {variant}: {error:#}");
+                note!("error: {variant}: {error:#}");
                 failures += 1;
             }
         }
@@ -60,7 +60,7 @@ pub fn atlas(directory: &Path, games: &[String], plan: &Plan) -> Result<(String,
         if results.solutions.contains_key(key) || plan.is_stopped() || plan.solve_for.is_zero() {
             continue;
         }
-        eprintln!("solving a position of {}", game.variant());
+        note!("solving a position of {}", game.variant());
         let value = exact_value(game, *time, plan);
         if !plan.is_stopped() {
             results.solutions.insert(key.clone(), value.unwrap_or(results::UNKNOWN).into());

@@ -71,7 +71,7 @@ fn cells(row: Option<&Row>) -> Vec<String> {
     vec![
         row.verdict.clone(),
         row.figure(Figure::FirstSeat).map(percent_within).unwrap_or_default(),
-        mean(Figure::FirstSeatAtLeastBudget, percent),
+        mean(Figure::FirstSeatAtLowestBudget, percent),
         mean(Figure::FirstColour, percent),
         mean(Figure::Draws, percent),
         mean(Figure::Turns, |turns| format!("{turns:.0}")),
@@ -122,7 +122,7 @@ fn openings(contents: &Contents, results: &Results) -> Result<String> {
          Where intervals overlap, the order may be chance.\n\n\
          These players prepare nothing: the opener finds its stones within the budget of any other move. Under `shape` \
          and `wagner` the first seat holds Black in a position that the same player found balanced. † marks a \
-         reconstruction, and `moku games --openings` gives the rules.\n{}",
+         reconstruction, and `moku games --protocols` gives the rules.\n{}",
         contents.rankings()?.into_iter().map(ranking).join("")
     ))
 }

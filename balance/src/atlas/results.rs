@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use itertools::Itertools;
-use moku_base::{input_error, read_text, write_atomically};
+use moku_base::{Log, sealed_line, write_atomically};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::facts::Facts;
 use crate::figures::sample;
 use crate::finding::Finding;
-use crate::folder::{FORMAT, check_format};
+use crate::folder::FORMAT;
 use crate::interval::{Estimate, Sample};
 use crate::verdict::{Doubt, NO_EVIDENCE, unfairness};
 
@@ -29,7 +29,7 @@ const NEAR_EDGE: f64 = 3.0;
 #[serde(rename_all = "snake_case")]
 pub enum Figure {
     FirstSeat,
-    FirstSeatAtLeastBudget,
+    FirstSeatAtLowestBudget,
     FirstColour,
     Lead,
     Draws,
@@ -44,7 +44,7 @@ impl Figure {
     pub fn name(self) -> &'static str {
         match self {
             Self::FirstSeat => "first seat's score",
-            Self::FirstSeatAtLeastBudget => "first seat's score at the lowest budget",
+            Self::FirstSeatAtLowestBudget => "first seat's score at the lowest budget",
             Self::FirstColour => "first colour's score",
             Self::Lead => "best seat's lead over a fair share",
             Self::Draws => "draws",
@@ -74,7 +74,7 @@ impl Figure {
         };
         match self {
             Self::FirstSeat => Some(top.first_seat.estimate()),
-            Self::FirstSeatAtLeastBudget => Some(found.budgets[0].first_seat.estimate()),
+            Self::FirstSeatAtLowestBudget => Some(found.budgets[0].first_seat.estimate()),
             Self::FirstColour => Some(top.colours[0].estimate()),
             Self::Lead => Some(top.lead()),
             Self::Draws => Some(top.draws()),
@@ -108,7 +108,7 @@ impl Row {
         use Figure::*;
         let all = [
             FirstSeat,
-            FirstSeatAtLeastBudget,
+            FirstSeatAtLowestBudget,
             FirstColour,
             Lead,
             Draws,
@@ -179,25 +179,17 @@ pub struct Results {
 
 impl Results {
     pub fn load(directory: &Path) -> Result<Self> {
-        let (path, mut results) = (directory.join(FILE), Self::default());
-        let text = if path.exists() { read_text(&path, 64 << 20)? } else { String::new() };
-        for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-            let mut read = || {
-                let damaged = |error| input_error!("{error}; remove the line");
-                let line: Value = serde_json::from_str(line).map_err(damaged)?;
-                if number == 1 {
-                    check_format(&line["format"])?;
-                } else if line.get("position").is_some() {
-                    let Solution { position, value } = serde_json::from_value(line).map_err(damaged)?;
-                    results.solutions.insert(position, value);
-                } else {
-                    let row: Row = serde_json::from_value(line).map_err(damaged)?;
-                    results.rows.insert(row.game.clone(), row);
-                }
-                anyhow::Ok(())
-            };
-            read().with_context(|| format!("cannot use line {number} of {}", path.display()))?;
-        }
+        let mut results = Self::default();
+        Log::read(&directory.join(FILE), FORMAT)?.replay(|line: Value| {
+            if line.get("position").is_some() {
+                let Solution { position, value } = serde_json::from_value(line).ok()?;
+                results.solutions.insert(position, value);
+            } else {
+                let row: Row = serde_json::from_value(line).ok()?;
+                results.rows.insert(row.game.clone(), row);
+            }
+            Some(())
+        })?;
         Ok(results)
     }
 
@@ -205,8 +197,8 @@ impl Results {
         let rows = self.rows.values().map(|row| json!(row));
         let solutions =
             self.solutions.iter().map(|(position, value)| json!({ "position": position, "value": value }));
-        let text =
-            std::iter::once(json!({ "format": FORMAT })).chain(rows).chain(solutions).join("\n") + "\n";
+        let lines = std::iter::once(json!({ "format": FORMAT })).chain(rows).chain(solutions);
+        let text = lines.map(|line| sealed_line(&line)).collect::<Result<String>>()?;
         write_atomically(&directory.join(FILE), text.as_bytes())
     }
 }

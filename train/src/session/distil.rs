@@ -7,8 +7,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
-use moku_base::{input_error, require, write_atomically};
+use anyhow::Result;
+use moku_base::{cannot_write, input_error, note, require, write_atomically};
 use moku_infer::Weights;
 use moku_selfplay::ShardName;
 use tch::Device;
@@ -16,6 +16,7 @@ use tch::Device;
 use super::{Job, Stages, lead, set_up};
 use crate::Status;
 use crate::run::{Run, read_changes};
+use crate::stock::Stock;
 use crate::window::Window;
 
 /// What holds during distillation, unless a config file says otherwise. The student's `run.toml` does not get it,
@@ -66,23 +67,19 @@ pub fn distil(job: &Job, teacher: Teacher) -> Result<Status> {
         .as_ref()
         .filter(|source| source.variant.has_rules_of(variant))
         .map_or(Ok(0), |source| copy_window(source, &run))?;
-    eprintln!("teacher: {}, with {games} games from its run", weights.architecture);
+    note!("teacher: {}, with {games} games from its run", weights.architecture);
     moku_model::guard(|| lead::lead(job, &run, &devices, Some(weights), started))??;
     Status::read(&run.directory)
 }
 
 /// Gives the student the shards of the teacher's replay window that it lacks, and returns the games in the window.
 fn copy_window(teacher: &Run, student: &Run) -> Result<u64> {
-    let shards = teacher.shards()?;
-    let size = Window::size(&teacher.config.training, shards.iter().map(|shard| shard.samples).sum());
-    let (mut games, mut samples) = (0, 0);
-    fs::create_dir_all(student.samples())
-        .with_context(|| format!("cannot write in {}", student.directory.display()))?;
-    for name in shards.into_iter().rev() {
-        if samples >= size as u64 {
-            break;
-        }
-        (games, samples) = (games + name.games, samples + name.samples);
+    let stock = Stock::of(teacher)?;
+    let window = stock.newest(Window::size(&teacher.config.training, stock.samples()) as u64);
+    // Shards that the student has pruned must not come back.
+    let is_wanted = Stock::of(student)?.is_whole();
+    fs::create_dir_all(student.samples()).map_err(|error| cannot_write(&student.samples(), error))?;
+    for &name in window.iter().filter(|_| is_wanted) {
         let from = teacher.samples().join(name.file_name());
         let to = student.samples().join(ShardName { network_steps: 0, ..name }.file_name());
         if !to.exists() && !to.with_extension("rejected").exists() && fs::hard_link(&from, &to).is_err() {
@@ -91,5 +88,5 @@ fn copy_window(teacher: &Run, student: &Run) -> Result<u64> {
             write_atomically(&to, &bytes)?;
         }
     }
-    Ok(games)
+    Ok(window.iter().map(|shard| shard.games).sum())
 }

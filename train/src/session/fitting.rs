@@ -8,7 +8,9 @@ use moku_selfplay::{Shard, ShardName};
 use tch::Device;
 
 use super::liaison::{read_shards, set_aside};
+use crate::evaluation::prune_unrated;
 use crate::run::Run;
+use crate::stock::Stock;
 use crate::trainer::Trainer;
 use crate::window::Window;
 
@@ -27,15 +29,15 @@ pub(super) struct Fitting<'a> {
 }
 
 impl<'a> Fitting<'a> {
-    /// Reads only as many of the newest `shards` as fill the window.
+    /// Reads only as many of the newest shards as fill the window.
     pub fn resume(
         run: &'a Run,
-        shards: &[ShardName],
+        stock: &Stock,
         device: Device,
         threads: usize,
         progress: &mut Progress,
     ) -> Result<Self> {
-        let total = shards.iter().map(|shard| shard.samples).sum();
+        let total = stock.samples();
         let trainer = Trainer::resume(run, total, device, threads)?;
         let saved_steps = if run.checkpoint(trainer.steps()).exists() { trainer.steps() } else { 0 };
         let window = Window::default();
@@ -45,13 +47,8 @@ impl<'a> Fitting<'a> {
             progress
                 .note(&set_aside(&path, &format!("{} is not named as Moku's shards are", path.display()))?);
         }
-        let first_needed = total.saturating_sub(Window::size(&run.config.training, total) as u64 * 11 / 10);
-        let mut needed = shards;
-        while let Some((name, rest)) =
-            needed.split_first().filter(|(name, _)| fitting.samples + name.samples <= first_needed)
-        {
-            (fitting.samples, needed) = (fitting.samples + name.samples, rest);
-        }
+        let needed = stock.newest(stock.needed_samples(run));
+        fitting.samples = total - needed.iter().map(|shard| shard.samples).sum::<u64>();
         for names in needed.chunks(SHARDS_AT_ONCE) {
             for (name, shard) in read_shards(run, names, &mut |warning| progress.note(&warning))? {
                 fitting.add(name, shard, total);
@@ -76,10 +73,12 @@ impl<'a> Fitting<'a> {
             > worked.mul_f64(CHECKPOINT_GAP.0).clamp(CHECKPOINT_GAP.1, CHECKPOINT_GAP.2)
     }
 
-    /// Writes a checkpoint if there is anything new.
+    /// Writes a checkpoint if there is anything new, and prunes old files.
     pub fn save(&mut self) -> Result<()> {
         if self.trainer.steps() > self.last_saved.0 {
             self.trainer.save(self.run)?;
+            Stock::of(self.run)?.prune(self.run)?;
+            prune_unrated(self.run)?;
             self.last_saved = (self.trainer.steps(), Instant::now());
         }
         Ok(())

@@ -1,12 +1,14 @@
 //! The main loop. Other threads only play; this one does whatever is most pressing, and plays when nothing is.
 
+mod report;
+
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_arena::Rating;
-use moku_base::{Progress, format_count};
+use moku_base::Progress;
 use moku_infer::Weights;
 use moku_model::Model;
 use tch::Device;
@@ -17,19 +19,17 @@ use super::placement::Placement;
 use super::rating::{LONGEST_RATING, keep_rating, rate_and_export};
 use super::{Job, Stages};
 use crate::evaluation::Referee;
-use crate::metrics::{Meter, Readings, device_scalars};
+use crate::metrics::{Meter, Readings};
 use crate::pace::Follower;
 use crate::players::{Bulletin, Delivery, Playable, Player};
 use crate::run::Run;
 use crate::stations::Stations;
+use crate::stock::Stock;
 use crate::tensorboard::EventFile;
 use crate::window::Window;
 
 /// How often the directory is searched for a trainer's work.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-const REPORT_INTERVAL: Duration = Duration::from_secs(5);
-/// A longer time limit only keeps a stage from ending when it has caught up, so no time left is shown.
-const ENDLESS: Duration = Duration::from_secs(365 * 86_400);
 /// The longest stretch of training between looks at everything else.
 const FITTING_SPELL: Duration = Duration::from_secs(1);
 /// The trainer may fall this many shards behind for each thread before the players wait for it.
@@ -98,15 +98,15 @@ pub(super) fn lead(
     progress.note(&format!("{}: {}, {}", run.directory.display(), run.variant, run.config.network));
     placement.warning.iter().for_each(|warning| progress.note(warning));
 
-    let shards = run.shards()?;
-    let (games, samples) =
-        shards.iter().fold((0, 0), |(games, samples), shard| (games + shard.games, samples + shard.samples));
+    // Whatever may refuse the run is read before anything in it is changed.
+    let (stock, mut readings) = (Stock::of(run)?, Readings::load(&run.directory)?);
+    let (games, samples) = (stock.games(), stock.samples());
+    let playable = Playable::new(teacher.map_or_else(|| newest_weights(run), Ok)?, run, devices[0])?;
     let mut referee = includes(Stages::Evaluate).then(|| Referee::new(run, placement.rating)).transpose()?;
     let mut fitting = includes(Stages::Fit)
-        .then(|| Fitting::resume(run, &shards, placement.training, placement.fitting_threads, &mut progress))
+        .then(|| Fitting::resume(run, &stock, placement.training, placement.fitting_threads, &mut progress))
         .transpose()?;
     let is_mixed = fitting.as_mut().is_some_and(|fitting| fitting.trainer.adapt(placement.works_ahead));
-    let playable = Playable::new(teacher.map_or_else(|| newest_weights(run), Ok)?, run, devices[0])?;
     let for_devices = match playable.for_devices() {
         _ if !includes(Stages::SelfPlay) => None,
         // A pattern network plays on until the residual one that replaces it has caught up.
@@ -117,7 +117,6 @@ pub(super) fn lead(
         .map(|weights| Stations::open(&weights, devices, &run.config.selfplay, job.threads))
         .transpose()?;
     let bulletin = &Bulletin::new(playable, samples, job.games);
-    let mut readings = Readings::load(&run.directory);
     readings.scalars.retain(|tag, _| !tag.starts_with("device/") && !tag.starts_with("waiting/"));
     readings.devices = placement.describe(job, stations.as_ref(), is_mixed);
     progress.note(&readings.devices.join("\n"));
@@ -175,7 +174,7 @@ pub(super) fn lead(
             scope.spawn(move || player.keep_playing(|delivery| send(delivery.map(Event::Played))));
         }
         if includes(Stages::Fit) {
-            scope.spawn(|| keep_in_touch(run, bulletin, shards, &workers, send));
+            scope.spawn(|| keep_in_touch(run, bulletin, stock.shards, &workers, send));
         }
         let rater =
             referee_beside.map(|referee| scope.spawn(move || keep_rating(referee, run, bulletin, send)));
@@ -370,88 +369,6 @@ impl Lead<'_> {
         }
         let rating = rate_and_export(referee, steps, time, &|| !is_owed && self.job.interrupt.load(Relaxed))?;
         Ok(rating.map(|rating| self.announce(&rating)).transpose()?.is_some())
-    }
-
-    fn announce(&mut self, rating: &Rating) -> Result<()> {
-        let [low, high] = rating.gain_interval;
-        self.progress.note(&format!(
-            "step {}: Elo {:+.0}, a gain of {:.0} ± {:.0}",
-            rating.steps,
-            rating.elo,
-            rating.gain,
-            (high - low) / 2.0
-        ));
-        let scalars = [
-            ("elo/over_anchor", rating.elo),
-            ("elo/low", rating.elo_interval[0]),
-            ("elo/high", rating.elo_interval[1]),
-            ("elo/gain", rating.gain),
-        ];
-        let scalars = scalars.map(|(tag, value)| (tag.to_string(), value));
-        self.events.as_mut().map_or(Ok(()), |events| events.add_scalars(rating.steps, &scalars))
-    }
-
-    fn report(&mut self, is_last: bool) -> Result<()> {
-        let elapsed = self.meter.started.elapsed();
-        if is_last || elapsed > REPORT_INTERVAL {
-            let meter = std::mem::replace(&mut self.meter, Meter::start());
-            let batch_size = self.fitting.as_ref().map_or(0, |fitting| fitting.trainer.batch_size());
-            let mut scalars = meter.scalars(&self.run.variant, batch_size);
-            if let Some(Stations { pipeline, .. }) = &self.stations {
-                scalars.extend(device_scalars(pipeline.take_gauges(), pipeline.sizes().batch()));
-            }
-            if self.player_count > 0 {
-                let paused = Duration::from_micros(self.bulletin.paused_micros.swap(0, Relaxed));
-                let share = paused.div_duration_f64(elapsed) / self.player_count as f64;
-                scalars.push(("waiting/search_for_trainer".into(), share.min(1.0)));
-            }
-            // The last stretch is a stub that includes winding down, so it says little if there is another.
-            scalars.retain(|(tag, _)| !is_last || !self.readings.scalars.contains_key(tag));
-            if let (Some(fitting), Some(events)) = (&mut self.fitting, &mut self.events) {
-                let validation = fitting.trainer.validate(&fitting.window).into_iter().flatten();
-                scalars.extend(
-                    ["validation/policy", "validation/value"].map(String::from).into_iter().zip(validation),
-                );
-                scalars.push(("training/learning_rate".into(), fitting.trainer.learning_rate()));
-                scalars.push(("training/window".into(), fitting.window.training.sample_count() as f64));
-                scalars.retain(|(_, value)| value.is_finite());
-                events.add_scalars(fitting.trainer.steps(), &scalars)?;
-                self.readings.steps = fitting.trainer.steps();
-            }
-            self.readings.seconds += elapsed.as_secs_f64();
-            self.readings.scalars.extend(scalars);
-            if self.fitting.is_some() {
-                self.readings.save(&self.run.directory)?;
-            }
-        }
-        let limit = self.job.duration.filter(|&duration| duration < ENDLESS);
-        let by_time = limit.map(|duration| self.started.elapsed().div_duration_f64(duration));
-        let by_games =
-            self.job.games.map(|games| 1.0 - self.bulletin.games_left.load(Relaxed) as f64 / games as f64);
-        self.progress.update(by_time.into_iter().chain(by_games).reduce(f64::max), || {
-            if let Some(referee) = self.referee.as_ref().filter(|_| self.job.stages == Stages::Evaluate) {
-                return format!("{} checkpoints rated", referee.ratings.checkpoints.len());
-            }
-            let samples = format_count(self.bulletin.samples.load(Relaxed) as f64);
-            let mut text = format!("{} games, {samples} samples", format_count(self.games as f64));
-            if let Some(fitting) = &self.fitting {
-                text += &format!(", {} steps", format_count(fitting.trainer.steps() as f64));
-            }
-            let reading = |tag: &str| self.readings.scalars.get(tag).copied();
-            if let Some((policy, value)) =
-                reading("loss/policy").zip(reading("loss/value")).filter(|_| self.fitting.is_some())
-            {
-                text += &format!(", loss {policy:.3} + {value:.3}");
-            }
-            if let Some(speed) = reading("speed/simulations_per_second").filter(|_| self.player_count > 0) {
-                text += &format!(", {} simulations/s", format_count(speed));
-            }
-            if let Some(busy) = reading("device/busy") {
-                text += &format!(", devices {:.0}% busy", 100.0 * busy);
-            }
-            text
-        });
-        Ok(())
     }
 
     /// Saves what the players finished last, and rates and exports the last checkpoint.

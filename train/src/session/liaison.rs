@@ -2,12 +2,14 @@
 //! the same however many shards there are.
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use moku_base::{input_error, is_newer_format};
 use moku_selfplay::{Shard, ShardName, Tally};
 use rayon::prelude::*;
 
@@ -15,6 +17,7 @@ use super::lead::Event;
 use crate::pace;
 use crate::players::{Bulletin, Delivery};
 use crate::run::Run;
+use crate::stock::Stock;
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// Listing the shards takes no more than one part in this many of a core.
@@ -47,6 +50,12 @@ pub(super) fn read_shards(
     for (name, shard) in names.iter().zip(loaded) {
         match shard {
             Ok(shard) => shards.push((*name, shard)),
+            // Such a shard is not at fault, and all others may share its fate.
+            Err(error)
+                if is_newer_format(&error) || path(name).exists() && File::open(path(name)).is_err() =>
+            {
+                return Err(input_error!("{error:#}, or move it out of the run"));
+            }
             Err(error) => warn(set_aside(&path(name), &format!("{error:#}"))?),
         }
     }
@@ -77,7 +86,8 @@ pub(super) fn keep_in_touch(
             }
         } else if now >= next_listing {
             let started = Instant::now();
-            unread = run.shards()?;
+            unread = Stock::of(run)?.shards;
+            known.retain(|name| unread.binary_search(name).is_ok());
             unread.retain(|&name| !own_workers.contains(&name.worker) && known.insert(name));
             next_listing = started + INTERVAL.max(started.elapsed() * LISTING_SHARE);
         } else {

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use anyhow::{Context, Result};
-use moku_base::{input_error, require, write_atomically};
+use moku_base::{input_error, note, require, write_atomically};
 use moku_infer::Weights;
 use moku_player::{Target, find_template};
 use tch::Device;
@@ -33,16 +33,13 @@ pub(super) fn open_run(job: &Job, device: Device) -> Result<(Run, Vec<File>)> {
         .map(|stored| stored.config.network)
         .filter(|&old| old != run.config.network && fits && is_trained)
     {
-        eprintln!(
-            "note: a {} replaces the {old}, and learns afresh from the run's games",
-            run.config.network
-        );
+        note!("note: a {} replaces the {old}, and learns afresh from the run's games", run.config.network);
     }
     if stored.is_none_or(|stored| stored.config != run.config && (fits || !is_trained)) {
         run.save()?;
     }
     match from {
-        Some(_) if is_trained => eprintln!("note: --from is ignored, since the run has a network of its own"),
+        Some(_) if is_trained => note!("note: --from is ignored, since the run has a network of its own"),
         Some(weights) => write_atomically(&run.checkpoint(0), &Weights { steps: 0, ..weights }.to_bytes()?)?,
         None => {}
     }
