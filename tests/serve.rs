@@ -7,6 +7,7 @@ use std::net::TcpStream;
 use std::process::Child;
 
 use serde_json::{Value, json};
+use support::promises::{assert_kept, fields};
 use support::{Scratch, await_that};
 
 struct Server {
@@ -161,6 +162,42 @@ fn a_request_names_no_path_or_command_and_has_limits() {
         server.refuses("PUT", "searches/a", question, message);
     }
     assert_eq!(scratch.read("mock/pids"), "");
+}
+
+#[test]
+fn routes_keep_their_fields() {
+    let scratch = Scratch::released();
+    let server = Server::start(&scratch, "--run run");
+    let position = json!({"game": "gomoku", "moves": "h8 a1 i8 a3 j8 a5"});
+    let routes = [
+        ("GET", "games", Value::Null),
+        ("POST", "game", json!({"game": "gomoku"})),
+        ("POST", "position", position.clone()),
+        ("GET", "searches", Value::Null),
+        (
+            "POST",
+            "records/read",
+            json!({"game": "gomoku", "name": "a.pos", "base64": "aDhpOQ==", "overrule": false}),
+        ),
+        (
+            "POST",
+            "records/write",
+            json!({"game": "gomoku", "moves": "h8", "format": "sgf", "players": ["a", "b"]}),
+        ),
+        ("GET", "run", Value::Null),
+        ("GET", "run/games", Value::Null),
+    ];
+    let mut found: Vec<_> = routes
+        .iter()
+        .flat_map(|(method, route, body)| {
+            let (status, answer) = server.ask(method, route, body);
+            assert_eq!(status, 200, "{route}: {answer}");
+            fields(&format!("{method} {route}"), &answer)
+        })
+        .collect();
+    let question = json!({"game": position["game"], "moves": position["moves"], "player": "builtin"});
+    found.extend(fields("PUT searches/ID", &server.search(question)));
+    assert_kept("routes.txt", found);
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+pub mod promises;
+
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
@@ -47,6 +49,24 @@ pub struct Scratch(tempfile::TempDir);
 impl Scratch {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn copy_of(folder: &Path) -> Self {
+        let scratch = Self::new();
+        Ran::from(Command::new("cp").arg("-r").args([folder.join("."), scratch.path("")]).output().unwrap())
+            .text();
+        scratch
+    }
+
+    /// With the files of the newest release: a `run`, a `match` and a `study` of `tiny.toml`.
+    pub fn released() -> Self {
+        Self::copy_of(&releases().pop().unwrap())
+    }
+
+    /// The path of the one file in a folder.
+    pub fn only_file(&self, folder: &str) -> String {
+        let [name] = &self.files(folder)[..] else { panic!("{folder} should hold one file") };
+        format!("{folder}/{name}")
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -129,6 +149,19 @@ impl Scratch {
         assert!(!pids.is_empty());
         await_that(|| !pids.lines().any(runs));
     }
+}
+
+/// The folders that `scripts/release-fixture.sh` wrote, oldest first.
+pub fn releases() -> Vec<PathBuf> {
+    let entries =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/releases")).unwrap().flatten();
+    let mut folders: Vec<_> = entries.map(|entry| entry.path()).collect();
+    folders.sort_by_key(|folder| {
+        let version = folder.file_name().unwrap().to_str().unwrap();
+        version.split('.').map(|number| number.parse().unwrap()).collect::<Vec<u32>>()
+    });
+    assert!(!folders.is_empty());
+    folders
 }
 
 #[track_caller]

@@ -1,0 +1,105 @@
+//! Runs the `moku` commands that the manual shows, in its order, with their sizes cut down.
+
+mod support;
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use support::Scratch;
+
+/// The README's runs are used by later pages, and so are those of the page on training.
+const FIRST_PAGES: [&str; 2] = ["README.md", "docs/training.md"];
+
+/// Flags with what takes the place of them and their values.
+const SMALLER: [(&str, &str); 8] = [
+    ("--for", "--for 1s"),
+    ("--train-for", "--train-for 1500ms"),
+    ("--games", "--games 2"),
+    ("--count", "--count 1"),
+    ("--seeds", "--seeds 1"),
+    ("--within", "--within 50"),
+    // The Windows template needs a cross compiler.
+    ("--target", "--target linux"),
+    ("--atlas", "--atlas atlas tic-tac-toe"),
+];
+
+/// Flags for commands that lack them.
+const ADDED: [(&str, &str); 6] = [
+    ("balance", "--games 2"),
+    ("balance", "--budgets 2"),
+    ("balance", "--solve-for 0"),
+    ("compare", "--games 2"),
+    ("solve", "--for 1s"),
+    ("serve", "--port 0"),
+];
+
+/// The words after `moku` of each command in the page's shell blocks, except patterns with a `GAME` or the like.
+fn commands(page: &str) -> Vec<Vec<String>> {
+    let page = page.replace("\\\n", " ");
+    let lines = page.split("```sh\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines());
+    let commands =
+        lines.flat_map(|line| line.split(" && ")).filter_map(|command| command.strip_prefix("moku "));
+    let is_placeholder = |word: &String| word.chars().all(|letter| letter.is_ascii_uppercase());
+    commands
+        .map(|command| shlex::split(command).unwrap())
+        .filter(|words| !words.iter().any(is_placeholder))
+        .collect()
+}
+
+fn cut_down(words: &[String]) -> String {
+    let (mut command, mut rest) = (String::new(), words.iter());
+    while let Some(word) = rest.next() {
+        let smaller = SMALLER.iter().find(|(flag, _)| flag == word).filter(|_| rest.next().is_some());
+        command += &match smaller {
+            // A number of games gives enough samples for a network, however slow the machine.
+            Some(("--for", _)) if words[0] != "solve" => "--games 40".into(),
+            Some((_, smaller)) => smaller.to_string(),
+            None if word.starts_with("pbrain:") => format!("pbrain:{}@4", env!("CARGO_BIN_EXE_pbrain-moku")),
+            None => word.replace("@100ms", "@4").replace(' ', "~"),
+        };
+        command += " ";
+    }
+    for (name, added) in ADDED {
+        if words[0] == name && !words.iter().any(|word| added.split(' ').next() == Some(word)) {
+            command += &format!("{added} ");
+        }
+    }
+    if words[0] == "balance" && !command.contains("--player") && !command.contains("--atlas") {
+        command += if command.contains("--train-for") { "--seeds 1" } else { "--seeds 1 --train-for 1500ms" };
+    }
+    command
+}
+
+#[test]
+fn the_manuals_commands_work() {
+    let (root, scratch) = (Path::new(env!("CARGO_MANIFEST_DIR")), Scratch::new());
+    let read = |name: &str| std::fs::read_to_string(root.join(name)).unwrap();
+    for name in ["atlas.toml", "chicken-taken.toml", "results.jsonl"] {
+        scratch.write(&format!("atlas/{name}"), &read(&format!("docs/atlas/{name}")));
+    }
+    // The files that the manual leaves to its reader.
+    scratch.write("my.toml", "extends = 'tic-tac-toe'");
+    scratch.write("reuse.toml", "training.reuse = 6");
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().flatten();
+    let mut pages: Vec<_> = pages.map(|page| format!("docs/{}", page.file_name().display())).collect();
+    pages.retain(|page| page.ends_with(".md") && !FIRST_PAGES.contains(&page.as_str()));
+    pages.sort();
+
+    let mut count = 0;
+    for page in FIRST_PAGES.into_iter().chain(pages.iter().map(String::as_str)) {
+        for words in commands(&read(page)) {
+            let command = cut_down(&words);
+            if words[0] == "serve" {
+                let (mut server, mut line) = (scratch.spawn(&command), String::new());
+                BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+                server.kill().unwrap();
+                assert!(line.contains("http://127.0.0.1:"), "{page}: {:?}", server.wait_with_output());
+            } else {
+                let ran = scratch.feed(&command, b"quit\n");
+                assert_eq!(ran.status, Some(0), "{page}: moku {command}: {ran:?}");
+            }
+            count += 1;
+        }
+    }
+    assert!(count >= 25, "only {count} commands were found");
+}

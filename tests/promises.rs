@@ -1,0 +1,112 @@
+//! Flags, JSON fields, settings and the meaning of stored numbers stay as they were released.
+
+mod support;
+
+use moku_arena::Fingerprint;
+
+use moku_games::{Game, Outcome, PatternView, Variant, catalogue};
+use moku_infer::TensorFile;
+use serde_json::Value;
+use support::Scratch;
+use support::promises::{assert_kept, fields};
+
+#[test]
+fn commands_and_flags() {
+    // Lines such as: complete -c moku -n "__fish_moku_using_subcommand train" -l run -d '...' -r
+    let script = Scratch::new().run("completions fish").text().to_string();
+    let flag = |line: &str| {
+        let (command, rest) = line.split_once("using_subcommand ")?.1.split_once('"')?;
+        let flag = rest.split(" -d ").next()?.split_once("-l ")?.1.split(' ').next()?;
+        Some(format!("{command} --{flag}"))
+    };
+    assert_kept("flags.txt", script.lines().filter_map(flag));
+}
+
+#[test]
+fn json_fields() {
+    let scratch = Scratch::released();
+    scratch.write("same.toml", "");
+    scratch.write("game.pos", "h8 a1 i8 a3 j8 a5 o15 o1");
+    let commands = [
+        "status --run run",
+        "samples --run run --out a.npz",
+        "export run --out entry",
+        "match pbrain:quitter/engine random --game gomoku --games 2 --sprt 0,20",
+        "ladder mcts@8 random --game tic-tac-toe --games 2 --elo 0",
+        "compare same.toml --game tic-tac-toe --train-for 1s --seeds 1 --games 2 --threads 1 --out trials",
+        "balance tic-tac-toe:opening=pie --player mcts --budgets 4,16 --games 20 --seed 1 --out pie",
+        "openings --game gomoku --stones 2 --count 1 --player builtin@8 --seed 1",
+        "analyze --game tic-tac-toe --moves a1~b1 --player mcts@500 --seed 1",
+        "analyze --file game.pos --mistakes --player builtin@16 --seed 1",
+        "games gomoku",
+        "games --protocols",
+        "show --file game.pos",
+        "perft --game tic-tac-toe --depth 1",
+        "solve --game tic-tac-toe",
+        "convert game.pos game.sgf",
+        "bench --for 1ms --openspiel 1",
+        "bench --batched --for 10ms",
+        "doctor",
+    ];
+    scratch.engine("quitter", "on_move() { exit; }");
+    let fields_of = |command: &str| fields(command.split(' ').next().unwrap(), &scratch.json(command));
+    assert_kept("fields.txt", commands.into_iter().flat_map(fields_of));
+}
+
+#[test]
+fn settings() {
+    let scratch = Scratch::new();
+    scratch.json("selfplay --game tic-tac-toe --run a --games 1");
+    let (text, mut section) = (scratch.read("a/run.toml"), "");
+    let keys = text.lines().filter_map(|line| {
+        section = if line.starts_with('[') { line } else { section };
+        Some(format!("{section} {}", line.split_once(" = ")?.0).trim().to_string())
+    });
+    assert_kept("settings.txt", keys);
+}
+
+/// A pattern network's state is too large for `tests/releases`, so its layout is held here.
+#[test]
+fn the_tensors_of_a_pattern_trainers_state() {
+    let scratch = Scratch::new();
+    scratch.write("small.toml", "training.batch_size = 8");
+    scratch.json("selfplay --game renju --run a --games 2 --config small.toml --seed 1 --threads 1");
+    scratch.json("fit --run a --threads 1");
+    let state = TensorFile::<Value>::load(&scratch.path("a/checkpoints/trainer.safetensors")).unwrap();
+    let tensors = state.tensors.iter().map(|(name, array)| format!("{name} {:?}", array.shape));
+    assert_kept("trainer.txt", tensors.chain(fields("description", &state.description)));
+}
+
+/// A hash of the legal actions, both kinds of network input and the results in a few games.
+fn meaning_of(variant: &Variant) -> u64 {
+    let mut numbers = vec![variant.policy_size() as u64];
+    let mut planes = vec![0; variant.width() * variant.height() * variant.input_shape().planes];
+    for round in 0..3 {
+        let (mut game, mut view) = (Game::new(variant), PatternView::default());
+        for step in 0..120 {
+            let mut legal = game.legal();
+            legal.sort_by_key(|action| action.index());
+            if legal.is_empty() {
+                break;
+            }
+            planes.fill(0);
+            game.write_planes(&mut planes);
+            let mut seen: Vec<u64> = planes.iter().map(|&value| value.into()).collect();
+            seen.extend(legal.iter().map(|action| action.index() as u64));
+            if variant.pattern_layout().is_some() {
+                view.for_each_cell(&game, |_, rows| seen.extend(rows.map(u64::from)));
+            }
+            numbers.push(Fingerprint::of(seen));
+            game.play_unchecked(legal[(Fingerprint::of([round, step]) >> 16) as usize % legal.len()]);
+        }
+        numbers.push(if let Some(Outcome::Win(seat)) = game.outcome() { 1 + u64::from(seat) } else { 0 });
+    }
+    Fingerprint::of(numbers)
+}
+
+/// Runs name a built-in game by its id alone, and their shards and networks hold only numbers.
+#[test]
+fn the_rules_and_numbering_of_each_game() {
+    let line = |id: &str| format!("{id} {:016x}", meaning_of(&id.parse().unwrap()));
+    assert_kept("games.txt", catalogue().map(|entry| line(&entry.id)));
+}
