@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
-use moku_base::{Log, input_error, lock_file, require};
+use moku_base::{Log, input_error, lock_file, require, sweep_partial_files};
 use moku_games::records::{self, Record};
 use moku_games::{Game, Outcome};
 use serde::{Deserialize, Serialize};
@@ -49,6 +49,7 @@ impl Journal {
         let lock = lock_file(&path)?.ok_or_else(|| {
             input_error!("another match is writing {}; wait for it, or give another --out", path.display())
         })?;
+        sweep_partial_files(directory);
         Ok(Self { log: Log::read(&path, FORMAT)?, _lock: lock })
     }
 

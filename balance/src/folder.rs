@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use moku_arena::Fingerprint;
-use moku_base::{input_error, lock_file, read_json, require, write_json};
+use moku_base::{input_error, lock_file, read_json, require, sweep_partial_files, write_json};
 use moku_games::Variant;
 use serde_json::{Value, json};
 
@@ -52,6 +52,7 @@ impl Folder {
         let lock = lock_file(&plan.out.join(LOCK))?.ok_or_else(|| {
             input_error!("another study is working in {shown}; wait for it, or give another --out")
         })?;
+        ["", "networks", "games"].iter().for_each(|part| sweep_partial_files(&plan.out.join(part)));
         let advice = "remove it and repeat the command, with the --seed that the report gives";
         let stored: Option<Value> = read_json(&path, FORMAT, advice)?;
         let seed = plan

@@ -1,10 +1,14 @@
 use std::fs::{File, TryLockError};
 use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
 use crate::{input_error, require};
+
+/// Starts the name of a file that is still being written.
+const PARTIAL: &str = ".partial-";
 
 /// Reads a whole file of at most `limit` bytes.
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -49,13 +53,28 @@ fn write_with_mode(path: &Path, bytes: &[u8], #[cfg_attr(not(unix), allow(unused
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-        let mut file = builder.prefix(".partial-").tempfile_in(directory)?;
+        let mut file = builder.prefix(PARTIAL).tempfile_in(directory)?;
         file.write_all(bytes)?;
         file.as_file().sync_data()?;
         file.persist(path)?;
         Ok(())
     };
     write().map_err(|error| cannot_write(path, error))
+}
+
+/// Removes the temporary files of writers that were killed. A young one may belong to a live writer.
+pub fn sweep_partial_files(directory: &Path) {
+    for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(PARTIAL) && is_old(&entry.path()) {
+            let _ = std::fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Whether the file was written over an hour ago.
+pub fn is_old(path: &Path) -> bool {
+    let age = path.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
+    matches!(age, Ok(Ok(age)) if age > Duration::from_secs(3600))
 }
 
 /// The error for a write that failed, with the way out.
@@ -97,6 +116,19 @@ mod tests {
         for bytes in [b"a\nb".as_slice(), b"\xef\xbb\xbfa\r\nb", b"a\rb", &utf16] {
             assert_eq!(decode_text(bytes), "a\nb");
         }
+    }
+
+    #[test]
+    fn only_old_partial_files_are_swept() {
+        let directory = tempfile::tempdir().unwrap();
+        let files = [(".partial-old", 4000), (".partial-young", 60), ("old", 4000)].map(|(name, age)| {
+            let (path, written) =
+                (directory.path().join(name), std::time::SystemTime::now() - Duration::from_secs(age));
+            File::create(&path).unwrap().set_modified(written).unwrap();
+            path
+        });
+        sweep_partial_files(directory.path());
+        assert_eq!(files.map(|path| path.exists()), [false, true, true]);
     }
 
     #[test]

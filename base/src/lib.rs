@@ -1,8 +1,9 @@
 //! What every Moku crate needs and no other owns: the error that blames the user's input, reading
-//! text as people save it, stored files that survive a crash and show damage, progress lines, and a cache hint.
+//! text as people save it, stored files that survive a crash and show damage, progress lines, a hash and a cache hint.
 
 mod error;
 mod files;
+mod hash;
 mod log;
 mod prefetch;
 mod progress;
@@ -10,8 +11,10 @@ mod stored;
 
 pub use error::{InputError, is_input_error, unknown};
 pub use files::{
-    cannot_write, decode_text, lock_file, read_bytes, read_text, write_atomically, write_executable,
+    cannot_write, decode_text, is_old, lock_file, read_bytes, read_text, sweep_partial_files,
+    write_atomically, write_executable,
 };
+pub use hash::hash_key;
 pub use log::Log;
 pub use prefetch::prefetch;
 pub use progress::{Progress, format_count, format_duration, show};

@@ -1,10 +1,10 @@
 use anyhow::Result;
-use moku_base::{input_error, require};
+use moku_base::{hash_key, input_error, require};
 
 use crate::opening::{Opening, Step, UpcomingChoice, Who};
 use crate::parts::Scene;
 use crate::position::Position;
-use crate::stones::{Tactic, hash_key};
+use crate::stones::Tactic;
 use crate::{Action, Variant};
 
 /// The most seats that a game may have.

@@ -184,6 +184,11 @@ impl Variant {
         self.entry().reconstructed || self.opening().reconstructed
     }
 
+    /// Its name for people to read, which says if it is a reconstruction.
+    pub fn title(&self) -> String {
+        format!("{self}{}", if self.is_reconstructed() { " (a reconstruction)" } else { "" })
+    }
+
     /// Whether play starts from a book of openings, as under `shape` and `wagner`.
     pub fn needs_book(&self) -> bool {
         self.opening().steps.first().is_some_and(|step| step.who() == Who::Organiser)

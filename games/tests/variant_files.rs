@@ -116,16 +116,17 @@ fn bad_files_are_refused_with_the_line_and_the_fix() {
         (after("[parameters]\nk = 4"), 7, "no rule uses"),
         (after("[parameters]\nopening = \"swapp2\""), 7, "did you mean `swap2`"),
         (after("[[turn]]\ndo = \"slid\""), 7, "did you mean `slide`"),
-        (after("[[turn]]\ndo = \"step\""), 1, "no legal turn"),
+        (after("[[turn]]\ndo = \"step\""), 6, "no legal turn"),
         (after("[[turn]]\ntimes = 20"), 6, "if_possible"),
-        (after("[[turn]]\n[[turn]]\npiece = \"enemy\""), 1, "`label`"),
+        (after("[[turn]]\n[[turn]]\npiece = \"enemy\""), 7, "`label`"),
+        (after("[[turn]]\n[[turn]]\nunless = { turn = 1 }\npiece = \"enemy\""), 7, "`label`"),
         (
             before("shared = [\"track\"]")
                 + "[[turn]]\ndo = \"move-slider\"\nlength = 3\n[[turn]]\ndo = \"step\"",
-            1,
+            10,
             "sliders combine only",
         ),
-        (after(&"[[turn]]\n".repeat(9)), 1, "at most 8"),
+        (after(&"[[turn]]\n".repeat(9)), 14, "at most 8"),
         (after("[[goal]]\nkind = \"captures\"\ncount = 2"), 6, "captur"),
         (after("[[start]]\npiece = \"black\"\ncells = \"f1\""), 8, "off the board"),
         (
@@ -137,7 +138,7 @@ fn bad_files_are_refused_with_the_line_and_the_fix() {
         (before("schedule = \"2\"") + "[[turn]]", 1, "`times`"),
         (
             before("schedule = \"progressive\"") + "[[restriction]]\nkind = \"must-block\"",
-            1,
+            7,
             "more than 2 moves",
         ),
         (before("schedule = \"2\"") + "[parameters]\nopening = \"swap2\"", 8, "one stone a turn"),

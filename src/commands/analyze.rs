@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<()> {
         false => best_moves(&record, &mut thinker, player.budget, args.top.into(), stop),
     };
     (report["game"], report["player"]) = (variant.to_string().into(), player.to_string().into());
-    args.output.print(&report, || format!("{variant}, as {player} sees it\n{text}"))
+    args.output.print(&report, || format!("{}, as {player} sees it\n{text}", variant.title()))
 }
 
 /// The result of a proof for `seat`.

@@ -68,7 +68,7 @@ pub fn run(args: Args) -> Result<()> {
         );
         history = book[0].0.clone();
     }
-    print(format!("{variant}: you are player {} against {}\n{HELP}", args.seat, player.name()))?;
+    print(format!("{}: you are player {} against {}\n{HELP}", variant.title(), args.seat, player.name()))?;
     let (game, seat) = (Game::from_actions(&variant, &history)?, args.seat - 1);
     let mut table =
         Table { game, history, turns: Vec::new(), seat, player: &player, opponent: None, adviser, seed };

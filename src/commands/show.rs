@@ -37,8 +37,7 @@ pub fn run(args: Args) -> Result<()> {
         "players": record.players,
     });
     args.output.print(&report, || {
-        let note = if variant.is_reconstructed() { " (a reconstruction)" } else { "" };
-        let mut text = format!("{variant}{note}, after {} turns", game.plies());
+        let mut text = format!("{}, after {} turns", variant.title(), game.plies());
         if !record.players.is_empty() {
             text += &format!(": {}", record.players.join(" against "));
         }

@@ -56,7 +56,6 @@ pub fn run(args: Args) -> Result<()> {
         "seconds": seconds,
     });
     args.output.print(&report, || {
-        let note = if variant.is_reconstructed() { " (a reconstruction)" } else { "" };
         let verdict = match (solution.value, solution.turns) {
             (Ok(Outcome::Win(_)), Some(0)) => format!("the {value} seat has won"),
             (Ok(Outcome::Win(_)), Some(1)) => format!("the {value} seat wins in this turn"),
@@ -66,7 +65,7 @@ pub fn run(args: Args) -> Result<()> {
         };
         let best = best.map(|best| format!("best: {best}\n")).unwrap_or_default();
         let nodes = format_count(solution.nodes as f64);
-        format!("{variant}{note}: {verdict}\n{best}{nodes} positions in {seconds:.1}s")
+        format!("{}: {verdict}\n{best}{nodes} positions in {seconds:.1}s", variant.title())
     })
 }
 

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_arena::{Duellist, Pairs, Rating, Ratings, duel};
+use moku_base::is_old;
 use moku_infer::Library;
 use moku_player::{Target, attach, find_template};
 use moku_search::{Evaluator, OpeningSampler, Rollouts, SearchParams};
 use tch::Device;
 
 use crate::players::Playable;
-use crate::run::{Run, is_old};
+use crate::run::Run;
 
 /// The anchor is rollout search of this many simulations.
 const ANCHOR_SIMULATIONS: u32 = 400;

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use moku_base::{
@@ -158,22 +157,11 @@ impl Run {
         self.directory.join("player").join("pbrain-moku")
     }
 
-    /// Removes the temporary files of writers that were killed. A young one may belong to a live writer.
     pub fn sweep_partial_files(&self) {
-        let entries =
-            ["", "samples", "checkpoints", "player"].map(|part| fs::read_dir(self.directory.join(part)));
-        for entry in entries.into_iter().flatten().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(".partial-") && is_old(&entry.path()) {
-                let _ = fs::remove_file(entry.path());
-            }
+        for part in ["", "samples", "checkpoints", "player"] {
+            moku_base::sweep_partial_files(&self.directory.join(part));
         }
     }
-}
-
-/// Whether the file was written over an hour ago.
-pub(crate) fn is_old(path: &Path) -> bool {
-    let age = path.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
-    matches!(age, Ok(Ok(age)) if age > Duration::from_secs(3600))
 }
 
 fn list<T: Ord>(directory: &Path, parse: impl Fn(&str) -> Option<T>) -> Result<Vec<T>> {

@@ -44,6 +44,8 @@ pub struct Status {
     formats: BTreeMap<&'static str, u32>,
     #[serde(skip)]
     colours: Vec<String>,
+    #[serde(skip)]
+    title: String,
 }
 
 impl Status {
@@ -71,6 +73,7 @@ impl Status {
         };
         Ok(Self {
             game: run.variant.to_string(),
+            title: run.variant.title(),
             network: run.config.network,
             games: stock.games(),
             samples: stock.samples(),
@@ -108,7 +111,7 @@ impl fmt::Display for Status {
         writeln!(
             f,
             "{}, {}\n{games} games, {samples} samples and {steps} steps in {time}\n",
-            self.game, self.network
+            self.title, self.network
         )?;
         let verdict = match self.learning {
             "yes" => "Yes: recent checkpoints beat those before them.",

@@ -202,7 +202,12 @@ impl Board {
     }
 
     /// The cells that `from` reaches by steps through cells that are `open`, itself among them.
-    pub fn flood(&self, from: &[Cell], directions: Directions, open: impl Fn(Cell) -> bool) -> Vec<Cell> {
+    pub fn flood(
+        &self,
+        from: &[Cell],
+        directions: Directions,
+        mut open: impl FnMut(Cell) -> bool,
+    ) -> Vec<Cell> {
         let (mut reached, mut seen) = (from.to_vec(), vec![false; self.places()]);
         from.iter().for_each(|&cell| seen[usize::from(cell)] = true);
         let mut next = 0;

@@ -99,6 +99,12 @@ impl<'a> Table<'a> {
         if holds { Ok(()) } else { Err(self.error(message)) }
     }
 
+    /// As [`Self::demand`], at the line of the last item under the first of `keys` that the table has.
+    pub fn demand_of(&self, keys: &[&str], holds: bool, message: &str) -> Result<()> {
+        let culprit = keys.iter().find_map(|key| self.node.get(key)?.items().last());
+        if holds { Ok(()) } else { Err(culprit.unwrap_or(self.node).error(message)) }
+    }
+
     pub fn flag(&self, key: &str) -> Result<bool> {
         self.choice(key, &[("false", false), ("true", true)])
     }

@@ -4,11 +4,11 @@ mod check;
 mod protocols;
 mod script;
 
+use moku_base::hash_key;
 pub use protocols::{Protocol, protocols};
 pub(crate) use script::{MOST_OFFERS, Step, Who, Zone};
 
 use crate::position::Position;
-use crate::stones::hash_key;
 use crate::{Action, Button, Variant};
 use script::Then;
 

@@ -7,6 +7,8 @@ use super::rules::Way;
 const MOST_DEMANDED_MOVES: usize = 3;
 /// The same, for restrictions that look for a winning turn after each move.
 const MOST_SEARCHED_MOVES: usize = 2;
+/// Steps that cannot be told apart are looked for in this many clicks of a random game.
+const TRIAL_CLICKS: usize = 100;
 
 impl Way {
     pub(super) fn check_length(&self, table: &Table) -> Result<()> {
@@ -54,16 +56,42 @@ impl Rules {
                     || step.action.places_own_stone()
                     || ["pass", "discard"].contains(&step.name))
         };
-        file.demand(
+        file.demand_of(
+            &["turn"],
             !self.steps().any(is_slider) || self.steps().all(spares_track),
             "sliders combine only with placing one's own stones, `pass` and `discard`, and with no effect",
         )
     }
 
+    /// Plays the beginning of a game, to see that there is a first turn and that every click means one thing.
+    pub(super) fn check_play(&self, file: &Table) -> Result<()> {
+        let (mut state, mut rng) = (self.start(0), fastrand::Rng::with_seed(0));
+        file.demand_of(
+            &["turn", "restriction", "board"],
+            Scene::new(self, &state).can_move(),
+            "the first player has no legal turn; check the board, the restrictions and the conditions",
+        )?;
+        let clicks = if self.steps().count() > 1 { TRIAL_CLICKS } else { 0 };
+        for _ in 0..clicks {
+            let scene = Scene::new(self, &state);
+            if state.core.outcome.is_some() {
+                break;
+            } else if let Some(click) = scene.ambiguous_click() {
+                let name = self.name(self.action(click));
+                let advice =
+                    format!("the move {name} could mean two different steps; give one of them a `label`");
+                return file.demand_of(&["turn"], false, &advice);
+            }
+            let click = scene.random_click(&mut rng);
+            self.click(&mut state, click);
+        }
+        Ok(())
+    }
+
     pub(super) fn check_searches(&self, file: &Table) -> Result<()> {
         let is_short =
             |way: &Way| way.steps.iter().map(Step::most_ever).sum::<usize>() <= MOST_SEARCHED_MOVES;
-        file.demand(
+        file.demand_of(&["restriction", "turn"],
             !self.shared.searches_turns || self.ways.iter().all(is_short),
             "`must-block` and `unless_only_defence` cannot combine with turns of more than 2 moves; shorten the \
              turn or leave the restriction out",

@@ -126,9 +126,7 @@ impl Rules {
 
     /// Forgets what belongs to the turn in progress.
     pub(super) fn close_turn(&self, state: &mut State) {
-        for square in &mut state.squares {
-            square.marks = square.marks & Marks::DUTY | (square.marks & Marks::NOTED) << 1;
-        }
+        state.age_marks();
         let core = &mut state.core;
         (core.way, core.step, core.count, core.lifted, core.last, core.recalled) =
             (None, 0, 0, None, Move::NONE, [core.recalled[1], 0]);
@@ -230,5 +228,31 @@ impl Rules {
         state.history.push(key);
         let occurrences = state.history.iter().filter(|&&earlier| earlier == key).count();
         (occurrences >= 3 || state.history.len() > self.ending.most_turns).then_some(Outcome::Draw)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn judging_what_changed_misses_no_goal_that_the_whole_board_shows() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for entry in crate::catalogue() {
+            let variant: crate::Variant = entry.id.parse().unwrap();
+            let (rules, mut state) = (variant.parts(), variant.parts().start(0));
+            for _ in 0..1000 {
+                let click = Scene::new(rules, &state).random_click(&mut rng);
+                let is_turn_over = rules.click(&mut state, click);
+                if state.core.outcome.is_some() {
+                    state = rules.start(0);
+                } else if is_turn_over && rules.ending.both != Both::Continue {
+                    let (scene, cells) = (Scene::new(rules, &state), &rules.board().cells);
+                    let is_missed =
+                        |goal: &&super::super::goals::Goal| goal.verdict(scene, cells, false).winners != 0;
+                    assert_eq!(rules.goals.iter().find(is_missed).map(|goal| goal.kind), None, "{variant}");
+                }
+            }
+        }
     }
 }

@@ -3,7 +3,8 @@
 use super::prelude::*;
 
 /// An owner and a kind. Kind 0 is the plain stone; the others are named by the variant.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Piece(pub u8);
 
 const NOBODY: u8 = 7;

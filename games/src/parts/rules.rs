@@ -65,11 +65,13 @@ impl Rules {
                 Ending::read(table, &shared)
             })?;
             shared.can_cycle |= file.get("ending").and_then(|ending| ending.get("max_plies")).is_some();
-            file.demand(
+            file.demand_of(
+                &["goal"],
                 (1..=MOST_GOALS).contains(&goals.len()),
                 "a variant needs from 1 to 16 of [[goal]], such as: kind = \"line\", length = 5",
             )?;
-            file.demand(
+            file.demand_of(
+                &["start"],
                 start.iter().map(|(cell, _)| cell).all_unique(),
                 "the start has two pieces on one cell",
             )?;
@@ -91,18 +93,8 @@ impl Rules {
             rules.symmetries = rules.board().maps.iter().filter_map(|map| rules.symmetry(map)).collect();
             let is_plain = ["turn", "effect", "start", "hand"].iter().all(|key| file.list(key).is_empty());
             rules.bitboard = if is_plain { rules.for_bitboards() } else { None };
-            let start = rules.start(0);
-            file.demand(
-                Scene::new(&rules, &start).can_move(),
-                "the first player has no legal turn; check the board, the restrictions and the conditions",
-            )?;
-            match Scene::new(&rules, &start).ambiguous_click() {
-                Some(click) => Err(file.error(format!(
-                    "the move {} could mean two different steps; give one of them a `label`",
-                    rules.name(rules.action(click))
-                ))),
-                None => Ok(rules),
-            }
+            rules.check_play(file)?;
+            Ok(rules)
         })
     }
 
@@ -327,7 +319,7 @@ fn read_ways(file: &Table, nothing: &Node, builder: &mut Builder) -> Result<Vec<
     if let Some(node) = file.get("schedule").filter(|_| schedule != Times::Fixed(1)) {
         return Err(node.error("`schedule` cannot combine with [[turn]]; give a step `times` instead"));
     }
-    file.demand(file.list("turn").len() <= MOST_WAYS, "a variant has at most 8 of [[turn]]")?;
+    file.demand_of(&["turn"], file.list("turn").len() <= MOST_WAYS, "a variant has at most 8 of [[turn]]")?;
     let mut read_way = |table: &Table| {
         let (condition, is_fallback) = (Condition::read(table, builder)?, table.flag("otherwise")?);
         // A turn of one step may give that step's keys directly.

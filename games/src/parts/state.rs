@@ -2,8 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 
+use moku_base::hash_key;
+
 use super::prelude::*;
-use crate::stones::hash_key;
 use crate::{MAX_SEATS, Outcome};
 
 pub(super) const MOST_HANDS: usize = 4;
@@ -28,7 +29,9 @@ impl Marks {
     pub(super) const COUNT: usize = 6;
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+/// One word, so that whole boards are hashed and cleared of marks at speed.
+#[derive(Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(4))]
 pub(crate) struct Square {
     pub piece: Piece,
     pub marks: u8,
@@ -169,6 +172,15 @@ impl State {
         self.squares[usize::from(cell)].marks &= !marks;
     }
 
+    /// Turns the marks of this turn into those of the next.
+    pub(super) fn age_marks(&mut self) {
+        let word = |marks| bytemuck::cast::<_, u32>(Square { marks, ..Square::default() });
+        let (kept, noted) = (!word(!Marks::DUTY), word(Marks::NOTED));
+        for square in bytemuck::cast_slice_mut::<_, u32>(&mut self.squares) {
+            *square = *square & kept | (*square & noted) << 1;
+        }
+    }
+
     /// Replaces all that is on a cell. What was noted about the cell itself stays.
     #[inline]
     pub fn put(&mut self, cell: Cell, square: Square) {
@@ -210,22 +222,17 @@ impl State {
 
     /// A hash of the cells alone, without their marks.
     pub fn board_key(&self) -> u64 {
-        self.hash_squares(0)
-    }
-
-    fn hash_squares(&self, marks: u8) -> u64 {
-        let word = |square: &Square| {
-            u64::from(square.piece.0) | u64::from(square.marks & marks) << 8 | u64::from(square.extra) << 16
-        };
+        let word = |square: &Square| u64::from(square.piece.0) | u64::from(square.extra) << 16;
         let keys = self.squares.iter().zip(0_u64..).filter(|(square, _)| word(square) != 0);
         keys.fold(0, |key, (square, place)| key ^ hash_key(place << 32 | word(square)))
     }
 
     /// A hash of all that decides the legal moves and their results, except earlier positions.
     pub fn key(&self) -> u64 {
-        let mut hasher = rustc_hash::FxHasher::default();
-        self.core.hash(&mut hasher);
-        self.hash_squares(!0) ^ hash_key(hasher.finish())
+        let [mut cells, mut rest] = std::array::from_fn(|_| rustc_hash::FxHasher::default());
+        cells.write(bytemuck::cast_slice(&self.squares));
+        self.core.hash(&mut rest);
+        hash_key(cells.finish() ^ hash_key(rest.finish()))
     }
 
     /// As [`Self::key`], with the earlier positions.

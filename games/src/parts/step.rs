@@ -97,6 +97,7 @@ impl Step {
     pub(super) fn read(table: &Table, file: &Table, builder: &mut Builder) -> Result<Self> {
         let (action, mut clicks) = table.choice("do", actions::ALL)?(table, builder)?;
         clicks.sort_unstable();
+        clicks.dedup();
         let names: Vec<_> = actions::ALL.iter().map(|&(name, _)| (name, name)).collect();
         let name = table.choice("do", &names)?;
         let applies = |part: &Table, is_own: bool| {
@@ -154,6 +155,11 @@ impl Step {
             Times::OneThenTwo => builder.horizon = builder.horizon.max(1),
             Times::Turn => (self.least, builder.horizon) = (Some(1), u8::MAX.into()),
         }
+    }
+
+    /// Whether a move of this step can ever begin with `first`.
+    pub(super) fn owns(&self, first: Click) -> bool {
+        self.clicks.binary_search(&first).is_ok()
     }
 
     /// Whether a turn cannot be played without it.
@@ -252,7 +258,15 @@ impl Step {
     ) -> bool {
         let near = usize::from(scene.state.core.last.to).saturating_sub(scene.rules.board().width + 1);
         let (before, after) = self.clicks.split_at(if near < self.clicks.len() { near } else { 0 });
-        after.iter().chain(before).any(|&first| self.any_move_from(scene, in_force, first, visit))
+        [after, before].into_iter().any(|mut clicks| {
+            while let Some(place) = self.action.first_start(scene, clicks) {
+                if self.any_move_from(scene, in_force, clicks[place], visit) {
+                    return true;
+                }
+                clicks = &clicks[place + 1..];
+            }
+            false
+        })
     }
 
     /// Whether some move that meets every other restriction than `except` passes `test`.

@@ -150,7 +150,7 @@ impl<'a> Scene<'a> {
 
     /// The open steps that have `first` among their clicks.
     fn owners<'b>(options: &'b Options<'a>, first: Click) -> impl Iterator<Item = Open<'a>> + use<'a, 'b> {
-        options.open.iter().copied().filter(move |open| open.step.clicks.binary_search(&first).is_ok())
+        options.open.iter().copied().filter(move |open| open.step.owns(first))
     }
 
     /// The legal clicks of an unfinished game, in order.
@@ -178,19 +178,55 @@ impl<'a> Scene<'a> {
         clicks
     }
 
-    /// A uniformly random legal click. Trying a few at random is much quicker than listing all.
+    /// A uniformly random legal click. Guessing until one is legal is much quicker than listing all.
     pub fn random_click(self, rng: &mut fastrand::Rng) -> Click {
-        const TRIES: usize = 12;
         let options = self.options();
-        if let ([open], None, false) = (&options.open[..], self.state.core.lifted, options.may_end) {
-            let mut tries =
-                std::iter::repeat_with(|| open.step.clicks[rng.usize(..open.step.clicks.len())]).take(TRIES);
-            if let Some(click) = tries.find(|&click| self.accepts(*open, click, None)) {
-                return click;
+        let guess = match self.state.core.lifted {
+            Some(first) => self.guess_target(&options, first, rng),
+            None => self.guess_first(&options, rng),
+        };
+        guess.unwrap_or_else(|| {
+            let legal = self.legal();
+            legal[rng.usize(..legal.len())]
+        })
+    }
+
+    /// A click that several steps take counts only for the first of them, or it would be likelier than the rest.
+    fn guess_first(self, options: &Options<'a>, rng: &mut fastrand::Rng) -> Option<Click> {
+        let count: usize = options.open.iter().map(|open| open.step.clicks.len()).sum();
+        let guess = |mut place: usize| {
+            for (number, &open) in options.open.iter().enumerate() {
+                if let Some(&click) = open.step.clicks.get(place) {
+                    let takes = |&other: &Open| other.step.owns(click) && self.accepts(other, click, None);
+                    return (self.accepts(open, click, None) && !options.open[..number].iter().any(takes))
+                        .then_some(click);
+                }
+                place -= open.step.clicks.len();
+            }
+            Some(Builder::END_TURN)
+        };
+        guesses(count + usize::from(options.may_end), rng).find_map(guess)
+    }
+
+    fn guess_target(self, options: &Options<'a>, first: Click, rng: &mut fastrand::Rng) -> Option<Click> {
+        let mut targets = Vec::with_capacity(32);
+        for (open, number) in options.open.iter().zip(0_u8..) {
+            if open.step.owns(first) && open.step.action.can_start(self, first) {
+                open.step.action.any_target(self, first, &mut |to| {
+                    targets.push((number, to));
+                    false
+                });
             }
         }
-        let legal = self.legal();
-        legal[rng.usize(..legal.len())]
+        let is_legal = |&(number, to): &(u8, Cell)| {
+            let (open, step) = (options.open[usize::from(number)], Move::double(first, to));
+            open.step.allows(self, open.in_force, step) && self.can_finish_after(open, step)
+        };
+        let place = guesses(targets.len(), rng).find(|&place| {
+            let is_twin = |other: &&(u8, Cell)| other.1 == targets[place].1;
+            is_legal(&targets[place]) && !targets[..place].iter().filter(is_twin).any(is_legal)
+        })?;
+        Some(Click { cell: targets[place].1, ..first })
     }
 
     /// A click that two open steps both take, unless both go on to a target.
@@ -231,6 +267,11 @@ impl<'a> Scene<'a> {
                 .iter()
                 .any(|&open| open.step.any_move(scene, open.in_force, &mut |step| wins_with(open, step)))
     }
+}
+
+/// Random numbers below `count`, for as long as trying them is likely to cost less than trying all.
+fn guesses(count: usize, rng: &mut fastrand::Rng) -> impl Iterator<Item = usize> {
+    std::iter::repeat_with(move || rng.usize(..count)).take(count.div_ceil(2))
 }
 
 /// Makes a move, counts it, and tests the goals if they are tested after each.
@@ -290,6 +331,44 @@ impl Rules {
                 false
             }
             None => make(self, state, open, Move::single(first), false),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn random_clicks_are_legal_and_equally_likely() {
+        const DRAWS_EACH: usize = 30;
+        let mut rng = fastrand::Rng::with_seed(1);
+        // Among them they have steps that share clicks, targets reached twice, and turns that may end early.
+        for id in ["ergo", "firedrill", "canoe", "hex-motu", "bolotoudou", "progressive-gomoku:size=7"] {
+            let variant: crate::Variant = id.parse().unwrap();
+            let (rules, mut excess, mut freedom) = (variant.parts(), 0.0, 0.0);
+            let mut state = rules.start(0);
+            for _ in 0..150 {
+                let scene = Scene::new(rules, &state);
+                let legal = scene.legal();
+                let draws = std::iter::repeat_with(|| scene.random_click(&mut rng));
+                let counts = draws.take(DRAWS_EACH * legal.len()).sorted().dedup_with_count().collect_vec();
+                assert!(counts.iter().map(|(_, click)| click).eq(&legal), "{id}");
+                excess +=
+                    counts.iter().map(|(count, _)| count.abs_diff(DRAWS_EACH).pow(2) as f64).sum::<f64>();
+                freedom += (legal.len() - 1) as f64;
+                rules.click(&mut state, legal[rng.usize(..legal.len())]);
+                if state.core.outcome.is_some() {
+                    state = rules.start(0);
+                }
+            }
+            let chi_squared = excess / DRAWS_EACH as f64;
+            assert!(
+                chi_squared < freedom + 4.0 * (2.0 * freedom).sqrt(),
+                "{id}: {chi_squared} for {freedom}"
+            );
         }
     }
 }

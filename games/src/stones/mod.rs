@@ -16,6 +16,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use fouls::{Fouls, Imagined, Lines, count_fours, is_foul};
 pub(crate) use goal::{Goal, LineBits};
+use moku_base::hash_key;
 pub use tactics::Tactic;
 
 use crate::grid::{Grid, Slot, bits};
@@ -110,15 +111,6 @@ impl Clone for Stones {
         self.lines.clone_from(&source.lines);
         self.turn = source.turn;
     }
-}
-
-/// The finaliser of SplitMix64, which stands in for a table of Zobrist keys.
-#[inline]
-pub(crate) fn hash_key(feature: u64) -> u64 {
-    let x = feature.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ (x >> 31)
 }
 
 impl Stones {

@@ -3,11 +3,12 @@
 //! A column takes one bit more than it has rows, lowest cell first. The spare bit stops runs and carries from
 //! crossing into the next column.
 
+use moku_base::hash_key;
 use moku_games::{Game, Placement, Variant};
 
 use super::bound::{Bound, Question};
 use super::budget::{Halt, Meter};
-use super::table::{Table, mix};
+use super::table::Table;
 
 const MOST_COLUMNS: usize = 12;
 const MOST_ROWS: usize = 15;
@@ -42,7 +43,8 @@ impl Board {
     /// Within a column, the sum tells both the height and the mover's stones.
     #[inline]
     fn key(self, mover_attacks: bool) -> u64 {
-        mix((self.mover[0] + self.taken[0]).min(self.mover[1] + self.taken[1])) ^ u64::from(mover_attacks)
+        hash_key((self.mover[0] + self.taken[0]).min(self.mover[1] + self.taken[1]))
+            ^ u64::from(mover_attacks)
     }
 }
 

@@ -3,10 +3,10 @@
 
 use std::cmp::Reverse;
 
+use moku_base::hash_key;
 use moku_games::{Action, Game, Placement, Variant};
 
 use super::bound::Bound;
-use super::table::mix;
 
 /// What a cell adds to the sum over a window, whose two bytes then count the stones of each side.
 const ATTACKER: u16 = 1;
@@ -38,7 +38,7 @@ impl Lines {
         let keys = |cell, colour: u64| {
             std::array::from_fn(|symmetry| {
                 let image = variant.transform(cell, symmetry % variant.symmetry_count());
-                mix(1 << 40 | u64::from(image.0) << 1 | colour)
+                hash_key(1 << 40 | u64::from(image.0) << 1 | colour)
             })
         };
         Self {
@@ -61,7 +61,8 @@ impl Lines {
                 keys.iter_mut().zip(self.keys[cell][colour]).for_each(|(key, stone)| *key ^= stone);
             }
         }
-        keys.into_iter().fold(u64::MAX, u64::min) ^ mix((2 << 40 | attacking << 1 | game.colour()) as u64)
+        keys.into_iter().fold(u64::MAX, u64::min)
+            ^ hash_key((2 << 40 | attacking << 1 | game.colour()) as u64)
     }
 
     /// Weighs the cells, and returns for how long the attacker surely cannot win.

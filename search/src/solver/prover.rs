@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use moku_base::hash_key;
 use moku_games::{Action, Game, Tactic, Variant};
 
 use super::bound::{Bound, Question};
@@ -9,7 +10,7 @@ use super::budget::{Halt, Meter};
 use super::gravity::Gravity;
 use super::lines::Lines;
 use super::step;
-use super::table::{Table, mix};
+use super::table::Table;
 
 /// The effort at each node on wins by continuous fours.
 const VCF_NODES: u32 = 40;
@@ -173,5 +174,5 @@ impl Prover {
 }
 
 fn state_key(game: &Game, question: Question) -> u64 {
-    game.state_key() ^ mix(3 << 40 | question.attacker as u64)
+    game.state_key() ^ hash_key(3 << 40 | question.attacker as u64)
 }

@@ -2,15 +2,6 @@
 
 use super::bound::{Bound, FOREVER, Question};
 
-/// The finaliser of SplitMix64. It is a bijection, so distinct positions keep distinct keys.
-#[inline]
-pub(super) fn mix(word: u64) -> u64 {
-    let x = word.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ (x >> 31)
-}
-
 #[derive(Clone, Copy)]
 struct Entry {
     key: u64,

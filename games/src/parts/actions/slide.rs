@@ -31,25 +31,27 @@ impl Reach for Slide {
     fn any_target(&self, scene: Scene, from: Cell, visit: &mut dyn FnMut(Cell) -> bool) -> bool {
         let board = scene.board();
         let rays = |cell| board.rays(cell).filter(|ray| self.directions.include(board, ray.line));
-        let reach = |ray: Ray| {
-            ray.take_while(|&cell| cell == from || scene.is_empty(cell))
-                .skip(self.least - 1)
-                .collect::<Vec<_>>()
-        };
+        let is_free = |&cell: &Cell| cell == from || scene.is_empty(cell);
+        let reach = |ray| Ray::take_while(ray, is_free).skip(self.least - 1);
         match self.stop {
             Stop::Anywhere => rays(from).flat_map(reach).any(visit),
-            Stop::Blocked => rays(from).filter_map(|ray| reach(ray).pop()).any(visit),
+            Stop::Blocked => rays(from).filter_map(|ray| reach(ray).last()).any(visit),
             Stop::Turning => {
                 // Each stop is kept with the line by which it was reached, since the piece may not go back along it.
                 let (mut stops, mut next) = (vec![(from, std::ptr::null())], 0);
                 while let Some(&(cell, arrived_by)) = stops.get(next) {
                     for ray in rays(cell).filter(|ray| !std::ptr::eq(ray.line, arrived_by)) {
-                        let stop = reach(ray).pop().map(|end| (end, std::ptr::from_ref(ray.line)));
-                        stops.extend(stop.filter(|stop| !stops.contains(stop)));
+                        let stop = reach(ray).last().map(|end| (end, std::ptr::from_ref(ray.line)));
+                        if let Some(stop @ (to, _)) = stop.filter(|stop| !stops.contains(stop)) {
+                            if to != from && visit(to) {
+                                return true;
+                            }
+                            stops.push(stop);
+                        }
                     }
                     next += 1;
                 }
-                stops.into_iter().any(|(to, _)| to != from && visit(to))
+                false
             }
         }
     }

@@ -39,10 +39,10 @@ impl Mill {
     fn runs<'a>(&self, board: &'a Board, state: &State, cell: Cell) -> Vec<(Vec<Cell>, &'a [Cell])> {
         let side = |ray: Ray<'a>| ray.take_while(|&other| state.piece(other) == state.piece(cell));
         let axes = board.axes(cell).filter(|ray| self.directions.include(board, ray.line));
-        let runs = axes.map(|ray| {
-            (side(ray).chain([cell]).chain(side(ray.reversed())).collect::<Vec<_>>(), &ray.line.cells[..])
-        });
-        runs.filter(|(run, _)| run.len() == self.length || run.len() > self.length && !self.is_exact)
+        let run = |ray: Ray<'a>| side(ray).chain([cell]).chain(side(ray.reversed()));
+        let is_mill = |length| length == self.length || length > self.length && !self.is_exact;
+        axes.filter(|&ray| is_mill(run(ray).count()))
+            .map(|ray| (run(ray).collect(), &ray.line.cells[..]))
             .collect()
     }
 }

@@ -16,6 +16,9 @@ impl GoalPart for SpacedLine {
         for (line, _) in changed.iter().flat_map(|&cell| scene.board().lines_through(cell)) {
             let pieces =
                 scene.board().lines[line].cells.iter().copied().filter(|&cell| !scene.is_empty(cell));
+            if pieces.clone().count() < self.0 {
+                continue;
+            }
             for (owner, cells) in &pieces.chunk_by(|&cell| scene.piece(cell).owner()) {
                 let cells: Vec<Cell> = cells.collect();
                 owner.into_iter().filter(|_| cells.len() >= self.0).for_each(|colour| found(colour, &cells));

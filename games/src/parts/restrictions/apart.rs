@@ -47,9 +47,15 @@ impl RestrictionPart for Apart {
                 .rays(made.to)
                 .filter(|ray| self.directions.include(board, ray.line))
                 .any(|ray| ray.take(self.within).any(offends)),
+            (Measure::Group, _) if !neighbours.iter().any(|&cell| is_own(cell)) => false,
             (Measure::Group, _) => {
-                neighbours.iter().any(|&cell| is_own(cell))
-                    && board.flood(&[made.to], self.directions, is_own).into_iter().any(offends)
+                // The flood dries up at the first offender, since a group can fill half the board.
+                let mut is_joined = false;
+                board.flood(&[made.to], self.directions, |cell| {
+                    is_joined = is_joined || is_own(cell) && offends(cell);
+                    !is_joined && is_own(cell)
+                });
+                is_joined
             }
         }
     }
