@@ -4,13 +4,17 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use moku_games::{Action, Game, Tactic, Variant};
+use moku_games::{Action, Game, MAX_SEATS, Outcome, Tactic, Variant};
 
 use crate::gumbel::exponential;
 use crate::{Evaluator, Leaf, Limits, Search, SearchParams, Value};
 
 /// Random positions looked at for one opening before the most even of them is taken anyway.
 const TRIES: usize = 24;
+/// A race that nobody has won after this many actions is given up.
+const LONGEST_RACE: usize = 64;
+/// The most actions taken back from the end of a race.
+const MOST_TAKEN_BACK: usize = 6;
 
 /// Draws clusters of random stones, and keeps those that an evaluator finds roughly even.
 pub struct OpeningSampler {
@@ -51,6 +55,31 @@ impl OpeningSampler {
     pub fn random(&mut self) -> Vec<Action> {
         let stones = self.stone_count();
         (0..TRIES).find_map(|_| self.cluster(stones)).map_or_else(Vec::new, |(actions, _)| actions)
+    }
+
+    /// A position shortly before the end of a race, in which each colour crowds a stretch of line of its own.
+    /// `None` if no race is won.
+    pub fn before_a_win(&mut self) -> Option<Vec<Action>> {
+        let (variant, rng) = (self.start.variant(), &mut self.rng);
+        (0..TRIES / 4).find_map(|_| {
+            let stretches: [_; MAX_SEATS] = std::array::from_fn(|_| {
+                let centre = [variant.width(), variant.height()].map(|side| rng.usize(..side) as f32);
+                (centre, [[1.0, 0.0], [0.0, 1.0], [0.7, 0.7], [0.7, -0.7]][rng.usize(..4)])
+            });
+            let (mut game, mut played, mut legal) = (self.start.clone(), Vec::new(), Vec::new());
+            while game.outcome().is_none() && played.len() < LONGEST_RACE {
+                let ([centre_x, centre_y], [right, up]) = stretches[game.colour()];
+                let distance = |x: f32, y: f32| {
+                    let (x, y) = (x - centre_x, y - centre_y);
+                    1.0 + ((x * right + y * up) / 4.0).powi(2) + (x * up - y * right).powi(2)
+                };
+                game.fill_legal(&mut legal);
+                played.push(draw_near(variant, &legal, distance, rng)?);
+                game.play_unchecked(played[played.len() - 1]);
+            }
+            played.truncate(played.len().saturating_sub(rng.usize(1..=MOST_TAKEN_BACK)));
+            matches!(game.outcome(), Some(Outcome::Win(_))).then_some(played)
+        })
     }
 
     /// A position in which no seat's score leads another's by more than `tolerance`, if one turns up soon.
@@ -97,27 +126,38 @@ impl OpeningSampler {
             variant.coordinates(*action).is_some_and(|(x, y)| columns.contains(&x) && rows.contains(&y))
         };
         let spread = 2.0 + 8.0 * exponential(rng);
-        let weight = |action: &Action| {
-            let (x, y) = variant.coordinates(*action).unwrap_or_default();
-            (spread + (x as f32 - centre_x).powi(2) + (y as f32 - centre_y).powi(2)).powi(-3)
-        };
+        let distance = |x: f32, y: f32| spread + (x - centre_x).powi(2) + (y - centre_y).powi(2);
         let (mut played, mut legal) = (Vec::new(), Vec::new());
         while played.len() < stones || game.lifted().is_some() {
             game.fill_legal(&mut legal);
             if self.zone.is_some() {
                 legal.retain(is_in_zone);
             }
-            let mut ticket = rng.f32() * legal.iter().map(weight).sum::<f32>();
-            let is_drawn = |action: &&Action| {
-                ticket -= weight(action);
-                ticket <= 0.0
-            };
-            let action = *legal.iter().find(is_drawn).or(legal.last())?;
+            let action = draw_near(variant, &legal, distance, rng)?;
             game.play_unchecked(action);
             played.push(action);
         }
         (game.outcome().is_none() && game.tactics(100, &mut legal) == Tactic::Open).then_some((played, game))
     }
+}
+
+/// One of the `actions`, by the inverse cube of the `distance` of its column and row.
+fn draw_near(
+    variant: &Variant,
+    actions: &[Action],
+    distance: impl Fn(f32, f32) -> f32,
+    rng: &mut fastrand::Rng,
+) -> Option<Action> {
+    let weight = |action: &Action| {
+        let (x, y) = variant.coordinates(*action).unwrap_or_default();
+        distance(x as f32, y as f32).powi(-3)
+    };
+    let mut ticket = rng.f32() * actions.iter().map(weight).sum::<f32>();
+    let is_drawn = |action: &&Action| {
+        ticket -= weight(action);
+        ticket <= 0.0
+    };
+    actions.iter().find(is_drawn).or(actions.last()).copied()
 }
 
 /// How far the best seat's score exceeds the worst's.

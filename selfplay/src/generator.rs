@@ -17,6 +17,17 @@ const CUTTING_RATE: f32 = 0.15;
 /// ...except for this share of games, which check the belief, and on boards so small that ends are cheap.
 const PLAYED_OUT_SHARE: f32 = 0.08;
 const LEAST_CELLS_FOR_CUTTING: usize = 100;
+/// On the larger boards aimless play may never win, which leaves nothing to learn from. So this share of games
+/// starts shortly before a win...
+const PRIMED_SHARE: f32 = 0.9;
+/// ...while the draws among the others exceed this many for each win, by a margin that is remembered up to a limit.
+const DRAWS_FOR_A_WIN: i64 = 10;
+const LEAST_SPARE_DRAWS: i64 = 3;
+const MOST_SPARE_DRAWS: i64 = 30;
+/// A primed game whose win has not come after this many searches is cut short.
+const LONGEST_PRIMED_GAME: usize = 16;
+/// After this many such starts, the draws are taken to be the game's own.
+const MOST_PRIMED_GAMES: u32 = 10_000;
 /// Memory for a game's graph, for each simulation of a search.
 const BYTES_PER_SIMULATION: usize = 4096;
 
@@ -45,6 +56,10 @@ struct Table {
     is_searching: bool,
     /// The game is cut short once drawish searches have used this up.
     patience: f32,
+    /// The game is also cut short after this many searches.
+    most_samples: usize,
+    /// Whether it started shortly before a win.
+    is_primed: bool,
 }
 
 /// Plays as many games at once as the evaluator likes leaves, one leaf from each, so every search is exact.
@@ -56,6 +71,8 @@ pub struct Generator {
     openings: OpeningSampler,
     rng: fastrand::Rng,
     tables: Vec<Table>,
+    spare_draws: i64,
+    primed_games: u32,
 }
 
 impl Generator {
@@ -63,7 +80,17 @@ impl Generator {
     pub fn new(variant: &Variant, params: SearchParams, most_simulations: u32, seed: u64) -> Self {
         let (plain, mut rng) = (variant.without_opening(), fastrand::Rng::with_seed(seed));
         let openings = OpeningSampler::new(&plain, rng.u64(..));
-        Self { variant: variant.clone(), plain, params, most_simulations, openings, rng, tables: Vec::new() }
+        Self {
+            variant: variant.clone(),
+            plain,
+            params,
+            most_simulations,
+            openings,
+            rng,
+            tables: Vec::new(),
+            spare_draws: 0,
+            primed_games: 0,
+        }
     }
 
     /// Plays until `is_enough`, which is asked after every batch, and returns the games that ended. The others
@@ -105,7 +132,16 @@ impl Generator {
             self.rng.u64(..),
         );
         let (record, protocol_stones) = Default::default();
-        let mut table = Table { game, search, record, protocol_stones, is_searching: false, patience: 0.0 };
+        let mut table = Table {
+            game,
+            search,
+            record,
+            protocol_stones,
+            is_searching: false,
+            patience: 0.0,
+            most_samples: 0,
+            is_primed: false,
+        };
         self.deal(&mut table, evaluator);
         table
     }
@@ -122,6 +158,10 @@ impl Generator {
     ) {
         while let Some(outcome) = table.advance(&self.plain, simulations, tally) {
             table.record.finish(outcome);
+            if !table.is_primed {
+                self.spare_draws += if outcome == Outcome::Draw { 1 } else { -DRAWS_FOR_A_WIN };
+                self.spare_draws = self.spare_draws.min(MOST_SPARE_DRAWS);
+            }
             tally.games += 1;
             tally.samples += table.record.sample_count();
             finished.push(std::mem::take(&mut table.record));
@@ -130,8 +170,17 @@ impl Generator {
     }
 
     fn deal(&mut self, table: &mut Table, evaluator: &mut dyn Evaluator) {
-        let draw = self.rng.f32();
-        let opening = if draw < TRUE_START_SHARE {
+        let (draw, is_large) = (self.rng.f32(), self.plain.cell_count() >= LEAST_CELLS_FOR_CUTTING);
+        let wants_priming = is_large
+            && self.spare_draws >= LEAST_SPARE_DRAWS
+            && self.primed_games < MOST_PRIMED_GAMES
+            && self.rng.f32() < PRIMED_SHARE;
+        let primed = wants_priming.then(|| self.openings.before_a_win()).flatten();
+        table.is_primed = primed.is_some();
+        self.primed_games += u32::from(table.is_primed);
+        let opening = if let Some(primed) = primed {
+            primed
+        } else if draw < TRUE_START_SHARE {
             Vec::new()
         } else if draw < TRUE_START_SHARE + UNBALANCED_SHARE {
             self.openings.random()
@@ -139,9 +188,11 @@ impl Generator {
             self.openings.balanced(evaluator, START_TOLERANCE)
         };
         table.set_up(if opening.is_empty() { &self.variant } else { &self.plain }, &opening);
-        let may_cut =
-            self.plain.cell_count() >= LEAST_CELLS_FOR_CUTTING && self.rng.f32() >= PLAYED_OUT_SHARE;
+        let may_cut = is_large && self.rng.f32() >= PLAYED_OUT_SHARE;
         table.patience = if may_cut { -(1.0 - self.rng.f32()).ln() / CUTTING_RATE } else { f32::INFINITY };
+        // Pieces that move could otherwise wander for thousands of turns before a draw is seen to be likely.
+        let longest = if table.is_primed { LONGEST_PRIMED_GAME } else { self.plain.cell_count() };
+        table.most_samples = if is_large { longest } else { usize::MAX };
     }
 }
 
@@ -157,8 +208,8 @@ impl Table {
     fn advance(&mut self, plain: &Variant, simulations: u32, tally: &mut Tally) -> Option<Outcome> {
         loop {
             if !self.is_searching {
-                if let Some(outcome) = self.game.outcome().or((self.patience < 0.0).then_some(Outcome::Draw))
-                {
+                let is_spent = self.patience < 0.0 || self.record.sample_count() >= self.most_samples;
+                if let Some(outcome) = self.game.outcome().or(is_spent.then_some(Outcome::Draw)) {
                     self.record.is_cut_short = self.game.outcome().is_none();
                     return Some(outcome);
                 }

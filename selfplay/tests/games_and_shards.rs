@@ -136,3 +136,33 @@ fn a_wrong_shard_with_a_right_checksum_is_refused_or_usable() {
     }
     assert!((1..rounds).contains(&accepted));
 }
+
+/// Knows nothing, and holds every game to be drawn.
+struct Clueless;
+
+impl Evaluator for Clueless {
+    fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
+        leaves.iter_mut().for_each(|leaf| leaf.answer(&[0.0, 0.0], |_| 0.0));
+    }
+}
+
+#[test]
+fn games_start_before_a_win_only_where_aimless_play_draws() {
+    let starts_beside_a_win = |name: &str| {
+        let variant: Variant = name.parse().unwrap();
+        let mut generator = Generator::new(&variant, SearchParams::default(), 8, 1);
+        let (games, _) = generator.play(&mut Clueless, 8, |tally| tally.games >= 100);
+        let can_be_won_at_once = |record: &&moku_selfplay::GameRecord| {
+            let opening: Vec<_> = record.actions().take(record.opening_length()).collect();
+            let game = Game::from_actions(&variant, &opening).unwrap();
+            game.legal().into_iter().any(|action| {
+                let mut next = game.clone();
+                next.play_unchecked(action);
+                next.outcome().is_some()
+            })
+        };
+        games.iter().filter(can_be_won_at_once).count()
+    };
+    assert!(starts_beside_a_win("murray-gomoku") > 10);
+    assert_eq!(starts_beside_a_win("mnk:m=10,n=10,k=4"), 0);
+}
