@@ -186,9 +186,16 @@ fn positions_by_ply() {
     let table: [(&str, &[u64]); 2] = [
         ("tic-tac-toe", &[9, 72, 252, 756, 1260, 1520, 1140, 390, 78]),
         // OEIS A212693, by John Tromp.
-        ("connect-four", &[7, 49, 238, 1120, 4263, 16422, 54859, 184275, 558186, 1662623]),
+        (
+            "connect-four",
+            &[
+                7, 49, 238, 1120, 4263, 16422, 54859, 184275, 558186, 1662623, 4568683, 12236101, 30929111,
+                75437595,
+            ],
+        ),
     ];
-    for (text, expected) in table {
+    for (text, all) in table {
+        let expected = &all[..all.iter().take_while(|&&count| count < 2_000_000 * rounds() as u64).count()];
         let mut counts = vec![0; expected.len() + 1];
         let mut count = |game: &Game| counts[game.plies() as usize] += 1;
         walk(&Game::new(&variant(text)), expected.len(), &mut FxHashSet::default(), &mut count);
