@@ -132,10 +132,13 @@ fn a_search_in_little_memory_runs_its_whole_budget_and_reuses_its_graph() {
         let mut search = Search::new(&game, SearchParams::default(), 1 << 20, 0);
         think(&mut search, &game, threads, 60_000);
         assert!((60_000..60_003).contains(&search.simulations()));
-        let next = after(&game, search.candidates(1)[0].line[0]);
+        // With 119 moves it has over 500 visits, however the threads are scheduled.
+        let favourite =
+            search.candidates(usize::MAX).into_iter().max_by_key(|candidate| candidate.visits).unwrap();
+        let next = after(&game, favourite.line[0]);
         think(&mut search, &next, threads, 100);
         let visits: u32 = search.candidates(usize::MAX).iter().map(|candidate| candidate.visits).sum();
-        assert!(visits > 1000, "the earlier visits were lost");
+        assert!(visits > favourite.visits / 2, "{visits} of {} visits were kept", favourite.visits);
     }
 }
 
