@@ -5,6 +5,7 @@ use moku_search::{Evaluator, Leaf, OpeningSampler, Plan, Search, SearchParams};
 
 pub use self::pipelined::PipelinedGenerator;
 use crate::GameRecord;
+use crate::focus::focus_if_flat;
 
 /// The share of games played from the variant's true start, through its opening protocol if it has one.
 const TRUE_START_SHARE: f32 = 0.05;
@@ -225,7 +226,8 @@ impl Table {
                 self.play_protocol(plain, action);
                 continue;
             }
-            if let Some((policy, value)) = self.search.targets() {
+            if let Some((mut policy, value)) = self.search.targets() {
+                focus_if_flat(&mut policy, plain, self.record.actions());
                 self.record.push_sample(policy, value, plain.seats());
                 self.patience -= value.draw().powi(4);
             }

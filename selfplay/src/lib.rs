@@ -8,6 +8,7 @@
 
 mod accelerator;
 mod cache;
+mod focus;
 mod generator;
 mod pipeline;
 mod record;

@@ -31,7 +31,7 @@ pub struct Sample<'a> {
 const PARTS: f32 = u16::MAX as f32;
 /// Smaller entries of a policy are not stored.
 const LEAST_PROBABILITY: f32 = 0.002;
-const MOST_POLICY_ENTRIES: usize = 32;
+pub(crate) const MOST_POLICY_ENTRIES: usize = 32;
 
 impl Sample<'_> {
     /// The search's policy, which sums to 1. It is empty where every action loses.
