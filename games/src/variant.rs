@@ -256,6 +256,25 @@ impl Variant {
         Some((usize::from(click.cell) % self.width(), usize::from(click.cell) / self.width()))
     }
 
+    /// Rates an action by the sum of `falloff` over its squared distances to the `anchors`, or to the centre if
+    /// none of them is a cell. An action that is no cell gets 1.
+    pub fn nearness(
+        &self,
+        anchors: impl Iterator<Item = Action>,
+        falloff: impl Fn(f32) -> f32,
+    ) -> impl Fn(Action) -> f32 {
+        let mut anchors: Vec<_> = anchors.filter_map(|anchor| self.coordinates(anchor)).collect();
+        if anchors.is_empty() {
+            anchors.push((self.width() / 2, self.height() / 2));
+        }
+        move |action| {
+            let Some((x, y)) = self.coordinates(action) else { return 1.0 };
+            let squares =
+                anchors.iter().map(|&(to_x, to_y)| x.abs_diff(to_x).pow(2) + y.abs_diff(to_y).pow(2));
+            squares.map(|square| falloff(square as f32)).sum()
+        }
+    }
+
     /// The action of a player who has no other.
     pub fn pass(&self) -> Action {
         Action::from_index(self.parts().shared.planes.len() * self.cell_count())

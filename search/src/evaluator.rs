@@ -91,20 +91,11 @@ impl Leaf {
             return;
         }
         let taken = variant.cells().filter(|&cell| self.game.colour_at(cell).is_some());
-        let mut anchors: Vec<_> = taken.filter_map(|cell| variant.coordinates(cell)).collect();
-        if anchors.is_empty() {
-            anchors.push((variant.width() / 2, variant.height() / 2));
-        }
-        let nearness = |&action: &Action| {
-            let Some((x, y)) = variant.coordinates(action) else { return 1.0 };
-            let squared =
-                |&(to_x, to_y): &(usize, usize)| (x.abs_diff(to_x).pow(2) + y.abs_diff(to_y).pow(2)) as f32;
-            anchors.iter().map(|anchor| 1.0 / (2.0 + squared(anchor)) / (2.0 + squared(anchor))).sum()
-        };
+        let nearness = variant.nearness(taken, |square| 1.0 / (2.0 + square) / (2.0 + square));
         let top = self.logits.iter().copied().fold(f32::MIN, f32::max);
         let all_weights: f32 = self.logits.iter().map(|logit| (logit - top).exp()).sum();
-        let all_nearness: f32 = self.actions.iter().map(nearness).sum();
-        for (logit, action) in self.logits.iter_mut().zip(&self.actions) {
+        let all_nearness: f32 = self.actions.iter().copied().map(&nearness).sum();
+        for (logit, &action) in self.logits.iter_mut().zip(&self.actions) {
             *logit = ((*logit - top).exp() / all_weights + nearness(action) / all_nearness).ln();
         }
     }

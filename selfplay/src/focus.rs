@@ -19,16 +19,9 @@ pub(crate) fn focus_if_flat(
         return;
     }
     let earlier = played.len().saturating_sub(LATEST_ACTIONS);
-    let mut anchors: Vec<_> = played.skip(earlier).filter_map(|action| variant.coordinates(action)).collect();
-    if anchors.is_empty() {
-        anchors.push((variant.width() / 2, variant.height() / 2));
-    }
-    let nearness = |(x, y): (usize, usize)| -> f32 {
-        let squares = anchors.iter().map(|&(u, v)| x.abs_diff(u).pow(2) + y.abs_diff(v).pow(2));
-        squares.map(|square| 2.0 / (1 + square) as f32).sum()
-    };
+    let nearness = variant.nearness(played.skip(earlier), |square| 2.0 / (1.0 + square));
     for (action, probability) in policy.iter_mut() {
-        *probability *= variant.coordinates(*action).map_or(1.0, nearness);
+        *probability *= nearness(*action);
     }
     let total: f32 = policy.iter().map(|(_, probability)| probability).sum();
     policy.iter_mut().for_each(|(_, probability)| *probability /= total);
