@@ -163,6 +163,11 @@ impl State {
         self.square(cell).marks & marks != 0
     }
 
+    pub fn has_anywhere(&self, marks: u8) -> bool {
+        let all = bytemuck::cast_slice::<_, u32>(&self.squares).iter().fold(0, |all, square| all | square);
+        bytemuck::cast::<_, Square>(all).marks & marks != 0
+    }
+
     #[inline]
     pub fn mark(&mut self, cell: Cell, marks: u8) {
         self.squares[usize::from(cell)].marks |= marks;

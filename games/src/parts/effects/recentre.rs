@@ -4,6 +4,7 @@ use itertools::{Itertools, MinMaxResult};
 
 use super::EffectPart;
 use crate::parts::prelude::*;
+use crate::parts::state::Square;
 
 struct Recentre;
 
@@ -14,30 +15,33 @@ pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn Effec
 
 impl EffectPart for Recentre {
     fn between_turns(&self, rules: &Rules, state: &mut State) {
-        let (width, height) = (rules.board().width as isize, rules.board().height as isize);
-        let taken = || {
-            rules
-                .board()
-                .cells
-                .iter()
-                .filter(|&&cell| !state.piece(cell).is_empty())
-                .map(|&cell| cell as isize)
+        let (width, height) = (rules.board().width, rules.board().height);
+        let taken = state.squares.iter().positions(|square| !square.piece.is_empty()).collect_vec();
+        let shift = |extent: MinMaxResult<usize>, side: usize| {
+            extent
+                .into_option()
+                .map_or(0, |(low, high)| (side / 2) as isize - (low + high).div_ceil(2) as isize)
         };
-        let shift = |extent: MinMaxResult<isize>, side: isize| {
-            extent.into_option().map_or(0, |(low, high)| side / 2 - (low + high + 1) / 2)
-        };
-        let right = shift(taken().map(|cell| cell % width).minmax(), width);
-        let down = shift(taken().map(|cell| cell / width).minmax(), height);
-        let before = state.squares.clone();
-        for (square, place) in state.squares.iter_mut().zip(0..) {
-            let (x, y) = (place % width - right, place / width - down);
-            let is_inside = (0..width).contains(&x) && (0..height).contains(&y);
-            *square = if is_inside { before[(y * width + x) as usize] } else { Default::default() };
-        }
+        let right = shift(taken.iter().map(|cell| cell % width).minmax(), width);
+        let down = shift(taken.iter().map(|cell| cell / width).minmax(), height);
+        slide(&mut state.squares, down * width as isize);
+        state.squares.chunks_mut(width).for_each(|row| slide(row, right));
     }
 
     /// Rounding favours one corner, so only the maps that fix it remain.
     fn keeps(&self, _board: &Board, map: &[Cell]) -> bool {
         map[0] == 0
+    }
+}
+
+/// What leaves at one end is lost, and the other end is left empty.
+fn slide(squares: &mut [Square], by: isize) {
+    let (distance, kept) = (by.unsigned_abs(), squares.len() - by.unsigned_abs());
+    if by > 0 {
+        squares.copy_within(..kept, distance);
+        squares[..distance].fill(Square::default());
+    } else if by < 0 {
+        squares.copy_within(distance.., 0);
+        squares[kept..].fill(Square::default());
     }
 }

@@ -14,9 +14,9 @@ impl GoalPart for Reduce {
     fn find(&self, scene: Scene, _changed: &[Cell], found: Found) {
         for colour in 0..2 {
             let in_hand: usize = scene.state.core.hands[colour].iter().map(|&count| usize::from(count)).sum();
-            let on_board =
-                scene.state.squares.iter().filter(|square| square.piece.owner() == Some(colour)).count();
-            if in_hand + on_board <= self.0 {
+            let mut on_board =
+                scene.state.squares.iter().filter(|square| square.piece.owner() == Some(colour));
+            if in_hand <= self.0 && on_board.nth(self.0 - in_hand).is_none() {
                 found(1 - colour, &[]);
             }
         }
