@@ -6,6 +6,7 @@ import { once } from "node:events";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { Tab, launch, moku, serve, start, until } from "./support.js";
 
 const MARKUP = "<img src=x><b>bold</b>";
@@ -380,4 +381,43 @@ test("a live run", async (t) => {
   await tab.play("d4");
   await page.waitForSelector("#board .piece .paint-white");
   await tab.close();
+});
+
+test("a balance report works from its file alone, on a phone too", async () => {
+  const out = join(scratch, "study");
+  moku(
+    "balance",
+    "tic-tac-toe",
+    "mnk:m=4",
+    "--player",
+    "mcts@64",
+    "--games",
+    "20",
+    "--seed",
+    "1",
+    "--out",
+    out,
+  );
+  const [page, url] = [await context.newPage(), pathToFileURL(join(out, "index.html")).href];
+  const [requests, errors] = [[], []];
+  page.on("request", (request) => requests.push(request.url()));
+  page.on("pageerror", (error) => errors.push(error.stack));
+  await page.setViewportSize({ width: 375, height: 700 });
+  await page.goto(url);
+
+  const details = page.locator("details[id]").last();
+  await page.click(`a[href="#${await details.getAttribute("id")}"]`);
+  const game = details.locator("figure:has(.moku-controls)").first();
+  await game.waitFor();
+  const stones = () => game.locator(".piece").count();
+  const last = await stones();
+  await game.getByTitle("Previous turn").click();
+  assert.equal(await stones(), last - 1);
+  await game.getByRole("slider").press("Home");
+  await game.getByTitle("Next turn").click();
+  assert.equal(await stones(), 1);
+
+  assert(await page.evaluate(() => document.documentElement.scrollWidth <= window.innerWidth));
+  assert.deepEqual([requests, errors], [[url], []]);
+  await page.close();
 });
