@@ -76,6 +76,8 @@ pub(crate) struct State {
     pub changed: Vec<Cell>,
     /// In games that can cycle, the key at the start of each turn so far.
     pub history: Vec<u64>,
+    /// The cell last played in any turn. It is no part of the position: searches for a legal move begin there.
+    pub focus: Cell,
 }
 
 impl Clone for State {
@@ -85,6 +87,7 @@ impl Clone for State {
             core: self.core,
             changed: self.changed.clone(),
             history: self.history.clone(),
+            focus: self.focus,
         }
     }
 
@@ -93,6 +96,7 @@ impl Clone for State {
         self.core = source.core;
         self.changed.clone_from(&source.changed);
         self.history.clone_from(&source.history);
+        self.focus = source.focus;
     }
 }
 
@@ -121,7 +125,8 @@ impl State {
             swapped,
             outcome,
         };
-        Self { squares: vec![Square::default(); places], core, changed: Vec::new(), history: Vec::new() }
+        let (squares, focus) = (vec![Square::default(); places], (places / 2) as Cell);
+        Self { squares, core, changed: Vec::new(), history: Vec::new(), focus }
     }
 
     /// A copy to try moves on. Without the history it is cheap, and never ends by repetition.
@@ -131,6 +136,7 @@ impl State {
             core: self.core,
             changed: self.changed.clone(),
             history: Vec::new(),
+            focus: self.focus,
         }
     }
 
