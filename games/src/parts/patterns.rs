@@ -14,7 +14,7 @@ use crate::stones::{Goal, LineBits};
 const MOST_CONTENTS: usize = 8;
 const STATUSES: usize = 7;
 
-/// The lines on which a variant's goal can be reached.
+/// The lines on which a variant's goal can be reached, or else its mills be made.
 pub(crate) struct PatternLines {
     pub layout: PatternLayout,
     pub goal: Goal,
@@ -40,7 +40,9 @@ impl PatternLines {
     /// `None` unless two colours play for a line of up to six, with few kinds of piece, none of them stacked.
     pub fn new(rules: &Rules) -> Option<Self> {
         let (board, mut state) = (rules.board(), rules.start(0));
-        let (goal, directions) = rules.goals.iter().find_map(|goal| goal.part.line())?;
+        let of_effects = rules.steps().flat_map(|step| &step.effects).map(|effect| effect.line());
+        let (goal, directions) =
+            rules.goals.iter().map(|goal| goal.part.line()).chain(of_effects).flatten().next()?;
         let overall = Scene::new(rules, &state).overall().len();
         let (mut lines, mut through) = (Vec::new(), vec![Vec::new(); board.places()]);
         for line in &board.lines {

@@ -2,6 +2,7 @@
 
 use super::EffectPart;
 use crate::parts::prelude::*;
+use crate::stones;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Victims {
@@ -70,5 +71,10 @@ impl EffectPart for Mill {
             .filter(|_| self.binds)
             .flat_map(|(run, _)| run)
             .for_each(|&cell| state.mark(cell, Marks::DUTY));
+    }
+
+    fn line(&self) -> Option<(stones::Goal, Directions)> {
+        let run = stones::Goal { length: self.length as u32, exact: self.is_exact, needs_open_end: false };
+        Some((run, self.directions))
     }
 }

@@ -13,6 +13,7 @@ mod trail;
 pub(super) use bracket::bracketed;
 
 use super::prelude::*;
+use crate::stones;
 
 pub(super) const ALL: &[(&str, Read<dyn EffectPart>)] = &[
     ("capture", bracket::read_capture),
@@ -33,6 +34,11 @@ pub(crate) trait EffectPart: Send + Sync {
 
     /// Follows every turn, whatever was played in it.
     fn between_turns(&self, _rules: &Rules, _state: &mut State) {}
+
+    /// The run that sets it off and the lines that count, if a run does.
+    fn line(&self) -> Option<(stones::Goal, Directions)> {
+        None
+    }
 
     /// Whether it is the same on the mapped board.
     fn keeps(&self, _board: &Board, _map: &[Cell]) -> bool {
