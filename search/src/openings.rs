@@ -11,9 +11,9 @@ use crate::{Evaluator, Leaf, Limits, Search, SearchParams, Value};
 
 /// Random positions looked at for one opening before the most even of them is taken anyway.
 const TRIES: usize = 24;
-/// A race that nobody has won after this many actions is given up.
+/// A race that nobody has won after this many turns is given up.
 const LONGEST_RACE: usize = 64;
-/// The most actions taken back from the end of a race.
+/// The most turns taken back from the end of a race.
 const MOST_TAKEN_BACK: usize = 6;
 
 /// Draws clusters of random stones, and keeps those that an evaluator finds roughly even.
@@ -67,7 +67,9 @@ impl OpeningSampler {
                 (centre, [[1.0, 0.0], [0.0, 1.0], [0.7, 0.7], [0.7, -0.7]][rng.usize(..4)])
             });
             let (mut game, mut played, mut legal) = (self.start.clone(), Vec::new(), Vec::new());
-            while game.outcome().is_none() && played.len() < LONGEST_RACE {
+            let mut turn_starts = Vec::new();
+            while game.outcome().is_none() && turn_starts.len() < LONGEST_RACE {
+                turn_starts.extend((!game.is_mid_turn()).then_some(played.len()));
                 let ([centre_x, centre_y], [right, up]) = stretches[game.colour()];
                 let distance = |x: f32, y: f32| {
                     let (x, y) = (x - centre_x, y - centre_y);
@@ -77,7 +79,7 @@ impl OpeningSampler {
                 played.push(draw_near(variant, &legal, distance, rng)?);
                 game.play_unchecked(played[played.len() - 1]);
             }
-            played.truncate(played.len().saturating_sub(rng.usize(1..=MOST_TAKEN_BACK)));
+            played.truncate(turn_starts[turn_starts.len().saturating_sub(rng.usize(1..=MOST_TAKEN_BACK))]);
             matches!(game.outcome(), Some(Outcome::Win(_))).then_some(played)
         })
     }

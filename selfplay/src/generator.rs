@@ -25,8 +25,10 @@ const PRIMED_SHARE: f32 = 0.9;
 const DRAWS_FOR_A_WIN: i64 = 10;
 const LEAST_SPARE_DRAWS: i64 = 3;
 const MOST_SPARE_DRAWS: i64 = 30;
+/// Games of more searches than this give a slow network too few wins as well.
+const LONG_GAME: usize = 50;
 /// A primed game whose win has not come after this many searches is cut short.
-const LONGEST_PRIMED_GAME: usize = 16;
+const LONGEST_PRIMED_GAME: usize = 24;
 /// After this many such starts, the draws are taken to be the game's own.
 const MOST_PRIMED_GAMES: u32 = 10_000;
 /// Memory for a game's graph, for each simulation of a search.
@@ -73,6 +75,9 @@ pub struct Generator {
     rng: fastrand::Rng,
     tables: Vec<Table>,
     spare_draws: i64,
+    /// Whether the last game that was not primed took many searches.
+    was_long: bool,
+    primes_long_games: bool,
     primed_games: u32,
 }
 
@@ -90,8 +95,15 @@ impl Generator {
             rng,
             tables: Vec::new(),
             spare_draws: 0,
+            was_long: false,
+            primes_long_games: false,
             primed_games: 0,
         }
+    }
+
+    /// Whether most games should also start shortly before a win where they are won, but take long.
+    pub fn prime_long_games(&mut self, primes: bool) {
+        self.primes_long_games = primes;
     }
 
     /// Plays until `is_enough`, which is asked after every batch, and returns the games that ended. The others
@@ -162,6 +174,7 @@ impl Generator {
             if !table.is_primed {
                 self.spare_draws += if outcome == Outcome::Draw { 1 } else { -DRAWS_FOR_A_WIN };
                 self.spare_draws = self.spare_draws.min(MOST_SPARE_DRAWS);
+                self.was_long = table.record.sample_count() > LONG_GAME;
             }
             tally.games += 1;
             tally.samples += table.record.sample_count();
@@ -172,10 +185,10 @@ impl Generator {
 
     fn deal(&mut self, table: &mut Table, evaluator: &mut dyn Evaluator) {
         let (draw, is_large) = (self.rng.f32(), self.plain.cell_count() >= LEAST_CELLS_FOR_CUTTING);
-        let wants_priming = is_large
-            && self.spare_draws >= LEAST_SPARE_DRAWS
-            && self.primed_games < MOST_PRIMED_GAMES
-            && self.rng.f32() < PRIMED_SHARE;
+        let lacks_wins =
+            is_large && self.spare_draws >= LEAST_SPARE_DRAWS || self.primes_long_games && self.was_long;
+        let wants_priming =
+            lacks_wins && self.primed_games < MOST_PRIMED_GAMES && self.rng.f32() < PRIMED_SHARE;
         let primed = wants_priming.then(|| self.openings.before_a_win()).flatten();
         table.is_primed = primed.is_some();
         self.primed_games += u32::from(table.is_primed);
@@ -193,7 +206,7 @@ impl Generator {
         table.patience = if may_cut { -(1.0 - self.rng.f32()).ln() / CUTTING_RATE } else { f32::INFINITY };
         // Pieces that move could otherwise wander for thousands of turns before a draw is seen to be likely.
         let longest = if table.is_primed { LONGEST_PRIMED_GAME } else { self.plain.cell_count() };
-        table.most_samples = if is_large { longest } else { usize::MAX };
+        table.most_samples = if is_large || table.is_primed { longest } else { usize::MAX };
     }
 }
 

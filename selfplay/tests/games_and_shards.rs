@@ -166,3 +166,15 @@ fn games_start_before_a_win_only_where_aimless_play_draws() {
     assert!(starts_beside_a_win("murray-gomoku") > 10);
     assert_eq!(starts_beside_a_win("mnk:m=10,n=10,k=4"), 0);
 }
+
+#[test]
+fn long_games_start_before_a_win_only_on_request() {
+    let late_starts = |name: &str, primes: bool| {
+        let mut generator = Generator::new(&name.parse().unwrap(), SearchParams::default(), 8, 1);
+        generator.prime_long_games(primes);
+        let (games, _) = generator.play(&mut Clueless, 8, |tally| tally.games >= 30);
+        games.iter().filter(|record| record.opening_length() > 10).count()
+    };
+    assert!(late_starts("contigo", true) > 10);
+    assert_eq!([late_starts("contigo", false), late_starts("connect-four", true)], [0, 0]);
+}

@@ -21,6 +21,8 @@ const SHARD_SIZE: (f64, usize, usize) = (0.004, 500, 50_000);
 const LONGEST_SHARD: Duration = Duration::from_secs(20);
 /// The same while shards are of the least size, so that a slow network starts to learn at once.
 const LONGEST_EARLY_SHARD: Duration = Duration::from_secs(3);
+/// Until a run has this many samples, a slow network has seen too few ends of long games to learn from.
+const FIRST_SAMPLES: u64 = 30_000;
 /// The games that a thread plays at once when it has a device to itself, as in rating.
 const DIRECT_BATCH_ON_CPU: usize = 32;
 const DIRECT_BATCH: usize = 256;
@@ -182,6 +184,8 @@ impl<'a> Player<'a> {
                 let evaluator =
                     kept.map_or_else(|| latest.evaluator(self.run), |(_, evaluator)| Ok(evaluator))?;
                 let (_, evaluator) = self.evaluator.insert((latest.clone(), evaluator));
+                let is_slow = self.run.config.network.family != Family::Pattern;
+                self.generator.prime_long_games(is_slow && bulletin.samples.load(Relaxed) < FIRST_SAMPLES);
                 self.generator.play(&mut **evaluator, simulations, is_enough)
             }
         };
