@@ -244,6 +244,12 @@ impl Variant {
         self.parts().winning_sets()
     }
 
+    /// The cells of as many random shapes as a goal asks for, or none if no goal is a shape.
+    #[doc(hidden)]
+    pub fn random_shapes(&self, rng: &mut fastrand::Rng) -> Vec<Action> {
+        self.parts().random_shapes(rng).into_iter().map(Action).collect()
+    }
+
     /// The cell in column `x` and row `y`, both from 0, if that is on the board.
     pub fn cell(&self, x: usize, y: usize) -> Option<Action> {
         let place = (x < self.width() && y < self.height()).then(|| y * self.width() + x);

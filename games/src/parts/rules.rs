@@ -177,6 +177,14 @@ impl Rules {
         })
     }
 
+    pub fn random_shapes(&self, rng: &mut fastrand::Rng) -> Vec<Cell> {
+        self.goals
+            .iter()
+            .map(|goal| goal.random_shapes(rng))
+            .find(|cells| !cells.is_empty())
+            .unwrap_or_default()
+    }
+
     /// The starting position, turned by a symmetry.
     pub fn start(&self, symmetry: usize) -> State {
         let hands = std::array::from_fn::<_, MAX_SEATS, _>(|colour| {

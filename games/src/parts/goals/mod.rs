@@ -63,6 +63,11 @@ pub(crate) trait GoalPart: Send + Sync {
         0
     }
 
+    /// The sets of cells that it asks for, if it has a list of them.
+    fn shapes(&self) -> &[Vec<Cell>] {
+        &[]
+    }
+
     /// The run that it asks for and the lines that count, if it is a run.
     fn line(&self) -> Option<(stones::Goal, Directions)> {
         None
@@ -129,6 +134,11 @@ fn for_windows(board: &Board, changed: &[Cell], length: usize, mut visit: impl F
 }
 
 impl Goal {
+    /// The cells of as many random shapes as it needs at once.
+    pub fn random_shapes(&self, rng: &mut fastrand::Rng) -> Vec<Cell> {
+        (0..self.count).filter_map(|_| rng.choice(self.part.shapes())).flatten().copied().collect()
+    }
+
     pub fn read(table: &Table, builder: &mut Builder) -> Result<Self> {
         let kinds: Vec<_> = ALL.iter().map(|&(kind, read)| (kind, (kind, read))).collect();
         let (kind, read) = table.need("kind")?.choice("kind", &kinds)?;

@@ -83,6 +83,10 @@ impl GoalPart for Shapes {
         })
     }
 
+    fn shapes(&self) -> &[Vec<Cell>] {
+        &self.sets
+    }
+
     fn winning_sets(&self, _board: &Board) -> usize {
         self.sets.len()
     }
