@@ -80,11 +80,12 @@ fn a_study_that_is_stopped_or_torn_ends_as_any_other() {
     let scratch = Scratch::new();
     let study = "balance mnk:m=5..6,n=5,k=4 --player mcts --budgets 20,60 --within 3.5 --solve-for 0 --json";
     let whole = scratch.run(&format!("{study} --seed 7 --threads 1 --out whole")).json();
-    for level in whole.as_array().unwrap().iter().flat_map(|found| found["budgets"].as_array().unwrap()) {
+    for level in whole.as_array().unwrap() {
         let [low, high] = [0, 1].map(|end| level["first_seat"]["interval"][end].as_f64().unwrap());
         assert!(high - low <= 0.07 && level["games"].as_u64() < Some(900), "{}", level["first_seat"]);
     }
-    assert!(whole[1]["budgets"][0]["games"].as_u64() > Some(200), "the first 200 games were not enough");
+    assert!(whole[1]["games"].as_u64() > Some(200), "the first 200 games were not enough");
+    assert_eq!(whole[1]["budgets"][0]["games"], 200, "only the highest budget plays on");
 
     let child = scratch.spawn(&format!("{study} --seed 7 --threads 3 --out part"));
     let journal =

@@ -50,7 +50,7 @@ fn several_networks_become_one_tested_program_and_its_zip() {
     let games = ["gomoku", "renju", "caro"];
     let directory = directory_with(&games);
     let report = report(export(MOKU, directory.path(), "gomoku renju caro --out out --name My_1.0 --json"));
-    assert_eq!((&report["games"], &report["entry_test"]), (&json!(games), &json!("passed")));
+    assert_eq!((&report["networks"], &report["entry_test"]), (&json!(games), &json!("passed")));
     assert_eq!(report["fits_size_limit"], true);
 
     let path = |key: &str| directory.path().join(report[key].as_str().unwrap());

@@ -128,7 +128,7 @@ fn a_run_plays_its_best_network_and_a_changed_one_is_noticed() {
     let command = "match my~run@2@4 random --game gomoku-freestyle:size=6 --games 2 --out m";
     scratch.refuses(command, "no rated checkpoint");
     let mut ratings = moku_arena::Ratings::new("anchor");
-    ratings.add("a", 1, &[("anchor".into(), moku_arena::Pairs([0, 0, 1, 0, 1]))]);
+    ratings.add("a", 1, false, &[("anchor".into(), moku_arena::Pairs([0, 0, 1, 0, 1]))]);
     ratings.save(&scratch.path("my run@2")).unwrap();
     scratch.network("my run@2/checkpoints/a", "gomoku-freestyle:size=7", 1);
     let ran = scratch.run(command);

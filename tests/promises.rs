@@ -35,6 +35,7 @@ fn json_fields() {
         "ladder mcts@8 random --game tic-tac-toe --games 2 --elo 0",
         "compare same.toml --game tic-tac-toe --train-for 1s --seeds 1 --games 2 --threads 1 --out trials",
         "balance tic-tac-toe:opening=pie --player mcts --budgets 4,16 --games 20 --seed 1 --out pie",
+        "balance tic-tac-toe --player random --games 20 --seed 1 --out weak",
         "openings --game gomoku --stones 2 --count 1 --player builtin@8 --seed 1",
         "analyze --game tic-tac-toe --moves a1~b1 --player mcts@500 --seed 1",
         "analyze --file game.pos --mistakes --player builtin@16 --seed 1",
@@ -51,6 +52,8 @@ fn json_fields() {
     scratch.engine("quitter", "on_move() { exit; }");
     let fields_of = |command: &str| fields(command.split(' ').next().unwrap(), &scratch.json(command));
     assert_kept("fields.txt", commands.into_iter().flat_map(fields_of));
+    let table = scratch.read("pie/results.csv");
+    assert_kept("columns.txt", [table.lines().next().unwrap().into()]);
 }
 
 #[test]

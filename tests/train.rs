@@ -192,7 +192,7 @@ fn a_student_learns_from_its_teachers_games_and_from_its_evaluations() {
     for games in [35, 40] {
         let status = scratch.json("distil large --run small --games 5 --config taught.toml");
         assert!(
-            status["games"] == games && status["distil"].is_null() && status["player"].is_string(),
+            status["games"] == games && status["distil"].is_null() && status["program"].is_string(),
             "{status}"
         );
     }
@@ -282,4 +282,17 @@ fn tic_tac_toe_is_never_lost_on_any_line() {
 #[ignore = "a benchmark: its result depends on the machine's speed"]
 fn tic_tac_toe_is_never_lost_after_twenty_seconds() {
     assert_tic_tac_toe_is_mastered("--for 20s");
+}
+
+#[test]
+fn a_change_of_family_keeps_the_users_settings() {
+    let scratch = Scratch::new();
+    scratch.write("own.toml", "training.kept_samples = 900000000");
+    scratch.write("family.toml", "network.family = 'residual'");
+    scratch.json("selfplay --game tic-tac-toe --run a --games 1 --config own.toml --device cpu");
+    scratch.json("selfplay --run a --games 1 --config family.toml --device cpu");
+    let settings = scratch.read("a/run.toml");
+    for line in ["family = \"residual\"", "kept_samples = 900000000", "least_window = 4000"] {
+        assert!(settings.contains(line), "{line}: {settings}");
+    }
 }

@@ -17,6 +17,7 @@ mod process;
 mod ratings;
 mod referee;
 mod review;
+pub mod run_folder;
 mod schedule;
 mod searcher;
 mod seeded_lead;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use moku_base::{input_error, read_json, require, write_json};
 use serde::{Deserialize, Serialize};
 
+use crate::run_folder;
 use crate::{Pairs, Pool};
 
 const FORMAT: u32 = 1;
@@ -27,7 +28,13 @@ pub struct Rating {
     pub gain: f64,
     /// The 95% interval of that, which is much narrower because the anchor is far away.
     pub gain_interval: [f64; 2],
+    /// For a network that began anew, the best checkpoint of the old one, which it must match to be best.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    challenges: Option<String>,
 }
+
+/// The games that a network that began anew must have played to be best.
+const LEAST_GAMES_TO_TAKE_OVER: u64 = 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Pairing {
@@ -69,18 +76,24 @@ impl Ratings {
     /// The weight file of the best checkpoint of the run in `directory`.
     pub fn best_checkpoint(directory: &Path) -> Result<PathBuf> {
         let shown = directory.display();
-        require!(directory.join("run.toml").exists(), "{shown} is not a run: it has no run.toml");
+        require!(run_folder::exists(directory), "{shown} is not a run: it has no run.toml");
         let best = Self::load(directory)?.and_then(|ratings| ratings.best);
         let best = best.ok_or_else(|| {
             input_error!(
                 "{shown} has no rated checkpoint yet; train on, or run `moku evaluate --run {shown}`"
             )
         })?;
-        Ok(directory.join("checkpoints").join(best))
+        let path = run_folder::checkpoints(directory).join(best);
+        require!(
+            path.parent() == Some(&run_folder::checkpoints(directory)),
+            "{shown}/ratings.json names a file outside checkpoints/; remove it, and run `moku evaluate`"
+        );
+        Ok(path)
     }
 
     /// Adds a checkpoint with its results against the anchor and earlier checkpoints, and rates all anew.
-    pub fn add(&mut self, checkpoint: &str, steps: u64, results: &[(String, Pairs)]) {
+    /// `began_anew` says that its network is not the one of the best.
+    pub fn add(&mut self, checkpoint: &str, steps: u64, began_anew: bool, results: &[(String, Pairs)]) {
         let pairing = |(second, pairs): &(String, Pairs)| Pairing {
             first: checkpoint.into(),
             second: second.clone(),
@@ -96,6 +109,7 @@ impl Ratings {
             elo_interval,
             gain: 0.0,
             gain_interval,
+            challenges: self.best.clone().filter(|_| began_anew),
         });
         self.checkpoints.sort_by_key(|rating| rating.steps);
         self.refit();
@@ -131,11 +145,18 @@ impl Ratings {
         // The highest of many noisy ratings is mostly luck, and training nearly always helps. So the best is
         // the newest that is not shown to be weaker than another.
         let players = 1..=self.checkpoints.len();
-        let holds_up = |&player: &usize| players.clone().all(|other| pool.lead(player, other).1[1] >= 0.0);
+        let holds_up = |&player: &usize| {
+            let Rating { challenges, games, .. } = &self.checkpoints[player - 1];
+            let old = self.checkpoints.iter().position(|old| Some(&old.checkpoint) == challenges.as_ref());
+            old.is_none_or(|old| *games >= LEAST_GAMES_TO_TAKE_OVER && pool.lead(player, old + 1).0 >= 0.0)
+                && players.clone().all(|other| pool.lead(player, other).1[1] >= 0.0)
+        };
         self.best = players
             .clone()
             .rev()
             .find(holds_up)
+            // The old network may be shown weaker than a new one that has too few games.
+            .or_else(|| players.clone().rfind(|&player| self.checkpoints[player - 1].challenges.is_none()))
             .map(|player| self.checkpoints[player - 1].checkpoint.clone());
     }
 }
@@ -147,11 +168,23 @@ mod tests {
     #[test]
     fn the_newest_is_best_unless_it_is_shown_weaker() {
         let mut ratings = Ratings::new("anchor");
-        ratings.add("a", 1, &[("anchor".into(), Pairs([0, 0, 10, 0, 40]))]);
-        ratings.add("b", 2, &[("a".into(), Pairs([13, 0, 25, 0, 12]))]);
+        ratings.add("a", 1, false, &[("anchor".into(), Pairs([0, 0, 10, 0, 40]))]);
+        ratings.add("b", 2, false, &[("a".into(), Pairs([13, 0, 25, 0, 12]))]);
         assert_eq!(ratings.best.as_deref(), Some("b"));
-        ratings.add("c", 3, &[("b".into(), Pairs([30, 0, 15, 0, 5]))]);
+        ratings.add("c", 3, false, &[("b".into(), Pairs([30, 0, 15, 0, 5]))]);
         assert_eq!(ratings.best.as_deref(), Some("b"));
         assert_eq!(ratings.checkpoints[1].games, 200);
+    }
+
+    #[test]
+    fn a_network_that_began_anew_must_match_the_old_one() {
+        let best_after = |pairs| {
+            let mut ratings = Ratings::new("anchor");
+            ratings.add("old", 1, false, &[("anchor".into(), Pairs([0, 0, 10, 0, 40]))]);
+            ratings.add("new", 2, true, &[("old".into(), Pairs(pairs))]);
+            ratings.best.unwrap()
+        };
+        let results = [[0; 5], [0, 0, 1, 0, 1], [3, 0, 5, 0, 2], [2, 0, 5, 0, 3]];
+        assert_eq!(results.map(best_after), ["old", "old", "old", "new"]);
     }
 }

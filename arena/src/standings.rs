@@ -75,6 +75,8 @@ struct Forfeit {
 #[derive(Serialize)]
 pub struct Standings {
     game: String,
+    #[serde(skip)]
+    title: String,
     players: Vec<String>,
     seed: u64,
     games: usize,
@@ -146,6 +148,7 @@ impl Standings {
             games.values().map(|game| (&game.seats, canonical(&setup.variant, &game.actions))).collect();
         Self {
             game: setup.variant.to_string(),
+            title: setup.variant.title(),
             players: table.iter().map(|row| row.player.clone()).collect(),
             seed: setup.seed,
             games: games.len(),
@@ -223,9 +226,9 @@ impl Tally {
 
 impl fmt::Display for Standings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { game, games, distinct_games, seed, .. } = self;
+        let Self { title, games, distinct_games, seed, .. } = self;
         let ending = if self.interrupted { ", interrupted" } else { "" };
-        writeln!(f, "{game}: {games} games, {distinct_games} distinct, seed {seed}{ending}")?;
+        writeln!(f, "{title}: {games} games, {distinct_games} distinct, seed {seed}{ending}")?;
         let width = self.players.iter().map(|name| name.chars().count()).max().unwrap_or(0).max(6);
         write!(f, " # {:width$}   wins  draws losses   score forfeits  ms/move", "player")?;
         writeln!(f, "{}", if self.encounter.is_some() { "" } else { "  Elo over player 1 [95%]" })?;

@@ -28,7 +28,7 @@ pub struct Seed {
     pub games: usize,
     /// The score of each seat.
     pub seats: Vec<Estimate>,
-    pub draws: Estimate,
+    pub draw_rate: Estimate,
 }
 
 /// How a player fared against a weaker one, in every seat alike.
@@ -128,7 +128,7 @@ impl Level {
             let own = games.iter().skip(network).step_by(networks);
             let seats =
                 (0..count).map(|seat| share(own.clone(), |game| game.score(seat))).collect::<Option<_>>()?;
-            Some(Seed { games: own.len(), seats, draws: share(own, is_draw)? })
+            Some(Seed { games: own.len(), seats, draw_rate: share(own, is_draw)? })
         };
         let (draws, seeds) = (share(games, is_draw)?, (0..networks).filter_map(seed).collect_vec());
         Some(Self {

@@ -46,6 +46,11 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Its name for people, which marks a reconstruction.
+    pub(crate) fn title(&self) -> String {
+        self.variant.title().replacen(&self.variant.to_string(), &self.game, 1)
+    }
+
     /// Whether a score by colour can differ from the score by seat.
     pub fn swaps_colours(&self) -> bool {
         !self.top.choices.is_empty() || self.played.iter().any(|game| game.holders[0] != 0)
@@ -126,7 +131,7 @@ impl fmt::Display for Findings {
         let cells = |found: &&Finding| {
             let top = &found.top;
             [
-                found.game.clone(),
+                found.title(),
                 percent_within(top.first_seat.estimate()),
                 percent(top.draw_rate),
                 format!("{:.0}", top.turns.mean),

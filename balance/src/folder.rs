@@ -67,15 +67,16 @@ impl Folder {
             ("seed", json!(seed)),
             ("player", json!(player)),
             ("seeds", json!(player.is_none().then(|| plan.seed_count()))),
-            ("train-for", json!(plan.train_for.map(|time| humantime::format_duration(time).to_string()))),
+            ("train_for", json!(plan.train_for.map(|time| humantime::format_duration(time).to_string()))),
         ];
         if let Some(stored) = stored {
             let show = |value: &Value| if value.is_null() { "not given".into() } else { value.to_string() };
             for (key, value) in settings {
                 require!(
                     stored[key] == value,
-                    "{shown} holds a study with other settings: --{key} was {}, and is now {}; repeat the earlier \
+                    "{shown} holds a study with other settings: --{} was {}, and is now {}; repeat the earlier \
                      command, or give another --out",
+                    key.replace('_', "-"),
                     show(&stored[key]),
                     show(&value)
                 );

@@ -68,15 +68,11 @@ impl Measurement<'_> {
             if series.iter().any(|series| series.unbroken(&journal).count() < series.target) {
                 break false;
             }
-            let targets: Vec<_> =
-                series.iter().map(|series| self.next_target(series, &journal).min(most)).collect();
-            if series.iter().zip(&targets).all(|(series, &target)| target <= series.target) {
-                break true;
+            let top = &mut series[self.budgets.len() - 1];
+            match self.next_target(top, &journal).min(most) {
+                target if target > top.target => top.target = target,
+                _ => break true,
             }
-            series
-                .iter_mut()
-                .zip(targets)
-                .for_each(|(series, target)| series.target = target.max(series.target));
         };
         let mut games = series.iter().map(|series| {
             let count = series.unbroken(&journal).count();
@@ -126,7 +122,7 @@ impl Measurement<'_> {
 
     /// It depends on the games up to the present target alone, so a study that was stopped ends as any other.
     fn next_target(&self, series: &Series, journal: &Journal) -> usize {
-        let Some(within) = self.plan.within.filter(|_| series.opponents.is_empty()) else { return 0 };
+        let Some(within) = self.plan.within else { return 0 };
         let half_width = |seat| {
             let scores = series.unbroken(journal).map(|game| game.observe(game.score(seat)));
             Sample::of(scores).map_or(1.0, |scores| scores.share().half_width())

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use moku_arena::{Fingerprint, Ratings};
-use moku_base::{note, read_text, write_atomically};
-use moku_games::{Game, Tactic, Variant};
+use moku_arena::{Fingerprint, Ratings, run_folder};
+use moku_base::{note, write_atomically};
+use moku_games::{Game, Variant};
 use moku_infer::Weights;
 use moku_search::SearchParams;
 
@@ -33,14 +33,7 @@ pub struct Training<'a> {
 
 /// Whether a search is ever needed. Otherwise there is nothing to train on.
 pub fn has_choices(variant: &Variant) -> bool {
-    let (mut game, mut actions) = (Game::new(&variant.without_opening()), Vec::new());
-    while game.outcome().is_none()
-        && game.tactics(SearchParams::default().root_vcf_nodes, &mut actions) == Tactic::Open
-    {
-        let [forced] = actions[..] else { return true };
-        game.play_unchecked(forced);
-    }
-    false
+    Game::new(&variant.without_opening()).has_choices(SearchParams::default().root_vcf_nodes)
 }
 
 /// Where the study keeps the variant's networks, one for each seed.
@@ -66,7 +59,7 @@ pub fn freeze(plan: &Plan, folder: &Folder, variant: &Variant) -> Result<bool> {
             break;
         } else if plan.is_stopped() {
             return Ok(false);
-        } else if directory.join("run.toml").exists() && !marker.exists() {
+        } else if run_folder::exists(&directory) && !marker.exists() {
             continue;
         }
         note!("training network {} of {} for {plain}", networks.len() + 1, paths.len());
@@ -102,11 +95,10 @@ fn best_of(run: &Path) -> Result<Vec<u8>> {
 fn adopt(runs: &Path, variant: &Variant, count: usize) -> Vec<Vec<u8>> {
     let with_children = |folder: PathBuf| {
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let is_run = folder.join("run.toml").exists();
-        if is_run { vec![folder] } else { entries.sorted().collect() }
+        if run_folder::exists(&folder) { vec![folder] } else { entries.sorted().collect() }
     };
     let fits = |run: &PathBuf| {
-        game_of(run).is_some_and(|game| game.has_rules_of(variant)) && !run.join(UNFINISHED).exists()
+        run_folder::game(run).is_ok_and(|game| game.has_rules_of(variant)) && !run.join(UNFINISHED).exists()
     };
     let load = |run: PathBuf| {
         let best =
@@ -120,9 +112,4 @@ fn adopt(runs: &Path, variant: &Variant, count: usize) -> Vec<Vec<u8>> {
     };
     let found = found.sorted_by_cached_key(|(network, _)| Reverse(steps_of(network)));
     found.unique_by(|(network, _)| network.clone()).take(count).map(announce).collect()
-}
-
-fn game_of(run: &Path) -> Option<Variant> {
-    let settings: toml::Table = read_text(&run.join("run.toml"), 4 << 20).ok()?.parse().ok()?;
-    Variant::from_stored(settings.get("game")?.as_str()?).ok()
 }

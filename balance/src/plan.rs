@@ -38,7 +38,7 @@ pub struct Plan<'a> {
     pub budgets: Vec<Budget>,
     /// The games at each budget; with `within`, the most.
     pub games: Option<usize>,
-    /// Play until the interval of every seat's score reaches this far to either side.
+    /// At the highest budget, play until the interval of every seat's score reaches this far to either side.
     pub within: Option<f64>,
     /// The solver's time for each variant.
     pub solve_for: Duration,

@@ -189,7 +189,12 @@ impl Evidence<'_> {
         } else {
             format!("it scores only {} against random moves", percent(feeble?.score))
         };
-        let text = format!("The player is too weak: {sign}. Train for longer, or raise the budgets.");
+        let advice = if top.budget.is_some() {
+            "Raise the budgets, or give a longer --train-for and a new --out"
+        } else {
+            "Leave out --player"
+        };
+        let text = format!("The player is too weak: {sign}. {advice}.");
         Some(Objection(Doubt::WeakPlayer, text, true))
     }
 
@@ -242,13 +247,13 @@ impl Evidence<'_> {
         };
         let scores = seeds.iter().map(|seed| seed.seats[seat]).collect();
         let range = range(format!("the {} seat's score", SEATS[seat]), scores)
-            .or_else(|| range("the draw rate".into(), seeds.iter().map(|seed| seed.draws).collect()))?;
+            .or_else(|| range("the draw rate".into(), seeds.iter().map(|seed| seed.draw_rate).collect()))?;
         let text = format!(
             "The networks differ by more than chance: {range}. The intervals leave that out; train for longer, or \
              more --seeds."
         );
         let is_fatal =
-            seeds.iter().any(|seed| self.overturns(reading, seed.seats[seat].mean, seed.draws.mean));
+            seeds.iter().any(|seed| self.overturns(reading, seed.seats[seat].mean, seed.draw_rate.mean));
         Some(Objection(Doubt::SeedsDiffer, text, is_fatal))
     }
 

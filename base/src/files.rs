@@ -29,10 +29,16 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
     Ok(decode_text(&read_bytes(path, limit)?))
 }
 
-/// Decodes UTF-8, or UTF-16 with a byte-order mark, and turns every line end into `\n`.
+/// Decodes UTF-8 or UTF-16, and turns every line end into `\n`.
 /// Bytes of other encodings become replacement characters.
 pub fn decode_text(bytes: &[u8]) -> String {
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    // A byte-order mark overrides this guess.
+    let encoding = match bytes {
+        [1..0x80, 0, _, 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1..0x80, 0, ..] => encoding_rs::UTF_16BE,
+        _ => encoding_rs::UTF_8,
+    };
+    let (text, _, _) = encoding.decode(bytes);
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
@@ -113,7 +119,8 @@ mod tests {
     #[test]
     fn saved_forms_decode_alike() {
         let utf16: Vec<u8> = "\u{feff}a\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [b"a\nb".as_slice(), b"\xef\xbb\xbfa\r\nb", b"a\rb", &utf16] {
+        for bytes in [b"a\nb".as_slice(), b"\xef\xbb\xbfa\r\nb", b"a\rb", &utf16, &utf16[2..], b"\0a\0\n\0b"]
+        {
             assert_eq!(decode_text(bytes), "a\nb");
         }
     }

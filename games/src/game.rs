@@ -179,6 +179,12 @@ impl Game {
         self.scene().map_or_else(|| self.hash(), |scene| scene.state.key() ^ self.opening.hash())
     }
 
+    /// The turns that may still be played before a draw by length, the current one included.
+    pub fn turns_left(&self) -> Option<usize> {
+        let Position::Parts(state) = &self.position else { return None };
+        self.variant.parts().turns_left(state)
+    }
+
     /// Forgets the earlier positions, so that none counts towards a draw by repetition or by length.
     pub fn forget_history(&mut self) {
         if let Position::Parts(state) = &mut self.position {
@@ -317,6 +323,16 @@ impl Game {
         }
         actions.clear();
         self.position.tactics(&self.variant, vcf_nodes, actions)
+    }
+
+    /// Whether a choice ever comes up from here, if the moves that [`Self::tactics`] forces are played.
+    pub fn has_choices(mut self, vcf_nodes: u32) -> bool {
+        let mut actions = Vec::new();
+        while self.outcome().is_none() && self.tactics(vcf_nodes, &mut actions) == Tactic::Open {
+            let [forced] = actions[..] else { return true };
+            self.play_unchecked(forced);
+        }
+        false
     }
 
     /// Whether the opening protocol is still running.

@@ -1,7 +1,7 @@
 //! Moves as text: `h8`, where `a1` is column 0 and row 0; `red:h8` on another plane; and words for buttons.
 
 use anyhow::Result;
-use moku_base::{input_error, unknown};
+use moku_base::{input_error, require, unknown};
 
 use crate::board::Cell;
 use crate::opening::MOST_OFFERS;
@@ -43,7 +43,8 @@ pub(crate) fn parse_cells(
                 .ok()
                 .and_then(|row| row.checked_sub(1))
                 .filter(|&row| row < height && column < width);
-            let place = row.map(|row| row * width + column).filter(|&place| is_cell(place));
+            let place = row.map(|row| row * width + column);
+            require!(place.is_none_or(is_cell), "{name} is off the board, which has no cell there");
             let last = || cell_name(width * height - 1, width);
             cells.push(place.ok_or_else(|| {
                 input_error!("{name:.20} is off the board, which runs from a1 to {}", last())

@@ -269,7 +269,9 @@ fn planes_show_the_stones_and_commute_with_symmetries() {
         };
         for_images(&variant, |game, image, map| {
             let (planes, images) = (planes_of(game), planes_of(image));
-            assert!(planes.iter().all(|&value| value <= 1));
+            assert!(
+                planes.chunks(count).all(|values| values[..3 * colours + 4].iter().all(|&value| value <= 1))
+            );
             for (cell, values) in cells(&variant).zip(planes.chunks(count)) {
                 assert_eq!(values, &images[map(cell).index() * count..][..count], "{variant}\n{game}");
                 let offset = (0..colours).find(|offset| values[3 * offset] == 1);
@@ -277,6 +279,25 @@ fn planes_show_the_stones_and_commute_with_symmetries() {
             }
         });
     }
+}
+
+/// The cells, with their values, on which a plane, counted from the last, is not zero.
+fn marked(game: &str, moves: &str, from_last: usize) -> String {
+    let variant = variant(game);
+    let count = variant.input_shape().planes;
+    let mut planes = vec![0; count * variant.cell_count()];
+    Game::from_actions(&variant, &variant.parse_moves(moves).unwrap()).unwrap().write_planes(&mut planes);
+    let values = variant.cells().map(|cell| (cell, planes[(cell.index() + 1) * count - from_last]));
+    let marked = values.filter(|&(_, value)| value > 0);
+    marked.map(|(cell, value)| format!("{}={value}", variant.name(cell))).sorted().join(" ")
+}
+
+#[test]
+fn planes_show_the_progress_of_a_long_line() {
+    // Black's a1 and b1 have room up to g1, and White's h1 from c1 on.
+    let (game, moves) = ("mnk:m=9,n=1,k=7", "a1 h1 b1");
+    assert_eq!(marked(game, moves, 1), "c1=2 d1=2 e1=2 f1=2 g1=2");
+    assert_eq!(marked(game, moves, 2), "c1=1 d1=1 e1=1 f1=1 g1=1 i1=1");
 }
 
 #[test]

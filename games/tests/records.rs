@@ -82,13 +82,14 @@ fn every_text_format_reads_however_it_was_saved() {
         [("psq", PSQ), ("rec", REC), ("sgf", SGF), ("rif", RIF), ("pos", "h8i7j8"), ("txt", "0,0, 1,-1,2,0")];
     for (extension, text) in files {
         let marked = format!("\u{feff}{text}");
-        let forms: [Vec<u8>; 9] = [
+        let forms: [Vec<u8>; 10] = [
             text.into(),
             text.trim_end().into(),
             text.to_uppercase().into(),
             text.to_lowercase().into(),
             text.replace('\n', "\r").into(),
             format!("\r\n{} \r\n\u{1a}", text.replace('\n', " \t\r\n\r\n")).into(),
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.clone().into(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
@@ -103,10 +104,23 @@ fn every_text_format_reads_however_it_was_saved() {
 }
 
 #[test]
+fn lists_may_have_comments_and_other_separators() {
+    let offsets = ["0,0; 1,-1; 2,0", "(0,0) (1,\u{2212}1) (2,0)", "\"0,0\",\"1,-1\",\"2,0\""];
+    for line in offsets.into_iter().chain(["h8i7j8"]) {
+        assert_eq!(
+            moves(&first("a.txt", format!("# My book\n{line}\n{line}\n{line}"))),
+            "h8 i7 j8",
+            "{line}"
+        );
+    }
+}
+
+#[test]
 fn the_caller_gives_the_rules_and_the_file_the_board() {
     let game = variant("caro:size=17,opening=swap2");
     for (name, text, stated, given) in [
         ("a.psq", format!("{PSQ}0,Standard2"), "gomoku", "caro"),
+        ("a.psq", format!("{PSQ}0,Drift"), "gomoku-freestyle", "caro"),
         ("a.psq", format!("{PSQ}0,Fastgame"), "gomoku-freestyle", "caro"),
         ("a.rec", REC.into(), "gomoku-freestyle:size=20", "caro:size=20"),
         ("a.sgf", "(;RU[4];B[aa])".into(), "renju", "caro:size=17"),

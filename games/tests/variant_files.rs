@@ -87,6 +87,31 @@ fn encodings_line_ends_and_letter_case_change_nothing() {
 }
 
 #[test]
+fn a_new_board_may_have_a_size_parameter_of_its_own() {
+    let text = HEX_PENTE6.replace("size = 7", "size = \"$size\"").replace("k = 6", "size = 4");
+    let cells = |parameters| load(&text, parameters).unwrap().cells().len();
+    assert_eq!([cells(""), cells(":size=5")], [37, 61]);
+}
+
+#[test]
+fn points_decide_under_misere_and_where_pieces_move() {
+    let outcome = |more: &str, moves: &str| {
+        let text = format!("[board]\nsize = 3\n[[goal]]\nkind = \"most-lines\"\nlength = 3\n{more}");
+        let variant = load(text, "").unwrap();
+        Game::from_actions(&variant, &variant.parse_moves(moves).unwrap()).unwrap().outcome()
+    };
+    // Only Black's first row is a line.
+    let moves = "a1 a2 b1 b2 c1 a3 c2 c3 b3";
+    assert_eq!(
+        [outcome("", moves), outcome("misere = true", moves)],
+        [0, 1].map(|seat| Some(Outcome::Win(seat)))
+    );
+    let steps = "[hand]\nown = 4\n[[turn]]\nsteps = [{ do = \"place\" }, { do = \"step\", optional = true }]";
+    let moves = "a1 a2 b1 b2 c1 a3 c2 c3 ".replace(' ', " end-turn ");
+    assert_eq!(outcome(steps, &moves), Some(Outcome::Win(0)));
+}
+
+#[test]
 fn bad_files_are_refused_with_the_line_and_the_fix() {
     let before = |text: &str| format!("{text}\n{PLAIN}");
     let after = |text: &str| format!("{PLAIN}{text}");
@@ -94,6 +119,9 @@ fn bad_files_are_refused_with_the_line_and_the_fix() {
     let table = [
         (before("shedule = \"1-2-2\""), 1, "did you mean `schedule`"),
         (before("extends = \"pentte\""), 1, "did you mean `pente`"),
+        (before("extends = \"mine.toml\""), 1, "copy the file"),
+        (before("opening = \"swap2\""), 1, "under a line [parameters]"),
+        (board("size = \"5\""), 2, "remove the quotes"),
         (before("format = 2"), 1, "newer Moku"),
         (before("players = 7"), 1, "from 2 to 6"),
         (before("players = \"two\""), 1, "from 2 to 6"),
@@ -103,6 +131,14 @@ fn bad_files_are_refused_with_the_line_and_the_fix() {
         (before("parameters = 3"), 1, "[parameters]"),
         (before("colours = [\"a\"]"), 1, "3 to 24 letters"),
         (PLAIN.replace("[board]", "[bord]"), 1, "did you mean `board`"),
+        (PLAIN.replace("[[goal]]", "[[goals]]"), 3, "did you mean `goal`"),
+        (before("colours = [\"draw\", \"white\"]"), 1, "name results"),
+        (
+            PLAIN.replace("\"line\"", "\"most-lines\"") + "for = \"white\"",
+            6,
+            "cannot combine with `most-lines`",
+        ),
+        (after("[[goal]]\nkind = \"reduce\"\nto = 2"), 6, "reached at the start"),
         (PLAIN.replace("length", "lenght"), 5, "did you mean `length`"),
         (PLAIN.replace("\"line\"", "\"lien\""), 4, "did you mean `line`"),
         (PLAIN.replace("= 4", "= 6"), 5, "larger board"),

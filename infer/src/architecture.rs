@@ -58,7 +58,7 @@ impl Architecture {
                 })?;
                 require!(
                     [32, 64].contains(&channels),
-                    "a pattern network has 32 or 64 channels, not {channels}"
+                    "a pattern network has 32 or 64 channels, not {channels}; for more, set family = \"residual\""
                 );
                 require!(blocks == 0, "a pattern network has no blocks; leave `blocks` out");
                 shapes.push(("table".to_string(), vec![layout.rows(), channels / 2 * 3]));

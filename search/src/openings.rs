@@ -4,17 +4,13 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use moku_games::{Action, Game, MAX_SEATS, Outcome, Tactic, Variant};
+use moku_games::{Action, Game, Tactic, Variant};
 
 use crate::gumbel::exponential;
 use crate::{Evaluator, Leaf, Limits, Search, SearchParams, Value};
 
 /// Random positions looked at for one opening before the most even of them is taken anyway.
 const TRIES: usize = 24;
-/// A race that nobody has won after this many turns is given up.
-const LONGEST_RACE: u32 = 64;
-/// The most turns taken back from a win.
-const MOST_TAKEN_BACK: usize = 6;
 
 /// Draws clusters of random stones, and keeps those that an evaluator finds roughly even.
 pub struct OpeningSampler {
@@ -55,40 +51,6 @@ impl OpeningSampler {
     pub fn random(&mut self) -> Vec<Action> {
         let stones = self.stone_count();
         (0..TRIES).find_map(|_| self.cluster(stones)).map_or_else(Vec::new, |(actions, _)| actions)
-    }
-
-    /// A position shortly before the end of a race, in which each colour crowds a stretch of line of its own, or
-    /// else fills shapes of its own. `None` if no race is won.
-    pub fn before_a_win(&mut self) -> Option<Vec<Action>> {
-        let along_lines = (0..TRIES / 4).find_map(|_| self.race_along_lines());
-        along_lines.or_else(|| (0..TRIES).find_map(|_| self.race_for_shapes()))
-    }
-
-    fn race_along_lines(&mut self) -> Option<Vec<Action>> {
-        let (variant, rng, mut legal) = (self.start.variant(), &mut self.rng, Vec::new());
-        let stretches: [_; MAX_SEATS] = std::array::from_fn(|_| {
-            let centre = [variant.width(), variant.height()].map(|side| rng.usize(..side) as f32);
-            (centre, [[1.0, 0.0], [0.0, 1.0], [0.7, 0.7], [0.7, -0.7]][rng.usize(..4)])
-        });
-        win_taken_back(&self.start, rng, |game, rng| {
-            let ([centre_x, centre_y], [right, up]) = stretches[game.colour()];
-            let distance = |x: f32, y: f32| {
-                let (x, y) = (x - centre_x, y - centre_y);
-                1.0 + ((x * right + y * up) / 4.0).powi(2) + (x * up - y * right).powi(2)
-            };
-            game.fill_legal(&mut legal);
-            draw_near(variant, &legal, distance, rng)
-        })
-    }
-
-    fn race_for_shapes(&mut self) -> Option<Vec<Action>> {
-        let shapes: [_; MAX_SEATS] =
-            std::array::from_fn(|_| self.start.variant().random_shapes(&mut self.rng));
-        win_taken_back(&self.start, &mut self.rng, |game, rng| {
-            let mut cells = game.legal();
-            cells.retain(|&cell| shapes[game.colour()].contains(&cell) && game.colour_at(cell).is_none());
-            rng.choice(cells)
-        })
     }
 
     /// A position in which no seat's score leads another's by more than `tolerance`, if one turns up soon.
@@ -150,25 +112,8 @@ impl OpeningSampler {
     }
 }
 
-/// The actions of a race but for its last few turns, if it is won before `choose` gives up.
-fn win_taken_back(
-    start: &Game,
-    rng: &mut fastrand::Rng,
-    mut choose: impl FnMut(&Game, &mut fastrand::Rng) -> Option<Action>,
-) -> Option<Vec<Action>> {
-    let (mut game, mut played, mut turn_starts) = (start.clone(), Vec::new(), Vec::new());
-    while game.outcome().is_none() {
-        turn_starts.extend((!game.is_mid_turn()).then_some(played.len()));
-        let action = choose(&game, rng).filter(|_| game.plies() < LONGEST_RACE)?;
-        game.play_unchecked(action);
-        played.push(action);
-    }
-    played.truncate(*turn_starts.get(turn_starts.len().saturating_sub(rng.usize(1..=MOST_TAKEN_BACK)))?);
-    matches!(game.outcome(), Some(Outcome::Win(_))).then_some(played)
-}
-
 /// One of the `actions`, by the inverse cube of the `distance` of its column and row.
-fn draw_near(
+pub(crate) fn draw_near(
     variant: &Variant,
     actions: &[Action],
     distance: impl Fn(f32, f32) -> f32,

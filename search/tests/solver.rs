@@ -225,3 +225,13 @@ fn a_finished_game_has_its_outcome_and_no_best_turn() {
     let solution = solved(&position("tic-tac-toe", "a1 b1 b2 c1 c3"));
     assert_eq!((solution.value, solution.turns, solution.best), (Ok(FIRST), Some(0), Vec::new()));
 }
+
+#[test]
+fn a_win_that_comes_after_the_limit_on_turns_is_a_draw() {
+    let value = |limit: usize| {
+        let text = format!("extends = \"mnk\"\n[parameters]\nm = 4\n[ending]\nmax_plies = {limit}");
+        solved(&Game::new(&Variant::from_toml(&text).unwrap())).value
+    };
+    assert_eq!(solved(&position("mnk:m=4,n=3,k=3", "")).turns, Some(7));
+    assert_eq!([value(6), value(7)], [Ok(Outcome::Draw), Ok(FIRST)]);
+}

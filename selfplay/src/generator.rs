@@ -1,7 +1,7 @@
 mod pipelined;
 
 use moku_games::{Action, Game, Outcome, Variant};
-use moku_search::{Evaluator, Leaf, OpeningSampler, Plan, Search, SearchParams};
+use moku_search::{Evaluator, Leaf, OpeningSampler, Plan, Race, Search, SearchParams};
 
 pub use self::pipelined::PipelinedGenerator;
 use crate::GameRecord;
@@ -27,9 +27,14 @@ const LEAST_SPARE_DRAWS: i64 = 3;
 const MOST_SPARE_DRAWS: i64 = 30;
 /// Games of more searches than this give a slow network too few wins as well.
 const LONG_GAME: usize = 50;
+/// The most turns of a race that are taken back for such a start.
+const MOST_TAKEN_BACK: usize = 6;
 /// A primed game whose win has not come after this many searches is cut short.
 const LONGEST_PRIMED_GAME: usize = 24;
-/// After this many such starts, the draws are taken to be the game's own.
+/// A slow network that misses the win is shown so many turns at the end of so many races, which cost no search.
+const TURNS_SHOWN: usize = 12;
+const RACES_SHOWN: usize = 3;
+/// After this many primed starts, the draws are taken to be the game's own.
 const MOST_PRIMED_GAMES: u32 = 10_000;
 /// Memory for a game's graph, for each simulation of a search.
 const BYTES_PER_SIMULATION: usize = 4096;
@@ -101,7 +106,8 @@ impl Generator {
         }
     }
 
-    /// Whether most games should also start shortly before a win where they are won, but take long.
+    /// Whether to help a slow network to its first wins: where games take long, most start shortly before a win, and
+    /// it is shown some races whenever it misses one.
     pub fn prime_long_games(&mut self, primes: bool) {
         self.primes_long_games = primes;
     }
@@ -176,11 +182,28 @@ impl Generator {
                 self.spare_draws = self.spare_draws.min(MOST_SPARE_DRAWS);
                 self.was_long = table.record.sample_count() > LONG_GAME;
             }
-            tally.games += 1;
-            tally.samples += table.record.sample_count();
-            finished.push(std::mem::take(&mut table.record));
+            let missed_the_win = table.is_primed && self.primes_long_games && outcome == Outcome::Draw;
+            let shown = (0..RACES_SHOWN * usize::from(missed_the_win)).filter_map(|_| self.show_a_race());
+            for record in shown.chain([std::mem::take(&mut table.record)]) {
+                tally.games += 1;
+                tally.samples += record.sample_count();
+                finished.push(record);
+            }
             self.deal(table, evaluator);
         }
+    }
+
+    /// A game whose samples are the moves and the result of a race.
+    fn show_a_race(&mut self) -> Option<GameRecord> {
+        let race = Race::draw(&self.plain, &mut self.rng)?;
+        let (opening, ending) = race.split(TURNS_SHOWN);
+        let mut record = GameRecord::starting_with(opening);
+        for &action in ending {
+            record.push_sample(vec![(action, 1.0)], race.outcome.into(), self.plain.seats());
+            record.push_action(action);
+        }
+        record.finish(race.outcome);
+        Some(record)
     }
 
     fn deal(&mut self, table: &mut Table, evaluator: &mut dyn Evaluator) {
@@ -189,11 +212,11 @@ impl Generator {
             is_large && self.spare_draws >= LEAST_SPARE_DRAWS || self.primes_long_games && self.was_long;
         let wants_priming =
             lacks_wins && self.primed_games < MOST_PRIMED_GAMES && self.rng.f32() < PRIMED_SHARE;
-        let primed = wants_priming.then(|| self.openings.before_a_win()).flatten();
+        let primed = wants_priming.then(|| Race::draw(&self.plain, &mut self.rng)).flatten();
         table.is_primed = primed.is_some();
         self.primed_games += u32::from(table.is_primed);
-        let opening = if let Some(primed) = primed {
-            primed
+        let opening = if let Some(race) = primed {
+            race.split(self.rng.usize(1..=MOST_TAKEN_BACK)).0.to_vec()
         } else if draw < TRUE_START_SHARE {
             Vec::new()
         } else if draw < TRUE_START_SHARE + UNBALANCED_SHARE {
@@ -206,7 +229,7 @@ impl Generator {
         table.patience = if may_cut { -(1.0 - self.rng.f32()).ln() / CUTTING_RATE } else { f32::INFINITY };
         // Pieces that move could otherwise wander for thousands of turns before a draw is seen to be likely.
         let longest = if table.is_primed { LONGEST_PRIMED_GAME } else { self.plain.cell_count() };
-        table.most_samples = if is_large || table.is_primed { longest } else { usize::MAX };
+        table.most_samples = if is_large || lacks_wins { longest } else { usize::MAX };
     }
 }
 

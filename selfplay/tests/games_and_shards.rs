@@ -168,6 +168,27 @@ fn games_start_before_a_win_only_where_aimless_play_draws() {
 }
 
 #[test]
+fn races_are_shown_on_request_to_a_network_that_misses_its_wins() {
+    let variant: Variant = "canoe".parse().unwrap();
+    let shown = |primes: bool| {
+        let mut generator = Generator::new(&variant, SearchParams::default(), 8, 1);
+        generator.prime_long_games(primes);
+        let (games, _) = generator.play(&mut Clueless, 8, |tally| tally.games >= 20);
+        let is_shown = |record: &&moku_selfplay::GameRecord| {
+            let actions: Vec<_> = record.actions().collect();
+            let outcome = Game::from_actions(&variant, &actions).unwrap().outcome();
+            let mut samples = (0..record.sample_count()).map(|index| record.sample(index));
+            samples.all(|sample| {
+                sample.policy().eq([(actions[sample.actions_before], 1.0)])
+                    && outcome.is_some_and(|outcome| sample.value == outcome.into())
+            }) && record.sample_count() > 1
+        };
+        games.iter().filter(is_shown).count()
+    };
+    assert!(shown(true) > 10 && shown(false) == 0);
+}
+
+#[test]
 fn long_games_start_before_a_win_only_on_request() {
     let late_starts = |name: &str, primes: bool| {
         let mut generator = Generator::new(&name.parse().unwrap(), SearchParams::default(), 8, 1);

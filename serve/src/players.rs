@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use moku_arena::Ratings;
-use moku_base::{input_error, require};
+use moku_base::input_error;
 use moku_games::Variant;
 use moku_infer::{Library, Network, Weights};
 use serde::{Deserialize, Serialize};
@@ -65,12 +65,7 @@ impl Players {
             .run
             .as_ref()
             .ok_or_else(|| input_error!("there is no run; start `moku serve` with --run DIR"))?;
-        let path = Ratings::best_checkpoint(run)?;
-        require!(
-            path.parent() == Some(&run.join("checkpoints")),
-            "ratings.json names a file outside checkpoints/"
-        );
-        Ok(path)
+        Ratings::best_checkpoint(run)
     }
 
     /// The fittest first.

@@ -63,7 +63,7 @@ pub fn describe(app: &App, request: Request) -> Result<Value> {
         json!({
             "key": parameter.key,
             "value": value,
-            "meaning": parameter.meaning,
+            "about": parameter.meaning,
             "choices": choices,
         })
     });

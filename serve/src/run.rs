@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use itertools::Itertools;
-use moku_base::{input_error, read_text, require};
+use moku_arena::run_folder;
+use moku_base::require;
 use moku_games::Variant;
 use moku_selfplay::{GameRecord, Shard, ShardName};
 use moku_view::{Geometry, Snapshot};
@@ -38,15 +39,11 @@ impl Directory {
     }
 
     fn is_run(&self) -> bool {
-        self.path.join("run.toml").exists()
+        run_folder::exists(&self.path)
     }
 
     pub fn variant(&self) -> Result<Variant> {
-        let path = self.path.join("run.toml");
-        let table: toml::Table =
-            read_text(&path, 1 << 20)?.parse().with_context(|| format!("cannot use {}", path.display()))?;
-        let game = table.get("game").and_then(toml::Value::as_str);
-        Variant::from_stored(game.ok_or_else(|| input_error!("{} has no `game`", path.display()))?)
+        run_folder::game(&self.path)
     }
 
     pub fn describe(&self) -> Result<Value> {

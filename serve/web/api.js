@@ -15,7 +15,7 @@ import { sleep } from "./dom.js";
  * @property {string[]} assumed
  * @property {boolean} reconstructed
  * @property {{id: string, rules: string}} opening
- * @property {{key: string, value: string, meaning: string, choices: string[]}[]} parameters
+ * @property {{key: string, value: string, about: string, choices: string[]}[]} parameters
  * @property {string} toml
  * @property {MokuGeometry} geometry
  * @property {{id: string, trained_for: string | null}[]} players

@@ -47,7 +47,7 @@ function drawRules({ id, game: name, rules, opening, assumed, reconstructed }) {
 function drawParameters(table) {
   const { id, parameters } = table.rules;
   // A user's variant is its whole text, and its parameters are changed there.
-  const fields = (table.game.includes("\n") ? [] : parameters).map(({ key, value, meaning, choices }) => {
+  const fields = (table.game.includes("\n") ? [] : parameters).map(({ key, value, about, choices }) => {
     const field = choices.length
       ? make("select", {}, ...choices.map((choice) => new Option(choice)))
       : make("input", { type: /^\d+$/.test(value) ? "number" : "text" });
@@ -60,7 +60,7 @@ function drawParameters(table) {
       // If the change was refused, this field is still the one shown.
       field.value = value;
     };
-    return make("label", { title: capital(meaning), className: choices.length ? "wide" : "" }, key, field);
+    return make("label", { title: capital(about), className: choices.length ? "wide" : "" }, key, field);
   });
   byId("parameters").replaceChildren(...fields);
 }

@@ -39,7 +39,7 @@ pub struct Args {
     /// Games at each budget [default: 200]; with --within, the most
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_GAMES as i64))]
     games: Option<u32>,
-    /// Play until each seat's score is known to this many points either way, such as 3
+    /// Play until each seat's score at the highest budget is known to this many points either way, such as 3
     #[arg(long, value_name = "POINTS", value_parser = parse_points)]
     within: Option<f64>,
     /// The solver's time for each variant; 0 switches it off

@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<()> {
         "zip_bytes": package.zip_bytes,
         "fits_size_limit": fits,
         "target": args.target,
-        "games": games,
+        "networks": games,
         "entry_test": if test == EntryTest::Skipped { "skipped" } else { "passed" },
     });
     args.output.print(&report, || {
@@ -72,7 +72,7 @@ pub fn run(args: Args) -> Result<()> {
             }
             EntryTest::Skipped => "skipped, so the program has not been run: Wine is not installed".into(),
         };
-        let games = games.join(" ");
+        let games = networks.games().map(moku_games::Variant::title).collect::<Vec<_>>().join(" ");
         format!("program     {program}\nzip         {zip} ({megabytes:.1} MB)\nnetworks    {games}\nentry test  {test}")
     })
 }

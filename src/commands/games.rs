@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use crate::options::Output;
 
+/// A game's line has sentences of its rules until it is this long, as a short first one seldom sets it apart.
+const LEAST_SUMMARY: usize = 60;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A game to explain
@@ -36,7 +39,10 @@ pub fn run(args: Args) -> Result<()> {
     let variants = catalogue().map(|entry| entry.id.parse()).collect::<Result<Vec<Variant>>>()?;
     args.output.print(&variants.iter().map(game_json).collect::<Vec<_>>(), || {
         let line = |variant: &Variant| {
-            let summary = variant.entry().rules.split_inclusive(". ").next().unwrap_or_default();
+            let mut summary = String::new();
+            for sentence in variant.entry().rules.split_inclusive(". ") {
+                summary += if summary.len() < LEAST_SUMMARY { sentence } else { "" };
+            }
             let note = if variant.is_reconstructed() { " (a reconstruction)" } else { "" };
             format!("{variant:31}{}{note}\n", summary.trim_end())
         };
@@ -70,7 +76,7 @@ fn game_json(variant: &Variant) -> Value {
         "seats": variant.seats(),
         "opening": protocol_json(variant.opening()),
         "gomocup_rule": variant.gomocup_rule(),
-        "parameters": parameters.map(|p| json!({ "key": p.key, "default": p.default, "meaning": p.meaning, "choices": p.choices })).collect::<Vec<_>>(),
+        "parameters": parameters.map(|p| json!({ "key": p.key, "default": p.default, "about": p.meaning, "choices": p.choices })).collect::<Vec<_>>(),
     })
 }
 
@@ -95,7 +101,7 @@ fn explain(variant: &Variant) -> String {
     text += "\n";
     let credits = [("Inventor", &entry.inventor), ("Source", &entry.source)];
     text.extend(credits.iter().filter_map(|(label, name)| Some(format!("{label}: {}\n", name.as_ref()?))));
-    text += &format!("\nParameters, as in {}:KEY=VALUE,KEY=VALUE, with their defaults:\n", entry.id);
+    text += "\nParameters, as in GAME:KEY=VALUE,KEY=VALUE, with their defaults:\n";
     if entry.parameters.iter().any(|parameter| parameter.key == "columns") {
         text += &format!("  {:24} both sides of the board\n", "size");
     }

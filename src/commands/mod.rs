@@ -28,9 +28,9 @@ use moku_train::Stages;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Learn a game by self-play and export a player; continues an existing run
-    Train(train::Args),
+    Train(train::PlayingArgs),
     /// Only play games, with a run's newest checkpoint
-    Selfplay(train::Args),
+    Selfplay(train::PlayingArgs),
     /// Only train on a run's games
     Fit(train::Args),
     /// Only rate a run's newest checkpoint, and export the best
@@ -83,10 +83,10 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
-            Self::Train(args) => train::run(args, Stages::All),
-            Self::Selfplay(args) => train::run(args, Stages::SelfPlay),
-            Self::Fit(args) => train::run(args, Stages::Fit),
-            Self::Evaluate(args) => train::run(args, Stages::Evaluate),
+            Self::Train(args) => train::run(args.common, args.games, Stages::All),
+            Self::Selfplay(args) => train::run(args.common, args.games, Stages::SelfPlay),
+            Self::Fit(args) => train::run(args, None, Stages::Fit),
+            Self::Evaluate(args) => train::run(args, None, Stages::Evaluate),
             Self::Distil(args) => distil::run(args),
             Self::Samples(args) => samples::run(args),
             Self::Status(args) => status::run(args),

@@ -25,6 +25,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let game = args.position.record()?.game();
+    moku_base::require!(
+        !game.awaits_book(),
+        "under `{}` the first stones come from a book; give them with --moves",
+        game.variant().opening().id
+    );
     let (variant, stop) = (game.variant(), Some(crate::interrupt::flag()?));
     let budget = Budget { time: args.time, memory: args.memory, stop, ..Budget::default() };
     let (started, mut progress) = (Instant::now(), Progress::start());

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use moku_arena::PlayerSpec;
-use moku_base::require;
 use moku_train::{Job, Stages};
 
 use crate::options::{Output, Seed, Threads, parse_duration};
@@ -22,9 +21,6 @@ pub struct Args {
     /// until they have caught up
     #[arg(long = "for", value_name = "TIME", value_parser = parse_duration)]
     duration: Option<Duration>,
-    /// Stop after playing this many games
-    #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
-    games: Option<u64>,
     /// A TOML file of settings to change; DIR/run.toml lists them all
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -42,12 +38,17 @@ pub struct Args {
     output: Output,
 }
 
-pub fn run(args: Args, stages: Stages) -> Result<()> {
-    let plays = matches!(stages, Stages::All | Stages::SelfPlay);
-    require!(
-        plays || args.games.is_none(),
-        "--games counts self-play games, and this stage plays none; use --for"
-    );
+/// The arguments of the commands that play games.
+#[derive(clap::Args)]
+pub struct PlayingArgs {
+    #[command(flatten)]
+    pub common: Args,
+    /// Stop after playing this many games
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
+    pub games: Option<u64>,
+}
+
+pub fn run(args: Args, games: Option<u64>, stages: Stages) -> Result<()> {
     let variant = args.game.as_deref().map(str::parse).transpose()?;
     let from = args.from.map(|player| player.parse::<PlayerSpec>()?.weights(variant.as_ref())).transpose()?;
     let status = moku_train::work(&Job {
@@ -60,7 +61,7 @@ pub fn run(args: Args, stages: Stages) -> Result<()> {
         threads: args.threads.count(),
         seed: args.seed.seed,
         duration: args.duration,
-        games: args.games,
+        games,
         interrupt: crate::interrupt::flag()?,
     })?;
     args.output.print(&status, || &status)

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use moku_base::{input_error, require, unknown};
-use moku_games::{Game, Tactic, Variant};
+use moku_games::{Game, Variant};
 use moku_infer::{Architecture, Family};
 use moku_model::Precision;
 use moku_search::SearchParams;
@@ -169,6 +169,18 @@ impl Config {
         config
     }
 
+    /// The defaults of another family, but for the settings in which these depart from their own defaults.
+    pub(crate) fn for_family(&self, variant: &Variant, on_cpu: bool, family: Option<Family>) -> Result<Self> {
+        let usual = Self::defaults(variant, on_cpu, Some(self.network.family)).to_table()?;
+        let mut own = self.to_table()?;
+        own.remove("network");
+        for (section, settings) in own.iter_mut().filter_map(|(name, one)| Some((name, one.as_table_mut()?)))
+        {
+            settings.retain(|key, value| usual[section].get(key) != Some(value));
+        }
+        Self::defaults(variant, on_cpu, family).with_changes(&own)
+    }
+
     /// The family that a config file asks for.
     pub(crate) fn family_in(changes: &Table) -> Option<Family> {
         changes.get("network")?.get("family")?.clone().try_into().ok()
@@ -246,7 +258,8 @@ impl Config {
         for (name, value, low, high) in ranges.into_iter().chain(of_search) {
             require!(
                 (low..=high).contains(&value),
-                "{name} = {value} cannot work: give a value from {low} to {high:.0}"
+                "{name} = {value} cannot work: give a value from {low} to {}",
+                if high < 1e6 { format!("{high:.0}") } else { format!("{high:.0e}") }
             );
         }
         require!(
@@ -259,18 +272,8 @@ impl Config {
             training.most_window,
             training.batch_size
         );
-        let (mut start, mut actions) = (Game::new(&variant.without_opening()), Vec::new());
-        let mut is_open = |game: &mut Game| {
-            while game.outcome().is_none()
-                && game.tactics(search.root_vcf_nodes, &mut actions) == Tactic::Open
-            {
-                let [forced] = actions[..] else { return true };
-                game.play_unchecked(forced);
-            }
-            false
-        };
         require!(
-            is_open(&mut start),
+            Game::new(&variant.without_opening()).has_choices(search.root_vcf_nodes),
             "no update could ever happen: in {variant} the rules decide every move, so there is nothing to learn"
         );
         Ok(())

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_arena::{Duellist, Pairs, Rating, Ratings, duel};
+use moku_arena::{Duellist, Pairs, Rating, Ratings, duel, run_folder};
 use moku_base::is_old;
 use moku_infer::Library;
 use moku_player::{Target, attach, find_template};
@@ -58,7 +58,7 @@ impl<'a> Referee<'a> {
     pub fn new(run: &'a Run, device: Device) -> Result<Self> {
         let mut ratings = Ratings::load(&run.directory)?
             .unwrap_or_else(|| Ratings::new(&format!("mcts@{ANCHOR_SIMULATIONS}")));
-        if ratings.retain(|name| run.directory.join("checkpoints").join(name).exists()) {
+        if ratings.retain(|name| run_folder::checkpoints(&run.directory).join(name).exists()) {
             ratings.save(&run.directory)?;
         }
         let template = find_template(Target::Linux)?;
@@ -159,7 +159,10 @@ impl<'a> Referee<'a> {
             }
             results.push((name, pairs));
         }
-        self.ratings.add(&Run::checkpoint_name(steps), steps, &results);
+        let network = |steps| self.run.load_checkpoint(steps).map(|weights| weights.architecture);
+        let began_anew =
+            self.best().map_or(Ok(false), |best| anyhow::Ok(network(best.steps)? != network(steps)?))?;
+        self.ratings.add(&Run::checkpoint_name(steps), steps, began_anew, &results);
         self.ratings.save(&self.run.directory)?;
         (self.last_finished, self.last_duration) = (Instant::now(), started.elapsed());
         Ok(self.ratings.checkpoints.last())
@@ -177,10 +180,13 @@ impl<'a> Referee<'a> {
         Ok(())
     }
 
+    fn best(&self) -> Option<&Rating> {
+        self.ratings.checkpoints.iter().find(|rating| Some(&rating.checkpoint) == self.ratings.best.as_ref())
+    }
+
     /// Writes the player for the best checkpoint, if there is one.
     pub fn export(&self) -> Result<()> {
-        let is_best = |rating: &&Rating| Some(&rating.checkpoint) == self.ratings.best.as_ref();
-        let Some(best) = self.ratings.checkpoints.iter().find(is_best) else { return Ok(()) };
+        let Some(best) = self.best() else { return Ok(()) };
         let mut networks = Library::default();
         networks.push(&self.run.load_checkpoint(best.steps)?)?;
         attach(&self.template, &networks, &self.run.player())

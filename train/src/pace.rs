@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_base::{read_text, write_atomically};
+use moku_base::{check_format, is_newer_format, read_text, write_atomically};
 use serde::{Deserialize, Serialize};
 
 use crate::players::Bulletin;
@@ -49,6 +49,18 @@ pub(crate) struct Follower {
     is_abandoned: bool,
 }
 
+/// A file that cannot be read counts as silence, but one of a newer trainer is refused.
+fn read(run: &Run) -> Result<Option<Pace>> {
+    let text = read_text(&path(run), 1 << 20).unwrap_or_default();
+    let pace: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
+    match check_format(pace["format"].as_u64(), FORMAT) {
+        Err(error) if is_newer_format(&error) => {
+            Err(error.context(format!("cannot use {}", path(run).display())))
+        }
+        checked => Ok(checked.ok().and_then(|()| serde_json::from_value(pace).ok())),
+    }
+}
+
 impl Follower {
     pub fn new(run: &Run, is_endless: bool) -> Self {
         let needs_trainer = is_endless || path(run).exists();
@@ -56,10 +68,8 @@ impl Follower {
     }
 
     /// Pauses or frees the players, and returns a note if the trainer has gone or come back.
-    pub fn follow(&mut self, run: &Run, bulletin: &Bulletin) -> Option<String> {
-        let pace =
-            read_text(&path(run), 1 << 20).ok().and_then(|text| serde_json::from_str::<Pace>(&text).ok());
-        let pace = pace.filter(|pace| pace.format == FORMAT);
+    pub fn follow(&mut self, run: &Run, bulletin: &Bulletin) -> Result<Option<String>> {
+        let pace = read(run)?;
         if let Some(pace) = pace.as_ref().filter(|pace| Some(pace.beat) != self.last_beat) {
             (self.needs_trainer, self.last_beat, self.last_heard) = (true, Some(pace.beat), Instant::now());
             bulletin.samples.fetch_max(pace.samples, Relaxed);
@@ -68,13 +78,13 @@ impl Follower {
         let is_abandoned = self.needs_trainer && self.last_heard.elapsed() > Duration::from_secs(patience);
         let must_wait = is_abandoned || pace.is_some_and(|pace| pace.behind);
         bulletin.pause_at.store(if must_wait { 0 } else { u64::MAX }, Relaxed);
-        match (std::mem::replace(&mut self.is_abandoned, is_abandoned), is_abandoned) {
+        Ok(match (std::mem::replace(&mut self.is_abandoned, is_abandoned), is_abandoned) {
             (false, true) => Some(format!(
                 "paused: no trainer has been heard from for {patience}s; start `moku fit --for TIME`, or give \
                  --games to play without one"
             )),
             (true, false) => Some("the trainer is back".into()),
             _ => None,
-        }
+        })
     }
 }

@@ -4,9 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use moku_base::{
-    advise, check_format, input_error, lock_file, read_text, require, text_checksum, write_atomically,
-};
+use moku_arena::run_folder::{self, FORMAT};
+use moku_base::{advise, input_error, lock_file, read_text, require, text_checksum, write_atomically};
 use moku_games::Variant;
 use moku_infer::Weights;
 use moku_selfplay::ShardName;
@@ -15,7 +14,6 @@ use toml::Table;
 
 use crate::Config;
 
-pub(crate) const FORMAT: u32 = 1;
 const MOST_CONFIG_BYTES: u64 = 1 << 20;
 /// The keys of `run.toml` that are not settings.
 const HEADER: [&str; 5] = ["format", "crc32", "moku", "game", "seed"];
@@ -26,10 +24,6 @@ pub(crate) struct Run {
     pub variant: Variant,
     pub seed: u64,
     pub config: Config,
-}
-
-fn check_format_of(table: &Table) -> Result<()> {
-    check_format(table.get("format").and_then(|format| format.as_integer()?.try_into().ok()), FORMAT)
 }
 
 /// The checksum covers the lines after its own. A file without one is taken as it stands.
@@ -47,28 +41,24 @@ pub(crate) fn read_changes(path: &Path) -> Result<Table> {
     let text = read_text(path, MOST_CONFIG_BYTES)?.to_lowercase();
     let mut changes: Table = text.parse().map_err(|error| input_error!("{}: {error}", path.display()))?;
     if changes.contains_key("format") {
-        check_format_of(&changes).with_context(|| format!("cannot use {}", path.display()))?;
+        run_folder::check_version(&changes).with_context(|| format!("cannot use {}", path.display()))?;
         changes.retain(|key, _| !HEADER.contains(&key));
     }
     Ok(changes)
 }
 
 impl Run {
-    pub fn exists(directory: &Path) -> bool {
-        directory.join("run.toml").exists()
-    }
-
     pub fn open(directory: &Path) -> Result<Self> {
         require!(
-            Self::exists(directory),
+            run_folder::exists(directory),
             "{} is not a run: it has no run.toml. Start one with `moku train --game GAME`",
             directory.display()
         );
-        let path = directory.join("run.toml");
-        let text = read_text(&path, MOST_CONFIG_BYTES)?;
+        let path = run_folder::settings(directory);
+        let text = run_folder::read_settings(directory)?;
         let read = || {
             let mut table: Table = text.parse()?;
-            check_format_of(&table)?;
+            run_folder::check_version(&table)?;
             let [_, checksum, _, game, seed] = HEADER.map(|key| table.remove(key));
             verify(&text, checksum)?;
             let variant = Variant::from_stored(
@@ -102,7 +92,7 @@ impl Run {
         };
         let text = format!("{}\n{}", toml::to_string(&header)?, toml::to_string(&self.config)?);
         let text = format!("format = {FORMAT}\ncrc32 = {}\n{text}", text_checksum(&text));
-        write_atomically(&self.directory.join("run.toml"), text.as_bytes())
+        write_atomically(&run_folder::settings(&self.directory), text.as_bytes())
     }
 
     pub fn samples(&self) -> PathBuf {
@@ -125,7 +115,7 @@ impl Run {
     }
 
     pub fn checkpoint(&self, steps: u64) -> PathBuf {
-        self.directory.join("checkpoints").join(Self::checkpoint_name(steps))
+        run_folder::checkpoints(&self.directory).join(Self::checkpoint_name(steps))
     }
 
     /// The steps of each checkpoint, in order.
@@ -134,7 +124,7 @@ impl Run {
             let steps = name.strip_prefix("step-")?.strip_suffix(".safetensors")?.parse().ok();
             steps.filter(|&steps| Self::checkpoint_name(steps) == name)
         };
-        list(&self.directory.join("checkpoints"), steps_in)
+        list(&run_folder::checkpoints(&self.directory), steps_in)
     }
 
     pub fn load_checkpoint(&self, steps: u64) -> Result<Weights> {
@@ -150,7 +140,7 @@ impl Run {
     }
 
     pub fn trainer_state(&self) -> PathBuf {
-        self.directory.join("checkpoints").join("trainer.safetensors")
+        run_folder::checkpoints(&self.directory).join("trainer.safetensors")
     }
 
     pub fn player(&self) -> PathBuf {

@@ -30,7 +30,7 @@ pub struct Status {
     seconds: f64,
     /// The file name of the best checkpoint.
     best: Option<String>,
-    player: Option<String>,
+    program: Option<String>,
     /// `yes`, `no`, `slowly` (no gain can be shown at this number of games) or `unknown`.
     learning: &'static str,
     anchor: Option<String>,
@@ -80,15 +80,19 @@ impl Status {
             steps: run.checkpoints()?.pop().unwrap_or(0).max(readings.steps),
             seconds: readings.seconds,
             best,
-            player: run.player().exists().then(|| run.player().display().to_string()),
+            program: run.player().exists().then(|| run.player().display().to_string()),
             learning,
             anchor,
             ratings,
             latest: readings.scalars,
             devices: readings.devices,
             distil: distil_command(&run),
-            formats: [("run", crate::run::FORMAT), ("shard", Shard::FORMAT), ("weights", Weights::FORMAT)]
-                .into(),
+            formats: [
+                ("run", moku_arena::run_folder::FORMAT),
+                ("shard", Shard::FORMAT),
+                ("weights", Weights::FORMAT),
+            ]
+            .into(),
             colours: (0..run.variant.seats()).map(|colour| run.variant.colour_name(colour).into()).collect(),
         })
     }
@@ -212,9 +216,9 @@ impl fmt::Display for Status {
         write!(
             f,
             "Player     {}",
-            self.player.as_deref().unwrap_or("none yet: it comes with the first rated checkpoint")
+            self.program.as_deref().unwrap_or("none yet: it comes with the first rated checkpoint")
         )?;
-        match self.distil.as_ref().filter(|_| self.player.is_some()) {
+        match self.distil.as_ref().filter(|_| self.program.is_some()) {
             Some(command) => write!(f, "\n           It is slow on a CPU. For a fast one: {command}"),
             None => Ok(()),
         }

@@ -11,8 +11,9 @@ use moku_infer::Library;
 use serde::{Deserialize, Deserializer};
 
 use super::claims::Claim;
-use crate::folder::FORMAT;
 use crate::sweep;
+
+const FORMAT: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

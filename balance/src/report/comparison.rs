@@ -82,7 +82,7 @@ fn row(found: &Finding) -> Html {
 <div class="scale"><i class="par" style="left:{}"></i><i class="range" style="left:{};width:{}"></i><i class="point" style="left:{}"></i></div>
 <div>{}</div><div><div class="split">{}</div><small>{} won, {} drawn, {} lost</small></div></div>"##,
         found.rank,
-        found.game,
+        found.title(),
         badge(&found.verdict),
         warnings,
         percent(top.par()),

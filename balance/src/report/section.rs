@@ -30,7 +30,7 @@ pub fn section(found: &Finding, is_open: bool) -> Result<Html> {
         found.rank,
         json_attribute(&Geometry::of(&found.variant)),
         if is_open { " open" } else { "" },
-        found.game,
+        found.title(),
         badge(&found.verdict),
         found.verdict.text,
         list("warnings", found.warnings.iter().map(|warning| &warning.text)),
@@ -96,7 +96,7 @@ fn players(found: &Finding) -> Html {
         vec![
             html!(r#"<span class="name">{}</span>"#, player),
             figure(seed.seats[0]),
-            html!("{}", percent(seed.draws.mean)),
+            html!("{}", percent(seed.draw_rate.mean)),
         ]
     });
     let spread = match found.top.seed_spread {

@@ -32,6 +32,7 @@ struct Line {
     lead_changes: Option<f64>,
     skill: Option<f64>,
     seed_spread: Option<f64>,
+    reconstructed: Option<bool>,
     error: Option<String>,
 }
 
@@ -76,6 +77,7 @@ pub fn csv(findings: &Findings) -> Result<Vec<u8>> {
                 let verdict = (level.budget == found.top.budget).then(|| found.verdict.headline());
                 sheet.serialize(Line {
                     game: as_text(&found.game),
+                    reconstructed: Some(found.variant.is_reconstructed()),
                     verdict,
                     exact: found.exact.as_deref().map(as_text),
                     ..figures(level)

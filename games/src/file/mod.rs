@@ -15,7 +15,7 @@ pub(crate) use table::Table;
 use crate::catalogue;
 use node::{Entries, assignment};
 
-const FORMAT: i64 = 1;
+const FORMAT: u32 = 1;
 /// The size limit of a variant file.
 pub(crate) const MOST_BYTES: u64 = 1 << 20;
 /// The keys that say what a game is, as opposed to how it is played.
@@ -50,17 +50,23 @@ pub struct Entry {
 /// The file with the keys of the game that it extends, where it does not set them itself. Parameters are
 /// inherited one by one.
 fn inherit(mut document: Node) -> Result<Node> {
-    if let Some(format) =
-        document.get("format").filter(|format| !matches!(format.value, Value::Number(FORMAT)))
-    {
-        return Err(format.error(format!(
-            "its format is version {format}, and this Moku reads {FORMAT}; use a newer Moku"
-        )));
+    if let Some(format) = document.get("format") {
+        let found = if let Value::Number(found) = format.value { found.try_into().ok() } else { None };
+        moku_base::check_format(found, FORMAT).map_err(|error| match moku_base::is_newer_format(&error) {
+            true => error.context(format.place.to_string()),
+            false => format.error(format!("`format` is the version of the file, and must be {FORMAT}")),
+        })?;
+    }
+    if let Some(opening) = document.get("opening") {
+        return Err(opening.error("`opening` is a parameter; put it under a line [parameters]"));
     }
     let mut entries: Entries =
         document.entries().iter().filter(|(key, _)| key != "extends").cloned().collect();
     if let Some(extends) = document.get("extends") {
         let id = extends.text("extends")?.trim().to_lowercase();
+        if id.ends_with(".toml") {
+            return Err(extends.error("only a game of the catalogue can be extended; copy the file instead"));
+        }
         let text =
             catalogue::text_of(&id).ok_or_else(|| extends.error(unknown("game", &id, catalogue::ids())))?;
         let parent = inherit(Node::parse(&id, text)?)?;
@@ -69,7 +75,9 @@ fn inherit(mut document: Node) -> Result<Node> {
         {
             match entries.iter_mut().find(|(own, _)| own == key) {
                 None => entries.push((key.clone(), inherited.clone())),
-                Some((_, own)) if key == "parameters" => parameters::inherit(own, inherited),
+                Some((_, own)) if key == "parameters" => {
+                    parameters::inherit(own, inherited, parameters::is_used("size", &document))
+                }
                 Some(_) => {}
             }
         }

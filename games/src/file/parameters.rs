@@ -31,11 +31,16 @@ const USUAL_MEANINGS: [(&str, &str); 7] = [
 ];
 
 /// Lays a file's own parameters over those it inherits. A bare value changes only the default.
-pub(super) fn inherit(own: &mut Node, inherited: &Node) {
+/// `size` stands for a parent's `columns` and `rows`, unless the file `uses_size` itself.
+pub(super) fn inherit(own: &mut Node, inherited: &Node, uses_size: bool) {
     let Value::Table(changes) = &mut own.value else { return };
     let mut merged = inherited.entries().to_vec();
     for (key, change) in std::mem::take(changes) {
-        let keys = if key == "size" && inherited.get("size").is_none() && inherited.get("columns").is_some() {
+        let keys = if key == "size"
+            && !uses_size
+            && inherited.get("size").is_none()
+            && inherited.get("columns").is_some()
+        {
             vec!["columns", "rows"]
         } else {
             vec![key.as_str()]
@@ -56,7 +61,7 @@ pub(super) fn inherit(own: &mut Node, inherited: &Node) {
     *changes = merged;
 }
 
-fn is_used(key: &str, node: &Node) -> bool {
+pub(super) fn is_used(key: &str, node: &Node) -> bool {
     let in_entry = |(name, node): &(String, Node)| {
         let is_condition = name == "if";
         if is_condition {
@@ -94,6 +99,7 @@ pub(super) fn declared(document: &Node) -> Result<Vec<Parameter>> {
                 .flat_map(|listed| listed.entries())
                 .map(|(key, _)| key.as_str())
                 .filter(|key| is_used(key, document));
+            let used = used.chain(is_used("columns", document).then_some("size"));
             return Err(node.error(format!(
                 "no rule uses \"${key}\": {}",
                 unknown("parameter", key, used.chain(["opening"]))

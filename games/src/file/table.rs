@@ -12,6 +12,11 @@ impl Node {
     pub fn number(&self, key: &str, range: RangeInclusive<i64>) -> Result<i64> {
         match self.value {
             Value::Number(number) if range.contains(&number) => Ok(number),
+            Value::Text(ref text)
+                if text.trim().parse::<i64>().is_ok_and(|number| range.contains(&number)) =>
+            {
+                Err(self.error(format!("`{key}` is a number; remove the quotes around {text}")))
+            }
             _ => Err(self.error(format!(
                 "{key}={} is impossible: give a whole number from {} to {}",
                 self.plain(),
@@ -59,8 +64,12 @@ impl<'a> Table<'a> {
         let result = read(&table);
         let asked = table.asked.borrow();
         let mut others = node.entries().iter().filter(|(key, _)| !asked.contains(key));
+        let is_cut_short = result.is_err();
         let refuse = |(key, value): &(String, Node)| {
-            value.error(unknown(&format!("key of {what}"), key, asked.iter().map(String::as_str)))
+            let message =
+                unknown(&format!("key of {what}"), key, asked.iter().map(String::as_str)).to_string();
+            // Not all keys have been asked for by then, so a list of them would mislead.
+            value.error(message.split(" The choices").next().filter(|_| is_cut_short).unwrap_or(&message))
         };
         // A misspelt key explains a missing one better than the other way round. The last few asked for are
         // tried, since a key such as `columns` is needed only when its alternatives are absent.

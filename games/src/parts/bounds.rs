@@ -63,6 +63,16 @@ impl Rules {
         )
     }
 
+    pub(super) fn check_reduce(&self, file: &Table) -> Result<()> {
+        let start = self.start(0);
+        let mut goals = self.goals.iter().filter(|goal| goal.kind == "reduce");
+        file.demand_of(
+            &["goal"],
+            goals.all(|goal| goal.verdict(Scene::new(self, &start), &[], false).winners == 0),
+            "`reduce` is reached at the start; give each colour more pieces in [hand] or [[start]]",
+        )
+    }
+
     /// Plays the beginning of a game, to see that there is a first turn and that every click means one thing.
     pub(super) fn check_play(&self, file: &Table) -> Result<()> {
         let (mut state, mut rng) = (self.start(0), fastrand::Rng::with_seed(0));

@@ -86,6 +86,12 @@ impl Builder {
         let board = Board::read(file.need("board")?)?;
         let mut colours = file.names("colours")?;
         let count = file.optional_number("players", 2..=MAX_SEATS as i64)?.unwrap_or(colours.len().max(2));
+        let is_taken = |name: &String| ["draw", "loss", "win", "pass"].contains(&name.as_str());
+        file.demand_of(
+            &["colours"],
+            !colours.iter().any(is_taken),
+            "draw, loss, win and pass name results; call the colour something else",
+        )?;
         colours.extend(
             USUAL_COLOURS
                 .map(String::from)

@@ -33,14 +33,14 @@ pub(super) struct Ending {
 }
 
 impl Ending {
-    pub fn read(table: &Table, builder: &Builder) -> Result<Self> {
+    pub fn read(table: &Table, builder: &Builder, counts_points: bool) -> Result<Self> {
         let outcomes =
             [("draw", Stuck::Draw), ("loss", Stuck::Loss), ("win", Stuck::Win), ("pass", Stuck::Pass)];
         let winners =
             builder.colours.iter().zip(0..).map(|(name, colour)| (name.as_str(), Stuck::WinFor(colour)));
         let outcomes: Vec<_> = outcomes.into_iter().chain(winners).collect();
-        // With more than two players a loss would name no winner.
-        let usual = match (builder.pieces_move, builder.colours.len()) {
+        // A draw leaves the result to the points. With more than two players a loss would name no winner.
+        let usual = match (builder.pieces_move && !counts_points, builder.colours.len()) {
             (false, _) => Stuck::Draw,
             (true, 2) => Stuck::Loss,
             (true, _) => Stuck::Pass,
@@ -156,7 +156,7 @@ impl Rules {
         self.steps().flat_map(|step| &step.effects).for_each(|effect| effect.between_turns(self, state));
         self.goals
             .iter()
-            .find_map(|goal| goal.part.between_turns(self, state))
+            .find_map(|goal| goal.result(goal.part.between_turns(self, state)))
             .or_else(|| self.if_stuck(Scene::new(self, state)))
     }
 
@@ -183,7 +183,7 @@ impl Rules {
             Stuck::Win => Some(scene.mover()),
             Stuck::WinFor(colour) => Some(colour),
         };
-        let by_score = || self.goals.iter().find_map(|goal| goal.part.at_the_end(scene));
+        let by_score = || self.goals.iter().find_map(|goal| goal.result(goal.part.at_the_end(scene)));
         Some(winner.map(|colour| Outcome::Win(colour as u8)).or_else(by_score).unwrap_or(Outcome::Draw))
     }
 
@@ -209,7 +209,9 @@ impl Rules {
             crate::Ending::TurnLimit
         } else if self.ending.both != Both::Continue && (0..self.colours()).filter_map(win_of).count() > 1 {
             crate::Ending::BothGoals
-        } else if !scene.scores().is_empty() {
+        } else if !scene.scores().is_empty()
+            && matches!(self.ending.stuck[scene.mover()], Stuck::Draw | Stuck::Pass)
+        {
             crate::Ending::Points
         } else if let Some(goal) = self.goals.iter().find(settles) {
             crate::Ending::Goal(goal.kind.into())
@@ -218,6 +220,11 @@ impl Rules {
         } else {
             crate::Ending::FullBoard
         }
+    }
+
+    /// The turns that may still be played, the current one included, if there is a limit.
+    pub fn turns_left(&self, state: &State) -> Option<usize> {
+        self.shared.can_cycle.then(|| (self.ending.most_turns + 1).saturating_sub(state.history.len()))
     }
 
     fn repetition(&self, state: &mut State) -> Option<Outcome> {

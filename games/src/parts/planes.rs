@@ -1,7 +1,14 @@
 //! How a position of the general engine looks to a network, and to a person.
 
+use itertools::Itertools;
+
 use super::prelude::*;
 use super::state::Square;
+
+/// For each colour, a cell counts the begun goals through it that lack no piece, one, and so on...
+const PROGRESS_PLANES: usize = 4;
+/// ...up to this many.
+const MOST_BEGUN: u8 = 3;
 
 impl Scene<'_> {
     /// Each piece that can appear, the colours' from the mover onward.
@@ -67,8 +74,14 @@ impl Scene<'_> {
         self.rules.shared.extra.as_ref().map_or(&[], |extra| extra.fields)
     }
 
+    fn progress_planes(self) -> usize {
+        let is_shown = self.rules.goals.iter().any(|goal| goal.part.shows_progress());
+        usize::from(is_shown) * PROGRESS_PLANES * self.rules.colours()
+    }
+
     pub fn plane_count(self) -> usize {
-        3 + Marks::COUNT + self.pieces().len() + self.fields().len() + self.overall().len()
+        let of_the_square = 3 + Marks::COUNT + self.pieces().len() + self.fields().len();
+        of_the_square + self.progress_planes() + self.overall().len()
     }
 
     /// Writes small numbers, by place and then by plane. Places that are not cells are all zero.
@@ -89,6 +102,16 @@ impl Scene<'_> {
                 planes[usize::from(cell) * count..][..count].split_at_mut(count - overall.len());
             own.iter_mut().zip(flags.map(u8::from).chain(fields)).for_each(|(plane, value)| *plane = value);
             rest.copy_from_slice(&overall);
+        }
+        let first = count - overall.len() - self.progress_planes();
+        for (goal, offset) in self.rules.goals.iter().cartesian_product(0..self.rules.colours()) {
+            goal.progress(self, (self.mover() + offset) % self.rules.colours(), &mut |cells, lacking| {
+                for &cell in cells.iter().filter(|_| lacking < PROGRESS_PLANES) {
+                    let begun =
+                        &mut planes[usize::from(cell) * count + first + PROGRESS_PLANES * offset + lacking];
+                    *begun = MOST_BEGUN.min(*begun + 1);
+                }
+            });
         }
     }
 
@@ -197,5 +220,47 @@ impl Rules {
                 kind[..(1..kind.len()).find(is_unique).unwrap_or(kind.len())].into()
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Action, Game, Variant};
+
+    /// The cells of the goals that lack so many pieces, for the colour that moves `offset` turns from now.
+    fn begun(game: &str, moves: &str, offset: usize, lacking: usize) -> String {
+        let variant: Variant = game.parse().unwrap();
+        let (start, count) = (variant.parts().start(0), variant.input_shape().planes);
+        let scene = Scene::new(variant.parts(), &start);
+        let plane =
+            count - scene.overall().len() - scene.progress_planes() + PROGRESS_PLANES * offset + lacking;
+        let mut planes = vec![0; count * variant.cell_count()];
+        Game::from_actions(&variant, &variant.parse_moves(moves).unwrap()).unwrap().write_planes(&mut planes);
+        let is_marked = |cell: &Action| planes[cell.index() * count + plane] > 0;
+        variant.cells().filter(is_marked).map(|cell| variant.name(cell)).sorted().join(" ")
+    }
+
+    #[test]
+    fn a_shape_is_begun_until_it_is_blocked_or_touched() {
+        assert_eq!(begun("canoe", "c3 l5 d4 l3 e4", 1, 1), "c3 d4 e4 f3");
+        assert_eq!(begun("canoe", "c3 l5 d4 l3 e4 j5 f3", 1, 0), "c3 d4 e4 f3");
+        assert_eq!(begun("canoe", "c3 l5 d4 l3 e4 f3", 0, 1), "");
+        assert_eq!(begun("canoe", "c3 l5 d4 l3 e4 j5 b3", 1, 1), "");
+    }
+
+    #[test]
+    fn a_shared_sequence_is_begun_for_the_mover() {
+        let (game, moves) = ("shanjari:columns=5,rows=1", "red:a1 blue:b1 green:e1");
+        assert_eq!([0, 1].map(|offset| begun(game, moves, offset, 2)), ["a1 b1 c1 d1 e1", ""]);
+        assert_eq!(begun(game, &format!("{moves} red:c1"), 0, 1), "");
+    }
+
+    #[test]
+    fn a_spaced_line_is_begun_between_enemies() {
+        assert_eq!(begun("contigo", "", 0, 1), "");
+        // Red's b7, d5, e4 and g2 lie on a diagonal that Blue's c6 and f3 cut; e3 joins e4 below Blue's e5.
+        assert!(begun("contigo", "c3-e3", 0, 2).contains("e1 e2 e3 e4"));
+        assert!(!begun("contigo", "c3-e3", 0, 2).contains("e6"));
     }
 }

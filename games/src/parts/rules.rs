@@ -55,6 +55,11 @@ impl Rules {
                 .iter()
                 .map(|node| Table::read(node, "a goal", |table| Goal::read(table, &mut shared)))
                 .collect::<Result<Vec<_>>>()?;
+            file.demand_of(
+                &["goal"],
+                (1..=MOST_GOALS).contains(&goals.len()),
+                "a variant needs from 1 to 16 of [[goal]], such as: kind = \"line\", length = 5",
+            )?;
             let start = file
                 .list("start")
                 .iter()
@@ -62,14 +67,9 @@ impl Rules {
                 .flatten_ok()
                 .collect::<Result<Vec<_>>>()?;
             let ending = Table::read(file.get("ending").unwrap_or(&nothing), "the ending", |table| {
-                Ending::read(table, &shared)
+                Ending::read(table, &shared, goals.iter().any(|goal| goal.kind == "most-lines"))
             })?;
             shared.can_cycle |= file.get("ending").and_then(|ending| ending.get("max_plies")).is_some();
-            file.demand_of(
-                &["goal"],
-                (1..=MOST_GOALS).contains(&goals.len()),
-                "a variant needs from 1 to 16 of [[goal]], such as: kind = \"line\", length = 5",
-            )?;
             file.demand_of(
                 &["start"],
                 start.iter().map(|(cell, _)| cell).all_unique(),
@@ -93,6 +93,7 @@ impl Rules {
             rules.symmetries = rules.board().maps.iter().filter_map(|map| rules.symmetry(map)).collect();
             let is_plain = ["turn", "effect", "start", "hand"].iter().all(|key| file.list(key).is_empty());
             rules.bitboard = if is_plain { rules.for_bitboards() } else { None };
+            rules.check_reduce(file)?;
             rules.check_play(file)?;
             Ok(rules)
         })

@@ -77,7 +77,7 @@ pub(crate) struct State {
     /// In games that can cycle, the key at the start of each turn so far.
     pub history: Vec<u64>,
     /// The cell last played in any turn. It is no part of the position: searches for a legal move begin there.
-    pub focus: Cell,
+    pub latest: Cell,
 }
 
 impl Clone for State {
@@ -87,7 +87,7 @@ impl Clone for State {
             core: self.core,
             changed: self.changed.clone(),
             history: self.history.clone(),
-            focus: self.focus,
+            latest: self.latest,
         }
     }
 
@@ -96,7 +96,7 @@ impl Clone for State {
         self.core = source.core;
         self.changed.clone_from(&source.changed);
         self.history.clone_from(&source.history);
-        self.focus = source.focus;
+        self.latest = source.latest;
     }
 }
 
@@ -125,8 +125,8 @@ impl State {
             swapped,
             outcome,
         };
-        let (squares, focus) = (vec![Square::default(); places], (places / 2) as Cell);
-        Self { squares, core, changed: Vec::new(), history: Vec::new(), focus }
+        let (squares, latest) = (vec![Square::default(); places], (places / 2) as Cell);
+        Self { squares, core, changed: Vec::new(), history: Vec::new(), latest }
     }
 
     /// A copy to try moves on. Without the history it is cheap, and never ends by repetition.
@@ -136,7 +136,7 @@ impl State {
             core: self.core,
             changed: self.changed.clone(),
             history: Vec::new(),
-            focus: self.focus,
+            latest: self.latest,
         }
     }
 

@@ -201,7 +201,7 @@ impl Step {
             if self.action.arrives() {
                 state.mark(step.to, Marks::THIS_TURN);
             }
-            (state.core.last, state.focus) = (step, step.to);
+            (state.core.last, state.latest) = (step, step.to);
         }
         self.restrictions.iter().for_each(|restriction| restriction.part.after(rules, state, step));
         self.effects.iter().for_each(|effect| effect.apply(rules, state, step));
@@ -256,7 +256,7 @@ impl Step {
         in_force: InForce,
         visit: &mut dyn FnMut(Move) -> bool,
     ) -> bool {
-        let cell = scene.state.focus.saturating_sub(scene.rules.board().width as Cell + 1);
+        let cell = scene.state.latest.saturating_sub(scene.rules.board().width as Cell + 1);
         let near = Click { cell, plane: self.clicks.first().map_or(0, |click| click.plane) };
         let (before, after) = self.clicks.split_at(self.clicks.partition_point(|&click| click < near));
         [after, before].into_iter().any(|mut clicks| {

@@ -67,16 +67,18 @@ impl Format {
             return Self::RenLib;
         }
         let text = decode_text(bytes);
-        let mut lines = text::lines(&text).map(|(_, line)| line);
+        let mut lines = text::entries(&text).map(|(_, line)| line);
         let first = lines.next().unwrap_or_default();
+        let is_number = |c: char| c.is_ascii_digit() || "-+\u{2212}".contains(c);
         match first.chars().next() {
+            Some('(' | '"') if first[1..].starts_with(is_number) => Self::Offsets,
             Some('(') => Self::Sgf,
             Some('<') => Self::Rif,
             Some('[') => Self::Pgn,
             _ if first.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("piskvorky")) => Self::Psq,
             _ if move_lines::is_move(first) => Self::Offsets,
             _ if lines.nth(1).is_some_and(move_lines::is_move) => Self::Rec,
-            Some('0'..='9' | '-' | '+') => Self::Offsets,
+            Some(first) if is_number(first) => Self::Offsets,
             _ => Self::Pos,
         }
     }

@@ -12,16 +12,19 @@ fn centre(variant: &Variant) -> (i64, i64) {
 }
 
 pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
-    check_count(text::lines(text).count())?;
-    for (place, line) in text::lines(text) {
+    check_count(text::entries(text).count())?;
+    for (place, line) in text::entries(text) {
         let mut replay = reader.start_position(place)?;
         require_stones(replay.variant(), "use")?;
         let (column, row) = centre(replay.variant());
         let malformed =
             |cause: &str| place.error(format!("{cause}; write offsets in pairs, such as 0,0, 1,-1"));
-        let words = line.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
+        let words =
+            line.split(|c: char| ",;()\"".contains(c) || c.is_whitespace()).filter(|word| !word.is_empty());
         let mut numbers = words.map(|word| {
-            word.parse::<i32>().map_err(|_| malformed(&format!("`{}` is not an offset", excerpt(word))))
+            word.replace('\u{2212}', "-")
+                .parse::<i32>()
+                .map_err(|_| malformed(&format!("`{}` is not an offset", excerpt(word))))
         });
         while let Some(x) = numbers.next() {
             let (x, y) = (x?, numbers.next().ok_or_else(|| malformed("the last move has no row"))??);

@@ -11,8 +11,8 @@ use crate::Game;
 const MOST_LINE_BYTES: usize = 1 << 20;
 
 pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
-    check_count(text::lines(text).count())?;
-    for (place, line) in text::lines(text) {
+    check_count(text::entries(text).count())?;
+    for (place, line) in text::entries(text) {
         if line.len() > MOST_LINE_BYTES {
             return Err(
                 place.error(format!("over {MOST_LINE_BYTES} bytes; put each position on its own line"))

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use moku_base::{input_error, require};
+use moku_base::{input_error, note, require};
 
 use super::Record;
 use super::replay::Replay;
@@ -111,15 +111,23 @@ pub(super) fn check_count(games: usize) -> Result<()> {
 
 /// The rules that a file means by a Gomocup number, a game of the catalogue or a group such as `standard2`.
 fn named_rule(name: &str) -> Result<Variant> {
-    const WORDS: [(&str, u32); 5] = [("free", 0), ("renju", 4), ("rif", 4), ("caro", 9), ("standard", 1)];
+    const WORDS: [(&str, u32); 6] =
+        [("free", 0), ("fast", 0), ("renju", 4), ("rif", 4), ("caro", 9), ("standard", 1)];
     let id = name.split_once(':').map_or(name, |(id, _)| id);
     let variant = if let Ok(number) = name.parse() {
         Variant::from_gomocup(number, 15, 15)
     } else if crate::catalogue::text_of(id).is_some() {
         Variant::from_stored(name).map(|variant| variant.without_opening())
     } else {
-        // Go editors write rules such as `Japanese`, which say nothing about this game.
-        let known = WORDS.iter().find(|(word, _)| name.contains(word));
+        let has = |start: &str| name.split(|c: char| !c.is_alphabetic()).any(|word| word.starts_with(start));
+        let known = WORDS.iter().find(|(word, _)| has(word));
+        // Go editors write rules such as `Japanese`, which say nothing about this game, so it is no error.
+        if known.is_none() && !name.is_empty() {
+            note!(
+                "note: the rule `{}` is unknown, and read as freestyle; --game gives other rules",
+                excerpt(name)
+            );
+        }
         Variant::from_gomocup(known.map_or(0, |&(_, number)| number), 15, 15)
     };
     variant.map_err(|_| input_error!("the rule `{}` is unknown; give the rules with --game", excerpt(name)))

@@ -32,6 +32,11 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = (Place, &str)> {
     numbered.filter(|(_, line)| !line.is_empty())
 }
 
+/// The lines of a list of positions, in which `#` starts a line of comment.
+pub(super) fn entries(text: &str) -> impl Iterator<Item = (Place, &str)> {
+    lines(text).filter(|(_, line)| !line.starts_with('#'))
+}
+
 /// The start of `text`, fit to quote in a message.
 pub(super) fn excerpt(text: &str) -> String {
     one_line(&text.chars().take(40).collect::<String>())

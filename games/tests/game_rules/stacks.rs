@@ -42,6 +42,6 @@ pub const SCRIPTS: &[Script] = &[
     ("contigo", "sowing changes the jumps", "c3-e3 d1 c1 e1; can c6-c3; cannot c6-c4 d4-d2 d4-d6,d1"),
     ("contigo", "a pit holds six", "c3-e3 d1 e1 e1 d4-d6 f1 e1 e1 b7-d7 g1; only f1 h1 h2"),
     ("contigo", "without a jump the turn only sows", "set b2 / d2 b4; cannot b2; a1 b1 b1; seat 1"),
-    ("contigo", "four with gaps win", "set b2 c2 e2 g4 / b7; g4-g2 a1 b1 b1; wins 0"),
+    ("contigo", "four with gaps win", "set b2 c2 e2 g4 / b7; g4-g2; wins 0"),
     ("contigo", "not with an enemy between", "set b2 c2 e2 g4 / d2; g4-g2 a1 b1 b1; open"),
 ];

@@ -64,6 +64,16 @@ const WIDE: usize = 48;
 
 /// Solves a position on one thread. `progress` is called often, with the number of positions visited.
 pub fn solve(game: &Game, budget: &Budget, progress: &mut dyn FnMut(u64)) -> Solution {
+    let mut solution = solve_without_limit(game, budget, progress);
+    // The best turn puts the win off for longest, or gives none away, so it keeps the draw too.
+    if solution.turns.zip(game.turns_left()).is_some_and(|(turns, left)| usize::from(turns) > left) {
+        (solution.value, solution.turns) = (without_winner(game), None);
+        solution.best.retain(|_| solution.value.is_ok());
+    }
+    solution
+}
+
+fn solve_without_limit(game: &Game, budget: &Budget, progress: &mut dyn FnMut(u64)) -> Solution {
     if let Some(outcome) = game.outcome() {
         let turns = (outcome != Outcome::Draw).then_some(0);
         return Solution { value: Ok(outcome), best: Vec::new(), turns, nodes: 0 };

@@ -46,7 +46,8 @@ pub fn distil(job: &Job, teacher: Teacher) -> Result<Status> {
         source.as_ref().is_none_or(|source| source.directory.canonicalize().ok() != student),
         "the student needs a directory of its own; give another --run"
     );
-    let stored = Run::exists(&job.directory).then(|| Run::open(&job.directory)).transpose()?;
+    let stored =
+        moku_arena::run_folder::exists(&job.directory).then(|| Run::open(&job.directory)).transpose()?;
     let known = stored.as_ref().or(source.as_ref()).map_or(&teacher.weights.variant, |run| &run.variant);
     let variant = job.variant.as_ref().unwrap_or(known);
     // Shards sort by their network's steps, and these must come before any that the student plays itself.

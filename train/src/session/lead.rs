@@ -265,7 +265,7 @@ impl Lead<'_> {
     /// Looks for what a trainer in another process has written.
     fn poll(&mut self) -> Result<()> {
         if let Some(note) =
-            self.follower.as_mut().and_then(|follower| follower.follow(self.run, self.bulletin))
+            self.follower.as_mut().map_or(Ok(None), |follower| follower.follow(self.run, self.bulletin))?
         {
             self.progress.note(&note);
         }

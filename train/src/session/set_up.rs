@@ -14,7 +14,8 @@ use crate::run::{Run, claim, read_changes};
 
 /// Returns the run with its settings resolved and saved, and the locks on this process's roles in it.
 pub(super) fn open_run(job: &Job, device: Device) -> Result<(Run, Vec<File>)> {
-    let stored = Run::exists(&job.directory).then(|| Run::open(&job.directory)).transpose()?;
+    let stored =
+        moku_arena::run_folder::exists(&job.directory).then(|| Run::open(&job.directory)).transpose()?;
     let run = resolve(job, stored.as_ref(), device)?;
     let from = job.from.as_ref().map(|weights| weights.adapted_to(&run.variant)).transpose()?;
 
@@ -35,6 +36,13 @@ pub(super) fn open_run(job: &Job, device: Device) -> Result<(Run, Vec<File>)> {
     {
         note!("note: a {} replaces the {old}, and learns afresh from the run's games", run.config.network);
     }
+    if let Some(from) = from.as_ref().filter(|from| from.architecture != run.config.network && !is_trained) {
+        note!(
+            "note: a {} cannot take the weights of the {}, which only plays its first games",
+            run.config.network,
+            from.architecture
+        );
+    }
     if stored.is_none_or(|stored| stored.config != run.config && (fits || !is_trained)) {
         run.save()?;
     }
@@ -52,8 +60,10 @@ fn resolve(job: &Job, stored: Option<&Run>, device: Device) -> Result<Run> {
     require!(!job.directory.is_file(), "{shown} is a file; give --run a directory");
     let variant = match (stored, &job.variant) {
         (Some(stored), Some(asked)) if stored.variant != *asked => {
+            let is_namesake = stored.variant.to_string() == asked.to_string();
+            let other = if is_namesake { " with other rules".into() } else { format!(", not {asked}") };
             return Err(input_error!(
-                "{shown} is a run of {}, not {asked}; use another --run, or leave --game out",
+                "{shown} is a run of {}{other}; use another --run, or leave --game out",
                 stored.variant
             ));
         }
@@ -74,11 +84,14 @@ fn resolve(job: &Job, stored: Option<&Run>, device: Device) -> Result<Run> {
         (Some(stored), _) if family.is_none_or(|family| family == stored.config.network.family) => {
             stored.config.clone()
         }
-        _ => Config::defaults(variant, on_cpu, family),
+        (Some(stored), _) => stored.config.for_family(variant, on_cpu, family)?,
+        (None, _) => Config::defaults(variant, on_cpu, family),
     };
     let in_file = || job.config.as_ref().map_or_else(String::new, |path| path.display().to_string());
     let config = base.with_changes(&changes).with_context(in_file)?;
-    config.check(variant)?;
+    config
+        .check(variant)
+        .map_err(|error| if job.config.is_some() { error.context(in_file()) } else { error })?;
     let seed = stored.map(|stored| stored.seed).or(job.seed).unwrap_or_else(|| fastrand::u32(..).into());
     Ok(Run { directory: job.directory.clone(), variant: variant.clone(), seed, config })
 }

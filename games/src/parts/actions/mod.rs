@@ -69,9 +69,14 @@ pub(crate) trait ActionPart: Send + Sync {
     /// Whether a move may begin with `click`, which is one of the action's own.
     fn can_start(&self, scene: Scene, click: Click) -> bool;
 
+    /// A quick test that is false only if no click can start a move.
+    fn may_start(&self, _scene: Scene) -> bool {
+        true
+    }
+
     /// The place of the first of `clicks` that can start a move. A whole scan thus costs one dynamic call.
     fn first_start(&self, scene: Scene, clicks: &[Click]) -> Option<usize> {
-        clicks.iter().position(|&click| self.can_start(scene, click))
+        self.may_start(scene).then(|| clicks.iter().position(|&click| self.can_start(scene, click)))?
     }
 
     /// Whether a move takes a second click.

@@ -26,9 +26,8 @@ impl ActionPart for Remove {
             && self.piece.map_or(scene.state.has(cell, Marks::TARGET), |piece| piece.matches(scene, cell))
     }
 
-    fn first_start(&self, scene: Scene, clicks: &[Click]) -> Option<usize> {
-        let may_have_one = self.piece.is_some() || scene.state.has_anywhere(Marks::TARGET);
-        may_have_one.then(|| clicks.iter().position(|&click| self.can_start(scene, click)))?
+    fn may_start(&self, scene: Scene) -> bool {
+        self.piece.is_some() || scene.state.has_anywhere(Marks::TARGET)
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {

@@ -31,12 +31,26 @@ const ALL: &[(&str, Read<dyn GoalPart>)] = &[
     ("crosso", crosso::read),
 ];
 
+/// The goals that give a result, where the others find a colour's pieces.
+const GIVE_A_RESULT: [&str; 3] = ["exhaust", "most-lines", "crosso"];
+
 /// Told of a colour that has reached a goal, and of the cells that make it.
 pub(crate) type Found<'a> = &'a mut dyn FnMut(usize, &[Cell]);
+
+/// Told of cells on which a colour can still reach a goal, and of the number of pieces that it lacks there.
+pub(crate) type Begun<'a> = &'a mut dyn FnMut(&[Cell], usize);
 
 pub(crate) trait GoalPart: Send + Sync {
     /// Finds what has been reached. Only what involves the `changed` cells need be found, and it may be found twice.
     fn find(&self, _scene: Scene, _changed: &[Cell], _found: Found) {}
+
+    /// Whether it has [`Self::progress`], which a residual network is then shown.
+    fn shows_progress(&self) -> bool {
+        false
+    }
+
+    /// Finds where `colour` has begun to reach it.
+    fn progress(&self, _scene: Scene, _colour: usize, _begun: Begun) {}
 
     /// Each colour's points so far, for a goal that counts them.
     fn scores(&self, _scene: Scene) -> Vec<usize> {
@@ -60,7 +74,7 @@ pub(crate) trait GoalPart: Send + Sync {
 
     /// The number of sets of cells that can count.
     fn winning_sets(&self, _board: &Board) -> usize {
-        0
+        self.shapes().len()
     }
 
     /// The sets of cells that it asks for, if it has a list of them.
@@ -159,10 +173,27 @@ impl Goal {
             is_isolated: table.flag("isolated")?,
             count: table.optional_number("at_once", 1..=8)?.unwrap_or(1),
         };
+        for key in ["for", "survive", "displaced", "isolated", "at_once"] {
+            table.demand_of(
+                &[key],
+                !GIVE_A_RESULT.contains(&kind) || table.node.get(key).is_none(),
+                &format!(
+                    "`{key}` cannot combine with `{kind}`, which decides the result itself; leave it out"
+                ),
+            )?;
+        }
         if goal.is_misere || goal.survive != Survive::Never {
             builder.need_two_colours(table)?;
         }
         Ok(goal)
+    }
+
+    /// The result, where its part says `outcome`.
+    pub fn result(&self, outcome: Option<Outcome>) -> Option<Outcome> {
+        match outcome {
+            Some(Outcome::Win(colour)) if self.is_misere => Some(Outcome::Win(1 - colour)),
+            outcome => outcome,
+        }
     }
 
     pub fn is_for(&self, colour: usize) -> bool {
@@ -178,6 +209,24 @@ impl Goal {
         self.part.for_bitboards().filter(|_| is_plain)
     }
 
+    /// Finds where `colour` has begun to reach it, and nothing spoils that yet.
+    pub fn progress(&self, scene: Scene, colour: usize, begun: Begun) {
+        if self.is_for(colour) {
+            self.part.progress(scene, colour, &mut |cells, lacking| {
+                if !self.is_spoilt(scene, colour, cells) {
+                    begun(cells, lacking);
+                }
+            });
+        }
+    }
+
+    /// Whether the `cells` must stand alone, and another piece of the colour touches them.
+    fn is_spoilt(&self, scene: Scene, colour: usize, cells: &[Cell]) -> bool {
+        let mut around = cells.iter().flat_map(|&cell| scene.board().neighbours(cell, Directions::All));
+        self.is_isolated
+            && around.any(|other| scene.piece(*other).owner() == Some(colour) && !cells.contains(other))
+    }
+
     /// The colours that have reached the goal by cells that pass `test`.
     fn reached(&self, scene: Scene, changed: &[Cell], test: impl Fn(usize, &[Cell]) -> bool) -> u8 {
         let board = scene.board();
@@ -186,13 +235,9 @@ impl Goal {
         let changed =
             if !changed.is_empty() && (self.is_isolated || self.count > 1) { &board.cells } else { changed };
         self.part.find(scene, changed, &mut |colour, cells| {
-            let around = || cells.iter().flat_map(|&cell| board.neighbours(cell, Directions::All));
-            let is_touched = || {
-                around().any(|other| scene.piece(*other).owner() == Some(colour) && !cells.contains(other))
-            };
             let is_moved = || cells.iter().any(|&cell| scene.state.has(cell, Marks::DISPLACED));
             if self.is_for(colour)
-                && !(self.is_isolated && is_touched())
+                && !self.is_spoilt(scene, colour, cells)
                 && (!self.needs_displaced || is_moved())
                 && test(colour, cells)
             {

@@ -1,7 +1,7 @@
 //! Given pieces on consecutive cells of a line, read either way. A sequence of a colour's own pieces wins for that
 //! colour; one of shared pieces wins for the colour in `owner`, or else for the mover.
 
-use super::{Found, GoalPart, for_windows, windows};
+use super::{Begun, Found, GoalPart, for_windows, windows};
 use crate::parts::actions::pieces_in;
 use crate::parts::prelude::*;
 
@@ -31,14 +31,22 @@ pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalP
     Ok(Box::new(Sequence { pattern, owner, is_shared }))
 }
 
+impl Sequence {
+    /// Whether the piece on `cell` is one of those that `rules` name.
+    fn fits(scene: Scene, colour: usize, cell: Cell, rules: &[PieceRule]) -> bool {
+        let pieces = pieces_in(scene.rules, scene.state.square(cell));
+        rules.iter().any(|rule| pieces.contains(&rule.piece(scene.rules, colour)))
+    }
+
+    fn is_open_to(&self, scene: Scene, colour: usize) -> bool {
+        self.owner.or(self.is_shared.then_some(scene.mover())).is_none_or(|only| only == colour)
+    }
+}
+
 impl GoalPart for Sequence {
     fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
-        let only = self.owner.or(self.is_shared.then_some(scene.mover()));
-        for colour in (0..scene.rules.colours()).filter(|&colour| only.is_none_or(|only| only == colour)) {
-            let fits = |(&cell, rules): (&Cell, &Vec<PieceRule>)| {
-                let pieces = pieces_in(scene.rules, scene.state.square(cell));
-                rules.iter().any(|rule| pieces.contains(&rule.piece(scene.rules, colour)))
-            };
+        for colour in (0..scene.rules.colours()).filter(|&colour| self.is_open_to(scene, colour)) {
+            let fits = |(&cell, rules): (&Cell, &Vec<PieceRule>)| Self::fits(scene, colour, cell, rules);
             for_windows(scene.board(), changed, self.pattern.len(), |cells| {
                 if cells.iter().zip(&self.pattern).all(fits)
                     || cells.iter().rev().zip(&self.pattern).all(fits)
@@ -46,6 +54,27 @@ impl GoalPart for Sequence {
                     found(colour, cells);
                 }
             });
+        }
+    }
+
+    fn shows_progress(&self) -> bool {
+        true
+    }
+
+    fn progress(&self, scene: Scene, colour: usize, begun: Begun) {
+        let (lines, length) = (&scene.board().lines, self.pattern.len());
+        let may_fit = |(&cell, rules): (&Cell, &Vec<PieceRule>)| {
+            scene.is_empty(cell) || Self::fits(scene, colour, cell, rules)
+        };
+        let all = lines.iter().filter(|_| self.is_open_to(scene, colour));
+        for cells in all.flat_map(|line| line.cells.windows(length)) {
+            let lacking = cells.iter().filter(|&&cell| scene.is_empty(cell)).count();
+            if lacking < length
+                && (cells.iter().zip(&self.pattern).all(may_fit)
+                    || cells.iter().rev().zip(&self.pattern).all(may_fit))
+            {
+                begun(cells, lacking);
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Found, GoalPart};
+use super::{Begun, Found, GoalPart};
 use crate::parts::prelude::*;
 
 const MOST_SETS: usize = 200_000;
@@ -75,6 +75,22 @@ impl GoalPart for Shapes {
         }
     }
 
+    fn shows_progress(&self) -> bool {
+        true
+    }
+
+    fn progress(&self, scene: Scene, colour: usize, begun: Begun) {
+        let is_own = |cell: Cell| [Piece::stone(colour), Piece::WILD].contains(&scene.piece(cell));
+        for &first in scene.board().cells.iter().filter(|&&cell| is_own(cell)) {
+            for set in self.through[usize::from(first)].iter().map(|&number| &self.sets[number as usize]) {
+                // Each set is met once, at its first stone.
+                if set.iter().all(|&cell| scene.is_empty(cell) || cell >= first && is_own(cell)) {
+                    begun(set, set.iter().filter(|&&cell| scene.is_empty(cell)).count());
+                }
+            }
+        }
+    }
+
     fn keeps(&self, _board: &Board, map: &[Cell]) -> bool {
         self.sets.iter().all(|set| {
             self.sets
@@ -85,9 +101,5 @@ impl GoalPart for Shapes {
 
     fn shapes(&self) -> &[Vec<Cell>] {
         &self.sets
-    }
-
-    fn winning_sets(&self, _board: &Board) -> usize {
-        self.sets.len()
     }
 }

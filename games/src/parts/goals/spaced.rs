@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Found, GoalPart};
+use super::{Begun, Found, GoalPart};
 use crate::parts::prelude::*;
 
 struct SpacedLine(usize);
@@ -22,6 +22,20 @@ impl GoalPart for SpacedLine {
             for (owner, cells) in &pieces.chunk_by(|&cell| scene.piece(cell).owner()) {
                 let cells: Vec<Cell> = cells.collect();
                 owner.into_iter().filter(|_| cells.len() >= self.0).for_each(|colour| found(colour, &cells));
+            }
+        }
+    }
+
+    fn shows_progress(&self) -> bool {
+        true
+    }
+
+    fn progress(&self, scene: Scene, colour: usize, begun: Begun) {
+        let blocks = |&cell: &Cell| !scene.is_empty(cell) && scene.piece(cell).owner() != Some(colour);
+        for stretch in scene.board().lines.iter().flat_map(|line| line.cells.split(blocks)) {
+            let pieces = stretch.iter().filter(|&&cell| !scene.is_empty(cell)).count();
+            if pieces > 0 && stretch.len() >= self.0 {
+                begun(stretch, self.0.saturating_sub(pieces));
             }
         }
     }

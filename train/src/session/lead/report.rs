@@ -51,7 +51,8 @@ impl Lead<'_> {
                 scalars.push(("waiting/search_for_trainer".into(), share.min(1.0)));
             }
             // The last stretch is a stub that includes winding down, so it says little if there is another.
-            scalars.retain(|(tag, _)| !is_last || !self.readings.scalars.contains_key(tag));
+            let is_stub = is_last && self.started.elapsed().saturating_sub(elapsed) > REPORT_INTERVAL;
+            scalars.retain(|(tag, _)| !is_stub || !self.readings.scalars.contains_key(tag));
             if let (Some(fitting), Some(events)) = (&mut self.fitting, &mut self.events) {
                 let validation = fitting.trainer.validate(&fitting.window).into_iter().flatten();
                 scalars.extend(
