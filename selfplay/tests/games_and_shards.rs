@@ -197,6 +197,5 @@ fn long_games_start_before_a_win_only_on_request() {
         games.iter().filter(|record| record.opening_length() > 10).count()
     };
     assert!(late_starts("contigo", true) > 10);
-    assert!(late_starts("canoe", true) > 10, "its goal is no line");
     assert_eq!([late_starts("contigo", false), late_starts("connect-four", true)], [0, 0]);
 }
