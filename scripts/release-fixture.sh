@@ -40,3 +40,8 @@ residual analyze --game tiny.toml --moves a1 --player run@2 --top 12 --seed 1
 sgf show --file match/games.sgf --game tiny.toml
 COMMANDS
 rm study/{.study.lock,index.html,results.*}
+
+mkdir atlas
+sed '/^id = "S2"/,$d' "$root/docs/atlas/atlas.toml" | head -n -2 >atlas/atlas.toml
+"$moku" balance tic-tac-toe --atlas atlas --out work --train-for 1s --seeds 1 --games 4 --seed 1
+rm -r work atlas/*.md

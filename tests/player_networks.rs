@@ -77,6 +77,16 @@ fn a_damaged_network_is_reported_and_play_goes_on() {
 }
 
 #[test]
+fn networks_of_a_newer_format_are_named_as_such() {
+    let player = Player::with(&["mnk:m=6,n=6,k=3"]);
+    let mut bytes = std::fs::read(&player.path).unwrap();
+    bytes[std::fs::metadata(TEMPLATE).unwrap().len() as usize] = 7;
+    std::fs::write(&player.path, bytes).unwrap();
+    let said = notices(&mut player.launch(), "START 6").concat();
+    assert!(said.contains("version 7"), "{said}");
+}
+
+#[test]
 fn the_player_links_no_libtorch() {
     let program = std::fs::read(TEMPLATE).unwrap();
     for library in ["libtorch.so", "libtorch_cpu", "libc10", "libstdc++"] {

@@ -8,6 +8,8 @@ use std::process::Command;
 use serde_json::Value;
 use support::{Ran, Scratch, releases};
 
+const ATLAS: &str = "balance tic-tac-toe --atlas atlas --out work";
+
 /// The command with which the release wrote `NAME.json`.
 fn command(scratch: &Scratch, name: &str) -> String {
     let commands = scratch.read("commands.txt");
@@ -23,8 +25,11 @@ fn every_release_opens_whole_and_continues() {
             assert!(!ran.err.contains("warning: cannot"), "{ran:?}");
             (ran.json(), serde_json::from_str::<Value>(&scratch.read(&format!("{name}.json"))).unwrap())
         };
-        let logs = || (scratch.read("match/games.jsonl"), scratch.read(&scratch.only_file("study/games")));
+        let logs =
+            ["match/games.jsonl", &scratch.only_file("study/games"), "atlas/results.jsonl"].map(String::from);
+        let logs = || logs.each_ref().map(|log| scratch.read(log));
         let saved = logs();
+        assert!(scratch.run(ATLAS).text().contains("1 of 1 positions") && !scratch.path("work").exists());
         for (name, fields) in [
             ("status", "/game /games /samples /steps /seconds /best /ratings/0/elo"),
             ("match", "/games /wins /draws /losses /mean_move_ms"),
@@ -86,6 +91,7 @@ fn a_newer_file_is_refused_by_name_and_left_as_it_is() {
         [b"MOKUSHRD\x01", b"format = 1", b"format\": 1", b"format\":1", b"format\\\":1"];
     let mut readers = readers(&scratch);
     readers.push(("tiny.toml".into(), "show --game tiny.toml".into()));
+    readers.extend(["atlas/atlas.toml", "atlas/results.jsonl"].map(|file| (file.into(), ATLAS.into())));
     for (file, command) in readers {
         let whole = std::fs::read(scratch.path(&file)).unwrap();
         let end_of = |version: &&[u8]| {
