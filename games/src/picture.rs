@@ -1,7 +1,7 @@
 //! What a drawing of a position needs from the rules, as plain data.
 
 use crate::board::{Cell, Directions, Shape};
-use crate::parts::State;
+use crate::parts::{Marks, State};
 use crate::{Action, Game, Outcome, Variant};
 
 /// How the cells of a board lie in its rectangle.
@@ -139,10 +139,10 @@ impl Game {
         let stones: Vec<_> = variant.cells().filter_map(|cell| Some((cell, self.colour_at(cell)?))).collect();
         let end = self.scene().map_or_else(|| rules.set_up(&stones, 0), |scene| scene.state.sketch());
         let last_mover = (self.colour() + variant.seats() - 1) % variant.seats();
-        // A pass has the goals tested. Every mark is set, since a goal may ask how a piece got there.
+        // A pass has the goals tested. Every piece counts as displaced, since a goal may ask how it got there.
         let stands = |state: &State| {
             let mut trial = state.sketch();
-            trial.squares.iter_mut().for_each(|square| square.marks = !0);
+            trial.squares.iter_mut().for_each(|square| square.marks = Marks::DISPLACED);
             (trial.core.outcome, trial.core.mover) = (None, last_mover as u8);
             (trial.core.standing, trial.changed) = (!(1 << last_mover), rules.board().cells.clone());
             rules.play(&mut trial, variant.pass());

@@ -40,7 +40,7 @@ fn can_win_without_a_line(game: &Game) -> bool {
 #[test]
 fn random_games_show_their_pieces_and_the_line_that_won() {
     let (mut rng, mut unmarked) = (fastrand::Rng::with_seed(1), Vec::new());
-    for entry in catalogue() {
+    for entry in catalogue().flat_map(|entry| [entry; 4]) {
         let variant: Variant = entry.id.parse().unwrap();
         let mut game = Game::new(&variant);
         while game.outcome().is_none() {

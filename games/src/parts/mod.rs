@@ -22,7 +22,7 @@ mod turn;
 
 pub(crate) use patterns::{PatternLines, PatternMemory};
 pub(crate) use rules::Rules;
-pub(crate) use state::State;
+pub(crate) use state::{Marks, State};
 pub(crate) use turn::Scene;
 
 /// What nearly every part needs.
