@@ -139,13 +139,13 @@ impl Game {
         let stones: Vec<_> = variant.cells().filter_map(|cell| Some((cell, self.colour_at(cell)?))).collect();
         let end = self.scene().map_or_else(|| rules.set_up(&stones, 0), |scene| scene.state.sketch());
         let last_mover = (self.colour() + variant.seats() - 1) % variant.seats();
-        // A pass has the goals tested. Every piece counts as displaced, since a goal may ask how it got there.
+        // Only goals count, or being stuck could pass for one. Every piece counts as displaced, as a goal may ask.
         let stands = |state: &State| {
             let mut trial = state.sketch();
             trial.squares.iter_mut().for_each(|square| square.marks = Marks::DISPLACED);
             (trial.core.outcome, trial.core.mover) = (None, last_mover as u8);
             (trial.core.standing, trial.changed) = (!(1 << last_mover), rules.board().cells.clone());
-            rules.play(&mut trial, variant.pass());
+            rules.judge(&mut trial, true);
             trial.core.outcome == Some(Outcome::Win(winner as u8))
         };
         let needed = |of_loser: bool| {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use moku_games::{Game, Outcome, Variant, catalogue};
+use moku_games::{Ending, Game, Outcome, Variant, catalogue};
 use moku_view::{Geometry, SCRIPT, Snapshot, script_json};
 use serde_json::{Value, json};
 
@@ -34,7 +34,8 @@ fn every_cell_has_room_for_a_piece_inside_the_frame() {
 
 fn can_win_without_a_line(game: &Game) -> bool {
     let text = format!("{} {}", game.notes().concat(), game.variant().entry().text);
-    ["captured by:", "points:", "\"reduce\"", "\"exhaust\"", "stuck ="].iter().any(|way| text.contains(way))
+    matches!(game.ending(), Some(Ending::NoMove | Ending::FullBoard))
+        || ["captured by:", "points:", "\"reduce\"", "\"exhaust\""].iter().any(|way| text.contains(way))
 }
 
 #[test]

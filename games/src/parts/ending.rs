@@ -89,7 +89,7 @@ impl Ending {
 
 impl Rules {
     /// Tests the goals on what has changed.
-    pub(super) fn judge(&self, state: &mut State, is_turn_end: bool) {
+    pub(crate) fn judge(&self, state: &mut State, is_turn_end: bool) {
         // Where play goes on past completed goals, those must be found again.
         let changed = if self.ending.both == Both::Continue {
             self.board().cells.clone()
