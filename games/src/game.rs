@@ -229,6 +229,11 @@ impl Game {
         self.scene().map(Scene::scores).unwrap_or_default()
     }
 
+    /// Where a win takes many captures: the colour with more pieces, and its lead from 0 to 1, which is the win.
+    pub fn lead(&self) -> Option<(usize, f32)> {
+        self.scene()?.lead()
+    }
+
     /// Replaces the contents of `actions` with the legal actions. Only a finished game has none.
     #[inline]
     pub fn fill_legal(&self, actions: &mut Vec<Action>) {

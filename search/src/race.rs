@@ -11,12 +11,12 @@ const TRIES: [usize; 2] = [6, 24];
 /// A race that nobody has won after this many turns is given up.
 const LONGEST_RACE: u32 = 64;
 
-/// A race that was won.
+/// A race that was won, or in which a colour has taken the [lead](Game::lead).
 pub struct Race {
     /// All actions from the start.
     pub actions: Vec<Action>,
-    /// The winner.
-    pub outcome: Outcome,
+    /// The winner, if it ended in a win.
+    pub outcome: Option<Outcome>,
     turn_starts: Vec<usize>,
 }
 
@@ -58,16 +58,21 @@ impl Race {
         })
     }
 
-    /// `None` unless it is won before `choose` gives up.
+    /// `None` unless it is won or led before `choose` gives up.
     fn play(variant: &Variant, mut choose: impl FnMut(&Game) -> Option<Action>) -> Option<Self> {
         let (mut game, mut actions, mut turn_starts) = (Game::new(variant), Vec::new(), Vec::new());
-        while game.outcome().is_none() {
+        let lead = game.lead();
+        while game.outcome().is_none() && game.lead() == lead {
             turn_starts.extend((!game.is_mid_turn()).then_some(actions.len()));
             let action = choose(&game).filter(|_| game.plies() < LONGEST_RACE)?;
             game.play_unchecked(action);
             actions.push(action);
         }
-        let outcome = game.outcome().filter(|&outcome| outcome != Outcome::Draw && !actions.is_empty())?;
-        Some(Self { actions, outcome, turn_starts })
+        let outcome = game.outcome();
+        (outcome != Some(Outcome::Draw) && !actions.is_empty()).then_some(Self {
+            actions,
+            outcome,
+            turn_starts,
+        })
     }
 }

@@ -196,13 +196,13 @@ impl Generator {
     /// A game whose samples are the moves and the result of a race.
     fn show_a_race(&mut self) -> Option<GameRecord> {
         let race = Race::draw(&self.plain, &mut self.rng)?;
-        let (opening, ending) = race.split(TURNS_SHOWN);
+        let ((opening, ending), outcome) = (race.split(TURNS_SHOWN), race.outcome?);
         let mut record = GameRecord::starting_with(opening);
         for &action in ending {
-            record.push_sample(vec![(action, 1.0)], race.outcome.into(), self.plain.seats());
+            record.push_sample(vec![(action, 1.0)], outcome.into(), self.plain.seats());
             record.push_action(action);
         }
-        record.finish(race.outcome);
+        record.finish(outcome);
         Some(record)
     }
 
@@ -248,6 +248,10 @@ impl Table {
                 let is_spent = self.patience < 0.0 || self.record.sample_count() >= self.most_samples;
                 if let Some(outcome) = self.game.outcome().or(is_spent.then_some(Outcome::Draw)) {
                     self.record.is_cut_short = self.game.outcome().is_none();
+                    if let Some((seat, lead)) = self.game.lead().filter(|_| self.record.is_cut_short) {
+                        // The root makes the first capture stand out from the noise of a new network.
+                        self.record.favour(seat, lead.sqrt(), plain.seats());
+                    }
                     return Some(outcome);
                 }
                 self.search.begin(&self.game, Plan::Gumbel(simulations));

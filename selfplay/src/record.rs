@@ -62,6 +62,14 @@ impl GameRecord {
         self.actions.push(action.0);
     }
 
+    /// Moves the last search's value by `share` of the way towards a win for `seat`.
+    pub(crate) fn favour(&mut self, seat: usize, share: f32, seats: usize) {
+        for (own, parts) in self.values.rchunks_mut(seats).next().into_iter().flatten().enumerate() {
+            *parts =
+                ((1.0 - share) * f32::from(*parts) + if own == seat { share * PARTS } else { 0.0 }) as u16;
+        }
+    }
+
     pub(crate) fn finish(&mut self, outcome: Outcome) {
         self.winner = if let Outcome::Win(seat) = outcome { Some(seat) } else { None };
     }

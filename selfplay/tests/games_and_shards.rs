@@ -189,6 +189,27 @@ fn races_are_shown_on_request_to_a_network_that_misses_its_wins() {
 }
 
 #[test]
+fn a_game_that_is_cut_short_favours_the_side_with_more_pieces() {
+    let variant: Variant = "murray-gomoku-capture:size=10".parse().unwrap();
+    let mut generator = Generator::new(&variant, SearchParams::default(), 4, 1);
+    let (games, _) = generator.play(&mut Clueless, 4, |tally| tally.games >= 40);
+    let mut led = 0;
+    for record in &games {
+        let end = Game::from_actions(&variant, &record.actions().collect::<Vec<_>>()).unwrap();
+        let [black, white] =
+            [0, 1].map(|colour| variant.cells().filter(|&cell| end.colour_at(cell) == Some(colour)).count());
+        // Both hands are empty after 24 turns.
+        if end.plies() >= 24 && black != white {
+            let value = record.final_value();
+            assert_eq!(value.0[0] - value.0[1] > 0.3, black > white);
+            assert_eq!(value.0[1] - value.0[0] > 0.3, white > black);
+            led += 1;
+        }
+    }
+    assert!(led >= 3, "{led}");
+}
+
+#[test]
 fn long_games_start_before_a_win_only_on_request() {
     let late_starts = |name: &str, primes: bool| {
         let mut generator = Generator::new(&name.parse().unwrap(), SearchParams::default(), 8, 1);

@@ -129,6 +129,11 @@ impl Scene<'_> {
         text.unwrap_or_else(|| self.rules.symbol(square.piece)) + if is_lifted { "^" } else { "" }
     }
 
+    /// See [`crate::Game::lead`].
+    pub fn lead(self) -> Option<(usize, f32)> {
+        self.rules.goals.iter().find_map(|goal| goal.lead(self))
+    }
+
     /// Each colour's points, in a game that counts them.
     pub fn scores(self) -> Vec<usize> {
         self.rules

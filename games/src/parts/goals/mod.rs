@@ -52,6 +52,11 @@ pub(crate) trait GoalPart: Send + Sync {
     /// Finds where `colour` has begun to reach it.
     fn progress(&self, _scene: Scene, _colour: usize, _begun: Begun) {}
 
+    /// The colour that is ahead, and the share of the way to the goal by which it is, if that takes many steps.
+    fn lead(&self, _scene: Scene) -> Option<(usize, f32)> {
+        None
+    }
+
     /// Each colour's points so far, for a goal that counts them.
     fn scores(&self, _scene: Scene) -> Vec<usize> {
         Vec::new()
@@ -218,6 +223,11 @@ impl Goal {
                 }
             });
         }
+    }
+
+    /// See [`GoalPart::lead`].
+    pub fn lead(&self, scene: Scene) -> Option<(usize, f32)> {
+        self.part.lead(scene).filter(|&(colour, _)| self.is_for(colour) && !self.is_misere)
     }
 
     /// Whether the `cells` must stand alone, and another piece of the colour touches them.

@@ -10,15 +10,25 @@ pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalP
     Ok(Box::new(Reduce(table.number("to", 0..=255)?)))
 }
 
+/// The colour's pieces in hand, and then those on the board.
+fn pieces(scene: Scene, colour: usize) -> impl Iterator {
+    let in_hand = scene.state.core.hands[colour].iter().map(|&count| usize::from(count)).sum();
+    let on_board = scene.state.squares.iter().filter(move |square| square.piece.owner() == Some(colour));
+    std::iter::repeat_n((), in_hand).chain(on_board.map(drop))
+}
+
 impl GoalPart for Reduce {
     fn find(&self, scene: Scene, _changed: &[Cell], found: Found) {
         for colour in 0..2 {
-            let in_hand: usize = scene.state.core.hands[colour].iter().map(|&count| usize::from(count)).sum();
-            let mut on_board =
-                scene.state.squares.iter().filter(|square| square.piece.owner() == Some(colour));
-            if in_hand <= self.0 && on_board.nth(self.0 - in_hand).is_none() {
+            if pieces(scene, colour).nth(self.0).is_none() {
                 found(1 - colour, &[]);
             }
         }
+    }
+
+    fn lead(&self, scene: Scene) -> Option<(usize, f32)> {
+        let spare = [0, 1].map(|colour| pieces(scene, colour).skip(self.0).count());
+        let ahead = usize::from(spare[1] > spare[0]);
+        (spare[0] != spare[1]).then(|| (ahead, 1.0 - spare[1 - ahead] as f32 / spare[ahead] as f32))
     }
 }
