@@ -156,17 +156,20 @@ fn claims(contents: &Contents, results: &Results) -> Result<String> {
             status_of(checks).name()
         )
     });
+    let unmeasured = match count(Status::NotMeasured) {
+        0 => String::new(),
+        count => format!(" Of those, {count} are not measured yet."),
+    };
     Ok(format!(
         "The S claims are from J. P. Neto's survey \"The Moku Family\", and the V claims from I. Virág's letter to the \
          Gomocup organisers. Both give them in words; the thresholds are Moku's reading. A test is supported if its \
          whole interval meets the threshold, and contradicted if none of it does. A claim is supported if all its tests \
          are, and contradicted if any is. Only a solved position is proof.\n\n\
-         Of {} claims, {} are supported, {} contradicted and {} undecided. Of those, {} are not measured yet.\n\n{}{}",
+         Of {} claims, {} are supported, {} contradicted and {} undecided.{unmeasured}\n\n{}{}",
         checked.len(),
         count(Status::Supported),
         count(Status::Contradicted),
         count(Status::Undecided) + count(Status::NotMeasured),
-        count(Status::NotMeasured),
         table(&["Claim", "About", "Says", "Result"], overview),
         details.format("")
     ))
