@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use moku_base::{check_format, input_error, read_text};
+use moku_base::{check_toml_format, input_error, read_text};
 use moku_games::Variant;
 
 /// The version of `run.toml`.
@@ -31,16 +31,11 @@ pub fn read_settings(run: &Path) -> Result<String> {
     read_text(&settings(run), MOST_SETTINGS_BYTES)
 }
 
-/// Refuses the settings of another version.
-pub fn check_version(settings: &toml::Table) -> Result<()> {
-    check_format(settings.get("format").and_then(|format| format.as_integer()?.try_into().ok()), FORMAT)
-}
-
 /// The run's game.
 pub fn game(run: &Path) -> Result<Variant> {
     let read = |text: String| {
         let table: toml::Table = text.parse().map_err(|error| input_error!("{error}"))?;
-        check_version(&table)?;
+        check_toml_format(&table, FORMAT)?;
         let game = table.get("game").and_then(toml::Value::as_str);
         Variant::from_stored(game.ok_or_else(|| input_error!("it has no `game`"))?)
     };

@@ -48,7 +48,7 @@ pub struct Finding {
 impl Finding {
     /// Its name for people, which marks a reconstruction.
     pub(crate) fn title(&self) -> String {
-        self.variant.title().replacen(&self.variant.to_string(), &self.game, 1)
+        self.variant.title_as(&self.game)
     }
 
     /// Whether a score by colour can differ from the score by seat.

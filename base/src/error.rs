@@ -35,16 +35,26 @@ pub fn is_input_error(error: &anyhow::Error) -> bool {
     error.chain().any(|cause| cause.is::<InputError>())
 }
 
+/// As much of a user's word as is compared and repeated.
+fn shortened(word: &str) -> String {
+    word.chars().take(80).collect()
+}
+
+/// The one of `choices` that `given` may be a misspelling of.
+pub fn nearest<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LEAST_SIMILARITY: f64 = 0.7;
+    let given = shortened(given).to_lowercase();
+    let similarity = |choice: &str| strsim::jaro_winkler(&given, choice);
+    let near = choices.into_iter().filter(|choice| similarity(choice) >= LEAST_SIMILARITY);
+    near.max_by(|a, b| similarity(a).total_cmp(&similarity(b)))
+}
+
 /// The error for a name that is not among `choices`. It suggests the nearest, and lists all if they are few.
 pub fn unknown<'a>(what: &str, given: &str, choices: impl IntoIterator<Item = &'a str>) -> anyhow::Error {
     const MOST_LISTED: usize = 24;
-    const LEAST_SIMILARITY: f64 = 0.7;
     let choices: Vec<&str> = choices.into_iter().collect();
-    let given: String = given.chars().take(80).collect();
-    let similarity = |choice: &str| strsim::jaro_winkler(&given.to_lowercase(), choice);
-    let nearest = choices.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
-    let mut message = format!("unknown {what} `{given}`");
-    match nearest.filter(|nearest| similarity(nearest) >= LEAST_SIMILARITY) {
+    let mut message = format!("unknown {what} `{}`", shortened(given));
+    match nearest(given, choices.iter().copied()) {
         Some(nearest) => message += &format!("; did you mean `{nearest}`?"),
         None => message += ".",
     }

@@ -1,5 +1,5 @@
 use std::fs::{File, TryLockError};
-use std::io::{ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::time::Duration;
 
@@ -44,23 +44,32 @@ pub fn decode_text(bytes: &[u8]) -> String {
 
 /// Replaces `path` in one step, so that a crash leaves the old file or the new one, never a part.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with_mode(path, bytes, 0o666)
+    replace_file(path, |partial| std::fs::write(partial, bytes))
+}
+
+/// As [`write_atomically`], for a writer that wants a path to fill.
+pub fn replace_file(path: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+    replace_with_mode(path, 0o666, fill)
 }
 
 /// As [`write_atomically`], for a program.
 pub fn write_executable(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with_mode(path, bytes, 0o777)
+    replace_with_mode(path, 0o777, |partial| std::fs::write(partial, bytes))
 }
 
-fn write_with_mode(path: &Path, bytes: &[u8], #[cfg_attr(not(unix), allow(unused))] mode: u32) -> Result<()> {
-    let write = || -> std::io::Result<()> {
+fn replace_with_mode(
+    path: &Path,
+    #[cfg_attr(not(unix), allow(unused))] mode: u32,
+    fill: impl FnOnce(&Path) -> io::Result<()>,
+) -> Result<()> {
+    let write = || -> io::Result<()> {
         let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref());
         std::fs::create_dir_all(directory)?;
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-        let mut file = builder.prefix(PARTIAL).tempfile_in(directory)?;
-        file.write_all(bytes)?;
+        let file = builder.prefix(PARTIAL).tempfile_in(directory)?;
+        fill(file.path())?;
         file.as_file().sync_data()?;
         file.persist(path)?;
         Ok(())
@@ -84,7 +93,7 @@ pub fn is_old(path: &Path) -> bool {
 }
 
 /// The error for a write that failed, with the way out.
-pub fn cannot_write(path: &Path, error: std::io::Error) -> anyhow::Error {
+pub fn cannot_write(path: &Path, error: io::Error) -> anyhow::Error {
     let advice = match error.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
             "free some space and repeat the command: what was saved is whole"

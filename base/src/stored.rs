@@ -35,6 +35,11 @@ pub fn check_format(found: Option<u64>, own: u32) -> Result<()> {
     }
 }
 
+/// As [`check_format`], for the `format` of a TOML file.
+pub fn check_toml_format(table: &toml::Table, own: u32) -> Result<()> {
+    check_format(table.get("format").and_then(|format| format.as_integer()?.try_into().ok()), own)
+}
+
 /// Whether the error is the refusal of a newer file by [`check_format`].
 pub fn is_newer_format(error: &anyhow::Error) -> bool {
     error.is::<NewerFormat>()

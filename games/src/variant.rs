@@ -186,7 +186,13 @@ impl Variant {
 
     /// Its name for people to read, which says if it is a reconstruction.
     pub fn title(&self) -> String {
-        format!("{self}{}", if self.is_reconstructed() { " (a reconstruction)" } else { "" })
+        self.title_as(self)
+    }
+
+    /// Its [title](Self::title) under another name.
+    #[doc(hidden)]
+    pub fn title_as(&self, name: impl fmt::Display) -> String {
+        format!("{name}{}", if self.is_reconstructed() { " (a reconstruction)" } else { "" })
     }
 
     /// Whether play starts from a book of openings, as under `shape` and `wagner`.

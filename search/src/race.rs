@@ -14,7 +14,7 @@ const LONGEST_RACE: u32 = 64;
 /// A race that was won, or in which a colour has taken the [lead](Game::lead).
 pub struct Race {
     /// All actions from the start.
-    pub actions: Vec<Action>,
+    actions: Vec<Action>,
     /// The winner, if it ended in a win.
     pub outcome: Option<Outcome>,
     turn_starts: Vec<usize>,
@@ -51,6 +51,9 @@ impl Race {
 
     fn for_shapes(variant: &Variant, rng: &mut Rng) -> Option<Self> {
         let shapes: [_; MAX_SEATS] = std::array::from_fn(|_| variant.random_shapes(rng));
+        if shapes.iter().all(Vec::is_empty) {
+            return None;
+        }
         Self::play(variant, |game| {
             let lacking = shapes[game.colour()].iter().filter(|&&cell| game.colour_at(cell).is_none());
             let legal = game.legal();

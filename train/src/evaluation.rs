@@ -97,9 +97,13 @@ impl<'a> Referee<'a> {
     pub fn rate(&mut self, steps: u64, time: Duration, stop: &dyn Fn() -> bool) -> Result<Option<&Rating>> {
         let (started, time, settings) = (Instant::now(), time.max(LEAST_TIME), &self.run.config.evaluation);
         let load = |steps| {
-            Playable::new(self.run.load_checkpoint(steps)?, self.run, self.device)?.evaluator(self.run)
+            let weights = self.run.load_checkpoint(steps)?;
+            anyhow::Ok((
+                weights.architecture,
+                Playable::new(weights, self.run, self.device)?.evaluator(self.run)?,
+            ))
         };
-        let mut candidate = load(steps)?;
+        let (architecture, mut candidate) = load(steps)?;
 
         let mut earlier: Vec<&Rating> = self
             .ratings
@@ -112,8 +116,11 @@ impl<'a> Referee<'a> {
             older.sort_by_key(|rating| Some(&rating.checkpoint) != self.ratings.best.as_ref());
         }
         let mut opponents: Vec<(String, Box<dyn Evaluator>, f64)> = Vec::new();
+        let mut began_anew = false;
         for (rating, share) in earlier.iter().zip([1.0, 0.4]) {
-            opponents.push((rating.checkpoint.clone(), load(rating.steps)?, share));
+            let (theirs, opponent) = load(rating.steps)?;
+            began_anew |= Some(&rating.checkpoint) == self.ratings.best.as_ref() && theirs != architecture;
+            opponents.push((rating.checkpoint.clone(), opponent, share));
         }
         opponents.push((
             self.ratings.anchor.clone(),
@@ -159,9 +166,6 @@ impl<'a> Referee<'a> {
             }
             results.push((name, pairs));
         }
-        let network = |steps| self.run.load_checkpoint(steps).map(|weights| weights.architecture);
-        let began_anew =
-            self.best().map_or(Ok(false), |best| anyhow::Ok(network(best.steps)? != network(steps)?))?;
         self.ratings.add(&Run::checkpoint_name(steps), steps, began_anew, &results);
         self.ratings.save(&self.run.directory)?;
         (self.last_finished, self.last_duration) = (Instant::now(), started.elapsed());

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use moku_base::{Progress, require};
+use anyhow::Result;
+use moku_base::{Progress, replace_file, require};
 use moku_games::{Action, Game, Variant};
 use moku_search::Value;
 use moku_selfplay::{GameRecord, RowShape, Shard};
-use tch::Tensor;
+use tch::{TchError, Tensor};
 
 use crate::batch::value_target;
 use crate::run::Run;
@@ -97,13 +97,11 @@ pub fn export_samples(directory: &Path, most: usize, out: &Path) -> Result<usize
         ("game", Tensor::from_slice(&arrays.game[..kept as usize])),
     ];
     drop(arrays);
-    let write = || {
-        let parent = out.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref());
-        std::fs::create_dir_all(parent)?;
-        let scratch = tempfile::Builder::new().prefix(".partial-").tempdir_in(parent)?;
-        Tensor::write_npz(&tensors, scratch.path().join("samples"))?;
-        anyhow::Ok(std::fs::rename(scratch.path().join("samples"), out)?)
-    };
-    write().with_context(|| format!("cannot write {}", out.display()))?;
+    replace_file(out, |partial| {
+        Tensor::write_npz(&tensors, partial).map_err(|error| match error {
+            TchError::Io(error) => error,
+            other => std::io::Error::other(other),
+        })
+    })?;
     Ok(kept as usize)
 }

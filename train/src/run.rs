@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use moku_arena::run_folder::{self, FORMAT};
-use moku_base::{advise, input_error, lock_file, read_text, require, text_checksum, write_atomically};
+use moku_base::{
+    advise, check_toml_format, input_error, lock_file, read_text, require, text_checksum, write_atomically,
+};
 use moku_games::Variant;
 use moku_infer::Weights;
 use moku_selfplay::ShardName;
@@ -41,7 +43,8 @@ pub(crate) fn read_changes(path: &Path) -> Result<Table> {
     let text = read_text(path, MOST_CONFIG_BYTES)?.to_lowercase();
     let mut changes: Table = text.parse().map_err(|error| input_error!("{}: {error}", path.display()))?;
     if changes.contains_key("format") {
-        run_folder::check_version(&changes).with_context(|| format!("cannot use {}", path.display()))?;
+        check_toml_format(&changes, run_folder::FORMAT)
+            .with_context(|| format!("cannot use {}", path.display()))?;
         changes.retain(|key, _| !HEADER.contains(&key));
     }
     Ok(changes)
@@ -58,7 +61,7 @@ impl Run {
         let text = run_folder::read_settings(directory)?;
         let read = || {
             let mut table: Table = text.parse()?;
-            run_folder::check_version(&table)?;
+            check_toml_format(&table, run_folder::FORMAT)?;
             let [_, checksum, _, game, seed] = HEADER.map(|key| table.remove(key));
             verify(&text, checksum)?;
             let variant = Variant::from_stored(

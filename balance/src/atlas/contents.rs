@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use moku_base::{check_format, input_error, read_text};
+use moku_base::{check_toml_format, input_error, read_text};
 use moku_games::{Game, Variant, catalogue, protocols};
 use moku_infer::Library;
 use serde::{Deserialize, Deserializer};
@@ -44,10 +44,7 @@ impl Contents {
         let text = read_text(&path, 1 << 20)?;
         let read = || {
             let table: toml::Table = text.parse().map_err(|error| input_error!("{error}"))?;
-            check_format(
-                table.get("format").and_then(|format| format.as_integer()?.try_into().ok()),
-                FORMAT,
-            )?;
+            check_toml_format(&table, FORMAT)?;
             let contents = toml::from_str(&text).map_err(|error| input_error!("{error}"))?;
             let contents = Self { directory: directory.into(), ..contents };
             contents.claims.iter().try_for_each(|claim| claim.check().with_context(|| claim.id.clone()))?;

@@ -12,11 +12,11 @@ use serde_json::{Value, json};
 use crate::facts::Facts;
 use crate::figures::sample;
 use crate::finding::Finding;
-use crate::folder::FORMAT;
 use crate::interval::{Estimate, Sample};
 use crate::verdict::{Doubt, NO_EVIDENCE, unfairness};
 
 const FILE: &str = "results.jsonl";
+const FORMAT: u32 = 1;
 /// The value of a position that the solver tried in vain.
 pub const UNKNOWN: &str = "unknown";
 /// The player of a row that a shipped network played.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
 use anyhow::Result;
-use moku_base::unknown;
+use moku_base::{nearest, unknown};
 
 use super::node::{Node, Value};
 
@@ -64,27 +64,25 @@ impl<'a> Table<'a> {
         let result = read(&table);
         let asked = table.asked.borrow();
         let mut others = node.entries().iter().filter(|(key, _)| !asked.contains(key));
-        let is_cut_short = result.is_err();
         let refuse = |(key, value): &(String, Node)| {
-            let message =
-                unknown(&format!("key of {what}"), key, asked.iter().map(String::as_str)).to_string();
-            // Not all keys have been asked for by then, so a list of them would mislead.
-            value.error(message.split(" The choices").next().filter(|_| is_cut_short).unwrap_or(&message))
+            value.error(unknown(&format!("key of {what}"), key, asked.iter().map(String::as_str)))
         };
         // A misspelt key explains a missing one better than the other way round. The last few asked for are
         // tried, since a key such as `columns` is needed only when its alternatives are absent.
         let lacks_key = result.as_ref().is_err_and(|error| error.to_string().ends_with("is missing"));
-        let is_misspelt = |(key, _): &&(String, Node)| {
+        let as_misspelt = |(key, value): &(String, Node)| {
             let absent = asked
                 .iter()
                 .rev()
                 .take(if lacks_key { 3 } else { 1 })
                 .take_while(|key| node.get(key).is_none());
-            unknown("", key, absent.map(String::as_str)).to_string().contains("did you mean")
+            // Not all keys have been asked for by then, so a list of them would mislead.
+            let meant = nearest(key, absent.map(String::as_str))?;
+            Some(value.error(format!("unknown key of {what} `{key:.80}`; did you mean `{meant}`?")))
         };
         match result {
             Ok(value) => others.next().map_or(Ok(value), |entry| Err(refuse(entry))),
-            Err(error) => Err(others.find(is_misspelt).map_or(error, refuse)),
+            Err(error) => Err(others.find_map(as_misspelt).unwrap_or(error)),
         }
     }
 

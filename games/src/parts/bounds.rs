@@ -1,5 +1,7 @@
 //! What only a combination of parts can tell: whether they fit together, and whether a game or a move would ever end.
 
+use itertools::Itertools;
+
 use super::prelude::*;
 use super::rules::Way;
 
@@ -63,14 +65,28 @@ impl Rules {
         )
     }
 
-    pub(super) fn check_reduce(&self, file: &Table) -> Result<()> {
+    /// A restriction or an effect that is `on` no action of the game would be ignored in silence.
+    pub(super) fn check_targets(&self, file: &Table) -> Result<()> {
+        let is_used =
+            |action: &Node| self.steps().any(|step| action.plain().trim().eq_ignore_ascii_case(step.name));
+        let parts = ["restriction", "effect"].into_iter().flat_map(|key| file.list(key));
+        let mut targets = parts.filter_map(|part| part.get("on"));
+        match targets.find(|on| !on.items().is_empty() && !on.items().iter().any(is_used)) {
+            Some(on) => Err(on.error(format!(
+                "no step of the turn does {on}; give `on` one of: {}",
+                self.steps().map(|step| step.name).unique().join(", ")
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn check_start(&self, file: &Table) -> Result<()> {
         let start = self.start(0);
-        let mut goals = self.goals.iter().filter(|goal| goal.kind == "reduce");
-        file.demand_of(
-            &["goal"],
-            goals.all(|goal| goal.verdict(Scene::new(self, &start), &[], false).winners == 0),
-            "`reduce` is reached at the start; give each colour more pieces in [hand] or [[start]]",
-        )
+        let fault = self.goals.iter().find_map(|goal| {
+            let is_reached = || goal.verdict(Scene::new(self, &start), &[], false).winners != 0;
+            goal.part.fault_at_the_start().filter(|_| is_reached())
+        });
+        fault.map_or(Ok(()), |fault| file.demand_of(&["goal"], false, fault))
     }
 
     /// Plays the beginning of a game, to see that there is a first turn and that every click means one thing.

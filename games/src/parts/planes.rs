@@ -129,21 +129,6 @@ impl Scene<'_> {
         text.unwrap_or_else(|| self.rules.symbol(square.piece)) + if is_lifted { "^" } else { "" }
     }
 
-    /// See [`crate::Game::lead`].
-    pub fn lead(self) -> Option<(usize, f32)> {
-        self.rules.goals.iter().find_map(|goal| goal.lead(self))
-    }
-
-    /// Each colour's points, in a game that counts them.
-    pub fn scores(self) -> Vec<usize> {
-        self.rules
-            .goals
-            .iter()
-            .map(|goal| goal.part.scores(self))
-            .find(|scores| !scores.is_empty())
-            .unwrap_or_default()
-    }
-
     /// Lines about what is not on the board, and what the symbols mean.
     pub fn notes(self) -> Vec<String> {
         let (shared, core, mut notes) = (&self.rules.shared, &self.state.core, Vec::new());

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::condition::Condition;
 use super::ending::Ending;
-use super::goals::Goal;
+use super::goals::{Decides, Goal};
 use super::prelude::*;
 use super::step::Times;
 use crate::file::{Entry, Value};
@@ -67,7 +67,11 @@ impl Rules {
                 .flatten_ok()
                 .collect::<Result<Vec<_>>>()?;
             let ending = Table::read(file.get("ending").unwrap_or(&nothing), "the ending", |table| {
-                Ending::read(table, &shared, goals.iter().any(|goal| goal.kind == "most-lines"))
+                Ending::read(
+                    table,
+                    &shared,
+                    goals.iter().any(|goal| goal.part.decides() == Decides::AtTheEnd),
+                )
             })?;
             shared.can_cycle |= file.get("ending").and_then(|ending| ending.get("max_plies")).is_some();
             file.demand_of(
@@ -87,13 +91,14 @@ impl Rules {
                 symmetries: Vec::new(),
                 bitboard: None,
             };
+            rules.check_targets(file)?;
             rules.check_searches(file)?;
             rules.check_sliders(file)?;
             rules.shared.can_cycle |= rules.cycles_in_combination();
             rules.symmetries = rules.board().maps.iter().filter_map(|map| rules.symmetry(map)).collect();
             let is_plain = ["turn", "effect", "start", "hand"].iter().all(|key| file.list(key).is_empty());
             rules.bitboard = if is_plain { rules.for_bitboards() } else { None };
-            rules.check_reduce(file)?;
+            rules.check_start(file)?;
             rules.check_play(file)?;
             Ok(rules)
         })

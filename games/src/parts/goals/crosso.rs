@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::GoalPart;
+use super::{Decides, GoalPart};
 use crate::Outcome;
 use crate::parts::builder::RegisterUse;
 use crate::parts::prelude::*;
@@ -24,6 +24,10 @@ pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalP
 }
 
 impl GoalPart for Crosso {
+    fn decides(&self) -> Decides {
+        Decides::BetweenTurns
+    }
+
     fn scores(&self, scene: Scene) -> Vec<usize> {
         let lines = scene.board().lines.iter().filter(|line| self.directions.include(scene.board(), line));
         let is_alike = |cells: &&[Cell]| {

@@ -1,6 +1,6 @@
 //! A colour loses by using up its stones without winning.
 
-use super::GoalPart;
+use super::{Decides, GoalPart};
 use crate::Outcome;
 use crate::parts::prelude::*;
 
@@ -18,6 +18,10 @@ pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalP
 }
 
 impl GoalPart for Exhaust {
+    fn decides(&self) -> Decides {
+        Decides::BetweenTurns
+    }
+
     fn between_turns(&self, _rules: &Rules, state: &mut State) -> Option<Outcome> {
         (state.core.hands[self.colour][self.hand] == 0).then_some(Outcome::Win(1 - self.colour as u8))
     }

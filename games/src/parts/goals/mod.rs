@@ -31,18 +31,33 @@ const ALL: &[(&str, Read<dyn GoalPart>)] = &[
     ("crosso", crosso::read),
 ];
 
-/// The goals that give a result, where the others find a colour's pieces.
-const GIVE_A_RESULT: [&str; 3] = ["exhaust", "most-lines", "crosso"];
-
 /// Told of a colour that has reached a goal, and of the cells that make it.
 pub(crate) type Found<'a> = &'a mut dyn FnMut(usize, &[Cell]);
 
 /// Told of cells on which a colour can still reach a goal, and of the number of pieces that it lacks there.
 pub(crate) type Begun<'a> = &'a mut dyn FnMut(&[Cell], usize);
 
+/// The method of [`GoalPart`] by which a goal ends a game.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Decides {
+    ByFinding,
+    BetweenTurns,
+    AtTheEnd,
+}
+
 pub(crate) trait GoalPart: Send + Sync {
     /// Finds what has been reached. Only what involves the `changed` cells need be found, and it may be found twice.
     fn find(&self, _scene: Scene, _changed: &[Cell], _found: Found) {}
+
+    /// How it decides a game.
+    fn decides(&self) -> Decides {
+        Decides::ByFinding
+    }
+
+    /// Why it cannot be used if it is reached before the first move, and the way out.
+    fn fault_at_the_start(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Whether it has [`Self::progress`], which a residual network is then shown.
     fn shows_progress(&self) -> bool {
@@ -181,7 +196,7 @@ impl Goal {
         for key in ["for", "survive", "displaced", "isolated", "at_once"] {
             table.demand_of(
                 &[key],
-                !GIVE_A_RESULT.contains(&kind) || table.node.get(key).is_none(),
+                goal.part.decides() == Decides::ByFinding || table.node.get(key).is_none(),
                 &format!(
                     "`{key}` cannot combine with `{kind}`, which decides the result itself; leave it out"
                 ),
@@ -313,6 +328,23 @@ impl Goal {
                 [verdict.winners, verdict.survivors].map(|colours| (colours & 1) << 1 | colours >> 1);
         }
         verdict
+    }
+}
+
+impl Scene<'_> {
+    /// See [`crate::Game::lead`].
+    pub fn lead(self) -> Option<(usize, f32)> {
+        self.rules.goals.iter().find_map(|goal| goal.lead(self))
+    }
+
+    /// Each colour's points, in a game that counts them.
+    pub fn scores(self) -> Vec<usize> {
+        self.rules
+            .goals
+            .iter()
+            .map(|goal| goal.part.scores(self))
+            .find(|scores| !scores.is_empty())
+            .unwrap_or_default()
     }
 }
 

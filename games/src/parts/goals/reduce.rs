@@ -26,6 +26,10 @@ impl GoalPart for Reduce {
         }
     }
 
+    fn fault_at_the_start(&self) -> Option<&'static str> {
+        Some("`reduce` is reached at the start; give each colour more pieces in [hand] or [[start]]")
+    }
+
     fn lead(&self, scene: Scene) -> Option<(usize, f32)> {
         let spare = [0, 1].map(|colour| pieces(scene, colour).skip(self.0).count());
         let ahead = usize::from(spare[1] > spare[0]);

@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::{GoalPart, windows};
+use super::{Decides, GoalPart, windows};
 use crate::parts::prelude::*;
 use crate::{Outcome, stones};
 
@@ -16,6 +16,10 @@ pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalP
 }
 
 impl GoalPart for MostLines {
+    fn decides(&self) -> Decides {
+        Decides::AtTheEnd
+    }
+
     fn scores(&self, scene: Scene) -> Vec<usize> {
         let mut scores = vec![0; scene.rules.colours()];
         for cells in scene.board().lines.iter().flat_map(|line| line.cells.windows(self.0)) {

@@ -62,12 +62,14 @@ impl GoalPart for Sequence {
     }
 
     fn progress(&self, scene: Scene, colour: usize, begun: Begun) {
-        let (lines, length) = (&scene.board().lines, self.pattern.len());
+        if !self.is_open_to(scene, colour) {
+            return;
+        }
+        let length = self.pattern.len();
         let may_fit = |(&cell, rules): (&Cell, &Vec<PieceRule>)| {
             scene.is_empty(cell) || Self::fits(scene, colour, cell, rules)
         };
-        let all = lines.iter().filter(|_| self.is_open_to(scene, colour));
-        for cells in all.flat_map(|line| line.cells.windows(length)) {
+        for cells in scene.board().lines.iter().flat_map(|line| line.cells.windows(length)) {
             let lacking = cells.iter().filter(|&&cell| scene.is_empty(cell)).count();
             if lacking < length
                 && (cells.iter().zip(&self.pattern).all(may_fit)
