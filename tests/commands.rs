@@ -64,6 +64,16 @@ fn a_record_keeps_its_board_through_convert() {
 }
 
 #[test]
+fn convert_warns_of_the_games_that_it_leaves_out_of_a_database() {
+    let scratch = Scratch::new();
+    let games = ["h8 i9", "h8 h8", "h8 z1"].map(|moves| format!("<game><move>{moves}</move></game>\n"));
+    scratch.write("all.rif", &format!("<database>{}</database>", games.concat()));
+    let ran = scratch.run("convert all.rif all.pos");
+    assert!(ran.err.contains("left out 2 of 3 games") && ran.err.contains("line 2"), "{}", ran.err);
+    assert_eq!(scratch.read("all.pos").lines().count(), 1);
+}
+
+#[test]
 fn bash_completes_commands_and_flags() {
     let scratch = Scratch::new();
     scratch.write("moku.bash", scratch.run("completions bash").text());

@@ -159,7 +159,8 @@ fn a_last_foul_or_move_onto_a_stone_loses() {
     for record in [first("a.rif", rif(FOUL)), first("a.sgf", sgf)] {
         assert_eq!((record.actions.len(), record.result), (8, Some(Win(1))));
     }
-    assert_refused(read("a.rif", rif(&format!("{FOUL} o1"))), &["line 4", "move 9", "forbidden"]);
+    let alone = rif(&format!("{FOUL} o1")).replace(">a1<", "><");
+    assert_refused(read("a.rif", alone), &["line 4", "move 9", "forbidden"]);
     assert_refused(records::read(&save("a.pos", FOUL).1, Some(&variant("renju"))), &["move 9"]);
 
     let onto_stone = PSQ.replace("Alpha", "8,8,5\nAlpha");
@@ -229,7 +230,25 @@ fn renlib_gives_each_leaf() {
     }
     assert_refused(read("a.lib", library(b"\x78\x00\x78\x00\x01\x40")), &["byte 22", "move 2", "h8"]);
     assert_refused(read("a.lib", library(b"\x78\x00\x70\x40")), &["byte 22", "off the 15x15 board"]);
-    assert_refused(read("a.lib", library(b"\x78\x00")), &["ends inside"]);
+    assert_refused(read("a.lib", library(b"\x78\x00\x79\xc0\x7a\x00")), &["ends inside"]);
+}
+
+#[test]
+fn a_position_saved_from_renlib_has_no_leaf() {
+    let records = read("a.lib", library(b"\x00\x00\x78\x80\x69\x00")).unwrap();
+    assert_eq!(records.iter().map(moves).collect::<Vec<_>>(), ["h8 i7"]);
+}
+
+#[test]
+fn databases_are_read_without_their_irregular_games() {
+    // After h8: a pass with two replies, a move onto h8, and i7.
+    let nodes = b"\x78\x00\x00\x80\x01\xc0\x02\x40\x78\xc0\x69\x40";
+    let records = read("a.lib", library(nodes)).unwrap();
+    assert_eq!(records.iter().map(moves).collect::<Vec<_>>(), ["h8 i7"]);
+    for irregular in [&format!("{FOUL} o1"), "h8 h8", "h8 pass i9", "h8 zz9"] {
+        let records = read("a.rif", RIF.replace("h8 i9 j8", irregular)).unwrap();
+        assert_eq!(records.iter().map(moves).collect::<Vec<_>>(), ["a15"], "{irregular}");
+    }
 }
 
 #[test]
@@ -247,6 +266,7 @@ fn bad_input_is_refused_with_its_place() {
         ("a.txt", "t20", &["off the board", "--game"]),
         ("a.txt", "0,0\n-4,-10", &["line 2", "-4,-10", "--game"]),
         ("a.txt", "0,0, 1", &["no row"]),
+        ("a.txt", "Mine\n0,0, 1,1\n0,0, 1,2", &["line 1", "`Mine` is not an offset"]),
         ("a.sgf", "(;B[hh]\n;B[ii])", &["line 2", "move 2", "turn"]),
         ("a.sgf", "(;B[hh];W[];B[ii])", &["move 2", "pass"]),
         ("a.sgf", "(;B[hh]", &["`)` is missing"]),

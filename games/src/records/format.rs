@@ -69,6 +69,7 @@ impl Format {
         let text = decode_text(bytes);
         let mut lines = text::entries(&text).map(|(_, line)| line);
         let first = lines.next().unwrap_or_default();
+        let third = lines.nth(1).filter(|line| move_lines::is_move(line));
         let is_number = |c: char| c.is_ascii_digit() || "-+\u{2212}".contains(c);
         match first.chars().next() {
             Some('(' | '"') if first[1..].starts_with(is_number) => Self::Offsets,
@@ -77,8 +78,9 @@ impl Format {
             Some('[') => Self::Pgn,
             _ if first.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("piskvorky")) => Self::Psq,
             _ if move_lines::is_move(first) => Self::Offsets,
-            _ if lines.nth(1).is_some_and(move_lines::is_move) => Self::Rec,
-            Some(first) if is_number(first) => Self::Offsets,
+            // A `.rec` starts with two names, and its lines are shorter than those of offsets under a title.
+            _ if third.is_some_and(|line| line.split_terminator(',').count() <= 3) => Self::Rec,
+            Some(first) if is_number(first) || third.is_some() => Self::Offsets,
             _ => Self::Pos,
         }
     }

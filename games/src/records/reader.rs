@@ -25,12 +25,14 @@ pub(super) struct Reader {
     opened: Option<Variant>,
     variants: HashMap<(String, Option<Board>), Variant>,
     records: Vec<Record>,
+    /// The fault of the first game that was left out, and the number of such games.
+    left_out: Option<(String, usize)>,
 }
 
 impl Reader {
     pub fn of_records(game: Option<&Variant>) -> Self {
         let given = game.map(Variant::without_opening);
-        Self { given, opened: None, variants: HashMap::new(), records: Vec::new() }
+        Self { given, opened: None, variants: HashMap::new(), records: Vec::new(), left_out: None }
     }
 
     pub fn of_openings(game: &Variant) -> Self {
@@ -73,7 +75,19 @@ impl Reader {
         Ok(())
     }
 
+    /// Passes over a game that breaks the rules. This is for databases, which their readers cannot correct.
+    pub fn leave_out(&mut self, fault: String) {
+        self.left_out.get_or_insert((fault, 0)).1 += 1;
+    }
+
     pub fn into_records(self) -> Result<Vec<Record>> {
+        if let Some((fault, count)) = self.left_out {
+            require!(!self.records.is_empty(), "{fault}");
+            note!(
+                "warning: left out {count} of {} games for breaking the rules; the first at {fault}",
+                count + self.records.len()
+            );
+        }
         require!(!self.records.is_empty(), "the file holds no games or openings");
         Ok(self.records)
     }

@@ -4,6 +4,7 @@ use anyhow::Result;
 use moku_base::require;
 
 use super::reader::{Reader, check_count};
+use super::replay::Replay;
 use super::text::Place;
 
 pub(super) const SIGNATURE: &[u8] = b"\xffRenLib\xff";
@@ -25,33 +26,49 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
     let has_header = bytes.starts_with(SIGNATURE);
     require!(has_header || bytes.first() == Some(&CENTRE), "this is no RenLib library; check its extension");
     let start = Nodes { bytes, offset: if has_header { HEADER_BYTES } else { 0 } };
-    if start.offset == bytes.len() {
+    if start.is_at_the_end() {
         return Ok(());
     }
     check_tree(start)?;
     let mut nodes = start;
-    let mut replay = reader.start_game(Place::Byte(nodes.offset), "renju", Some((15, 15)))?;
+    // After a move that breaks the rules, its fault stands for every line below it.
+    let mut line: Result<Replay, String> =
+        Ok(reader.start_game(Place::Byte(nodes.offset), "renju", Some((15, 15)))?);
     // The position before each move that has a sibling to come, so that no move is played twice.
     let mut forks = Vec::new();
     loop {
         let place = Place::Byte(nodes.offset);
         let [point, flags] = nodes.take_node()?;
         if flags & HAS_SIBLING != 0 {
-            forks.push(replay.clone());
+            forks.push(line.clone());
         }
-        if point != 0 && flags & IS_NO_MOVE == 0 {
-            let cell = (i64::from(point % 16) - 1, i64::from(point / 16));
-            replay.play_at(place, cell, format_args!("{point:#04x}"))?;
-        } else if replay.game().stone_count() > 0 {
-            replay.play(place, replay.variant().pass(), "no move")?;
+        if let Ok(replay) = &mut line
+            && let Err(fault) = play(replay, place, point, flags)
+        {
+            line = Err(fault.to_string());
         }
-        if flags & IS_LEAF != 0 {
-            if replay.game().stone_count() > 0 {
-                reader.finish(replay, [""; 2], None)?;
+        if flags & IS_LEAF != 0 || nodes.is_at_the_end() {
+            match line
+                .and_then(|replay| replay.result(None).map(|_| replay).map_err(|fault| fault.to_string()))
+            {
+                Ok(replay) if replay.game().stone_count() > 0 => reader.finish(replay, [""; 2], None)?,
+                Ok(_) => {}
+                Err(fault) => reader.leave_out(fault),
             }
-            let Some(fork) = forks.pop() else { return Ok(()) };
-            replay = fork;
+            let Some(fork) = forks.pop().filter(|_| !nodes.is_at_the_end()) else { return Ok(()) };
+            line = fork;
         }
+    }
+}
+
+fn play(replay: &mut Replay, place: Place, point: u8, flags: u8) -> Result<()> {
+    if point != 0 && flags & IS_NO_MOVE == 0 {
+        let cell = (i64::from(point % 16) - 1, i64::from(point / 16));
+        replay.play_at(place, cell, format_args!("{point:#04x}"))
+    } else if replay.game().stone_count() > 0 {
+        replay.play(place, replay.variant().pass(), "no move")
+    } else {
+        Ok(())
     }
 }
 
@@ -68,6 +85,10 @@ fn check_tree(mut nodes: Nodes) -> Result<()> {
         if open_lines > MOST_FORKS {
             return Err(damaged(place, "the tree is deeper than any game"));
         }
+        // A saved position is one line of a library, whose nodes keep their flags, so it may have no leaf.
+        if leaves == 0 && nodes.is_at_the_end() {
+            break;
+        }
     }
     if nodes.bytes[nodes.offset..].iter().any(|&byte| byte != 0) {
         return Err(damaged(Place::Byte(nodes.offset), "data follows the end of the tree"));
@@ -82,6 +103,10 @@ struct Nodes<'a> {
 }
 
 impl Nodes<'_> {
+    fn is_at_the_end(&self) -> bool {
+        self.offset == self.bytes.len()
+    }
+
     /// The point and the flags of the next node, whose texts are skipped.
     fn take_node(&mut self) -> Result<[u8; 2]> {
         let [point, flags] = self.take_pair()?;

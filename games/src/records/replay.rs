@@ -117,14 +117,19 @@ impl Replay {
         ))
     }
 
-    pub fn into_record(self, stated: Option<Outcome>) -> Result<Record> {
+    /// The result, given the one that the file states.
+    pub fn result(&self, stated: Option<Outcome>) -> Result<Option<Outcome>> {
         let forfeit = Some(self.mover_loses());
-        let result = match self.slip {
-            Some((Slip::Foul, _)) => forfeit,
+        match &self.slip {
+            Some((Slip::Foul, _)) => Ok(forfeit),
             // Unless the file says that it lost the game, such a move is more likely a typing error.
-            Some((Slip::Occupied, message)) if stated != forfeit => return Err(input_error!("{message}")),
-            _ => self.game.outcome().or(stated),
-        };
+            Some((Slip::Occupied, message)) if stated != forfeit => Err(input_error!("{message}")),
+            _ => Ok(self.game.outcome().or(stated)),
+        }
+    }
+
+    pub fn into_record(self, stated: Option<Outcome>) -> Result<Record> {
+        let result = self.result(stated)?;
         Ok(Record {
             variant: self.game.variant().clone(),
             actions: self.actions,

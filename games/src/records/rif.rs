@@ -6,6 +6,7 @@ use anyhow::Result;
 use quick_xml::events::{BytesStart, Event};
 
 use super::reader::Reader;
+use super::replay::Replay;
 use super::text::{Place, one_line};
 use crate::Outcome;
 
@@ -119,6 +120,20 @@ fn read_game(entry: &Entry, tables: &Tables, reader: &mut Reader) -> Result<()> 
     let [rule, black, white, score] = &entry.attributes;
     let rule = tables.rules.get(rule).unwrap_or(&"renju");
     let mut replay = reader.start_game(Place::Line(entry.line), rule, Some((SIDE, SIDE)))?;
+    let stated = match score.parse::<f32>() {
+        Ok(1.0) => Some(Outcome::Win(0)),
+        Ok(0.0) => Some(Outcome::Win(1)),
+        Ok(0.5) => Some(Outcome::Draw),
+        _ => None,
+    };
+    if let Err(fault) = play_moves(entry, &mut replay).and_then(|()| replay.result(stated)) {
+        reader.leave_out(fault.to_string());
+        return Ok(());
+    }
+    reader.finish(replay, [black, white].map(|id| tables.players.get(id).map_or("", String::as_str)), stated)
+}
+
+fn play_moves(entry: &Entry, replay: &mut Replay) -> Result<()> {
     for (words, line) in entry.moves.lines().zip(entry.line..) {
         let place = Place::Line(line);
         for word in words.split_whitespace() {
@@ -131,13 +146,7 @@ fn read_game(entry: &Entry, tables: &Tables, reader: &mut Reader) -> Result<()> 
             }
         }
     }
-    let stated = match score.parse::<f32>() {
-        Ok(1.0) => Some(Outcome::Win(0)),
-        Ok(0.0) => Some(Outcome::Win(1)),
-        Ok(0.5) => Some(Outcome::Draw),
-        _ => None,
-    };
-    reader.finish(replay, [black, white].map(|id| tables.players.get(id).map_or("", String::as_str)), stated)
+    Ok(())
 }
 
 /// Rows count from the bottom.
