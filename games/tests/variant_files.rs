@@ -153,6 +153,7 @@ fn bad_files_are_refused_with_the_line_and_the_fix() {
         (after("[parameters]\nopening = \"swapp2\""), 7, "did you mean `swap2`"),
         (after("[[turn]]\ndo = \"slid\""), 7, "did you mean `slide`"),
         (after("[[restriction]]\nkind = \"no-win\"\non = \"slide\""), 8, "give `on` one of: place"),
+        (after("[[turn]]\nrestrictions = [{ kind = \"no-win\", on = \"slide\" }]"), 7, "leave `on` out"),
         (after("[[turn]]\ndo = \"step\""), 6, "no legal turn"),
         (after("[[turn]]\ntimes = 20"), 6, "if_possible"),
         (after("[[turn]]\n[[turn]]\npiece = \"enemy\""), 7, "`label`"),

@@ -65,15 +65,16 @@ impl Rules {
         )
     }
 
-    /// A restriction or an effect that is `on` no action of the game would be ignored in silence.
+    /// A restriction or an effect that applies to no step would be ignored in silence.
     pub(super) fn check_targets(&self, file: &Table) -> Result<()> {
-        let is_used =
-            |action: &Node| self.steps().any(|step| action.plain().trim().eq_ignore_ascii_case(step.name));
-        let parts = ["restriction", "effect"].into_iter().flat_map(|key| file.list(key));
-        let mut targets = parts.filter_map(|part| part.get("on"));
-        match targets.find(|on| !on.items().is_empty() && !on.items().iter().any(is_used)) {
-            Some(on) => Err(on.error(format!(
-                "no step of the turn does {on}; give `on` one of: {}",
+        let applies = |part: &Node, step: &Step| match part.get("on").map_or(&[][..], Node::items) {
+            [] => step.action.arrives(),
+            named => named.iter().any(|action| action.plain().trim().eq_ignore_ascii_case(step.name)),
+        };
+        let mut parts = ["restriction", "effect"].into_iter().flat_map(|key| file.list(key));
+        match parts.find(|part| !self.steps().any(|step| applies(part, step))) {
+            Some(part) => Err(part.get("on").unwrap_or(part).error(format!(
+                "this applies to no step of the turn; remove it, or give `on` one of: {}",
                 self.steps().map(|step| step.name).unique().join(", ")
             ))),
             None => Ok(()),

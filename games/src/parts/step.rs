@@ -103,6 +103,11 @@ impl Step {
         let applies = |part: &Table, is_own: bool| {
             let named =
                 part.list("on").iter().map(|node| node.choice("on", &names)).collect::<Result<Vec<_>>>()?;
+            part.demand_of(
+                &["on"],
+                !is_own || named.is_empty(),
+                "this is for its own step alone; leave `on` out",
+            )?;
             let applies = is_own || named.contains(&name) || named.is_empty() && action.arrives();
             part.demand(
                 !applies || !clicks[0].is_button(),
