@@ -4,7 +4,7 @@ use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use moku_base::{input_error, require};
 use moku_games::Outcome;
-use moku_games::records::{self, Format, Record};
+use moku_games::records::{self, Contents, Format, Record};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -34,7 +34,7 @@ pub fn read(app: &App, request: Read) -> Result<Value> {
     let has_no_rules =
         matches!(Format::of_file(request.name.as_ref(), &bytes), Format::Pos | Format::Offsets);
     let given = (request.overrule || has_no_rules).then_some(&variant);
-    let records = records::from_bytes(&request.name, &bytes, given)?;
+    let Contents { records, warning, .. } = records::from_bytes(&request.name, &bytes, given)?;
     // Each game repeats its rules, which for a user's variant are its whole text.
     let listed = MOST_LISTED.min(4 * MOST_BYTES / request.game.len());
     let describe = |record: &Record| {
@@ -49,9 +49,8 @@ pub fn read(app: &App, request: Read) -> Result<Value> {
             }),
         })
     };
-    Ok(
-        json!({ "count": records.len(), "records": records.iter().take(listed).map(describe).collect::<Value>() }),
-    )
+    let described: Value = records.iter().take(listed).map(describe).collect();
+    Ok(json!({ "count": records.len(), "records": described, "warning": warning }))
 }
 
 #[derive(Deserialize)]

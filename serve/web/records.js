@@ -33,8 +33,8 @@ async function read(table, file) {
     Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""),
   );
   const overrule = byId("overrule", HTMLInputElement).checked;
-  /** @type {{count: number, records: GameRecord[]}} */
-  const { count, records } = await ask("records/read", {
+  /** @type {{count: number, records: GameRecord[], warning: string | null}} */
+  const { count, records, warning } = await ask("records/read", {
     name: file.name,
     base64,
     game: table.game,
@@ -58,10 +58,11 @@ async function read(table, file) {
       make("span", { className: "faint" }, about),
     );
   });
-  byId("records").replaceChildren(...(count > 1 ? buttons : []));
-  if (count > records.length)
-    byId("record-fault").textContent = `These are the first ${records.length} of ${count} games.`;
-  if (count === 1) await open(records[0]);
+  const opensAtOnce = count === 1 && !warning;
+  byId("records").replaceChildren(...(opensAtOnce ? [] : buttons));
+  const cut = count > records.length ? `These are the first ${records.length} of ${count} games.` : "";
+  byId("record-fault").textContent = [cut, warning && `Moku ${warning}.`].filter(Boolean).join(" ");
+  if (opensAtOnce) await open(records[0]);
   else if (!dialog.open) dialog.showModal();
 }
 

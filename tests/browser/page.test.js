@@ -272,6 +272,13 @@ check(
     await page.fill("#record-text", "h8 z9");
     await page.click("#record-read");
     await page.waitForSelector("#record-fault:has-text('choose that first')");
+    await page.fill(
+      "#record-text",
+      "<games><game><move>a1</move></game><game><move>a1 z1</move></game></games>",
+    );
+    await page.click("#record-read");
+    await page.waitForSelector("#record-fault:has-text('left out 1 of 2 games')");
+    assert.equal((await tab.texts("#records button")).length, 1);
     assert.deepEqual(await tab.cells("piece"), ["h8"]);
 
     await tab.change(() =>

@@ -23,7 +23,7 @@ mod text;
 use std::path::Path;
 
 use anyhow::Result;
-use moku_base::{decode_text, input_error, read_bytes, require, write_atomically};
+use moku_base::{decode_text, input_error, note, read_bytes, require, write_atomically};
 
 use crate::{Action, Game, Outcome, Variant};
 pub use format::Format;
@@ -56,6 +56,15 @@ impl Record {
     }
 }
 
+/// What a file holds.
+#[non_exhaustive]
+pub struct Contents {
+    /// At least one game.
+    pub records: Vec<Record>,
+    /// Tells of the games of a database that were left out for breaking the rules. [`read`] prints it.
+    pub warning: Option<String>,
+}
+
 /// Reads and checks the games of a file, of which there is at least one. The extension gives the format,
 /// or the content does if the extension is `.txt` or unknown.
 ///
@@ -66,7 +75,7 @@ pub fn read(path: &Path, game: Option<&Variant>) -> Result<Vec<Record>> {
 }
 
 /// As [`read`], for the contents of a file. `name` only hints at the format and names it in errors.
-pub fn from_bytes(name: &str, bytes: &[u8], game: Option<&Variant>) -> Result<Vec<Record>> {
+pub fn from_bytes(name: &str, bytes: &[u8], game: Option<&Variant>) -> Result<Contents> {
     parse(name.as_ref(), bytes, Reader::of_records(game)).map_err(|error| input_error!("{name}: {error:#}"))
 }
 
@@ -93,10 +102,15 @@ pub fn write(path: &Path, format: Option<Format>, records: &[Record]) -> Result<
 
 fn read_with(path: &Path, reader: Reader) -> Result<Vec<Record>> {
     let bytes = read_bytes(path, MOST_BYTES)?;
-    parse(path, &bytes, reader).map_err(|error| input_error!("{}: {error:#}", path.display()))
+    let Contents { records, warning } =
+        parse(path, &bytes, reader).map_err(|error| input_error!("{}: {error:#}", path.display()))?;
+    if let Some(warning) = warning {
+        note!("warning: {}: {warning}", path.display());
+    }
+    Ok(records)
 }
 
-fn parse(path: &Path, bytes: &[u8], mut reader: Reader) -> Result<Vec<Record>> {
+fn parse(path: &Path, bytes: &[u8], mut reader: Reader) -> Result<Contents> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     match Format::of_file(path, bytes) {
         Format::Psq => psq::read(&decode_text(bytes), &stem, &mut reader),
@@ -108,7 +122,7 @@ fn parse(path: &Path, bytes: &[u8], mut reader: Reader) -> Result<Vec<Record>> {
         Format::RenLib => renlib::read(bytes, &mut reader),
         Format::Pgn => Err(input_error!("PGN holds results but no moves; give the games as SGF or .psq")),
     }?;
-    reader.into_records()
+    reader.into_contents()
 }
 
 fn print(format: Option<Format>, records: &[Record]) -> Result<String> {

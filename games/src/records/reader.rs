@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use anyhow::Result;
 use moku_base::{input_error, note, require};
 
-use super::Record;
 use super::replay::Replay;
 use super::sheet::require_stones;
 use super::text::{Place, excerpt, one_line};
+use super::{Contents, Record};
 use crate::{Game, Outcome, Variant};
 
 const MOST_GAMES: usize = 1_000_000;
@@ -80,16 +80,18 @@ impl Reader {
         self.left_out.get_or_insert((fault, 0)).1 += 1;
     }
 
-    pub fn into_records(self) -> Result<Vec<Record>> {
-        if let Some((fault, count)) = self.left_out {
-            require!(!self.records.is_empty(), "{fault}");
-            note!(
-                "warning: left out {count} of {} games for breaking the rules; the first at {fault}",
-                count + self.records.len()
-            );
-        }
-        require!(!self.records.is_empty(), "the file holds no games or openings");
-        Ok(self.records)
+    pub fn into_contents(self) -> Result<Contents> {
+        let Self { records, left_out, .. } = self;
+        require!(
+            !records.is_empty(),
+            "{}",
+            left_out.as_ref().map_or("the file holds no games or openings", |(fault, _)| fault)
+        );
+        let warning = left_out.map(|(fault, count)| {
+            let all = count + records.len();
+            format!("left out {count} of {all} games for breaking the rules; the first at {fault}")
+        });
+        Ok(Contents { records, warning })
     }
 
     fn variant(&mut self, rule: &str, board: Option<Board>) -> Result<Variant> {
