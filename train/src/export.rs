@@ -1,5 +1,8 @@
 //! A run's samples as NumPy arrays.
 
+use std::fs::File;
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use anyhow::Result;
@@ -56,6 +59,14 @@ impl Arrays {
     }
 }
 
+/// tch drops the error of a disk that fills while the zip's last record is written, so that record is looked for.
+fn check_closed(zip: &Path) -> io::Result<()> {
+    const LAST_RECORD_BYTES: u64 = 22;
+    let (file, mut signature) = (File::open(zip)?, [0; 4]);
+    file.read_exact_at(&mut signature, file.metadata()?.len().saturating_sub(LAST_RECORD_BYTES))?;
+    if signature == *b"PK\x05\x06" { Ok(()) } else { Err(ErrorKind::StorageFull.into()) }
+}
+
 /// Writes up to `most` samples of the newest games in `directory` as an `.npz` file, and returns their number.
 pub fn export_samples(directory: &Path, most: usize, out: &Path) -> Result<usize> {
     let run = Run::open(directory)?;
@@ -100,8 +111,25 @@ pub fn export_samples(directory: &Path, most: usize, out: &Path) -> Result<usize
     replace_file(out, |partial| {
         Tensor::write_npz(&tensors, partial).map_err(|error| match error {
             TchError::Io(error) => error,
-            other => std::io::Error::other(other),
-        })
+            other => io::Error::other(other),
+        })?;
+        check_closed(partial)
     })?;
     Ok(kept as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_zip_that_lacks_its_end_is_noticed() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        Tensor::write_npz(&[("format", Tensor::from(FORMAT))], file.path()).unwrap();
+        check_closed(file.path()).unwrap();
+        for length in (0..file.path().metadata().unwrap().len()).rev() {
+            file.as_file().set_len(length).unwrap();
+            assert!(check_closed(file.path()).is_err(), "{length}");
+        }
+    }
 }

@@ -43,8 +43,7 @@ pub(crate) fn read_changes(path: &Path) -> Result<Table> {
     let text = read_text(path, MOST_CONFIG_BYTES)?.to_lowercase();
     let mut changes: Table = text.parse().map_err(|error| input_error!("{}: {error}", path.display()))?;
     if changes.contains_key("format") {
-        check_toml_format(&changes, run_folder::FORMAT)
-            .with_context(|| format!("cannot use {}", path.display()))?;
+        check_toml_format(&changes, FORMAT).with_context(|| format!("cannot use {}", path.display()))?;
         changes.retain(|key, _| !HEADER.contains(&key));
     }
     Ok(changes)
@@ -61,7 +60,7 @@ impl Run {
         let text = run_folder::read_settings(directory)?;
         let read = || {
             let mut table: Table = text.parse()?;
-            check_toml_format(&table, run_folder::FORMAT)?;
+            check_toml_format(&table, FORMAT)?;
             let [_, checksum, _, game, seed] = HEADER.map(|key| table.remove(key));
             verify(&text, checksum)?;
             let variant = Variant::from_stored(
