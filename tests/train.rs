@@ -9,6 +9,7 @@ use moku_games::{Game, Outcome};
 use moku_infer::{Network, Weights};
 use moku_search::{Evaluator, Limits, Search, SearchParams};
 use rustix::process::{Pid, Signal, kill_process};
+use support::promises::{assert_kept, fields};
 use support::{Ran, Scratch, await_that};
 
 /// Little search and little rating, for tests that are not about strength.
@@ -172,6 +173,7 @@ fn the_gpu_check_compares_on_the_cpu_and_fails_a_run_that_learns_nothing() {
         "{ran:?}"
     );
     assert_eq!(ran.status, Some(1));
+    assert_kept("gpu-check.txt", fields("gpu-check", &report));
 }
 
 #[test]

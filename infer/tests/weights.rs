@@ -2,7 +2,7 @@
 
 use moku_games::{Game, Variant};
 use moku_infer::{Architecture, Family, Library, Network, Weights};
-use moku_search::{Evaluator, Leaf};
+use moku_search::{Evaluator, Leaf, Limits, Search, SearchParams};
 
 const PATTERN: Architecture = Architecture { family: Family::Pattern, channels: 32, blocks: 0 };
 
@@ -32,6 +32,44 @@ fn a_file_reads_back_and_any_damage_is_noticed() {
         );
         assert!(Weights::from_bytes(&whole[..place]).is_err());
     }
+}
+
+/// The checksum stops chance damage, so this reaches the reader behind it. `MOKU_FUZZ_ROUNDS` sets the rounds.
+#[test]
+fn wrong_weights_with_a_right_checksum_are_refused_or_play_legally() {
+    let rounds: u64 = std::env::var("MOKU_FUZZ_ROUNDS").map_or(200, |rounds| rounds.parse().unwrap());
+    let games = ["tic-tac-toe", "tic-tac-toe:size=4", "connect-four", "quarto"]
+        .map(|id| id.parse::<Variant>().unwrap());
+    let residual = Architecture { family: Family::Residual, channels: 32, blocks: 2 };
+    let originals = [PATTERN, residual].map(|network| Weights::random(&games[0], network, 1).unwrap());
+    let (mut rng, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+    for round in 0..rounds {
+        let mut weights = rng.choice(&originals).unwrap().clone();
+        for _ in 0..rng.u8(1..4) {
+            let name = rng.choice(weights.tensors.keys()).unwrap().clone();
+            let size = rng.choice([0, 1, 2, 31, 64, 513, usize::MAX]).unwrap();
+            let array = weights.tensors.get_mut(&name).unwrap();
+            match rng.u8(..10) {
+                0 => weights.variant = rng.choice(&games).unwrap().clone(),
+                1 => weights.architecture.channels = size,
+                2 => weights.architecture.blocks = size,
+                3 => weights.architecture.family = Family::Nested,
+                4 => array.shape.reverse(),
+                5 => _ = weights.tensors.remove(&name),
+                _ => {
+                    let extreme = rng.choice([0.0, 1e4, 1e20, f32::MAX]).unwrap();
+                    array.values.iter_mut().for_each(|value| *value = extreme.copysign(*value));
+                }
+            }
+        }
+        let Ok(read) = Weights::from_bytes(&weights.to_bytes().unwrap()) else { continue };
+        let (game, network) = (Game::new(&read.variant), Network::new(&read, &read.variant).unwrap());
+        let mut search = Search::new(&game, SearchParams::default(), 1 << 20, round);
+        let action = search.think(&game, &mut [network.evaluator()], &Limits::simulations(30), &mut |_| {});
+        assert!(game.legal().contains(&action), "round {round}");
+        accepted += 1;
+    }
+    assert!(0 < accepted && accepted < rounds, "{accepted} of {rounds} were accepted");
 }
 
 #[test]
