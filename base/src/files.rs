@@ -1,4 +1,4 @@
-use std::fs::{File, TryLockError};
+use std::fs::{DirEntry, File, TryLockError};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::time::Duration;
@@ -63,7 +63,7 @@ fn replace_with_mode(
     fill: impl FnOnce(&Path) -> io::Result<()>,
 ) -> Result<()> {
     let write = || -> io::Result<()> {
-        let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref());
+        let directory = directory_of(path);
         std::fs::create_dir_all(directory)?;
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -72,15 +72,55 @@ fn replace_with_mode(
         fill(file.path())?;
         file.as_file().sync_data()?;
         file.persist(path)?;
-        Ok(())
+        sync_directory_of(path)
     };
     write().map_err(|error| cannot_write(path, error))
+}
+
+/// Renames a file within its directory, so that the new name outlives a power cut.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    std::fs::rename(from, to)?;
+    sync_directory_of(to)
+}
+
+fn directory_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(".".as_ref())
+}
+
+fn sync_directory_of(path: &Path) -> io::Result<()> {
+    // Windows cannot open a directory as a file.
+    if cfg!(unix) { File::open(directory_of(path))?.sync_all() } else { Ok(()) }
+}
+
+/// Refuses to replace the file or to fill the folder at `path` if it holds anything, unless that `is_allowed`:
+/// by `--force`, or because the same job wrote it.
+pub fn check_replaceable(path: &Path, is_allowed: bool) -> Result<()> {
+    let risk = if path.is_dir() { "holds other files" } else { "would be replaced" };
+    require!(
+        is_allowed || !holds_anything(path),
+        "{} {risk}; choose another name, or give --force",
+        path.display()
+    );
+    Ok(())
+}
+
+/// Empty files, such as locks, and what a killed writer left do not count.
+fn holds_anything(path: &Path) -> bool {
+    let is_in_use = |path: &Path| path.symlink_metadata().is_ok_and(|it| !it.is_file() || it.len() > 0);
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flatten().any(|entry| !is_partial(&entry) && is_in_use(&entry.path())),
+        Err(_) => is_in_use(path),
+    }
+}
+
+fn is_partial(entry: &DirEntry) -> bool {
+    entry.file_name().to_string_lossy().starts_with(PARTIAL)
 }
 
 /// Removes the temporary files of writers that were killed. A young one may belong to a live writer.
 pub fn sweep_partial_files(directory: &Path) {
     for entry in std::fs::read_dir(directory).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(PARTIAL) && is_old(&entry.path()) {
+        if is_partial(&entry) && is_old(&entry.path()) {
             let _ = std::fs::remove_file(entry.path());
         }
     }
@@ -145,6 +185,19 @@ mod tests {
         });
         sweep_partial_files(directory.path());
         assert_eq!(files.map(|path| path.exists()), [false, true, true]);
+    }
+
+    #[test]
+    fn only_what_holds_nothing_may_be_replaced_unasked() {
+        let directory = tempfile::tempdir().unwrap();
+        let (folder, file) = (directory.path(), &directory.path().join("file"));
+        let are_free = |force| [folder, file].map(|path| check_replaceable(path, force).is_ok());
+        assert_eq!(are_free(false), [true; 2]);
+        std::fs::write(folder.join(".partial-1"), "torn").unwrap();
+        std::fs::write(file, "").unwrap();
+        assert_eq!(are_free(false), [true; 2]);
+        std::fs::write(file, "notes").unwrap();
+        assert_eq!((are_free(false), are_free(true)), ([false; 2], [true; 2]));
     }
 
     #[test]

@@ -27,7 +27,7 @@ const SHARDS_BETWEEN_BEATS: usize = 16;
 /// Renames a shard that cannot be used, so that it is neither counted nor met again, and returns the warning.
 pub(super) fn set_aside(path: &Path, why: &str) -> Result<String> {
     let aside = path.with_extension("rejected");
-    match std::fs::rename(path, &aside) {
+    match moku_base::rename(path, &aside) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             Ok(format!("warning: {} has been removed", path.display()))
         }
