@@ -2,6 +2,8 @@
 
 mod support;
 
+use moku_games::{Game, Outcome, Variant};
+use moku_infer::Weights;
 use support::Scratch;
 
 const HEX_PENTE: &str = r#"extends = "pente"
@@ -61,4 +63,31 @@ fn games_of_every_build_train_and_play_through_the_extension() {
             scratch.json(&format!("match pbrain:{run}/player/pbrain-moku@4 {run}@4 --game {game} --games 2"));
         assert_eq!(result["forfeits"], serde_json::json!([0, 0]), "{result}");
     }
+}
+
+/// Release 0.1.0 wrote the fixture, and called a four that is also a three a draw.
+#[test]
+fn what_was_stored_under_a_former_default_goes_on_under_it() {
+    let scratch = Scratch::copy_of(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/former_default").as_ref());
+    let four = |variant: &Variant| Game::from_moves(variant, "a3 c1 b3 e1 d3 a5 c3").unwrap().outcome();
+    assert_eq!(four(&Variant::from_toml(&scratch.read("yavalath.toml")).unwrap()), Some(Outcome::Win(0)));
+
+    let trained = scratch.json("train --game yavalath.toml --run run --games 20 --threads 1");
+    assert_eq!(trained["games"], 80);
+    let checkpoints = scratch.files("run/checkpoints");
+    for name in checkpoints.iter().filter(|name| name.starts_with("step-")) {
+        let weights = Weights::load(&scratch.path(&format!("run/checkpoints/{name}"))).unwrap();
+        assert_eq!(four(&weights.variant), Some(Outcome::Draw), "{name}");
+    }
+
+    let begun = scratch.read("match/games.jsonl");
+    assert!(begun.contains("\"winning_seat\":null"));
+    let played = scratch.json("match mcts@8 random --game yavalath.toml --games 30 --seed 1 --out match");
+    assert!(played["games"] == 30 && scratch.read("match/games.jsonl").starts_with(&begun), "{played}");
+
+    let journal = scratch.only_file("study/games");
+    let begun = scratch.read(&journal);
+    scratch.json("balance yavalath.toml --player mcts --budgets 4,8 --games 8 --seed 1 --out study");
+    let continued = scratch.read(&scratch.only_file("study/games"));
+    assert!(continued.starts_with(&begun) && continued.len() > begun.len());
 }

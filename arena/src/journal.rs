@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use moku_base::{Log, input_error, lock_file, require, sweep_partial_files};
 use moku_games::records::{self, Record};
-use moku_games::{Game, Outcome};
+use moku_games::{Game, Outcome, Variant};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -56,6 +56,11 @@ impl Journal {
     /// The seed of the match that was begun here.
     pub fn seed(&self) -> Option<u64> {
         self.log.header()?["seed"].as_u64()
+    }
+
+    /// The game of the match that was begun here.
+    pub fn variant(&self) -> Option<Variant> {
+        Variant::from_stored(self.log.header()?["game"].as_str()?).ok()
     }
 
     /// The saved games, if they were played with the settings of `setup`.

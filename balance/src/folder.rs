@@ -37,6 +37,13 @@ pub fn file_stem(variant: &Variant) -> String {
     format!("{name}-{:08x}", hash_of(&variant.to_stored()) >> 32).trim_start_matches('-').into()
 }
 
+/// Whether the study in `out` has games, networks or runs of the variant.
+pub fn has_files_of(out: &std::path::Path, variant: &Variant) -> bool {
+    let folders = ["games", "networks", "runs"].into_iter().flat_map(|part| out.join(part).read_dir());
+    let stem = file_stem(variant);
+    folders.flatten().flatten().any(|entry| entry.file_name().to_string_lossy().starts_with(&stem))
+}
+
 impl Folder {
     /// Starts a study in `plan.out`, or continues the one there.
     pub fn open(plan: &Plan) -> Result<Self> {

@@ -12,7 +12,7 @@ use moku_search::solver;
 
 use crate::figures::{Level, Odds};
 use crate::finding::{Blank, Finding, Findings, Row};
-use crate::folder::Folder;
+use crate::folder::{self, Folder};
 use crate::journal::{Journal, RANDOM};
 use crate::measure::{Measured, Measurement};
 use crate::openings::Openings;
@@ -93,6 +93,9 @@ pub fn study(games: &[String], plan: &Plan) -> Result<Findings> {
 
 /// No game of a variant begins once it has been measured for `measure_for`.
 pub fn run(variants: &[Variant], plan: &Plan, measure_for: Option<Duration>) -> Result<Findings> {
+    let is_begun = |variant: &Variant| folder::has_files_of(&plan.out, variant);
+    let in_force = |asked: &Variant| asked.former().filter(is_begun).unwrap_or_else(|| asked.clone());
+    let variants = &variants.iter().map(in_force).collect::<Vec<_>>();
     let given = |variant| Cast::given(plan, variant).with_context(|| format!("cannot study {variant}"));
     let casts = variants.iter().map(given).collect::<Result<Vec<_>>>()?;
     let pace = |(variant, cast): (&Variant, &Option<Cast>)| {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use moku_base::{input_error, read_text, require, unknown};
 
 use crate::board::Board;
-use crate::file::{Entry, MOST_BYTES, Settings};
+use crate::file::{Entry, MOST_BYTES, Node, Settings, Value};
 use crate::opening::{Protocol, Who, protocols};
 use crate::parts::{self, Scene};
 use crate::{Action, PatternLayout, catalogue, stones};
@@ -27,6 +27,10 @@ pub struct Variant(Arc<Resolved>);
 struct Resolved {
     entry: Arc<Entry>,
     settings: Settings,
+    /// Whether a winning and a losing goal at once are a draw by default, as in what release 0.1.0 stored.
+    has_former_default: bool,
+    /// The ending with its `both` written out, if the file leaves that to a default which matters.
+    full_ending: Option<Node>,
     /// The rules as text, for comparing variants.
     fingerprint: String,
     parts: Arc<parts::Rules>,
@@ -80,18 +84,37 @@ impl Variant {
 
     /// What stored files keep of a variant: its id and parameters, or for a user's own its whole text.
     pub fn to_stored(&self) -> String {
-        if self.0.entry.is_built_in { self.to_string() } else { self.0.entry.standalone(&self.0.settings) }
+        let Resolved { entry, settings, has_former_default, full_ending, .. } = &*self.0;
+        // The text that release 0.1.0 stored names the files of a study, so it is written back as it was.
+        let ending = full_ending.as_ref().filter(|_| !has_former_default);
+        if entry.is_built_in { self.to_string() } else { entry.standalone(settings, ending) }
     }
 
     /// Reads [`Self::to_stored`] back. It never opens a file.
     pub fn from_stored(text: &str) -> Result<Self> {
-        if text.contains('\n') { Self::from_toml(text) } else { Self::from_catalogue(text) }
+        let variant = if text.contains('\n') { Self::from_toml(text) } else { Self::from_catalogue(text) }?;
+        Ok(variant.former().filter(|former| former.to_stored().lines().eq(text.lines())).unwrap_or(variant))
+    }
+
+    /// The same file as release 0.1.0 played it, if that differs: a move that met both a winning and a losing goal
+    /// was a draw. What that release stored goes on under its rule.
+    pub fn former(&self) -> Option<Self> {
+        self.0.full_ending.as_ref().filter(|_| !self.0.has_former_default)?;
+        Self::resolve(self.0.settings.clone(), self.0.entry.clone(), true).ok()
+    }
+
+    /// Whether work that was begun under `stored` goes on when the user names this variant.
+    pub fn continues(&self, stored: &Self) -> bool {
+        self == stored || stored.0.has_former_default && self.former().as_ref() == Some(stored)
     }
 
     /// A variant file for this game, to start one's own from.
     pub fn to_toml(&self) -> String {
-        let Resolved { entry, settings, .. } = &*self.0;
-        if settings.changed(entry).is_empty() { entry.text.clone() } else { entry.standalone(settings) }
+        let Resolved { entry, settings, has_former_default, full_ending, .. } = &*self.0;
+        match full_ending.as_ref().filter(|_| *has_former_default) {
+            None if settings.changed(entry).is_empty() => entry.text.clone(),
+            ending => entry.standalone(settings, ending),
+        }
     }
 
     fn from_catalogue(text: &str) -> Result<Self> {
@@ -106,13 +129,21 @@ impl Variant {
     }
 
     fn with_parameters(entry: Arc<Entry>, parameters: &str) -> Result<Self> {
-        Self::resolve(Settings::parse(&entry, parameters)?, entry)
+        Self::resolve(Settings::parse(&entry, parameters)?, entry, false)
     }
 
-    fn resolve(settings: Settings, entry: Arc<Entry>) -> Result<Self> {
+    fn resolve(settings: Settings, entry: Arc<Entry>, has_former_default: bool) -> Result<Self> {
         settings.check(&entry)?;
-        let node = entry.rules_under(&settings)?;
-        let parts = Arc::new(parts::Rules::read(&node)?);
+        let mut node = entry.rules_under(&settings)?;
+        let mut parts = Arc::new(parts::Rules::read(&node)?);
+        let nothing = Node { value: Value::Table(Vec::new()), place: node.place.clone() };
+        let mut full_ending = Some(node.get("ending").cloned().unwrap_or(nothing))
+            .filter(|ending| parts.has_mixed_goals() && ending.get("both").is_none());
+        if let Some(ending) = &mut full_ending {
+            ending.set("both", Value::Text(if has_former_default { "draw" } else { "win" }.into()));
+            node.set("ending", ending.value.clone());
+            parts = Arc::new(parts::Rules::read(&node)?);
+        }
         let named = settings.opening();
         let opening = protocols().iter().find(|protocol| protocol.id == named.plain());
         let opening = opening.ok_or_else(|| {
@@ -123,6 +154,8 @@ impl Variant {
         Ok(Self(Arc::new(Resolved {
             entry,
             settings,
+            has_former_default,
+            full_ending,
             fingerprint: node.to_string().to_lowercase(),
             parts,
             bitboard,
@@ -139,7 +172,7 @@ impl Variant {
 
     /// The same game with one parameter changed.
     pub fn with(&self, key: &str, value: &str) -> Result<Self> {
-        Self::resolve(self.changed(&[(key, value)])?, self.0.entry.clone())
+        Self::resolve(self.changed(&[(key, value)])?, self.0.entry.clone(), self.0.has_former_default)
     }
 
     /// The same game on another board, if its columns and rows are parameters.
@@ -150,6 +183,7 @@ impl Variant {
         Self::resolve(
             self.changed(&[("columns", &columns.to_string()), ("rows", &rows.to_string())])?,
             self.0.entry.clone(),
+            self.0.has_former_default,
         )
     }
 

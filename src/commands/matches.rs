@@ -69,11 +69,15 @@ pub fn run(args: Args) -> Result<()> {
     }
     let specs = args.players.iter().map(|text| text.parse()).collect::<Result<Vec<PlayerSpec>>>()?;
     let interrupt = interrupt::flag()?;
+    let journal = args.out.as_deref().map(Journal::open).transpose()?;
+    if let Some(begun) = journal.as_ref().and_then(Journal::variant).filter(|begun| variant.continues(begun))
+    {
+        variant = begun;
+    }
     let mut players = specs.iter().map(|spec| Player::new(spec, &variant)).collect::<Result<Vec<_>>>()?;
     for setting in &args.set {
         apply(setting, &mut players).with_context(|| format!("--set {setting}"))?;
     }
-    let journal = args.out.as_deref().map(Journal::open).transpose()?;
     let seed = args.seed.seed.or_else(|| journal.as_ref()?.seed()).unwrap_or_else(|| args.seed.value());
     let time = TimeControl {
         game: args.clock,

@@ -125,19 +125,21 @@ impl Entry {
         settings.fill_in(&Node { value, place: self.document.place.clone() })
     }
 
-    /// A file of the same game that needs no other, with `settings` as its defaults.
-    pub(crate) fn standalone(&self, settings: &Settings) -> String {
+    /// A file of the same game that needs no other, with `settings` as its defaults, and any other `ending`.
+    pub(crate) fn standalone(&self, settings: &Settings, ending: Option<&Node>) -> String {
+        let mut document = self.document.clone();
+        ending.into_iter().for_each(|ending| document.set("ending", ending.value.clone()));
+        let mut declared = settings.to_node(&self.parameters, &document);
+        if let Value::Table(entries) = &mut declared.value {
+            entries.retain(|(key, _)| key == "opening" || parameters::is_used(key, &document));
+        }
         let name = Node { value: Value::Text(self.id.clone()), place: self.document.place.clone() };
-        let kept = self
-            .document
+        let kept = document
             .entries()
             .iter()
             .filter(|(key, _)| !["format", "name", "parameters"].contains(&key.as_str()));
-        let lines = [
-            format!("format = {FORMAT}"),
-            assignment("name", &name),
-            assignment("parameters", &settings.to_node(&self.parameters, &name)),
-        ];
+        let lines =
+            [format!("format = {FORMAT}"), assignment("name", &name), assignment("parameters", &declared)];
         lines
             .into_iter()
             .chain(kept.map(|(key, node)| assignment(key, node)))

@@ -70,6 +70,14 @@ impl Node {
         self.entries().iter().find(|(name, _)| name == key).map(|(_, node)| node)
     }
 
+    /// Sets a key of a table.
+    pub fn set(&mut self, key: &str, value: Value) {
+        if let Value::Table(entries) = &mut self.value {
+            entries.retain(|(name, _)| name != key);
+            entries.push((key.into(), Node { value, place: self.place.clone() }));
+        }
+    }
+
     /// The value as a parameter is written: without quotes.
     pub fn plain(&self) -> String {
         if let Value::Text(text) = &self.value { text.clone() } else { self.to_string() }

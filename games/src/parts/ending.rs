@@ -17,6 +17,8 @@ enum Stuck {
 /// What happens when a move completes the goal for several colours.
 #[derive(Clone, Copy, PartialEq)]
 enum Both {
+    /// A winning goal outranks a losing one. Otherwise it is a draw.
+    Win,
     Draw,
     Mover,
     Opponent,
@@ -61,6 +63,7 @@ impl Ending {
             both: table.choice(
                 "both",
                 &[
+                    ("win", Both::Win),
                     ("draw", Both::Draw),
                     ("mover", Both::Mover),
                     ("opponent", Both::Opponent),
@@ -88,6 +91,11 @@ impl Ending {
 }
 
 impl Rules {
+    /// Whether some goals win and others lose.
+    pub(crate) fn has_mixed_goals(&self) -> bool {
+        self.goals.iter().any(|goal| goal.is_misere != self.goals[0].is_misere)
+    }
+
     /// Tests the goals on what has changed.
     pub(crate) fn judge(&self, state: &mut State, is_turn_end: bool) {
         // Where play goes on past completed goals, those must be found again.
@@ -96,16 +104,19 @@ impl Rules {
         } else {
             std::mem::take(&mut state.changed)
         };
-        let (mut winners, mut survivors, mut standing) = (0_u8, 0, 0);
+        // By rank: the goals that count first, and the losing goals that yield to them.
+        let (mut winners, mut survivors, mut standing) = ([0_u8; 2], [0; 2], 0);
         for goal in &self.goals {
             let verdict = goal.verdict(Scene::new(self, state), &changed, is_turn_end);
-            (winners, survivors, standing) =
-                (winners | verdict.winners, survivors | verdict.survivors, standing | verdict.standing);
+            let rank = usize::from(goal.is_misere && self.ending.both == Both::Win);
+            winners[rank] |= verdict.winners;
+            survivors[rank] |= verdict.survivors;
+            standing |= verdict.standing;
         }
         state.changed = changed;
         state.changed.clear();
         state.core.standing = standing | if is_turn_end { 0 } else { state.core.standing };
-        let winners = if winners == 0 { survivors } else { winners };
+        let winners = winners.into_iter().chain(survivors).find(|&colours| colours != 0).unwrap_or(0);
         let win_among = |colours: u8| {
             Some(if colours.count_ones() == 1 {
                 Outcome::Win(colours.trailing_zeros() as u8)
@@ -117,7 +128,7 @@ impl Rules {
         state.core.outcome = state.core.outcome.or(match self.ending.both {
             _ if winners == 0 => None,
             _ if winners.count_ones() == 1 => win_among(winners),
-            Both::Draw => Some(Outcome::Draw),
+            Both::Win | Both::Draw => Some(Outcome::Draw),
             Both::Mover => win_among(winners & mover),
             Both::Opponent => win_among(winners & !mover),
             Both::Continue => None,

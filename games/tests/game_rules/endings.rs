@@ -28,6 +28,31 @@ fn each_rule_that_ends_a_game_is_named() {
     assert_eq!(own("[ending]\nmax_plies = 2", "a1 b2"), Some(Ending::TurnLimit));
 }
 
+const YAVALATH: &str = r#"board = { shape = "hexagon", size = 5 }
+goal = [{ kind = "line", length = 4 }, { kind = "line", length = 3, misere = true }]
+"#;
+
+#[test]
+fn a_win_outranks_a_loss_by_the_same_move() {
+    let outcome = |variant: &Variant, moves| Game::from_moves(variant, moves).unwrap().outcome();
+    let (four, three) = ("a5 e1 b5 g1 d5 i3 c5", "a5 e1 b5 g1 c5");
+    let yavalath = Variant::from_toml(YAVALATH).unwrap();
+    assert_eq!(
+        [four, three].map(|moves| outcome(&yavalath, moves)),
+        [0, 1].map(|seat| Some(Outcome::Win(seat)))
+    );
+    let drawn = Variant::from_toml(&format!("{YAVALATH}ending.both = 'draw'")).unwrap();
+    assert_eq!(outcome(&drawn, four), Some(Outcome::Draw));
+    assert!(yavalath.former() == Some(drawn.clone()) && !yavalath.continues(&drawn));
+
+    // Each rule survives being stored or printed, and a page's file as typed gets today's.
+    for variant in [yavalath.former().unwrap(), yavalath.clone()] {
+        assert_eq!(Variant::from_stored(&variant.to_stored()).unwrap(), variant);
+        assert_eq!(Variant::from_toml(&variant.to_toml()).unwrap(), variant);
+    }
+    assert_eq!(Variant::from_stored(YAVALATH).unwrap(), yavalath);
+}
+
 #[test]
 fn in_every_game_the_ending_fits_the_outcome() {
     let mut rng = fastrand::Rng::with_seed(1);

@@ -49,7 +49,7 @@ pub fn distil(job: &Job, teacher: Teacher) -> Result<Status> {
     let stored =
         moku_arena::run_folder::exists(&job.directory).then(|| Run::open(&job.directory)).transpose()?;
     let known = stored.as_ref().or(source.as_ref()).map_or(&teacher.weights.variant, |run| &run.variant);
-    let variant = job.variant.as_ref().unwrap_or(known);
+    let variant = job.variant.as_ref().filter(|asked| !asked.continues(known)).unwrap_or(known);
     // Shards sort by their network's steps, and these must come before any that the student plays itself.
     let weights = Weights { steps: 0, ..teacher.weights.adapted_to(variant)? };
     let job = &Job {

@@ -59,7 +59,7 @@ fn resolve(job: &Job, stored: Option<&Run>, device: Device) -> Result<Run> {
     let shown = job.directory.display();
     require!(!job.directory.is_file(), "{shown} is a file; give --run a directory");
     let variant = match (stored, &job.variant) {
-        (Some(stored), Some(asked)) if stored.variant != *asked => {
+        (Some(stored), Some(asked)) if !asked.continues(&stored.variant) => {
             let is_namesake = stored.variant.to_string() == asked.to_string();
             let other = if is_namesake { " with other rules".into() } else { format!(", not {asked}") };
             return Err(input_error!(

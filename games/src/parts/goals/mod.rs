@@ -127,7 +127,7 @@ pub(super) struct Goal {
     pub kind: &'static str,
     colour: Option<usize>,
     /// Whether reaching it loses.
-    is_misere: bool,
+    pub is_misere: bool,
     survive: Survive,
     /// Whether it needs a piece that an effect of this turn has moved.
     needs_displaced: bool,
