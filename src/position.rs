@@ -9,7 +9,7 @@ use moku_games::{Game, Variant};
 
 #[derive(clap::Args)]
 pub struct Position {
-    /// The rules. With --file they default to those the record states, or else gomoku-freestyle
+    /// The rules. With --file they override those that the record states
     #[arg(long, required_unless_present = "file")]
     game: Option<String>,
     /// Moves from the start, such as "h8 i9"
@@ -42,6 +42,6 @@ impl Position {
         let variant = variant.expect("clap demands a game or a file");
         let actions = variant.parse_moves(self.moves.as_deref().unwrap_or_default())?;
         let result = Game::from_actions(&variant, &actions)?.outcome();
-        Ok(Record { variant, actions, players: Vec::new(), result })
+        Ok(Record { result, ..Record::new(&variant, actions) })
     }
 }

@@ -105,7 +105,7 @@ fn a_full_or_read_only_disk_is_explained_and_costs_no_saved_game() {
         shell.args(command.split(' ')).current_dir(scratch.path("")).output().ok().map(Ran::from)
     };
     if in_namespace(&Scratch::new(), "mount -t tmpfs none .", "").is_none_or(|ran| ran.status != Some(0)) {
-        return eprintln!("skipped: `unshare` cannot make a mount namespace here");
+        return support::reference::skip("`unshare` cannot make a mount namespace here");
     }
     let trained = Scratch::released().json("status --run run")["games"].as_u64().unwrap();
     for (command, folder, field, games) in [

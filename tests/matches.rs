@@ -88,7 +88,7 @@ fn three_seats_take_two_players_or_three() {
     let report =
         scratch.json("match mcts@200 random random --game three-player-four --games 6 --seed 1 --out m");
     assert!(report["table"][0]["score"].as_f64().unwrap() > 0.5);
-    assert_eq!(scratch.read("m/games.pos").lines().count(), 6);
+    assert_eq!(scratch.read("m/games.pos").lines().filter(|line| !line.starts_with('#')).count(), 6);
     let report = scratch.json("match mcts@200 random --game three-player-four --games 6 --seed 1");
     assert!(count(&report) == 6 && report["score"].as_f64().unwrap() > 0.5);
 }

@@ -74,6 +74,22 @@ impl Server {
 }
 
 #[test]
+fn the_present_game_decides_where_a_record_states_no_rules() {
+    let server = Server::start(&Scratch::new(), "");
+    let request = |base64| json!({"game": "renju", "name": "a.sgf", "base64": base64});
+    let read = |base64| server.ask("POST", "records/read", &request(base64)).1;
+    // (;B[hh])
+    let silent = read("KDtCW2hoXSk=");
+    assert_eq!(silent["records"][0]["game"], "renju");
+    assert_eq!(silent["notes"], json!(["the record states no rules, so it is read as renju"]));
+    // (;RU[9];B[hh])
+    let stated = read("KDtSVVs5XTtCW2hoXSk=");
+    assert_eq!([&stated["records"][0]["game"], &stated["notes"]], [&json!("caro"), &json!([])]);
+    // (;W[hh])
+    server.refuses("POST", "records/read", request("KDtXW2hoXSk="), "moves in turn");
+}
+
+#[test]
 fn only_its_own_host_and_origin_are_answered() {
     let server = Server::start(&Scratch::new(), "");
     for (headers, status) in [

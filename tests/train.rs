@@ -71,9 +71,7 @@ fn a_run_learns_and_leaves_a_player_and_a_tensorboard_log() {
     let said = String::from_utf8(player.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!(said.lines().filter(|line| !line.starts_with("MESSAGE ")).collect::<Vec<_>>(), ["OK", "4,0"]);
 
-    let Some(python) = std::env::var_os("MOKU_TEST_PYTHON") else {
-        return eprintln!("skipped reading the log with TensorBoard: `make test` installs it");
-    };
+    let Some(python) = support::reference::python("TensorBoard") else { return };
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/read_tensorboard.py");
     let read = Command::new(python).arg(script).arg(scratch.path("a/tensorboard")).output().unwrap();
     assert!(read.status.success(), "{}", String::from_utf8_lossy(&read.stderr));
@@ -209,9 +207,7 @@ fn samples_become_arrays() {
     assert_eq!(scratch.json("samples --run a --out all.npz")["samples"], played["samples"]);
     assert_eq!(scratch.json("samples --run a --out new/some.npz --count 50")["samples"], 50);
     scratch.refuses("samples --run a --out a/run.toml", ".npz");
-    let Some(python) = std::env::var_os("MOKU_TEST_PYTHON") else {
-        return eprintln!("skipped reading the arrays with NumPy: `make test` installs it");
-    };
+    let Some(python) = support::reference::python("NumPy") else { return };
     let script = "
 import numpy as np
 s = np.load('new/some.npz')

@@ -112,6 +112,7 @@ impl Journal {
         };
         let record = |game: &Played| Record {
             variant: setup.variant.clone(),
+            setup: None,
             actions: game.actions.clone(),
             players: game.seats.iter().map(name).collect(),
             result: Some(game.outcome),

@@ -64,8 +64,7 @@ impl Thinker {
     /// Judges every action that a player chose, as far as it gets before `stop` is set. Progress goes to
     /// standard error.
     pub fn review(&mut self, record: &Record, stop: &AtomicBool) -> Vec<Judged> {
-        let (mut game, seats, count) =
-            (Game::new(&record.variant), record.variant.seats(), record.actions.len());
+        let (mut game, seats, count) = (record.start(), record.variant.seats(), record.actions.len());
         let (mut judged, mut progress) = (Vec::new(), Progress::start());
         let mut before = self.verdict(&game, stop);
         for (index, &action) in record.actions.iter().enumerate() {

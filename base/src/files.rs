@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-use crate::{input_error, require};
+use crate::{decode_text, input_error, note, require};
 
 /// Starts the name of a file that is still being written.
 const PARTIAL: &str = ".partial-";
@@ -24,22 +24,11 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads a text file of at most `limit` bytes through [`decode_text`].
+/// Reads a text file of at most `limit` bytes through [`decode_text`], with a warning if it does not decode.
 pub fn read_text(path: &Path, limit: u64) -> Result<String> {
-    Ok(decode_text(&read_bytes(path, limit)?))
-}
-
-/// Decodes UTF-8 or UTF-16, and turns every line end into `\n`.
-/// Bytes of other encodings become replacement characters.
-pub fn decode_text(bytes: &[u8]) -> String {
-    // A byte-order mark overrides this guess.
-    let encoding = match bytes {
-        [1..0x80, 0, _, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..0x80, 0, ..] => encoding_rs::UTF_16BE,
-        _ => encoding_rs::UTF_8,
-    };
-    let (text, _, _) = encoding.decode(bytes);
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    let (text, fault) = decode_text(&read_bytes(path, limit)?, None);
+    fault.iter().for_each(|fault| note!("warning: {}: {fault}", path.display()));
+    Ok(text)
 }
 
 /// Replaces `path` in one step, so that a crash leaves the old file or the new one, never a part.
@@ -164,15 +153,6 @@ pub fn lock_file(path: &Path) -> Result<Option<File>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn saved_forms_decode_alike() {
-        let utf16: Vec<u8> = "\u{feff}a\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [b"a\nb".as_slice(), b"\xef\xbb\xbfa\r\nb", b"a\rb", &utf16, &utf16[2..], b"\0a\0\n\0b"]
-        {
-            assert_eq!(decode_text(bytes), "a\nb");
-        }
-    }
 
     #[test]
     fn only_old_partial_files_are_swept() {

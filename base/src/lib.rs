@@ -9,11 +9,12 @@ mod prefetch;
 mod progress;
 mod receipt;
 mod stored;
+mod text;
 
 pub use error::{InputError, is_input_error, nearest, unknown};
 pub use files::{
-    cannot_write, check_replaceable, decode_text, is_old, lock_file, read_bytes, read_text, rename,
-    replace_file, sweep_partial_files, write_atomically, write_executable,
+    cannot_write, check_replaceable, is_old, lock_file, read_bytes, read_text, rename, replace_file,
+    sweep_partial_files, write_atomically, write_executable,
 };
 pub use hash::hash_key;
 pub use log::Log;
@@ -24,3 +25,4 @@ pub use stored::{
     advise, check_format, check_toml_format, is_newer_format, read_json, sealed_line, text_checksum,
     write_json,
 };
+pub use text::decode_text;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{input_error, read_text, require, write_atomically};
+use crate::{decode_text, input_error, read_bytes, require, write_atomically};
 
 const MOST_JSON_BYTES: u64 = 64 << 20;
 pub(crate) const CHECKSUM_KEY: &str = "\"crc32\":";
@@ -96,7 +96,7 @@ pub fn read_json<T: DeserializeOwned>(path: &Path, format: u32, advice: &str) ->
     if !path.exists() {
         return Ok(None);
     }
-    unseal(&read_text(path, MOST_JSON_BYTES)?, Some(format))
+    unseal(&decode_text(&read_bytes(path, MOST_JSON_BYTES)?, None).0, Some(format))
         .and_then(|value| Ok(Some(serde_json::from_value(value)?)))
         .map_err(|error| advise(error, advice))
         .with_context(|| format!("cannot use {}", path.display()))

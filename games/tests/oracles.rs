@@ -1,5 +1,6 @@
 //! Random games that OpenSpiel and the `renju` package played by their own rules.
 
+mod reference;
 mod support;
 
 use std::process::Command;
@@ -11,9 +12,7 @@ use support::variant;
 
 #[test]
 fn other_programs_agree_on_legal_moves_and_results() {
-    let Some(python) = std::env::var_os("MOKU_TEST_PYTHON") else {
-        return eprintln!("skipped the rule oracles: `make test` installs them");
-    };
+    let Some(python) = reference::python("OpenSpiel and `renju`") else { return };
     let (script, each) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/oracle_games.py"), 50 * rounds());
     let output = Command::new(python).arg(script).arg(each.to_string()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -136,7 +136,7 @@ fn pos_holds_every_game_and_other_formats_hold_it_or_refuse() {
             game.play_unchecked(action);
             actions.push(action);
         }
-        let record = [Record { variant: variant.clone(), actions, players: Vec::new(), result: None }];
+        let record = [Record::new(&variant, actions)];
         for extension in ["pos", "sgf", "psq", "txt"] {
             let path = folder.path().join("game").with_extension(extension);
             match records::write(&path, None, &record) {

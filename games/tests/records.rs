@@ -56,7 +56,7 @@ fn moves(record: &Record) -> String {
 fn record(game: &str, moves: &str, players: &[&str], result: Option<Outcome>) -> Record {
     let variant = variant(game);
     let players = players.iter().map(|name| name.to_string()).collect();
-    Record { actions: variant.parse_moves(moves).unwrap(), variant, players, result }
+    Record { players, result, ..Record::new(&variant, variant.parse_moves(moves).unwrap()) }
 }
 
 fn random_actions(variant: &Variant, most: usize, rng: &mut fastrand::Rng) -> Vec<Action> {
@@ -82,18 +82,19 @@ fn every_text_format_reads_however_it_was_saved() {
         [("psq", PSQ), ("rec", REC), ("sgf", SGF), ("rif", RIF), ("pos", "h8i7j8"), ("txt", "0,0, 1,-1,2,0")];
     for (extension, text) in files {
         let marked = format!("\u{feff}{text}");
-        let forms: [Vec<u8>; 10] = [
+        let forms: [Vec<u8>; 9] = [
             text.into(),
             text.trim_end().into(),
             text.to_uppercase().into(),
             text.to_lowercase().into(),
             text.replace('\n', "\r").into(),
             format!("\r\n{} \r\n\u{1a}", text.replace('\n', " \t\r\n\r\n")).into(),
-            text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.clone().into(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         ];
+        let unmarked: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_refused(read(&format!("a.{extension}"), unmarked), &["UTF-16 without a byte-order mark"]);
         for bytes in forms {
             for name in [&format!("a.{extension}"), &format!("A.{}", extension.to_uppercase()), "a.txt", "a"]
             {
@@ -120,11 +121,10 @@ fn the_caller_gives_the_rules_and_the_file_the_board() {
     let game = variant("caro:size=17,opening=swap2");
     for (name, text, stated, given) in [
         ("a.psq", format!("{PSQ}0,Standard2"), "gomoku", "caro"),
-        ("a.psq", format!("{PSQ}0,Drift"), "gomoku-freestyle", "caro"),
         ("a.psq", format!("{PSQ}0,Fastgame"), "gomoku-freestyle", "caro"),
         ("a.rec", REC.into(), "gomoku-freestyle:size=20", "caro:size=20"),
         ("a.sgf", "(;RU[4];B[aa])".into(), "renju", "caro:size=17"),
-        ("a.sgf", "(;RU[Japanese]SZ[9])".into(), "gomoku-freestyle:size=9", "caro:size=9"),
+        ("a.sgf", "(;SZ[9])".into(), "gomoku-freestyle:size=9", "caro:size=9"),
         ("a.sgf", "(;RU[connect6])".into(), "connect6", "caro:size=17"),
         ("a.rif", RIF.into(), "renju", "caro"),
     ] {
@@ -191,28 +191,6 @@ fn sgf_has_setup_stones_passes_and_many_results() {
 }
 
 #[test]
-fn legacy_encodings_do_not_swallow_moves() {
-    use encoding_rs::{BIG5, GBK, SHIFT_JIS, WINDOWS_1252};
-    // The names end in the bytes `\` and `]`, or in one that would pair with the closing bracket.
-    let names = [
-        (GBK, "乗"),
-        (GBK, "乚"),
-        (SHIFT_JIS, "表"),
-        (SHIFT_JIS, "評"),
-        (BIG5, "功"),
-        (WINDOWS_1252, "René"),
-    ];
-    for (encoding, name) in names {
-        for declared in [encoding.name(), "UTF-8", "gb2312", ""] {
-            let text = format!("(;CA[{declared}]PB[{name}];B[hh]C[{name}];W[ig]C[{name}];B[jh])");
-            let record = first("a.sgf", encoding.encode(&text).0);
-            assert_eq!(moves(&record), "h8 i7 j8", "{text}");
-            assert!(declared != encoding.name() || record.players[0] == name, "{text}");
-        }
-    }
-}
-
-#[test]
 fn rif_resolves_its_tables_and_skips_games_without_moves() {
     let [renju, gomoku] = &read("a.rif", RIF).unwrap()[..] else { panic!("two games have moves") };
     assert_eq!(renju.players, ["Al O'Pha", "Beta"]);
@@ -272,7 +250,7 @@ fn bad_input_is_refused_with_its_place() {
         ("a.sgf", "(;B[hh]", &["`)` is missing"]),
         ("a.sgf", "(;B[hh]);W[ii])", &["found `;W[ii])`"]),
         ("a.sgf", "(;\nC[abc\n)", &["line 2", "`]` is missing"]),
-        ("a.sgf", "(;AB[aa][bb])", &["setup"]),
+        ("a.sgf", "(;AB[aa][bb])", &["set-up", "PL[B]"]),
         ("a.sgf", "(;RU[7])", &["rule `7`", "--game"]),
         ("a.rif", &RIF[..RIF.len() - 20], &["XML"]),
         ("a.lib", "hello", &["no RenLib"]),
@@ -328,7 +306,7 @@ fn a_swapped_game_is_written_by_final_colour() {
         ),
         (
             "a.sgf",
-            "(;FF[4]GM[4]CA[UTF-8]SZ[15]RU[4]PB[Beta]PW[Alpha]RE[B+1];B[hh];W[ig];B[jh];W[aa];B[ca])\n",
+            "(;FF[4]GM[4]CA[UTF-8]SZ[15]RU[4]XO[rif: h8 i7 j8 take-black a1 b1 c1 c1]PB[Beta]PW[Alpha]RE[B+1];B[hh];W[ig];B[jh];W[aa];B[ca])\n",
         ),
         ("a.pgn", "[White \"Beta\"]\n[Black \"Alpha\"]\n[Result \"1-0\"]\n\n1. d4 d5 1-0\n\n"),
     ] {
@@ -355,7 +333,7 @@ fn writing_refuses_to_lose_games() {
     let game = record("gomoku", "h8", &[], None);
     let alone = std::slice::from_ref(&game);
     assert_refused(written("a.psq", &[game.clone(), game.clone()]), &["one game", "SGF"]);
-    assert_refused(written("a.pos", &[game.clone(), record("connect6", "a1", &[], None)]), &["boards"]);
+    assert_refused(written("a.pos", &[game.clone(), record("caro:size=9", "a1", &[], None)]), &["boards"]);
     assert_refused(written("a.txt", &[record("gomoku", "", &[], None)]), &["no moves"]);
     assert_refused(written("a.sgf", &[record("three-player-four", "a1", &[], None)]), &[".pos"]);
     assert_refused(written("a.sgf", &[record("gomoku", "a1 a1", &[], None)]), &["game 1, move 2"]);
@@ -374,7 +352,7 @@ fn random_games_survive_a_round_trip() {
             let actions = random_actions(&variant, length, &mut rng);
             let game = Game::from_actions(&variant, &actions).unwrap();
             let result = game.outcome().or([None, Some(Draw), Some(Win(0)), Some(Win(1))][round % 4]);
-            let record = Record { variant: variant.clone(), actions, players: Vec::new(), result };
+            let record = Record { result, ..Record::new(&variant, actions) };
             for name in ["a.psq", "a.sgf", "a.pos", "a.txt"] {
                 let text = written(name, std::slice::from_ref(&record));
                 if ["a.psq", "a.sgf"].contains(&name) {
@@ -393,7 +371,7 @@ fn a_forced_pass_is_written_or_refused() {
     let (renju, mut rng) = (variant("renju:size=7"), fastrand::Rng::with_seed(1));
     let mut games = std::iter::repeat_with(|| random_actions(&renju, usize::MAX, &mut rng)).take(100_000);
     let actions = games.find(|actions| actions.contains(&renju.pass())).unwrap();
-    let game = [Record { variant: renju.clone(), actions, players: Vec::new(), result: None }];
+    let game = [Record::new(&renju, actions)];
     for name in ["a.sgf", "a.pos"] {
         let read = records::read(&save(name, written(name, &game).unwrap()).1, Some(&renju)).unwrap();
         assert_eq!(read[0].actions, game[0].actions);
@@ -440,7 +418,10 @@ fn other_programs_sgf_and_openings_read() {
         ("plain-3", 15, &[14]),
         ("two-games", 15, &[16, 11]),
     ] {
-        let records = records::read(&folder.join(format!("sgf/{name}.sgf")), None).unwrap();
+        // Most were saved by Go editors, as GM[1].
+        let (path, renju) = (folder.join(format!("sgf/{name}.sgf")), variant("renju"));
+        let records = records::read(&path, Some(&renju).filter(|_| !name.starts_with("gm5"))).unwrap();
+        assert_eq!(records[0].variant.gomocup_rule(), Some(4), "{name}");
         assert_eq!(records.iter().map(|record| record.actions.len()).collect::<Vec<_>>(), lengths, "{name}");
         assert_eq!(records[0].variant.width(), side, "{name}");
     }

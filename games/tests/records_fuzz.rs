@@ -4,10 +4,10 @@
 use std::path::Path;
 
 use fastrand::Rng;
+use moku_games::Variant;
 use moku_games::records::{self, Record};
-use moku_games::{Game, Variant};
 
-const FIXTURES: [(&str, &[u8]); 8] = [
+const FIXTURES: [(&str, &[u8]); 11] = [
     ("3_1_2_1.psq", b"Piskvorky 15x15, 11:11, 0\r\n8,8,0\r\n9,7,0\r\n10,8,15\r\nA\r\nB\r\n-1\r\n1,Renju\r\n"),
     ("0102AlBe02.rec", b"Alpha\nBeta\n10,10,700\n9,9,30\n0,19\n-2\n"),
     (
@@ -17,6 +17,15 @@ const FIXTURES: [(&str, &[u8]); 8] = [
     (
         "b.sgf",
         b"(;CA[gb2312]SZ[7:6]RU[connect-four:k=3]PW[\x81\x5c]RE[\xba\xda\xca\xa4];B[aa]C[\x81\x5d];W[ab])",
+    ),
+    ("c.sgf", b"(;GM[4]SZ[9]AB[aa:ca][ee]AW[gg]PL[W];W[da])(;W[hh];B[ih])"),
+    (
+        "d.sgf",
+        b"(;XV[extends = 'mnk'\n[parameters\\]\nk = 3\n]SZ[5]XO[pie: a1 take-black]RE[B+];B[aa];W[bb])",
+    ),
+    (
+        "b.pos",
+        b"# moku-game: connect6\na1b1c1\n# moku-game: caro\n# moku-opening: pie: a1 take-white\na1b1\n",
     ),
     ("a.pos", b"h8i9j10\n\na1 b1, c1\nf8a1g8c1h6e1h7g1\n"),
     ("a.txt", b"0,0, 1,-1, -2,3\n-7,7,7,-7\n"),
@@ -66,10 +75,7 @@ fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
 
 fn check_round_trip(path: &Path, records: &[Record]) {
     records::write(path, None, records).unwrap();
-    let summary = |records: &[Record]| -> Vec<_> {
-        records.iter().map(|r| (r.variant.clone(), r.actions.clone(), r.players.clone(), r.result)).collect()
-    };
-    assert_eq!(summary(&records::read(path, None).unwrap()), summary(records));
+    assert_eq!(records::read(path, None).unwrap(), records);
 }
 
 #[test]
@@ -94,10 +100,8 @@ fn damaged_files_are_read_or_refused() {
             std::fs::remove_file(&path).unwrap();
             match read.unwrap_or_else(|_| panic!("{name}: {file}")) {
                 Ok(records) => {
-                    assert!(
-                        records.iter().all(|r| Game::from_actions(&r.variant, &r.actions).is_ok()),
-                        "{file}"
-                    );
+                    // This checks each action.
+                    records.iter().for_each(|record| drop(record.game()));
                     // A write waits for the disk, so only a sample is written.
                     if accepted % 16 == 0 {
                         check_round_trip(&folder.path().join("copy.sgf"), &records);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use moku_base::{input_error, require};
 use moku_games::Outcome;
-use moku_games::records::{self, Contents, Format, Record};
+use moku_games::records::{self, Contents, Record, Rules};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ pub struct Read {
     /// Only a hint at the format.
     name: String,
     base64: String,
-    /// For the formats that state no rules.
+    /// For a record that states no rules.
     game: String,
     /// Whether `game` holds for the others too.
     #[serde(default)]
@@ -31,12 +31,13 @@ pub fn read(app: &App, request: Read) -> Result<Value> {
         BASE64_STANDARD.decode(&request.base64).map_err(|error| input_error!("`base64` is not: {error}"))?;
     require!(bytes.len() <= MOST_BYTES, "the record is larger than the page's limit of 1 MiB");
     let variant = app.rulebook.get(&request.game)?;
-    let has_no_rules =
-        matches!(Format::of_file(request.name.as_ref(), &bytes), Format::Pos | Format::Offsets);
-    let given = (request.overrule || has_no_rules).then_some(&variant);
-    let Contents { records, warning, .. } = records::from_bytes(&request.name, &bytes, given)?;
-    // Each game repeats its rules, which for a user's variant are its whole text.
-    let listed = MOST_LISTED.min(4 * MOST_BYTES / request.game.len());
+    let rules = if request.overrule { Rules::Given(&variant) } else { Rules::StatedOr(&variant) };
+    let Contents { records, warning, notes, .. } = records::from_bytes(&request.name, &bytes, rules)?;
+    require!(
+        records.iter().all(|record| record.setup.is_none()),
+        "{}: the page shows only positions that moves in turn reach; `moku analyze --file` takes this one",
+        request.name
+    );
     let describe = |record: &Record| {
         let variant = &record.variant;
         json!({
@@ -44,13 +45,19 @@ pub fn read(app: &App, request: Read) -> Result<Value> {
             "moves": variant.format_moves(&record.actions),
             "players": record.players,
             "result": record.result.map(|result| match result {
-                Outcome::Win(seat) => format!("{} wins", variant.colour_name(seat.into())),
+                Outcome::Win(seat) => format!("{} wins", variant.colour_name(record.game().colour_of(seat.into()))),
                 Outcome::Draw => "a draw".into(),
             }),
         })
     };
-    let described: Value = records.iter().take(listed).map(describe).collect();
-    Ok(json!({ "count": records.len(), "records": described, "warning": warning }))
+    // Each game repeats its rules, which for a user's variant are its whole text.
+    let mut bytes = 0;
+    let fits = |described: &Value| {
+        bytes += described["game"].as_str().map_or(0, str::len);
+        bytes <= 4 * MOST_BYTES
+    };
+    let described: Value = records.iter().take(MOST_LISTED).map(describe).take_while(fits).collect();
+    Ok(json!({ "count": records.len(), "records": described, "warning": warning, "notes": notes }))
 }
 
 #[derive(Deserialize)]
@@ -67,6 +74,7 @@ pub struct Write {
 pub fn write(app: &App, request: Write) -> Result<Value> {
     let variant = app.rulebook.get(&request.game)?;
     let (actions, game) = position::replay(&variant, &request.moves)?;
-    let record = Record { variant, actions, players: request.players, result: game.outcome() };
+    let record =
+        Record { players: request.players, result: game.outcome(), ..Record::new(&variant, actions) };
     Ok(json!({ "text": records::to_text(request.format.parse()?, &[record])? }))
 }

@@ -1,7 +1,7 @@
 // Opening and saving records.
 
 import { ask } from "./api.js";
-import { byId, complain, download, make, reason, showView } from "./dom.js";
+import { byId, capital, complain, download, make, reason, showView, tell } from "./dom.js";
 import { isVariantFile } from "./editor.js";
 import { PLAYER_NAMES } from "./seats.js";
 import { PERSON } from "./table.js";
@@ -33,18 +33,20 @@ async function read(table, file) {
     Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""),
   );
   const overrule = byId("overrule", HTMLInputElement).checked;
-  /** @type {{count: number, records: GameRecord[], warning: string | null}} */
-  const { count, records, warning } = await ask("records/read", {
+  /** @type {{count: number, records: GameRecord[], warning: string | null, notes: string[]}} */
+  const { count, records, warning, notes } = await ask("records/read", {
     name: file.name,
     base64,
     game: table.game,
     overrule,
   });
   const dialog = byId("opening", HTMLDialogElement);
-  const open = (/** @type {GameRecord} */ { game, moves, players }) => {
+  const noted = notes.map((note) => `${capital(note)}.`).join(" ");
+  const open = async (/** @type {GameRecord} */ { game, moves, players }) => {
     dialog.close();
     showView("play");
-    return table.open({ game, moves, names: players, seats: [] });
+    await table.open({ game, moves, names: players, seats: [] });
+    if (noted) tell(noted);
   };
   const buttons = records.map((record, index) => {
     const about = [`${record.moves.split(" ").filter(Boolean).length} moves`, record.result]

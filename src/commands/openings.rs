@@ -57,12 +57,7 @@ pub fn run(args: Args) -> Result<()> {
     let book = make_book(&variant, &judge, spec, count, args.threads.count(), interrupt);
 
     if let Some(path) = args.out.as_deref().filter(|_| !book.is_empty()) {
-        let record = |(actions, _): &(Vec<_>, _)| Record {
-            variant: variant.clone(),
-            actions: actions.clone(),
-            players: Vec::new(),
-            result: None,
-        };
+        let record = |(actions, _): &(Vec<_>, _)| Record::new(&variant, actions.clone());
         records::write(path, format, &book.iter().map(record).collect::<Vec<_>>())?;
         note!("wrote {} openings to {}", book.len(), path.display());
     }

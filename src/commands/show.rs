@@ -1,5 +1,5 @@
 use anyhow::Result;
-use moku_games::{Action, Game, Outcome};
+use moku_games::{Action, Outcome};
 use serde_json::json;
 
 use crate::options::Output;
@@ -21,13 +21,17 @@ pub fn run(args: Args) -> Result<()> {
     let winner = |outcome: Option<Outcome>| {
         outcome.map(|outcome| if let Outcome::Win(seat) = outcome { colour_of(seat.into()) } else { "draw" })
     };
-    let is_running = game.outcome().is_none();
+    let (is_running, turns) = (game.outcome().is_none(), game.plies() - record.start().plies());
     let report = json!({
         "game": variant.to_string(),
+        "setup": record.setup.as_ref().map(|setup| {
+            let stone = |&(cell, colour)| (variant.name(cell), json!(variant.colour_name(colour)));
+            setup.stones.iter().map(stone).collect::<serde_json::Map<_, _>>()
+        }),
         "moves": names(&record.actions),
-        "turns": Game::new(variant).format_turns(&record.actions),
+        "turns": record.start().format_turns(&record.actions),
         "reconstructed": variant.is_reconstructed(),
-        "plies": game.plies(),
+        "plies": turns,
         "to_move": is_running.then(|| variant.colour_name(game.colour())),
         "seat": is_running.then(|| game.seat() + 1),
         "legal": names(&game.legal()),
@@ -37,7 +41,8 @@ pub fn run(args: Args) -> Result<()> {
         "players": record.players,
     });
     args.output.print(&report, || {
-        let mut text = format!("{}, after {} turns", variant.title(), game.plies());
+        let from = if record.setup.is_some() { " from a set-up position" } else { "" };
+        let mut text = format!("{}, after {turns} turns{from}", variant.title());
         if !record.players.is_empty() {
             text += &format!(": {}", record.players.join(" against "));
         }

@@ -3,6 +3,8 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 pub mod promises;
+#[path = "../../games/tests/reference/mod.rs"]
+pub mod reference;
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;

@@ -6,7 +6,8 @@ use std::str::FromStr;
 use anyhow::Result;
 use moku_base::{decode_text, unknown};
 
-use super::{move_lines, renlib, text};
+use super::{move_lines, pos, renlib, rules, text};
+use crate::Variant;
 
 /// A kind of record file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,13 +51,25 @@ impl FromStr for Format {
 }
 
 impl Format {
-    pub(super) fn of_extension(path: &Path) -> Option<Self> {
+    /// Whether a game of `variant` that is written in this format reads back as such, without being told.
+    pub fn states(self, variant: &Variant) -> bool {
+        let is_plain = variant.opening().id == "free";
+        match self {
+            Self::Sgf => true,
+            Self::Pos => pos::states(variant),
+            Self::Psq => is_plain && (variant.gomocup_rule().is_some() || rules::own_file(variant).is_none()),
+            _ => false,
+        }
+    }
+
+    /// The format that the extension names.
+    pub fn of_extension(path: &Path) -> Option<Self> {
         let extension = path.extension()?.to_str()?;
         if extension.eq_ignore_ascii_case("txt") { Some(Self::Offsets) } else { extension.parse().ok() }
     }
 
     /// The format that the extension names, or else the one that the content has.
-    pub fn of_file(path: &Path, bytes: &[u8]) -> Self {
+    pub(super) fn of_file(path: &Path, bytes: &[u8]) -> Self {
         // Lists of every kind are saved as .txt.
         let named = Self::of_extension(path).filter(|&format| format != Self::Offsets);
         named.unwrap_or_else(|| Self::of_content(bytes))
@@ -66,21 +79,21 @@ impl Format {
         if bytes.starts_with(renlib::SIGNATURE) {
             return Self::RenLib;
         }
-        let text = decode_text(bytes);
-        let mut lines = text::entries(&text).map(|(_, line)| line);
-        let first = lines.next().unwrap_or_default();
-        let third = lines.nth(1).filter(|line| move_lines::is_move(line));
+        let (text, _) = decode_text(bytes, None);
+        let lines: Vec<_> = text::entries(&text).map(|(_, line)| line).take(5).collect();
+        let first = lines.first().copied().unwrap_or_default();
+        let first_move = lines.iter().position(|line| move_lines::is_move(line));
         let is_number = |c: char| c.is_ascii_digit() || "-+\u{2212}".contains(c);
         match first.chars().next() {
-            Some('(' | '"') if first[1..].starts_with(is_number) => Self::Offsets,
+            Some('(' | '"') if first[1..].trim_start_matches('(').starts_with(is_number) => Self::Offsets,
             Some('(') => Self::Sgf,
             Some('<') => Self::Rif,
             Some('[') => Self::Pgn,
             _ if first.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("piskvorky")) => Self::Psq,
-            _ if move_lines::is_move(first) => Self::Offsets,
-            // A `.rec` starts with two names, and its lines are shorter than those of offsets under a title.
-            _ if third.is_some_and(|line| line.split_terminator(',').count() <= 3) => Self::Rec,
-            Some(first) if is_number(first) || third.is_some() => Self::Offsets,
+            _ if lines.iter().any(|line| line.starts_with("(;")) => Self::Sgf,
+            // A `.rec` starts with two names, and its moves have a time, which makes them no offsets.
+            _ if first_move == Some(2) && lines[2].split(',').count() == 3 => Self::Rec,
+            Some(first) if is_number(first) || first_move.is_some() => Self::Offsets,
             _ => Self::Pos,
         }
     }

@@ -12,10 +12,14 @@ mod pos;
 mod psq;
 mod reader;
 mod rec;
+mod record;
 mod renlib;
 mod replay;
 mod rif;
+mod rules;
+mod setup;
 mod sgf;
+mod sgf_result;
 mod sgf_syntax;
 mod sheet;
 mod text;
@@ -25,58 +29,33 @@ use std::path::Path;
 use anyhow::Result;
 use moku_base::{decode_text, input_error, note, read_bytes, require, write_atomically};
 
-use crate::{Action, Game, Outcome, Variant};
+use crate::{Action, Variant};
 pub use format::Format;
 use reader::Reader;
+pub use reader::{Contents, Rules};
+pub use record::{Record, Setup};
 use sheet::Sheet;
 
 /// Five times the RenjuNet database.
 const MOST_BYTES: u64 = 256 << 20;
 
-/// One game, or the start of one.
-#[derive(Clone, Debug)]
-pub struct Record {
-    /// The rules and the board.
-    pub variant: Variant,
-    /// Legal actions from the start of the game.
-    pub actions: Vec<Action>,
-    /// Names by seat, or none if they are unknown.
-    pub players: Vec<String>,
-    /// The result by seat: from the board, or else as the file states it.
-    pub result: Option<Outcome>,
-}
-
-impl Record {
-    /// The last position.
-    ///
-    /// # Panics
-    /// If an action is illegal, which is never so in a record from [`read`].
-    pub fn game(&self) -> Game {
-        Game::from_actions(&self.variant, &self.actions).expect("a record holds legal actions")
-    }
-}
-
-/// What a file holds.
-#[non_exhaustive]
-pub struct Contents {
-    /// At least one game.
-    pub records: Vec<Record>,
-    /// Tells of the games of a database that were left out for breaking the rules. [`read`] prints it.
-    pub warning: Option<String>,
-}
-
 /// Reads and checks the games of a file, of which there is at least one. The extension gives the format,
 /// or the content does if the extension is `.txt` or unknown.
 ///
-/// `game` gives the rules, less its opening protocol, and the board of a record that states none. Without
-/// it the rules are those that the file states, or else freestyle Gomoku on 15x15.
+/// `game` overrides the rules that the file states.
 pub fn read(path: &Path, game: Option<&Variant>) -> Result<Vec<Record>> {
-    read_with(path, Reader::of_records(game))
+    read_with(path, game.map_or(Rules::Stated, Rules::Given))
 }
 
-/// As [`read`], for the contents of a file. `name` only hints at the format and names it in errors.
-pub fn from_bytes(name: &str, bytes: &[u8], game: Option<&Variant>) -> Result<Contents> {
-    parse(name.as_ref(), bytes, Reader::of_records(game)).map_err(|error| input_error!("{name}: {error:#}"))
+/// As [`read`], for the contents of a file. `name` hints at the format and names the file in errors.
+pub fn from_bytes(name: &str, bytes: &[u8], rules: Rules) -> Result<Contents> {
+    let format = Format::of_file(name.as_ref(), bytes);
+    parse(format, name.as_ref(), bytes, Reader::new(rules)).map_err(|error| {
+        // SGF and XML may declare a charset, and are judged by that.
+        let is_plain = !matches!(format, Format::Sgf | Format::Rif) || bytes.contains(&0);
+        let fault = decode_text(bytes, None).1.filter(|_| is_plain && format != Format::RenLib);
+        input_error!("{name}: {error:#}{}", fault.map_or_else(String::new, |fault| format!(" ({fault})")))
+    })
 }
 
 /// What [`write`] would put in a file.
@@ -87,38 +66,34 @@ pub fn to_text(format: Format, records: &[Record]) -> Result<String> {
 /// Reads at least one opening, from a file of any readable format. Each is an unfinished position on the
 /// board of `game`, and follows its opening protocol if that starts from a book.
 pub fn read_openings(path: &Path, game: &Variant) -> Result<Vec<Vec<Action>>> {
-    let records = read_with(path, Reader::of_openings(game))?;
+    let records = read_with(path, Rules::OpeningsOf(game))?;
     Ok(records.into_iter().map(|record| record.actions).collect())
 }
 
 /// Replaces `path` in one step with `records`, in `format` or else that of the extension.
-///
-/// Only the stones really placed are written, and each name goes with the colour that its seat ended with.
 pub fn write(path: &Path, format: Option<Format>, records: &[Record]) -> Result<()> {
     let text = print(format.or_else(|| Format::of_extension(path)), records)
         .map_err(|error| input_error!("cannot write {}: {error:#}", path.display()))?;
     write_atomically(path, text.as_bytes())
 }
 
-fn read_with(path: &Path, reader: Reader) -> Result<Vec<Record>> {
-    let bytes = read_bytes(path, MOST_BYTES)?;
-    let Contents { records, warning } =
-        parse(path, &bytes, reader).map_err(|error| input_error!("{}: {error:#}", path.display()))?;
-    if let Some(warning) = warning {
-        note!("warning: {}: {warning}", path.display());
-    }
+fn read_with(path: &Path, rules: Rules) -> Result<Vec<Record>> {
+    let name = path.to_string_lossy();
+    let Contents { records, warning, notes } = from_bytes(&name, &read_bytes(path, MOST_BYTES)?, rules)?;
+    warning.iter().for_each(|warning| note!("warning: {name}: {warning}"));
+    notes.iter().for_each(|text| note!("note: {name}: {text}"));
     Ok(records)
 }
 
-fn parse(path: &Path, bytes: &[u8], mut reader: Reader) -> Result<Contents> {
+fn parse(format: Format, path: &Path, bytes: &[u8], mut reader: Reader) -> Result<Contents> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    match Format::of_file(path, bytes) {
-        Format::Psq => psq::read(&decode_text(bytes), &stem, &mut reader),
-        Format::Rec => rec::read(&decode_text(bytes), &stem, &mut reader),
-        Format::Sgf => sgf::read(&sgf_syntax::decode(bytes), &mut reader),
-        Format::Pos => pos::read(&decode_text(bytes), &mut reader),
-        Format::Offsets => offsets::read(&decode_text(bytes), &mut reader),
-        Format::Rif => rif::read(&decode_text(bytes), &mut reader),
+    match format {
+        Format::Psq => psq::read(&reader.decode(bytes, None), &stem, &mut reader),
+        Format::Rec => rec::read(&reader.decode(bytes, None), &stem, &mut reader),
+        Format::Pos => pos::read(&reader.decode(bytes, None), &mut reader),
+        Format::Offsets => offsets::read(&reader.decode(bytes, None), &mut reader),
+        Format::Sgf => sgf::read(bytes, &mut reader),
+        Format::Rif => rif::read(bytes, &mut reader),
         Format::RenLib => renlib::read(bytes, &mut reader),
         Format::Pgn => Err(input_error!("PGN holds results but no moves; give the games as SGF or .psq")),
     }?;

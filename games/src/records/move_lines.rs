@@ -14,7 +14,7 @@ const MOST_LINES: usize = 2000;
 const STATUS_ERROR: i64 = -2;
 
 pub(super) fn split(text: &str) -> Result<Vec<Line<'_>>> {
-    let lines: Vec<_> = text::lines(text).take(MOST_LINES + 1).collect();
+    let lines: Vec<_> = text::rows(text).take(MOST_LINES + 1).collect();
     require!(lines.len() <= MOST_LINES, "more than {MOST_LINES} lines; this format holds one game to a file");
     Ok(lines)
 }
@@ -35,7 +35,7 @@ pub(super) fn take_status(lines: &mut &[Line]) -> Option<i64> {
 pub(super) fn play(lines: &[Line], origin: i64, replay: &mut Replay) -> Result<bool> {
     let mut is_timed = false;
     for &(place, line) in lines {
-        let fields = line.split_terminator(',').take(4).map(|field| field.trim().parse::<i64>().ok());
+        let fields = line.split(',').take(4).map(|field| field.trim().parse::<i64>().ok());
         let (x, y, time) = match fields.collect::<Option<Vec<_>>>().as_deref() {
             Some(&[x, y]) => (x, y, 0),
             Some(&[x, y, time]) => (x, y, time),

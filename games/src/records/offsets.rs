@@ -1,9 +1,9 @@
 //! Offset openings: a position on each line, as pairs `x,y` counted from the centre.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, bail, ensure};
 
-use super::reader::{Reader, check_count};
-use super::sheet::{Sheet, print_lines, require_stones};
+use super::reader::{Details, Reader, check_count};
+use super::sheet::{Sheet, print_lines, require_one_board, require_stones};
 use super::text::{self, excerpt};
 use crate::Variant;
 
@@ -14,31 +14,45 @@ fn centre(variant: &Variant) -> (i64, i64) {
 pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
     check_count(text::entries(text).count())?;
     for (place, line) in text::entries(text) {
-        let mut replay = reader.start_position(place)?;
+        let mut replay = reader.start_position(place, "")?;
         require_stones(replay.variant(), "use")?;
         let (column, row) = centre(replay.variant());
-        let malformed =
-            |cause: &str| place.error(format!("{cause}; write offsets in pairs, such as 0,0, 1,-1"));
-        let words =
-            line.split(|c: char| ",;()\"".contains(c) || c.is_whitespace()).filter(|word| !word.is_empty());
-        let mut numbers = words.map(|word| {
-            word.replace('\u{2212}', "-")
-                .parse::<i32>()
-                .map_err(|_| malformed(&format!("`{}` is not an offset", excerpt(word))))
-        });
-        while let Some(x) = numbers.next() {
-            let (x, y) = (x?, numbers.next().ok_or_else(|| malformed("the last move has no row"))??);
+        let offsets = parse_line(line)
+            .map_err(|cause| place.error(format!("{cause}; write offsets in pairs, such as 0,0, 1,-1")))?;
+        for &[x, y] in offsets.as_chunks().0 {
             replay.play_at(place, (column + i64::from(x), row + i64::from(y)), format_args!("{x},{y}"))?;
         }
-        if replay.game().stone_count() == 0 {
-            return Err(malformed("there are no moves"));
-        }
-        reader.finish(replay, [""; 2], None)?;
+        reader.finish(replay, Details::default())?;
     }
     Ok(())
 }
 
+/// An even count of numbers, and at least two.
+fn parse_line(line: &str) -> Result<Vec<i32>> {
+    let is_separator = |c: char| ",;()\"".contains(c) || c.is_whitespace();
+    let words = |text| str::split(text, is_separator).filter(|word| !word.is_empty());
+    // Accountants write -1 as (1), and lists number their lines so.
+    let mut bracketed = line.split('(').skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+    if let Some(alone) = bracketed.find(|inside| words(inside).count() == 1) {
+        bail!("`({})` may be a negative number, which needs a minus sign", excerpt(alone));
+    }
+    let separators: &[char] = if line.contains([',', ';']) { &[',', ';'] } else { &['\t'] };
+    let mut cells =
+        line.split(separators).map(|cell| words(cell).next().is_some()).skip_while(|is_filled| !is_filled);
+    ensure!(!(cells.any(|is_filled| !is_filled) && cells.any(|is_filled| is_filled)), "a cell is empty");
+    let parse = |word: &str| {
+        // The decimals of `1,00` are no row.
+        let number = word.replace('\u{2212}', "-").parse().ok().filter(|_| !word.starts_with("00"));
+        number.ok_or_else(|| anyhow!("`{}` is not an offset", excerpt(word)))
+    };
+    let numbers = words(line).map(parse).collect::<Result<Vec<_>>>()?;
+    ensure!(!numbers.is_empty(), "there are no moves");
+    ensure!(numbers.len() % 2 == 0, "the last move has no row");
+    Ok(numbers)
+}
+
 pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
+    require_one_board(sheets)?;
     print_lines(sheets, |sheet| {
         let (column, row) = centre(sheet.variant);
         let pairs =

@@ -1,53 +1,92 @@
-//! pos: a position on each line, in Moku's own notation.
+//! pos: a position on each line, in Moku's own notation. Comments before a line may state its rules.
 
 use anyhow::Result;
 
-use super::reader::{Reader, check_count};
-use super::sheet::{Sheet, print_lines};
-use super::text;
-use crate::Game;
+use super::reader::{Details, Reader, check_count};
+use super::replay::Replay;
+use super::rules;
+use super::sheet::{Sheet, print_lines, require_one_board};
+use super::text::{self, Place};
+use crate::{Game, Variant};
 
 /// Room for the longest game that moves pieces. A line is parsed whole before any of it is played.
 const MOST_LINE_BYTES: usize = 1 << 20;
+/// Starts a game's id, or each line of a user's variant file. It holds until the next.
+const GAME: &str = "# moku-game:";
+/// Starts the opening protocol of the next position, with its actions.
+const OPENING: &str = "# moku-opening:";
+
+/// Whether the rules are written. Other programs play Gomocup's rules, and take no comments.
+pub(super) fn states(variant: &Variant) -> bool {
+    variant.gomocup_rule().is_none()
+}
 
 pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
     check_count(text::entries(text).count())?;
-    for (place, line) in text::entries(text) {
-        if line.len() > MOST_LINE_BYTES {
-            return Err(
-                place.error(format!("over {MOST_LINE_BYTES} bytes; put each position on its own line"))
-            );
-        }
-        let mut replay = reader.start_position(place)?;
-        let variant = replay.variant().clone();
-        let actions = variant.parse_moves(line).map_err(|error| {
-            let cause = text::one_line(&error.to_string());
-            place.error(format!("{cause} (read as {variant}; --game sets another game or board)"))
-        })?;
-        if actions.is_empty() {
-            return Err(place.error("there are no moves; write a position such as h8i9j10"));
-        }
-        for action in actions {
-            if action.button().is_some() {
-                let name = variant.name(action);
-                return Err(place.error(format!("`{name}` is not a stone; list only the stones placed")));
+    let (mut rule, mut next_rule, mut opening) = (String::new(), Vec::new(), None);
+    for (place, line) in text::lines(text) {
+        if let Some(part) = line.strip_prefix(GAME) {
+            next_rule.push(part.trim());
+        } else if let Some(stated) = line.strip_prefix(OPENING) {
+            opening = Some(stated);
+        } else if let Some(line) = text::row(line).filter(|line| !text::is_comment(line)) {
+            if !next_rule.is_empty() {
+                rule = std::mem::take(&mut next_rule).join("\n");
             }
-            replay.play(place, action, variant.name(action))?;
+            let mut replay = reader.start_position(place, &rule)?;
+            play(place, line, &mut replay)?;
+            reader.finish(replay, Details { opening: opening.take(), ..Details::default() })?;
         }
-        reader.finish(replay, [""; 2], None)?;
+    }
+    Ok(())
+}
+
+fn play(place: Place, line: &str, replay: &mut Replay) -> Result<()> {
+    if line.len() > MOST_LINE_BYTES {
+        return Err(place.error(format!("over {MOST_LINE_BYTES} bytes; put each position on its own line")));
+    }
+    let variant = replay.variant().clone();
+    // A spreadsheet quotes its cells.
+    let actions = variant.parse_moves(&line.replace('"', " ")).map_err(|error| {
+        place.error(format!("{error} (read as {variant}; --game sets another game or board)"))
+    })?;
+    if actions.is_empty() {
+        return Err(place.error("there are no moves; write a position such as h8i9j10"));
+    }
+    for action in actions {
+        let name = variant.name(action);
+        if action.button().is_some() {
+            return Err(place.error(format!("`{name}` is not a stone; list only the stones placed")));
+        }
+        replay.play(place, action, name)?;
     }
     Ok(())
 }
 
 pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
-    print_lines(sheets, |sheet| {
-        if !sheet.variant.parts().is_list_of_stones() {
-            let actions: Vec<_> = sheet.moves.iter().map(|&(action, _)| action).collect();
-            return Ok(Game::new(&sheet.variant.without_opening()).format_turns(&actions));
-        }
-        let names: Vec<_> = sheet.moves.iter().map(|&(action, _)| sheet.variant.name(action)).collect();
-        // Other programs want no spaces, but a word cannot be run together with cells.
-        let has_pass = sheet.moves.iter().any(|&(action, _)| action == sheet.variant.pass());
-        Ok(names.join(if has_pass { " " } else { "" }))
-    })
+    if !sheets.iter().any(|sheet| states(sheet.variant)) {
+        require_one_board(sheets)?;
+        return print_lines(sheets, |sheet| Ok(print_moves(sheet)));
+    }
+    let mut text = String::new();
+    for group in sheets.chunk_by(|a, b| a.variant == b.variant) {
+        let variant = group[0].variant;
+        let rule = rules::own_file(variant).unwrap_or_else(|| rules::name(variant));
+        text.extend(rule.lines().map(|line| format!("{GAME} {line}\n")));
+        text += &print_lines(group, |sheet| {
+            let opening = sheet.opening.as_ref().map(|opening| format!("{OPENING} {opening}\n"));
+            Ok(opening.unwrap_or_default() + &print_moves(sheet))
+        })?;
+    }
+    Ok(text)
+}
+
+fn print_moves(sheet: &Sheet) -> String {
+    let actions: Vec<_> = sheet.moves.iter().map(|&(action, _)| action).collect();
+    if !sheet.variant.parts().is_list_of_stones() {
+        return Game::new(&sheet.variant.without_opening()).format_turns(&actions);
+    }
+    // Other programs want no spaces, but a word cannot be run together with cells.
+    let moves = sheet.variant.format_moves(&actions);
+    if actions.contains(&sheet.variant.pass()) { moves } else { moves.replace(' ', "") }
 }

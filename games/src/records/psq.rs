@@ -4,10 +4,11 @@ use anyhow::Result;
 use moku_base::input_error;
 
 use super::move_lines::{self, Line, is_move};
-use super::reader::{Board, Reader};
+use super::reader::{Board, Details, Reader};
 use super::replay::Replay;
+use super::rules;
 use super::sheet::Sheet;
-use super::text::excerpt;
+use super::text::{self, excerpt};
 use crate::Outcome;
 
 /// A blank line would not count as a name.
@@ -28,12 +29,12 @@ pub(super) fn read(text: &str, stem: &str, reader: &mut Reader) -> Result<()> {
     }
     let mut replay = reader.start_game(place, group, Some(board))?;
     let is_timed = move_lines::play(lines, 1, &mut replay)?;
-    let stated = match verdict {
+    let result = match verdict {
         0 => Some(Outcome::Draw),
         1 | 2 => Some(winner(verdict, is_timed, stem, &replay)),
         _ => move_lines::forfeit(status, &replay),
     };
-    reader.finish(replay, names, stated)
+    reader.finish(replay, Details { names, result, opening: None })
 }
 
 fn parse_header(header: &str) -> Option<(Board, bool)> {
@@ -86,11 +87,12 @@ pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
         ));
     };
     sheet.require_two_players()?;
+    sheet.require_no_setup()?;
     let mut lines = vec![format!("Piskvorky {}x{}, 11:11, 0", sheet.variant.width(), sheet.variant.height())];
     lines.extend(sheet.points()?.iter().map(|(x, y)| format!("{},{},0", x + 1, y + 1)));
     lines.extend(sheet.names.iter().map(|name| match name.as_str() {
         "" => NO_NAME.into(),
-        name if is_move(name) => format!("\"{name}\""),
+        name if is_move(name) || text::row(name) != Some(name) => format!("\"{name}\""),
         name => name.into(),
     }));
     let verdict = match sheet.result {
@@ -103,7 +105,8 @@ pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
         Some(1) => "Standard".into(),
         Some(4) => "Renju".into(),
         Some(9) => "Caro".into(),
-        _ => sheet.rules(),
+        Some(8) => "caro:overline=wins".into(),
+        _ => rules::name(sheet.variant),
     };
     Ok(format!("{}\n-1\n{verdict},{group}\n", lines.join("\n")))
 }

@@ -1,14 +1,15 @@
 //! What reading any format involves: settling the rules and the board, and collecting the games.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
-use moku_base::{input_error, note, require};
+use moku_base::{decode_text, input_error, require};
 
+use super::record::Record;
 use super::replay::Replay;
+use super::rules;
 use super::sheet::require_stones;
-use super::text::{Place, excerpt, one_line};
-use super::{Contents, Record};
+use super::text::{Place, one_line};
 use crate::{Game, Outcome, Variant};
 
 const MOST_GAMES: usize = 1_000_000;
@@ -18,37 +19,92 @@ const MOST_RULES: usize = 1000;
 /// Columns and rows.
 pub(super) type Board = (usize, usize);
 
-pub(super) struct Reader {
-    /// The caller's rules, which override the file's.
-    given: Option<Variant>,
-    /// The game that the records are to be openings of.
-    opened: Option<Variant>,
+/// Whose rules a record is read under. A board that the file states always holds.
+#[derive(Clone, Copy)]
+pub enum Rules<'a> {
+    /// The record's, or freestyle Gomoku if it states none.
+    Stated,
+    /// The record's, or these if it states none.
+    StatedOr(&'a Variant),
+    /// These, whatever the record states.
+    Given(&'a Variant),
+    /// These, on their own board. Each record must be an unfinished position that play can start from, and follow
+    /// the opening protocol if that starts from a book.
+    OpeningsOf(&'a Variant),
+}
+
+/// What a file holds.
+#[non_exhaustive]
+pub struct Contents {
+    /// At least one game.
+    pub records: Vec<Record>,
+    /// Tells of the games of a database that were left out for breaking the rules.
+    pub warning: Option<String>,
+    /// What was assumed, overruled or not understood.
+    pub notes: Vec<String>,
+}
+
+/// What a note is about. Only the first of each is kept.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Topic {
+    Rules,
+    Text,
+    Result,
+}
+
+/// What a file says of a game besides its rules and moves.
+#[derive(Default)]
+pub(super) struct Details<'a> {
+    /// Black's and White's.
+    pub names: [&'a str; 2],
+    /// A win names a colour.
+    pub result: Option<Outcome>,
+    /// The protocol and its actions, as `pie: h8 take-black`.
+    pub opening: Option<&'a str>,
+}
+
+pub(super) struct Reader<'a> {
+    rules: Rules<'a>,
     variants: HashMap<(String, Option<Board>), Variant>,
+    /// The last rules that had an opening protocol.
+    with_opening: Option<Variant>,
     records: Vec<Record>,
     /// The fault of the first game that was left out, and the number of such games.
     left_out: Option<(String, usize)>,
+    notes: BTreeMap<Topic, String>,
 }
 
-impl Reader {
-    pub fn of_records(game: Option<&Variant>) -> Self {
-        let given = game.map(Variant::without_opening);
-        Self { given, opened: None, variants: HashMap::new(), records: Vec::new(), left_out: None }
+impl<'a> Reader<'a> {
+    pub fn new(rules: Rules<'a>) -> Self {
+        let (variants, notes) = Default::default();
+        Self { rules, variants, with_opening: None, records: Vec::new(), left_out: None, notes }
     }
 
-    pub fn of_openings(game: &Variant) -> Self {
-        Self { opened: Some(game.clone()), ..Self::of_records(Some(game)) }
+    /// The caller's rules, if they override the file's.
+    pub fn given(&self) -> Option<&'a Variant> {
+        if let Rules::Given(game) | Rules::OpeningsOf(game) = self.rules { Some(game) } else { None }
     }
 
-    /// Starts a line of a list, which states neither rules nor board and suits any number of players.
-    pub fn start_position(&mut self, place: Place) -> Result<Replay> {
-        let variant = self.variant("", None).map_err(|error| place.error(error))?;
+    pub fn note(&mut self, topic: Topic, text: String) {
+        self.notes.entry(topic).or_insert(text);
+    }
+
+    pub fn decode(&mut self, bytes: &[u8], charset: Option<&[u8]>) -> String {
+        let (text, fault) = decode_text(bytes, charset);
+        fault.into_iter().for_each(|fault| self.note(Topic::Text, fault));
+        text
+    }
+
+    /// Starts a line of a list, which states no board and suits any number of players.
+    pub fn start_position(&mut self, place: Place, rule: &str) -> Result<Replay> {
+        let variant = self.variant(rule, None).map_err(|error| place.error(error))?;
         Ok(Replay::of_position(&variant, place))
     }
 
-    /// Starts a game of Black against White, under the rule and on the board that the file states.
+    /// Starts a game of Black against White, under the rule and on the board that the file states, if it does.
     pub fn start_game(&mut self, place: Place, rule: &str, board: Option<Board>) -> Result<Replay> {
         // The caller's game comes first, since its board may not be one that the file's size can change.
-        self.given.iter().try_for_each(|given| require_stones(given, "use"))?;
+        self.given().into_iter().try_for_each(|given| require_stones(given, "use"))?;
         let variant = self.variant(rule, board).map_err(|error| place.error(error))?;
         require_stones(&variant, "use").map_err(|error| place.error(error))?;
         if variant.seats() != 2 {
@@ -59,20 +115,44 @@ impl Reader {
         Ok(Replay::of_game(&variant, place))
     }
 
-    /// Keeps a game, with Black's and White's names and the result that the file states.
-    pub fn finish(&mut self, replay: Replay, names: [&str; 2], stated: Option<Outcome>) -> Result<()> {
+    pub fn finish(&mut self, replay: Replay, details: Details) -> Result<()> {
         let (place, is_over) = (replay.place(), replay.is_over());
-        let mut record = replay.into_record(stated)?;
-        let names = names.map(one_line);
+        let mut record = replay.into_record(details.result)?;
+        if details.result.is_some_and(|stated| record.result != Some(stated)) {
+            let game = &record.variant;
+            let text =
+                format!("{place}: the stated result is not the board's under {game}; the board's holds");
+            self.note(Topic::Result, text);
+        }
+        let names = details.names.map(one_line);
         if names.iter().any(|name| !name.is_empty()) {
             record.players = names.into();
         }
-        if let Some(game) = &self.opened {
+        if let Rules::OpeningsOf(game) = self.rules {
             check_opening(&record, is_over, game).map_err(|error| place.error(error))?;
+        } else if let Some(opening) = details.opening {
+            self.restore_opening(&mut record, opening).map_err(|error| {
+                let cause = one_line(&error.to_string());
+                place.error(format!(
+                    "the stated opening does not fit: {cause}. To read the moves alone, use --game"
+                ))
+            })?;
         }
         check_count(self.records.len() + 1)?;
         self.records.push(record);
         Ok(())
+    }
+
+    fn restore_opening(&mut self, record: &mut Record, opening: &str) -> Result<()> {
+        let (id, actions) = opening.split_once(':').unwrap_or((opening, ""));
+        let id = id.trim().to_lowercase();
+        if self.given().is_some_and(|given| given.opening().id != id) {
+            return Ok(());
+        }
+        let fits = |last: &mut Variant| last.opening().id == id && last.has_rules_of(&record.variant);
+        let variant =
+            self.with_opening.take_if(fits).map_or_else(|| record.variant.with("opening", &id), Ok)?;
+        rules::restore_opening(record, self.with_opening.insert(variant), actions)
     }
 
     /// Passes over a game that breaks the rules. This is for databases, which their readers cannot correct.
@@ -81,7 +161,7 @@ impl Reader {
     }
 
     pub fn into_contents(self) -> Result<Contents> {
-        let Self { records, left_out, .. } = self;
+        let Self { records, left_out, notes, .. } = self;
         require!(
             !records.is_empty(),
             "{}",
@@ -91,29 +171,44 @@ impl Reader {
             let all = count + records.len();
             format!("left out {count} of {all} games for breaking the rules; the first at {fault}")
         });
-        Ok(Contents { records, warning })
+        Ok(Contents { records, warning, notes: notes.into_values().collect() })
     }
 
     fn variant(&mut self, rule: &str, board: Option<Board>) -> Result<Variant> {
-        let key = (if self.given.is_some() { String::new() } else { rule.trim().to_lowercase() }, board);
+        let key = (rule.to_string(), board);
         if let Some(variant) = self.variants.get(&key) {
             return Ok(variant.clone());
         }
         require!(self.variants.len() < MOST_RULES, "more than {MOST_RULES} rules and boards; split the file");
-        let mut variant = self.given.clone().map_or_else(|| named_rule(&key.0), Ok)?;
+        let variant = match self.rules {
+            Rules::Given(game) | Rules::OpeningsOf(game) => game.without_opening(),
+            Rules::StatedOr(game) if rule.is_empty() => game.without_opening(),
+            _ => rules::named(if rule.is_empty() { "0" } else { rule })?,
+        };
         let own = (variant.width(), variant.height());
-        if let Some((columns, rows)) = board.filter(|&board| board != own) {
-            require!(
-                self.opened.is_none(),
-                "the record is on {columns}x{rows} but the game is on {}x{}; use openings for that board, or \
-                 change the game's size",
-                own.0,
-                own.1
-            );
-            variant = variant
-                .with_board(columns, rows)
-                .map_err(|error| input_error!("cannot play on {columns}x{rows}: {error:#}"))?;
-        }
+        let (columns, rows) = board.unwrap_or(own);
+        require!(
+            (columns, rows) == own || !matches!(self.rules, Rules::OpeningsOf(_)),
+            "the record is on {columns}x{rows} but the game is on {}x{}; use openings for that board, or change \
+             the game's size",
+            own.0,
+            own.1
+        );
+        let variant = variant
+            .with_board(columns, rows)
+            .map_err(|error| input_error!("cannot play {variant} on {columns}x{rows}: {error:#}"))?;
+        let assumed = || format!("the record states no rules, so it is read as {variant}");
+        let note = match self.rules {
+            Rules::Stated if rule.is_empty() => Some(assumed() + "; --game gives others"),
+            Rules::StatedOr(_) if rule.is_empty() => Some(assumed()),
+            Rules::Given(_) if !rule.is_empty() => {
+                let stated = rules::named(rule).and_then(|stated| stated.with_board(columns, rows)).ok();
+                let other = stated.filter(|stated| !stated.has_rules_of(&variant));
+                other.map(|stated| format!("the record states {stated}, but is read as {variant}"))
+            }
+            _ => None,
+        };
+        note.into_iter().for_each(|note| self.note(Topic::Rules, note));
         self.variants.insert(key, variant.clone());
         Ok(variant)
     }
@@ -125,32 +220,12 @@ pub(super) fn check_count(games: usize) -> Result<()> {
     Ok(())
 }
 
-/// The rules that a file means by a Gomocup number, a game of the catalogue or a group such as `standard2`.
-fn named_rule(name: &str) -> Result<Variant> {
-    const WORDS: [(&str, u32); 6] =
-        [("free", 0), ("fast", 0), ("renju", 4), ("rif", 4), ("caro", 9), ("standard", 1)];
-    let id = name.split_once(':').map_or(name, |(id, _)| id);
-    let variant = if let Ok(number) = name.parse() {
-        Variant::from_gomocup(number, 15, 15)
-    } else if crate::catalogue::text_of(id).is_some() {
-        Variant::from_stored(name).map(|variant| variant.without_opening())
-    } else {
-        let has = |start: &str| name.split(|c: char| !c.is_alphabetic()).any(|word| word.starts_with(start));
-        let known = WORDS.iter().find(|(word, _)| has(word));
-        // Go editors write rules such as `Japanese`, which say nothing about this game, so it is no error.
-        if known.is_none() && !name.is_empty() {
-            note!(
-                "note: the rule `{}` is unknown, and read as freestyle; --game gives other rules",
-                excerpt(name)
-            );
-        }
-        Variant::from_gomocup(known.map_or(0, |&(_, number)| number), 15, 15)
-    };
-    variant.map_err(|_| input_error!("the rule `{}` is unknown; give the rules with --game", excerpt(name)))
-}
-
 fn check_opening(record: &Record, is_over: bool, game: &Variant) -> Result<()> {
     require!(!is_over, "this game is over, so it cannot be an opening; remove it or its last moves");
+    require!(
+        record.setup.is_none(),
+        "this position is not reached by moves in turn, so it cannot be an opening; remove it"
+    );
     if game.needs_book() {
         let protocol = game.opening();
         let misfit = |cause: String| {

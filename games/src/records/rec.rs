@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::move_lines::{self, is_move};
-use super::reader::Reader;
+use super::reader::{Details, Reader};
 
 pub(super) fn read(text: &str, stem: &str, reader: &mut Reader) -> Result<()> {
     let all = move_lines::split(text)?;
@@ -25,8 +25,8 @@ pub(super) fn read(text: &str, stem: &str, reader: &mut Reader) -> Result<()> {
     }
     let mut replay = reader.start_game(place, "", Some((20, 20)))?;
     move_lines::play(lines, 0, &mut replay)?;
-    let stated = move_lines::forfeit(status, &replay);
-    reader.finish(replay, names, stated)
+    let result = move_lines::forfeit(status, &replay);
+    reader.finish(replay, Details { names, result, opening: None })
 }
 
 /// Old archives name their files like `0102AlBe02`, and keep the order of the names when colours alternate.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use moku_base::require;
 
-use super::reader::{Reader, check_count};
+use super::reader::{Details, Reader, check_count};
 use super::replay::Replay;
 use super::text::Place;
 
@@ -51,7 +51,7 @@ pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
             match line
                 .and_then(|replay| replay.result(None).map(|_| replay).map_err(|fault| fault.to_string()))
             {
-                Ok(replay) if replay.game().stone_count() > 0 => reader.finish(replay, [""; 2], None)?,
+                Ok(replay) if replay.game().stone_count() > 0 => reader.finish(replay, Details::default())?,
                 Ok(_) => {}
                 Err(fault) => reader.leave_out(fault),
             }

@@ -5,7 +5,8 @@ use std::fmt::Display;
 use anyhow::Result;
 use moku_base::input_error;
 
-use super::Record;
+use super::record::{Record, Setup};
+use super::setup::{self, Stones};
 use super::text::{Place, excerpt};
 use crate::{Action, Game, Outcome, Variant};
 
@@ -22,6 +23,7 @@ enum Slip {
 #[derive(Clone)]
 pub(super) struct Replay {
     game: Game,
+    setup: Option<Setup>,
     actions: Vec<Action>,
     /// Where the last move stands, or else the start of the record.
     place: Place,
@@ -32,7 +34,14 @@ pub(super) struct Replay {
 
 impl Replay {
     pub fn of_position(variant: &Variant, place: Place) -> Self {
-        Self { game: Game::new(variant), actions: Vec::new(), place, may_slip: false, slip: None }
+        Self {
+            game: Game::new(variant),
+            setup: None,
+            actions: Vec::new(),
+            place,
+            may_slip: false,
+            slip: None,
+        }
     }
 
     pub fn of_game(variant: &Variant, place: Place) -> Self {
@@ -104,6 +113,42 @@ impl Replay {
         Ok(())
     }
 
+    /// Adds `stones`, after which it is the turn of `mover`, if the file says whose. Only before the first move can
+    /// these be other than moves in turn give.
+    pub fn set_up(
+        &mut self,
+        place: Place,
+        stones: Stones,
+        mover: Option<usize>,
+        written: impl Display,
+    ) -> Result<()> {
+        let has_stones = stones.iter().any(|cells| !cells.is_empty());
+        if !has_stones && mover.is_none_or(|mover| mover == self.game.colour() || self.is_over()) {
+            return Ok(());
+        }
+        if let Some(moves) = setup::in_turn(&self.game, stones.clone(), mover) {
+            return moves.into_iter().try_for_each(|cell| self.play(place, cell, self.variant().name(cell)));
+        }
+        let is_at_start = self.actions.is_empty() && self.setup.is_none() && self.slip.is_none();
+        match mover {
+            Some(mover) if is_at_start => {
+                let (setup, game) =
+                    setup::as_position(self.variant(), &stones, mover).map_err(|error| place.error(error))?;
+                (self.setup, self.game) = (Some(setup), game);
+                Ok(())
+            }
+            Some(mover) if !has_stones => Err(self.fault(
+                place,
+                written,
+                format!("it is not {}'s turn", self.variant().colour_name(mover)),
+            )),
+            _ if is_at_start => {
+                Err(place.error("the set-up stones do not show whose turn it is; add PL[B] or PL[W]"))
+            }
+            _ => Err(place.error("set-up stones after the first move must be playable in turn; remove them")),
+        }
+    }
+
     /// The error for the next move, unless an earlier one is at fault.
     pub fn fault(&self, place: Place, written: impl Display, cause: impl Display) -> anyhow::Error {
         if let Some((_, message)) = &self.slip {
@@ -130,11 +175,6 @@ impl Replay {
 
     pub fn into_record(self, stated: Option<Outcome>) -> Result<Record> {
         let result = self.result(stated)?;
-        Ok(Record {
-            variant: self.game.variant().clone(),
-            actions: self.actions,
-            players: Vec::new(),
-            result,
-        })
+        Ok(Record { setup: self.setup, result, ..Record::new(self.game.variant(), self.actions) })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use quick_xml::events::{BytesStart, Event};
 
-use super::reader::Reader;
+use super::reader::{Details, Reader};
 use super::replay::Replay;
 use super::text::{Place, one_line};
 use crate::Outcome;
@@ -29,7 +29,13 @@ struct Entry {
     moves: String,
 }
 
-pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
+pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
+    let text = match quick_xml::Reader::from_reader(bytes).read_event() {
+        Ok(Event::Decl(declaration)) => {
+            reader.decode(bytes, declaration.encoding().and_then(Result::ok).as_deref())
+        }
+        _ => reader.decode(bytes, None),
+    };
     // The parser's positions would not count a byte-order mark.
     let text = text.trim_start_matches('\u{feff}');
     let mut xml = quick_xml::Reader::from_str(text);
@@ -130,7 +136,8 @@ fn read_game(entry: &Entry, tables: &Tables, reader: &mut Reader) -> Result<()> 
         reader.leave_out(fault.to_string());
         return Ok(());
     }
-    reader.finish(replay, [black, white].map(|id| tables.players.get(id).map_or("", String::as_str)), stated)
+    let names = [black, white].map(|id| tables.players.get(id).map_or("", String::as_str));
+    reader.finish(replay, Details { names, result: stated, opening: None })
 }
 
 fn play_moves(entry: &Entry, replay: &mut Replay) -> Result<()> {

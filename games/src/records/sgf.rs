@@ -1,154 +1,176 @@
 //! What the properties of an SGF file mean for a game.
 
-use std::collections::VecDeque;
-
 use anyhow::Result;
 
-use super::reader::{Board, Reader, check_count};
+use super::reader::{Board, Details, Reader, Topic, check_count};
 use super::replay::Replay;
-use super::sgf_syntax::{Property, Scanner};
+use super::setup::Stones;
+use super::sgf_syntax::{Property, Scanner, escape, unescape};
 use super::sheet::Sheet;
-use super::text::{Place, excerpt};
+use super::text::{Place, excerpt, one_line};
+use super::{rules, sgf_result};
 use crate::{Action, Outcome, Variant};
 
 const COORDINATES: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const COLOURS: [&str; 2] = ["B", "W"];
+/// Moku's own properties: the file of a user's variant, and the opening protocol with its actions.
+const VARIANT: &str = "XV";
+const OPENING: &str = "XO";
+const HEADER: [&str; 10] = ["CA", "GM", "GN", "SZ", "RU", "RE", "PB", "PW", VARIANT, OPENING];
 
-#[derive(Default)]
-struct Header {
-    board: Option<Board>,
-    rule: String,
-    names: [String; 2],
-    result: Option<Outcome>,
+/// The last value of each property in [`HEADER`].
+struct Header<'a> {
+    values: [Option<Property<'a>>; HEADER.len()],
+    /// A byte-order mark outranks `CA`.
+    is_decoded: bool,
 }
 
-/// Setup stones of each colour that wait to be played as moves.
-type Setup = [VecDeque<(Place, Action)>; 2];
+impl<'a> Header<'a> {
+    fn get(&self, id: &str) -> Option<Property<'a>> {
+        self.values[HEADER.iter().position(|&known| known == id)?].filter(|value| !value.word().is_empty())
+    }
 
-pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
-    let (mut scanner, mut games) = (Scanner::new(text), 0);
+    /// Empty if absent.
+    fn text(&self, id: &str, reader: &mut Reader) -> String {
+        let charset = self.get("CA").filter(|_| !self.is_decoded).map(|charset| charset.value);
+        self.get(id).map_or_else(String::new, |text| unescape(&reader.decode(text.value, charset)))
+    }
+}
+
+pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
+    let decoded = encoding_rs::Encoding::for_bom(bytes).map(|_| reader.decode(bytes, None));
+    let start = Scanner::new(decoded.as_ref().map_or(bytes, String::as_bytes));
+    let (mut scanner, mut games) = (start.clone(), 0);
     while scanner.next_tree()?.is_some() {
         games += 1;
         check_count(games)?;
         while scanner.next_property()?.is_some() {}
     }
-    let mut scanner = Scanner::new(text);
+    let mut scanner = start;
     while let Some(place) = scanner.next_tree()? {
         // The size may come after the first stones, so the header has a pass of its own.
-        let header = read_header(scanner.clone())?;
-        let mut replay = reader.start_game(place, &header.rule, header.board)?;
+        let (mut header, mut ahead) =
+            (Header { values: Default::default(), is_decoded: decoded.is_some() }, scanner.clone());
+        while let Some(property) = ahead.next_property()? {
+            if let Some(index) = HEADER.iter().position(|id| property.is(id)) {
+                header.values[index] = Some(property);
+            }
+        }
+        let mut replay = start_game(place, &header, reader)?;
         read_moves(&mut scanner, &mut replay)?;
-        reader.finish(replay, header.names.each_ref().map(String::as_str), header.result)?;
+        let [black, white, result, opening] = ["PB", "PW", "RE", OPENING].map(|id| header.text(id, reader));
+        let result = sgf_result::parse(&result).unwrap_or_else(|| {
+            let text = format!("{place}: RE[{}] is not understood; write B+, W+ or 0", excerpt(&result));
+            reader.note(Topic::Result, text);
+            None
+        });
+        let opening = Some(opening.as_str()).filter(|opening| !opening.is_empty());
+        reader.finish(replay, Details { names: [&black, &white], result, opening })?;
     }
     Ok(())
 }
 
-fn read_header(mut scanner: Scanner) -> Result<Header> {
-    let mut header = Header::default();
-    while let Some(property) = scanner.next_property()? {
-        if property.is("SZ") {
-            header.board = Some(parse_size(&property)?);
-        } else if property.is("RU") {
-            header.rule = property.text();
-        } else if property.is("RE") {
-            header.result = parse_result(&property.text().to_lowercase());
-        } else if let Some(colour) = ["PB", "PW"].iter().position(|id| property.is(id)) {
-            header.names[colour] = property.text();
-        }
+fn start_game(place: Place, header: &Header, reader: &mut Reader) -> Result<Replay> {
+    let board = header.get("SZ").map(parse_size).transpose()?;
+    let mut rule = header.text(VARIANT, reader);
+    if rule.is_empty() {
+        rule = one_line(&header.text("RU", reader));
     }
-    Ok(header)
+    let game = header.get("GM").map_or("4".into(), |game| game.word());
+    let name = match &*game {
+        "5" if rule.is_empty() => {
+            // Renju servers write this number, and may end the game's name in `: RIF rule`.
+            let title = one_line(&header.text("GN", reader)).to_lowercase();
+            let named = title.rsplit_once(':').filter(|(_, end)| end.ends_with(" rule"));
+            return reader.start_game(place, named.map_or("renju", |(_, end)| end), board);
+        }
+        "511" if rule.is_empty() => return reader.start_game(place, "connect6", board),
+        "4" | "5" | "511" => return reader.start_game(place, &rule, board),
+        _ if reader.given().is_some() => return reader.start_game(place, &rule, board),
+        // Go editors save every game under this number, but `RU` may say better.
+        "1" if !rule.is_empty() && rules::named(&rule).is_ok() => {
+            return reader.start_game(place, &rule, board);
+        }
+        "1" => "Go",
+        _ => "another game",
+    };
+    Err(place.error(format!(
+        "GM[{}] says that this is {name}; if it is stones in a row after all, give the rules with --game",
+        excerpt(&game)
+    )))
 }
 
-fn parse_size(property: &Property) -> Result<Board> {
-    let (columns, rows) = property.value.split_once(':').unwrap_or((property.value, property.value));
+fn parse_size(property: Property) -> Result<Board> {
+    let size = property.word();
+    let (columns, rows) = size.split_once(':').unwrap_or((&size, &size));
     columns.trim().parse().ok().zip(rows.trim().parse().ok()).ok_or_else(|| {
-        let size = excerpt(property.value);
+        let size = excerpt(&size);
         property
             .place
             .error(format!("SZ[{size}] is not a size; write SZ[15], or SZ[7:6] for columns and rows"))
     })
 }
 
-fn parse_result(text: &str) -> Option<Outcome> {
-    // Chinese results put "wins" or "loses" after the colour, black or white, that they speak of.
-    let subject = |verbs: [char; 2]| {
-        let before = &text[..text.find(verbs)?];
-        before.chars().rev().find_map(|character| ['黑', '白'].iter().position(|&colour| colour == character))
-    };
-    let winner = match text {
-        "0" | "d" | "jigo" => return Some(Outcome::Draw),
-        _ if text.contains("draw") || text.contains(['和', '平']) => return Some(Outcome::Draw),
-        _ if text == "b" || text.starts_with("b+") => 0,
-        _ if text == "w" || text.starts_with("w+") => 1,
-        _ => subject(['胜', '勝']).or_else(|| Some(1 - subject(['负', '負'])?))?,
-    };
-    Some(Outcome::Win(winner as u8))
-}
-
 fn read_moves(scanner: &mut Scanner, replay: &mut Replay) -> Result<()> {
-    let mut setup = Setup::default();
+    // What `AB`, `AW` and `PL` have said since the last move.
+    let (mut stones, mut mover, mut place) = (Stones::default(), None, replay.place());
     while let Some(property) = scanner.next_property()? {
         if let Some(colour) = COLOURS.iter().position(|id| property.is(id)) {
-            play_setup(&mut setup, replay)?;
-            play_move(&property, colour, replay)?;
+            play_move(&property, colour, std::mem::take(&mut stones), replay)?;
+            mover = None;
         } else if let Some(colour) = ["AB", "AW"].iter().position(|id| property.is(id)) {
-            add_setup(&property, &mut setup[colour], replay)?;
-        } else if property.is("AE") && !property.value.trim().is_empty() {
+            add_stones(&property, colour, &mut stones, replay)?;
+            place = property.place;
+        } else if property.is("PL") {
+            (mover, place) = (Some(parse_colour(&property)?), property.place);
+        } else if property.is("AE") && !property.word().is_empty() {
             return Err(property
                 .place
                 .error("AE removes stones, which no move can; save the game without it"));
         }
     }
-    play_setup(&mut setup, replay)
+    replay.set_up(place, stones, mover, "PL")
 }
 
-fn play_move(property: &Property, colour: usize, replay: &mut Replay) -> Result<()> {
-    let (place, value, variant) = (property.place, property.value.trim(), replay.variant());
+fn parse_colour(property: &Property) -> Result<usize> {
+    match &*property.word().to_lowercase() {
+        "b" | "black" | "1" => Ok(0),
+        "w" | "white" | "2" => Ok(1),
+        other => Err(property.place.error(format!("PL[{}] is not a colour; write B or W", excerpt(other)))),
+    }
+}
+
+fn play_move(property: &Property, colour: usize, stones: Stones, replay: &mut Replay) -> Result<()> {
+    let (place, value, pass) = (property.place, property.word(), replay.variant().pass());
     let written = format_args!("{}[{value}]", COLOURS[colour]);
-    if value.is_empty() || (value.eq_ignore_ascii_case("tt") && longest_side(variant) <= 19) {
-        return replay.play(place, variant.pass(), written);
+    let is_pass =
+        value.is_empty() || (value.eq_ignore_ascii_case("tt") && longest_side(replay.variant()) <= 19);
+    // Passes may follow the end of a game, where it is nobody's turn.
+    let has_stones = stones.iter().any(|cells| !cells.is_empty());
+    replay.set_up(place, stones, (has_stones || !is_pass).then_some(colour), written)?;
+    if is_pass {
+        return replay.play(place, pass, written);
     }
-    if colour != replay.game().colour() && replay.game().outcome().is_none() {
-        return Err(replay.fault(
-            place,
-            written,
-            format!("it is not {}'s turn", variant.colour_name(colour)),
-        ));
-    }
-    replay.play_at(place, parse_point(place, value, replay)?, written)
+    replay.play_at(place, parse_point(place, &value, replay)?, written)
 }
 
 /// Adds a point, or a rectangle written as two corners.
-fn add_setup(property: &Property, stones: &mut VecDeque<(Place, Action)>, replay: &Replay) -> Result<()> {
-    let (place, value) = (property.place, property.value.trim());
+fn add_stones(property: &Property, colour: usize, stones: &mut Stones, replay: &Replay) -> Result<()> {
+    let (place, value) = (property.place, property.word());
     if value.is_empty() {
         return Ok(());
     }
-    let (first, last) = value.split_once(':').unwrap_or((value, value));
+    let (first, last) = value.split_once(':').unwrap_or((&value, &value));
     let (first, last) = (parse_point(place, first, replay)?, parse_point(place, last, replay)?);
     for y in first.1.min(last.1)..=first.1.max(last.1) {
         for x in first.0.min(last.0)..=first.0.max(last.0) {
-            stones.push_back((place, replay.cell(place, (x, y), value)?));
+            stones[colour].push_back(replay.cell(place, (x, y), &value)?);
         }
     }
-    if stones.len() > replay.variant().cell_count() {
-        return Err(place.error("there are more setup stones than cells; remove the repeated ones"));
+    if stones[colour].len() > replay.variant().cell_count() {
+        return Err(place.error("there are more set-up stones than cells; remove the repeated ones"));
     }
     Ok(())
-}
-
-/// A record is a list of moves, so setup stones are played in turn.
-fn play_setup(setup: &mut Setup, replay: &mut Replay) -> Result<()> {
-    while let Some((place, cell)) = setup[replay.game().colour()].pop_front() {
-        replay.play(place, cell, print_point(replay.variant(), cell))?;
-    }
-    match setup.iter().find_map(VecDeque::front) {
-        Some(&(place, cell)) => {
-            let cause = "the setup stones cannot be played in turn, as one colour has too many";
-            Err(replay.fault(place, print_point(replay.variant(), cell), cause))
-        }
-        None => Ok(()),
-    }
 }
 
 fn parse_point(place: Place, text: &str, replay: &Replay) -> Result<(i64, i64)> {
@@ -183,18 +205,21 @@ pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
         first.require_two_players()?;
         let (columns, rows) = (variant.width(), variant.height());
         let size = if columns == rows { columns.to_string() } else { format!("{columns}:{rows}") };
-        let rule = variant.gomocup_rule().map_or_else(|| first.rules(), |number| number.to_string());
+        let rule =
+            variant.gomocup_rule().map_or_else(|| escape(&rules::name(variant)), |rule| rule.to_string());
+        let file =
+            rules::own_file(variant).map_or_else(String::new, |file| format!("{VARIANT}[{}]", escape(&file)));
         for sheet in group {
-            text += &format!("(;FF[4]GM[4]CA[UTF-8]SZ[{size}]RU[{rule}]{})\n", print_game(sheet));
+            text += &format!("(;FF[4]GM[4]CA[UTF-8]SZ[{size}]RU[{rule}]{file}{})\n", print_game(sheet));
         }
     }
     Ok(text)
 }
 
 fn print_game(sheet: &Sheet) -> String {
-    let mut text = String::new();
+    let mut text = sheet.opening.as_ref().map_or_else(String::new, |opening| format!("{OPENING}[{opening}]"));
     for (colour, name) in COLOURS.iter().zip(&sheet.names).filter(|(_, name)| !name.is_empty()) {
-        text += &format!("P{colour}[{}]", name.replace('\\', "\\\\").replace(']', "\\]"));
+        text += &format!("P{colour}[{}]", escape(name));
     }
     text += match sheet.result {
         Some(Outcome::Win(0)) => "RE[B+1]",
@@ -202,6 +227,17 @@ fn print_game(sheet: &Sheet) -> String {
         Some(Outcome::Draw) => "RE[0]",
         None => "",
     };
+    if let Some(setup) = sheet.setup {
+        for (colour, id) in COLOURS.iter().enumerate() {
+            let cells = setup.stones.iter().filter(|stone| stone.1 == colour);
+            let points: String =
+                cells.map(|stone| format!("[{}]", print_point(sheet.variant, stone.0))).collect();
+            if !points.is_empty() {
+                text += &format!("A{id}{points}");
+            }
+        }
+        text += &format!("PL[{}]", COLOURS[setup.mover]);
+    }
     for &(action, colour) in &sheet.moves {
         text += &format!(";{}[{}]", COLOURS[usize::from(colour)], print_point(sheet.variant, action));
     }

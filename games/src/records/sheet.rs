@@ -3,14 +3,18 @@
 use anyhow::Result;
 use moku_base::{input_error, require};
 
-use super::Record;
+use super::record::{Record, Setup};
+use super::rules;
 use super::text::one_line;
-use crate::{Action, Game, Outcome, Variant};
+use crate::{Action, Outcome, Variant};
 
 pub(super) struct Sheet<'a> {
     /// From 1, for messages.
     number: usize,
     pub variant: &'a Variant,
+    pub setup: Option<&'a Setup>,
+    /// The protocol and its actions, as `pie: h8 take-black`.
+    pub opening: Option<String>,
     /// The actions of the rules, without an opening's choices and offers, each with its colour.
     pub moves: Vec<(Action, u8)>,
     /// The colour to move after them.
@@ -24,10 +28,14 @@ pub(super) struct Sheet<'a> {
 impl<'a> Sheet<'a> {
     pub fn new(record: &'a Record, number: usize) -> Result<Self> {
         let variant = &record.variant;
-        let mut game = Game::new(variant);
-        let mut moves = Vec::with_capacity(record.actions.len());
+        let mut game = record.try_start()?;
+        let (mut moves, mut opening) =
+            (Vec::with_capacity(record.actions.len()), game.in_opening().then_some(0));
         for (&action, count) in record.actions.iter().zip(1..) {
-            if action.button().is_none() && !game.is_offering() {
+            if game.in_opening() {
+                opening = Some(count);
+            }
+            if rules::is_move(&game, action) {
                 moves.push((action, game.colour() as u8));
             }
             game.try_play(action).map_err(|error| input_error!("game {number}, move {count}: {error}"))?;
@@ -42,7 +50,19 @@ impl<'a> Sheet<'a> {
         };
         let name = |colour| record.players.get(game.seat_of(colour)).map(|name| one_line(name));
         let names = [0, 1].map(|colour| name(colour).unwrap_or_default());
-        Ok(Self { number, variant, moves, mover: game.colour() as u8, names, result })
+        let opening = opening.map(|count| {
+            format!("{}: {}", variant.opening().id, variant.format_moves(&record.actions[..count]))
+        });
+        Ok(Self {
+            number,
+            variant,
+            setup: record.setup.as_ref(),
+            opening,
+            moves,
+            mover: game.colour() as u8,
+            names,
+            result,
+        })
     }
 
     pub fn require_two_players(&self) -> Result<()> {
@@ -62,9 +82,13 @@ impl<'a> Sheet<'a> {
         })
     }
 
-    /// The rules as `--game` takes them.
-    pub fn rules(&self) -> String {
-        self.variant.without_opening().to_string()
+    pub fn require_no_setup(&self) -> Result<()> {
+        require!(
+            self.setup.is_none(),
+            "game {} starts from a set-up position, which this format lacks; write SGF",
+            self.number
+        );
+        Ok(())
     }
 }
 
@@ -77,19 +101,26 @@ pub(super) fn require_stones(variant: &Variant, verb: &str) -> Result<()> {
     Ok(())
 }
 
-/// A line for each game, for formats that state no board and skip blank lines.
-pub(super) fn print_lines(sheets: &[Sheet], line: impl Fn(&Sheet) -> Result<String>) -> Result<String> {
+/// For lists that state no board.
+pub(super) fn require_one_board(sheets: &[Sheet]) -> Result<()> {
     let board = |sheet: &Sheet| (sheet.variant.width(), sheet.variant.height());
+    match sheets.iter().find(|sheet| board(sheet) != board(&sheets[0])) {
+        Some(Sheet { number, .. }) => Err(input_error!(
+            "games 1 and {number} are on different boards, which this format cannot state; write SGF"
+        )),
+        None => Ok(()),
+    }
+}
+
+/// A line for each game, for formats that skip blank lines.
+pub(super) fn print_lines(sheets: &[Sheet], line: impl Fn(&Sheet) -> Result<String>) -> Result<String> {
     let mut text = String::new();
     for sheet in sheets {
-        let number = sheet.number;
+        sheet.require_no_setup()?;
         require!(
             !sheet.moves.is_empty(),
-            "game {number} has no moves, so its line would be blank; write SGF"
-        );
-        require!(
-            board(sheet) == board(&sheets[0]),
-            "games 1 and {number} are on different boards, which this format cannot state; write SGF"
+            "game {} has no moves, so its line would be blank; write SGF",
+            sheet.number
         );
         text += &line(sheet)?;
         text.push('\n');

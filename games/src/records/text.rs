@@ -11,12 +11,18 @@ pub(super) enum Place {
     Byte(usize),
 }
 
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Place::Line(number) => write!(f, "line {number}"),
+            Place::Byte(offset) => write!(f, "byte {offset}"),
+        }
+    }
+}
+
 impl Place {
     pub fn error(self, cause: impl fmt::Display) -> anyhow::Error {
-        match self {
-            Place::Line(number) => input_error!("line {number}: {cause:#}"),
-            Place::Byte(offset) => input_error!("byte {offset}: {cause:#}"),
-        }
+        input_error!("{self}: {}", format!("{cause:#}").replace(char::is_control, " "))
     }
 }
 
@@ -25,16 +31,34 @@ pub(super) fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{1a}' | '\u{feff}')
 }
 
-/// The lines that are not blank, trimmed.
+/// All lines, trimmed.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (Place, &str)> {
-    let numbered =
-        text.lines().zip(1..).map(|(line, number)| (Place::Line(number), line.trim_matches(is_blank)));
-    numbered.filter(|(_, line)| !line.is_empty())
+    text.lines().zip(1..).map(|(line, number)| (Place::Line(number), line.trim_matches(is_blank)))
 }
 
-/// The lines of a list of positions, in which `#` starts a line of comment.
+/// `line` without the empty cells that a spreadsheet pads it with, unless nothing is left.
+pub(super) fn row(line: &str) -> Option<&str> {
+    Some(line.trim_end_matches(|c| c == ',' || c == ';' || is_blank(c))).filter(|row| !row.is_empty())
+}
+
+/// The lines that are not blank.
+pub(super) fn rows(text: &str) -> impl Iterator<Item = (Place, &str)> {
+    lines(text).filter_map(|(place, line)| Some((place, row(line)?)))
+}
+
+/// The lines of a list of positions.
 pub(super) fn entries(text: &str) -> impl Iterator<Item = (Place, &str)> {
-    lines(text).filter(|(_, line)| !line.starts_with('#'))
+    rows(text).filter(|(_, line)| !is_comment(line))
+}
+
+/// Whether `line` starts with `#`, other than as a spreadsheet's error such as `#N/A` or `#REF!` does.
+pub(super) fn is_comment(line: &str) -> bool {
+    line.trim_start_matches('"').strip_prefix('#').is_some_and(|rest| {
+        let cell = rest.split([',', ';', '\t', '"']).next().unwrap_or_default();
+        let is_shouted = !cell.contains(|c: char| c.is_lowercase() || c == ' ');
+        !(is_shouted
+            && (cell.ends_with(['!', '?']) || cell.starts_with("N/") || ["NV", "Н/Д"].contains(&cell)))
+    })
 }
 
 /// The start of `text`, fit to quote in a message.

@@ -1,15 +1,31 @@
-//! Finds the outside samples that some tests compare against.
+//! Finds what some tests need from outside, and says so when they must skip.
 
+#![allow(dead_code, reason = "each test program uses a part")]
+
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-/// The path of an outside sample, or `None`, after saying that the test skipped, when it is absent.
-///
-/// `MOKU_REFERENCE_DATA` names the folder that holds the samples.
+/// Says that the running test skips. `cargo test` hides what `eprintln!` writes in a test that passes, but not this.
+pub fn skip(cause: &str) {
+    moku_base::note!("skipped {}: {cause}", std::thread::current().name().unwrap_or("a test"));
+}
+
+/// The path of an outside sample, in the folder that `MOKU_REFERENCE_DATA` names.
 pub fn data(relative: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os("MOKU_REFERENCE_DATA").map(PathBuf::from);
-    let path = folder.map(|folder| folder.join(relative)).filter(|path| path.exists());
-    if path.is_none() {
-        eprintln!("skipped: {relative} is absent; set MOKU_REFERENCE_DATA to the folder that holds it");
+    let Some(folder) = std::env::var_os("MOKU_REFERENCE_DATA") else {
+        skip(&format!("set MOKU_REFERENCE_DATA to the folder that holds {relative}"));
+        return None;
+    };
+    let path = PathBuf::from(folder).join(relative);
+    assert!(path.exists(), "MOKU_REFERENCE_DATA names a folder without {relative}");
+    Some(path)
+}
+
+/// A Python that has `package`.
+pub fn python(package: &str) -> Option<OsString> {
+    let python = std::env::var_os("MOKU_TEST_PYTHON");
+    if python.is_none() {
+        skip(&format!("its check against {package}, which `make test` installs"));
     }
-    path
+    python
 }
