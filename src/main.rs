@@ -5,6 +5,7 @@ mod commands;
 mod interrupt;
 mod options;
 mod position;
+mod record_files;
 mod speeds;
 mod starts;
 

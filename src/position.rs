@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use moku_base::input_error;
-use moku_games::records::{self, Record};
 use moku_games::{Game, Variant};
+use moku_records::Record;
+
+use crate::record_files;
 
 #[derive(clap::Args)]
 pub struct Position {
@@ -28,7 +30,7 @@ impl Position {
     pub fn record(&self) -> Result<Record> {
         let variant: Option<Variant> = self.game.as_deref().map(str::parse).transpose()?;
         if let Some(path) = &self.file {
-            let records = records::read(path, variant.as_ref())?;
+            let records = record_files::read(path, variant.as_ref())?;
             let count = records.len();
             let record = self.index.checked_sub(1).and_then(|index| records.into_iter().nth(index));
             return record.ok_or_else(|| {

@@ -6,8 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::Result;
 use moku_arena::{PlayerSpec, Searcher, make_book};
 use moku_base::{note, require};
-use moku_games::{Action, Variant, records};
+use moku_games::{Action, Variant};
 use moku_search::BookSpec;
+
+use crate::record_files;
 
 /// A longer match goes through its generated book again.
 const MOST_GENERATED_OPENINGS: usize = 500;
@@ -22,7 +24,7 @@ pub struct Starts {
 impl Starts {
     /// The file's openings, if there is one.
     pub fn read(&self, variant: &Variant) -> Result<Option<Vec<Vec<Action>>>> {
-        self.openings.as_deref().map(|path| records::read_openings(path, variant)).transpose()
+        self.openings.as_deref().map(|path| record_files::read_openings(path, variant)).transpose()
     }
 }
 

@@ -4,7 +4,8 @@ mod support;
 
 use std::collections::HashSet;
 
-use moku_games::{Game, Variant, records};
+use moku_games::{Game, Variant};
+use moku_records::Rules;
 use support::Scratch;
 
 #[test]
@@ -36,7 +37,10 @@ fn every_form_of_output_can_be_read_back() {
         let command = format!("openings --game {game} --count 3 --player mcts@100 --seed 1 --threads 1");
         scratch.write("printed.txt", scratch.run(&command).text());
         assert_eq!(scratch.run(&format!("{command} --out {name}")).text(), "");
-        let read = |name| records::read_openings(&scratch.path(name), &game.parse().unwrap()).unwrap();
+        let read = |name| {
+            let rules = Rules::OpeningsOf(&game.parse().unwrap());
+            moku_records::read(name, scratch.read(name).as_bytes(), rules).unwrap().records
+        };
         assert_eq!((read(name).len(), read(name)), (3, read("printed.txt")));
     }
 }

@@ -74,6 +74,10 @@ fn convert_loses_nothing() {
         scratch.refuses(&format!("convert {command}"), "is the input");
     }
     scratch.refuses("convert a.sgf b.sgf", "--force");
+    scratch.refuses("convert a.sgf b.doc", "--to");
+    scratch.refuses("convert absent.sgf b.sgf --force", "absent.sgf");
+    std::fs::File::create(scratch.path("huge.sgf")).unwrap().set_len(257 << 20).unwrap();
+    scratch.refuses("convert huge.sgf b.sgf --force", "256 MiB");
     scratch.refuses("convert bad.sgf b.sgf --force", "occupied");
     scratch.refuses("convert a.sgf b.sgf --to rif --force", "only be read");
     assert_eq!([scratch.read("a.sgf"), scratch.read("b.sgf")], [ANNOTATED, "(;B[aa])"]);

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use moku_base::{Log, input_error, lock_file, require, sweep_partial_files};
-use moku_games::records::{self, Record};
 use moku_games::{Game, Outcome, Variant};
+use moku_records::Record;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -121,7 +121,10 @@ impl Journal {
         if games.is_empty() {
             return Ok(());
         }
-        let write = |extension| records::write(&self.log.path().with_extension(extension), None, &games);
+        let write = |extension: &str| {
+            let text = moku_records::write(extension.parse()?, &games)?;
+            moku_base::write_atomically(&self.log.path().with_extension(extension), text.as_bytes())
+        };
         match write("sgf").and_then(|()| write("pgn")) {
             // Only pos lines can hold every game.
             Err(error) if moku_base::is_input_error(&error) => write("pos"),

@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use moku_base::Progress;
-use moku_games::records::Record;
 use moku_games::{Action, Game};
+use moku_records::Record;
 use moku_search::{Proof, Value};
 
 use crate::Thinker;

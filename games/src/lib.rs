@@ -1,4 +1,4 @@
-//! The rules of N-in-a-row games, their opening protocols, notation and record files. The crate knows
+//! The rules of N-in-a-row games, their opening protocols and notation. The crate knows
 //! nothing of search or tensors.
 //!
 //! A [`Variant`] is a validated set of rules, and a [`Game`] is a position under them. A turn is a
@@ -30,7 +30,6 @@ mod perft;
 pub mod picture;
 mod placement;
 mod position;
-pub mod records;
 mod stones;
 mod variant;
 

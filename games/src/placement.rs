@@ -16,6 +16,12 @@ pub struct Placement {
 }
 
 impl Variant {
+    /// Whether every move puts the mover's stone on a rectangle of squares that starts empty, so that a list of cells
+    /// is a whole record.
+    pub fn is_list_of_stones(&self) -> bool {
+        self.parts().is_list_of_stones()
+    }
+
     /// The rules after any opening, if they are that simple.
     pub fn placement(&self) -> Option<Placement> {
         // Every field is named, so that a new rule cannot go unnoticed here.

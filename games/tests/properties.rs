@@ -3,7 +3,6 @@
 mod support;
 
 use fastrand::Rng;
-use moku_games::records::{self, Record};
 use moku_games::{Game, Variant, catalogue, protocols};
 use support::laws::{check_each, check_random_game, rounds};
 use support::{random_game, variant};
@@ -124,46 +123,4 @@ fn the_two_engines_agree() {
             }
         }
     });
-}
-
-#[test]
-fn pos_holds_every_game_and_other_formats_hold_it_or_refuse() {
-    let folder = tempfile::tempdir().unwrap();
-    check_each(catalogue().map(|entry| entry.id.clone()), |id| {
-        let variant = variant(id).without_opening();
-        let (mut game, mut actions, mut rng) = (Game::new(&variant), Vec::new(), Rng::with_seed(3));
-        while let Some(action) = rng.choice(game.legal()).filter(|_| actions.len() < 60) {
-            game.play_unchecked(action);
-            actions.push(action);
-        }
-        let record = [Record::new(&variant, actions)];
-        for extension in ["pos", "sgf", "psq", "txt"] {
-            let path = folder.path().join("game").with_extension(extension);
-            match records::write(&path, None, &record) {
-                Ok(()) => {
-                    assert_eq!(records::read(&path, Some(&variant)).unwrap()[0].actions, record[0].actions)
-                }
-                Err(error) => assert!(extension != "pos" && error.to_string().contains(".pos"), "{error}"),
-            }
-        }
-    });
-}
-
-#[test]
-fn stone_formats_are_not_read_as_other_games() {
-    let folder = tempfile::tempdir().unwrap();
-    let files = [
-        ("a.sgf", "(;SZ[15];B[cc])"),
-        ("a.psq", "Piskvorky 15x15, 11:11, 0\n3,3,0\n"),
-        ("a.rec", "A\nB\n2,2,0\n"),
-        ("a.txt", "0,0"),
-    ];
-    for (name, text) in files {
-        let path = folder.path().join(name);
-        std::fs::write(&path, text).unwrap();
-        for id in ["hex-gomoku", "qubic", "pentago", "neutreeko", "quarto", "progressive-gomoku"] {
-            let error = records::read(&path, Some(&variant(id))).unwrap_err();
-            assert!(error.to_string().contains("use a .pos file"), "{id}, {name}: {error}");
-        }
-    }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use moku_base::{input_error, require};
 use moku_games::Outcome;
-use moku_games::records::{self, Contents, Record, Rules};
+use moku_records::{Contents, Record, Rules};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -32,7 +32,7 @@ pub fn read(app: &App, request: Read) -> Result<Value> {
     require!(bytes.len() <= MOST_BYTES, "the record is larger than the page's limit of 1 MiB");
     let variant = app.rulebook.get(&request.game)?;
     let rules = if request.overrule { Rules::Given(&variant) } else { Rules::StatedOr(&variant) };
-    let Contents { records, warning, notes, .. } = records::from_bytes(&request.name, &bytes, rules)?;
+    let Contents { records, warning, notes } = moku_records::read(&request.name, &bytes, rules)?;
     require!(
         records.iter().all(|record| record.setup.is_none()),
         "{}: the page shows only positions that moves in turn reach; `moku analyze --file` takes this one",
@@ -76,5 +76,5 @@ pub fn write(app: &App, request: Write) -> Result<Value> {
     let (actions, game) = position::replay(&variant, &request.moves)?;
     let record =
         Record { players: request.players, result: game.outcome(), ..Record::new(&variant, actions) };
-    Ok(json!({ "text": records::to_text(request.format.parse()?, &[record])? }))
+    Ok(json!({ "text": moku_records::write(request.format.parse()?, &[record])? }))
 }

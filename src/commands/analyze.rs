@@ -5,7 +5,7 @@ use anyhow::Result;
 use moku_arena::{Budget, Judged, PlayerSpec, Searcher, Thinker};
 use moku_base::{Progress, format_count, require};
 use moku_games::Action;
-use moku_games::records::Record;
+use moku_records::Record;
 use moku_search::{Candidate, Proof};
 use serde_json::{Value, json};
 

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use moku_base::{check_replaceable, note, require};
+use moku_base::{check_replaceable, input_error, note, require};
 use moku_games::Variant;
-use moku_games::records::{self, Format};
+use moku_records::Format;
 use serde_json::json;
 
 use crate::options::Output;
+use crate::record_files;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,18 +32,22 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let variant: Option<Variant> = args.game.as_deref().map(str::parse).transpose()?;
+    let shown = args.target.display();
     let format =
         args.to.as_deref().map(str::parse).transpose()?.or_else(|| Format::of_extension(&args.target));
-    let shown = args.target.display();
+    let format = format.ok_or_else(|| {
+        input_error!(
+            "{shown} names no format; end it in .psq, .sgf, .pos, .txt (offsets) or .pgn, or give --to"
+        )
+    })?;
     require!(
         !args.target.canonicalize().is_ok_and(|target| args.input.canonicalize().ok() == Some(target)),
         "{shown} is the input, whose comments and variations would be lost; name another file"
     );
     check_replaceable(&args.target, args.force)?;
-    let games = records::read(&args.input, variant.as_ref())?;
-    records::write(&args.target, format, &games)?;
-    let is_lost =
-        |variant: &&Variant| format.is_some_and(|format| format != Format::Pgn && !format.states(variant));
+    let games = record_files::read(&args.input, variant.as_ref())?;
+    record_files::write(&args.target, format, &games)?;
+    let is_lost = |variant: &&Variant| format != Format::Pgn && !format.states(variant);
     if let Some(variant) = games.iter().map(|game| &game.variant).find(is_lost) {
         note!("note: {shown} cannot state that the game is {variant}; read it with --game, or write SGF");
     }

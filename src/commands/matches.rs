@@ -4,7 +4,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use moku_arena::{Journal, Match, Player, PlayerSpec, Sprt, TimeControl};
 use moku_base::{input_error, note, require};
-use moku_games::{Variant, records};
+use moku_games::Variant;
 
 use crate::interrupt;
 use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration, parse_duration_or_zero};
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut variant: Variant = args.game.parse()?;
     let mut openings = Vec::new();
     if let Some(path) = &args.openings {
-        openings = records::read_openings(path, &variant)?;
+        openings = crate::record_files::read_openings(path, &variant)?;
         if variant != variant.without_opening() && !variant.needs_book() {
             note!("note: games start from the listed stones, not through `{}`", variant.opening().id);
         }

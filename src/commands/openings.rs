@@ -5,12 +5,12 @@ use anyhow::Result;
 use moku_arena::{PlayerSpec, Searcher, make_book};
 use moku_base::{input_error, note, require};
 use moku_games::Variant;
-use moku_games::records::{self, Format, Record};
+use moku_records::{Format, Record};
 use moku_search::{BookSpec, OpeningSampler};
 use serde_json::json;
 
-use crate::interrupt;
 use crate::options::{GLOSSARY, Output, Seed, Threads};
+use crate::{interrupt, record_files};
 
 #[derive(clap::Args)]
 #[command(after_help = GLOSSARY)]
@@ -56,9 +56,9 @@ pub fn run(args: Args) -> Result<()> {
     note!("judging the balance with {player}, seed {}", spec.seed);
     let book = make_book(&variant, &judge, spec, count, args.threads.count(), interrupt);
 
-    if let Some(path) = args.out.as_deref().filter(|_| !book.is_empty()) {
+    if let Some((path, format)) = args.out.as_deref().zip(format).filter(|_| !book.is_empty()) {
         let record = |(actions, _): &(Vec<_>, _)| Record::new(&variant, actions.clone());
-        records::write(path, format, &book.iter().map(record).collect::<Vec<_>>())?;
+        record_files::write(path, format, &book.iter().map(record).collect::<Vec<_>>())?;
         note!("wrote {} openings to {}", book.len(), path.display());
     }
     if args.output.json || args.out.is_none() && !book.is_empty() {
@@ -102,13 +102,11 @@ fn check(variant: &Variant, spec: BookSpec) -> Result<()> {
 }
 
 fn format_of(path: &Path, variant: &Variant) -> Result<Format> {
-    let (shown, extension) = (path.display(), path.extension().unwrap_or_default().to_string_lossy());
+    let shown = path.display();
     require!(!path.is_dir(), "{shown} is a directory; give --out a file's name");
-    match extension.parse() {
-        _ if extension.eq_ignore_ascii_case("txt") => Ok(Format::Offsets),
-        Ok(Format::Sgf) if variant.seats() == 2 => Ok(Format::Sgf),
-        Ok(format @ (Format::Pos | Format::Offsets)) => Ok(format),
-        Ok(_) => Err(input_error!("{shown} cannot hold openings of {variant}; name the file .txt or .pos")),
-        Err(_) => Ok(Format::Pos),
+    match Format::of_extension(path).unwrap_or(Format::Pos) {
+        Format::Sgf if variant.seats() == 2 => Ok(Format::Sgf),
+        format @ (Format::Pos | Format::Offsets) => Ok(format),
+        _ => Err(input_error!("{shown} cannot hold openings of {variant}; name the file .txt or .pos")),
     }
 }

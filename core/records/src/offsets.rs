@@ -1,17 +1,18 @@
 //! Offset openings: a position on each line, as pairs `x,y` counted from the centre.
 
 use anyhow::{Result, anyhow, bail, ensure};
+use moku_games::Variant;
 
-use super::reader::{Details, Reader, check_count};
-use super::sheet::{Sheet, print_lines, require_one_board, require_stones};
-use super::text::{self, excerpt};
-use crate::Variant;
+use crate::reader::{Details, Reader, check_count};
+use crate::rules::require_stones;
+use crate::sheet::{Sheet, print_lines, require_one_board};
+use crate::text::{self, excerpt};
 
 fn centre(variant: &Variant) -> (i64, i64) {
     (variant.width() as i64 / 2, variant.height() as i64 / 2)
 }
 
-pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
+pub(crate) fn read(text: &str, reader: &mut Reader) -> Result<()> {
     check_count(text::entries(text).count())?;
     for (place, line) in text::entries(text) {
         let mut replay = reader.start_position(place, "")?;
@@ -51,7 +52,7 @@ fn parse_line(line: &str) -> Result<Vec<i32>> {
     Ok(numbers)
 }
 
-pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
+pub(crate) fn print(sheets: &[Sheet]) -> Result<String> {
     require_one_board(sheets)?;
     print_lines(sheets, |sheet| {
         let (column, row) = centre(sheet.variant);

@@ -4,20 +4,19 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use moku_base::{decode_text, input_error, require};
+use moku_games::{Game, Outcome, Variant};
 
-use super::record::Record;
-use super::replay::Replay;
-use super::rules;
-use super::sheet::require_stones;
-use super::text::{Place, one_line};
-use crate::{Game, Outcome, Variant};
+use crate::record::Record;
+use crate::replay::Replay;
+use crate::rules::{self, require_stones};
+use crate::text::{Place, one_line};
 
 const MOST_GAMES: usize = 1_000_000;
 /// Each set of rules has its own tables, so a small file could otherwise fill the memory.
 const MOST_RULES: usize = 1000;
 
 /// Columns and rows.
-pub(super) type Board = (usize, usize);
+pub(crate) type Board = (usize, usize);
 
 /// Whose rules a record is read under. A board that the file states always holds.
 #[derive(Clone, Copy)]
@@ -34,7 +33,6 @@ pub enum Rules<'a> {
 }
 
 /// What a file holds.
-#[non_exhaustive]
 pub struct Contents {
     /// At least one game.
     pub records: Vec<Record>,
@@ -46,7 +44,7 @@ pub struct Contents {
 
 /// What a note is about. Only the first of each is kept.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Topic {
+pub(crate) enum Topic {
     Rules,
     Text,
     Result,
@@ -54,7 +52,7 @@ pub(super) enum Topic {
 
 /// What a file says of a game besides its rules and moves.
 #[derive(Default)]
-pub(super) struct Details<'a> {
+pub(crate) struct Details<'a> {
     /// Black's and White's.
     pub names: [&'a str; 2],
     /// A win names a colour.
@@ -63,7 +61,7 @@ pub(super) struct Details<'a> {
     pub opening: Option<&'a str>,
 }
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     rules: Rules<'a>,
     variants: HashMap<(String, Option<Board>), Variant>,
     /// The last rules that had an opening protocol.
@@ -215,7 +213,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Formats that can count their games cheaply call this first, so as to refuse before any replay.
-pub(super) fn check_count(games: usize) -> Result<()> {
+pub(crate) fn check_count(games: usize) -> Result<()> {
     require!(games <= MOST_GAMES, "there are more games than the limit of {MOST_GAMES}; split the file");
     Ok(())
 }

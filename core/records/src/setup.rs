@@ -4,15 +4,15 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 use moku_base::{input_error, require};
+use moku_games::{Action, Game, Variant};
 
-use super::record::Setup;
-use crate::{Action, Game, Variant};
+use crate::record::Setup;
 
 /// The cells of each colour.
-pub(super) type Stones = [VecDeque<Action>; 2];
+pub(crate) type Stones = [VecDeque<Action>; 2];
 
 /// The stones as moves from `game`, if playing them in turn leaves just them on the board and `mover` to play.
-pub(super) fn in_turn(game: &Game, mut stones: Stones, mover: Option<usize>) -> Option<Vec<Action>> {
+pub(crate) fn in_turn(game: &Game, mut stones: Stones, mover: Option<usize>) -> Option<Vec<Action>> {
     let (mut next, mut moves) = (game.clone(), Vec::new());
     while let Some(cell) = stones[next.colour()].pop_front() {
         next.try_play(cell).ok()?;
@@ -25,7 +25,7 @@ pub(super) fn in_turn(game: &Game, mut stones: Stones, mover: Option<usize>) -> 
 }
 
 /// The stones as a position of their own. Each must be able to stand where it does, without having ended the game.
-pub(super) fn as_position(variant: &Variant, stones: &Stones, mover: usize) -> Result<(Setup, Game)> {
+pub(crate) fn as_position(variant: &Variant, stones: &Stones, mover: usize) -> Result<(Setup, Game)> {
     let stones: Vec<_> =
         (0..2).flat_map(|colour| stones[colour].iter().map(move |&cell| (cell, colour))).collect();
     let game = Game::set_up(variant, &stones, mover)?;

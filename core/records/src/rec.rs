@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::move_lines::{self, is_move};
-use super::reader::{Details, Reader};
+use crate::move_lines::{self, is_move};
+use crate::reader::{Details, Reader};
 
-pub(super) fn read(text: &str, stem: &str, reader: &mut Reader) -> Result<()> {
+pub(crate) fn read(text: &str, stem: &str, reader: &mut Reader) -> Result<()> {
     let all = move_lines::split(text)?;
     let mut lines = &all[..];
     let Some(&(place, _)) = lines.first() else { return Ok(()) };

@@ -1,8 +1,7 @@
 //! A game as it is read or written.
 
 use anyhow::Result;
-
-use crate::{Action, Game, Outcome, Variant};
+use moku_games::{Action, Game, Outcome, Variant};
 
 /// One game, or the start of one.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +51,7 @@ impl Record {
         game
     }
 
-    pub(super) fn try_start(&self) -> Result<Game> {
+    pub(crate) fn try_start(&self) -> Result<Game> {
         match &self.setup {
             Some(setup) => Game::set_up(&self.variant, &setup.stones, setup.mover),
             None => Ok(Game::new(&self.variant)),

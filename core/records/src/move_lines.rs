@@ -2,37 +2,37 @@
 
 use anyhow::Result;
 use moku_base::require;
+use moku_games::Outcome;
 
-use super::replay::Replay;
-use super::text::{self, Place};
-use crate::Outcome;
+use crate::replay::Replay;
+use crate::text::{self, Place};
 
-pub(super) type Line<'a> = (Place, &'a str);
+pub(crate) type Line<'a> = (Place, &'a str);
 
 /// The largest board has 1156 cells.
 const MOST_LINES: usize = 2000;
 const STATUS_ERROR: i64 = -2;
 
-pub(super) fn split(text: &str) -> Result<Vec<Line<'_>>> {
+pub(crate) fn split(text: &str) -> Result<Vec<Line<'_>>> {
     let lines: Vec<_> = text::rows(text).take(MOST_LINES + 1).collect();
     require!(lines.len() <= MOST_LINES, "more than {MOST_LINES} lines; this format holds one game to a file");
     Ok(lines)
 }
 
 /// Whether `line` is meant as a move. Only its start counts, so that a damaged move is not taken for a name.
-pub(super) fn is_move(line: &str) -> bool {
+pub(crate) fn is_move(line: &str) -> bool {
     line.split_once(',').is_some_and(|(x, _)| x.trim().parse::<i64>().is_ok())
 }
 
 /// Takes the status off the end, if there is one.
-pub(super) fn take_status(lines: &mut &[Line]) -> Option<i64> {
+pub(crate) fn take_status(lines: &mut &[Line]) -> Option<i64> {
     let status = lines.last()?.1.parse().ok()?;
     lines.split_off_last();
     Some(status)
 }
 
 /// Plays moves whose coordinates count from `origin`, and says whether any of them took time.
-pub(super) fn play(lines: &[Line], origin: i64, replay: &mut Replay) -> Result<bool> {
+pub(crate) fn play(lines: &[Line], origin: i64, replay: &mut Replay) -> Result<bool> {
     let mut is_timed = false;
     for &(place, line) in lines {
         let fields = line.split(',').take(4).map(|field| field.trim().parse::<i64>().ok());
@@ -48,6 +48,6 @@ pub(super) fn play(lines: &[Line], origin: i64, replay: &mut Replay) -> Result<b
 }
 
 /// Piskvork stores no result, but its status confirms that a last illegal move was really played.
-pub(super) fn forfeit(status: Option<i64>, replay: &Replay) -> Option<Outcome> {
+pub(crate) fn forfeit(status: Option<i64>, replay: &Replay) -> Option<Outcome> {
     (status == Some(STATUS_ERROR) && replay.is_forfeited()).then(|| replay.mover_loses())
 }

@@ -1,14 +1,12 @@
-//! Reading and writing record files: small fixtures for each convention, then other programs' files.
-
-mod reference;
-
-use std::path::{Path, PathBuf};
+//! Small fixtures for each format's conventions, then other programs' files.
 
 use anyhow::Result;
 use moku_games::Outcome::{Draw, Win};
-use moku_games::records::{self, Format, Record};
-use moku_games::{Action, Game, Outcome, Variant};
-use tempfile::TempDir;
+use moku_games::{Game, Outcome, Variant, catalogue};
+use moku_records::Rules::{Given, OpeningsOf, Stated};
+use moku_records::{Format, Record};
+
+use crate::{assert_refused, first, moves, random_actions, read, read_under, reference, variant};
 
 const PSQ: &str = "Piskvorky 15x15, 11:11, 0\n8,8,0\n9,7,0\n10,8,1520\nAlpha\nBeta\n-1\n";
 const REC: &str = "Alpha\nBeta\n7,7,700\n8,6,30\n9,7\n0\n";
@@ -24,33 +22,8 @@ const RIF: &str = r#"<?xml version="1.0"?>
 /// Black's last move makes two threes.
 const FOUL: &str = "f8 a1 g8 c1 h6 e1 h7 g1 h8";
 
-fn variant(text: &str) -> Variant {
-    text.parse().unwrap()
-}
-
-fn save(name: &str, bytes: impl AsRef<[u8]>) -> (TempDir, PathBuf) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(name);
-    std::fs::write(&path, bytes).unwrap();
-    (folder, path)
-}
-
-fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Record>> {
-    records::read(&save(name, bytes).1, None)
-}
-
-fn first(name: &str, bytes: impl AsRef<[u8]>) -> Record {
-    read(name, bytes).unwrap().remove(0)
-}
-
 fn written(name: &str, records: &[Record]) -> Result<String> {
-    let (_folder, path) = save(name, "");
-    records::write(&path, None, records)?;
-    Ok(std::fs::read_to_string(path)?)
-}
-
-fn moves(record: &Record) -> String {
-    record.variant.format_moves(&record.actions)
+    moku_records::write(Format::of_extension(name.as_ref()).unwrap(), records)
 }
 
 fn record(game: &str, moves: &str, players: &[&str], result: Option<Outcome>) -> Record {
@@ -59,21 +32,8 @@ fn record(game: &str, moves: &str, players: &[&str], result: Option<Outcome>) ->
     Record { players, result, ..Record::new(&variant, variant.parse_moves(moves).unwrap()) }
 }
 
-fn random_actions(variant: &Variant, most: usize, rng: &mut fastrand::Rng) -> Vec<Action> {
-    let mut game = Game::new(variant);
-    let play = || rng.choice(game.legal()).inspect(|&action| game.play_unchecked(action));
-    std::iter::from_fn(play).take(most).collect()
-}
-
 fn library(nodes: &[u8]) -> Vec<u8> {
     [b"\xffRenLib\xff\x03\x04".as_slice(), &[0xff; 10], nodes].concat()
-}
-
-#[track_caller]
-fn assert_refused<T>(result: Result<T>, parts: &[&str]) {
-    let Err(error) = result else { panic!("accepted, but expected {parts:?}") };
-    assert!(moku_base::is_input_error(&error), "{error:#}");
-    assert!(parts.iter().all(|part| error.to_string().contains(part)), "`{error}` lacks one of {parts:?}");
 }
 
 #[test]
@@ -129,7 +89,7 @@ fn the_caller_gives_the_rules_and_the_file_the_board() {
         ("a.rif", RIF.into(), "renju", "caro"),
     ] {
         assert_eq!(first(name, &text).variant, variant(stated), "{text}");
-        assert_eq!(records::read(&save(name, &text).1, Some(&game)).unwrap()[0].variant, variant(given));
+        assert_eq!(read_under(Given(&game), name, &text).unwrap()[0].variant, variant(given));
     }
 }
 
@@ -161,7 +121,7 @@ fn a_last_foul_or_move_onto_a_stone_loses() {
     }
     let alone = rif(&format!("{FOUL} o1")).replace(">a1<", "><");
     assert_refused(read("a.rif", alone), &["line 4", "move 9", "forbidden"]);
-    assert_refused(records::read(&save("a.pos", FOUL).1, Some(&variant("renju"))), &["move 9"]);
+    assert_refused(read_under(Given(&variant("renju")), "a.pos", FOUL), &["move 9"]);
 
     let onto_stone = PSQ.replace("Alpha", "8,8,5\nAlpha");
     for text in [format!("{onto_stone}1,Caro"), onto_stone.replace("-1", "-2")] {
@@ -258,7 +218,6 @@ fn bad_input_is_refused_with_its_place() {
     ] {
         assert_refused(read(name, text), &[&[name], parts].concat());
     }
-    assert_refused(records::read(Path::new("absent.sgf"), None), &["absent.sgf"]);
     assert_refused("sfg".parse::<Format>(), &["sgf"]);
 }
 
@@ -271,16 +230,13 @@ fn depth_is_free_and_limits_are_kept() {
     assert_refused(read("a.sgf", "()".repeat(1_000_001)), &["limit"]);
     assert_refused(read("a.lib", library(&b"\x78\xc0".repeat(1_000_001))), &["limit"]);
     assert_refused(read("a.lib", library(&b"\x00\x80".repeat(2000))), &["deeper"]);
-    let (_folder, path) = save("a.sgf", "");
-    std::fs::File::create(&path).unwrap().set_len(257 << 20).unwrap();
-    assert_refused(records::read(&path, None), &["256 MiB"]);
 }
 
 #[test]
 fn openings_fit_the_game() {
-    let openings = |name, text: &str, game| records::read_openings(&save(name, text).1, &variant(game));
+    let openings = |name, text: &str, game| read_under(OpeningsOf(&variant(game)), name, text);
     assert_eq!(openings("a.txt", "a1 b1\nc1", "three-player-four").unwrap().len(), 2);
-    assert_eq!(openings("a.psq", PSQ, "gomoku:opening=pro").unwrap()[0].len(), 3);
+    assert_eq!(openings("a.psq", PSQ, "gomoku:opening=pro").unwrap()[0].actions.len(), 3);
     assert!(openings("a.txt", "h8h7g7j8j9", "gomoku:opening=shape").is_ok());
     assert_refused(
         openings("a.txt", "h8h7g7j8j9\nh8h7a1j8j9", "gomoku:opening=shape"),
@@ -339,7 +295,6 @@ fn writing_refuses_to_lose_games() {
     assert_refused(written("a.sgf", &[record("gomoku", "a1 a1", &[], None)]), &["game 1, move 2"]);
     assert_refused(written("a.sgf", &[]), &["no games"]);
     assert_refused(written("a.rif", alone), &["only be read"]);
-    assert_refused(written("a.doc", alone), &["--to"]);
 }
 
 #[test]
@@ -358,7 +313,7 @@ fn random_games_survive_a_round_trip() {
                 if ["a.psq", "a.sgf"].contains(&name) {
                     assert_eq!(format!("{:?}", first(name, text.unwrap())), format!("{record:?}"));
                 } else {
-                    let read = records::read(&save(name, text.unwrap()).1, Some(&variant)).unwrap();
+                    let read = read_under(Given(&variant), name, text.unwrap()).unwrap();
                     assert_eq!(read[0].actions, record.actions);
                 }
             }
@@ -373,11 +328,39 @@ fn a_forced_pass_is_written_or_refused() {
     let actions = games.find(|actions| actions.contains(&renju.pass())).unwrap();
     let game = [Record::new(&renju, actions)];
     for name in ["a.sgf", "a.pos"] {
-        let read = records::read(&save(name, written(name, &game).unwrap()).1, Some(&renju)).unwrap();
+        let read = read_under(Given(&renju), name, written(name, &game).unwrap()).unwrap();
         assert_eq!(read[0].actions, game[0].actions);
     }
     assert_refused(written("a.psq", &game), &["pass", "SGF"]);
     assert_refused(written("a.txt", &game), &["pass", "SGF"]);
+}
+
+#[test]
+fn pos_holds_every_game_and_other_formats_hold_it_or_refuse() {
+    for entry in catalogue() {
+        let variant = variant(&entry.id).without_opening();
+        let record = [Record::new(&variant, random_actions(&variant, 60, &mut fastrand::Rng::with_seed(3)))];
+        for name in ["a.pos", "a.sgf", "a.psq", "a.txt"] {
+            let is_stated = Format::of_extension(name.as_ref()).unwrap().states(&variant);
+            match written(name, &record) {
+                Ok(text) => {
+                    let read =
+                        read_under(if is_stated { Stated } else { Given(&variant) }, name, text).unwrap();
+                    assert_eq!((&read[0].variant, &read[0].actions), (&variant, &record[0].actions));
+                }
+                Err(error) => assert!(name != "a.pos" && error.to_string().contains(".pos"), "{error}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn stone_formats_are_not_read_as_other_games() {
+    for (name, text) in [("a.sgf", SGF), ("a.psq", PSQ), ("a.rec", REC), ("a.txt", "0,0")] {
+        for id in ["hex-gomoku", "qubic", "pentago", "neutreeko", "quarto", "progressive-gomoku"] {
+            assert_refused(read_under(Given(&variant(id)), name, text), &["use a .pos file"]);
+        }
+    }
 }
 
 #[test]
@@ -394,12 +377,16 @@ fn tournament_games_replay_to_their_results() {
         ("psq/piskvork/1x0-16(2).psq", 0, 16, Some(Win(1)), Some(Win(1))),
         ("rec/2005-bleskovka/0102AIBe01.rec", 0, 30, Some(Win(1)), Some(Win(1))),
     ] {
-        for game in [Some(&Variant::from_gomocup(rule, 15, 15).unwrap()), None] {
-            let record = records::read(&folder.join(name), game).unwrap().remove(0);
+        let bytes = std::fs::read(folder.join(name)).unwrap();
+        for rules in [Given(&Variant::from_gomocup(rule, 15, 15).unwrap()), Stated] {
+            let record = read_under(rules, name, &bytes).unwrap().remove(0);
             let found = (record.actions.len(), record.game().outcome(), record.result, record.players.len());
             assert_eq!(found, (length, outcome, result, 2), "{name}");
             // Only the Judge's files state their rule, and the one from 2009 is not the Judge's.
-            assert!(record.variant.gomocup_rule() == Some(rule) || (game.is_none() && rule == 1), "{name}");
+            assert!(
+                record.variant.gomocup_rule() == Some(rule) || (matches!(rules, Stated) && rule == 1),
+                "{name}"
+            );
         }
     }
 }
@@ -419,8 +406,9 @@ fn other_programs_sgf_and_openings_read() {
         ("two-games", 15, &[16, 11]),
     ] {
         // Most were saved by Go editors, as GM[1].
-        let (path, renju) = (folder.join(format!("sgf/{name}.sgf")), variant("renju"));
-        let records = records::read(&path, Some(&renju).filter(|_| !name.starts_with("gm5"))).unwrap();
+        let rules = if name.starts_with("gm5") { Stated } else { Given(&variant("renju")) };
+        let bytes = std::fs::read(folder.join(format!("sgf/{name}.sgf"))).unwrap();
+        let records = read_under(rules, "a.sgf", bytes).unwrap();
         assert_eq!(records[0].variant.gomocup_rule(), Some(4), "{name}");
         assert_eq!(records.iter().map(|record| record.actions.len()).collect::<Vec<_>>(), lengths, "{name}");
         assert_eq!(records[0].variant.width(), side, "{name}");
@@ -437,7 +425,7 @@ fn other_programs_sgf_and_openings_read() {
         ("online-openings", large, 3),
         ("piskvork-openings", large, 41),
     ] {
-        let path = folder.join(format!("openings/{name}.txt"));
-        assert_eq!(records::read_openings(&path, &variant(game)).unwrap().len(), count, "{name}");
+        let bytes = std::fs::read(folder.join(format!("openings/{name}.txt"))).unwrap();
+        assert_eq!(read_under(OpeningsOf(&variant(game)), "a.txt", bytes).unwrap().len(), count, "{name}");
     }
 }

@@ -1,11 +1,10 @@
 //! Damages a small file of each format at random. Reading must give legal games that survive being written,
 //! or a short input error. `MOKU_FUZZ_ROUNDS` sets the number of files for each fixture.
 
-use std::path::Path;
-
 use fastrand::Rng;
-use moku_games::Variant;
-use moku_games::records::{self, Record};
+use moku_records::{Format, Rules};
+
+use crate::{read, read_under, variant};
 
 const FIXTURES: [(&str, &[u8]); 11] = [
     ("3_1_2_1.psq", b"Piskvorky 15x15, 11:11, 0\r\n8,8,0\r\n9,7,0\r\n10,8,15\r\nA\r\nB\r\n-1\r\n1,Renju\r\n"),
@@ -73,16 +72,10 @@ fn damage(bytes: &mut Vec<u8>, rng: &mut Rng) {
     bytes.splice(removed, inserted);
 }
 
-fn check_round_trip(path: &Path, records: &[Record]) {
-    records::write(path, None, records).unwrap();
-    assert_eq!(records::read(path, None).unwrap(), records);
-}
-
 #[test]
 fn damaged_files_are_read_or_refused() {
     let rounds: u64 = std::env::var("MOKU_FUZZ_ROUNDS").map_or(500, |rounds| rounds.parse().unwrap());
-    let folder = tempfile::tempdir().unwrap();
-    let renju: Variant = "renju".parse().unwrap();
+    let renju = variant("renju");
     for (name, fixture) in FIXTURES {
         let mut accepted = 0;
         for seed in 0..rounds {
@@ -91,21 +84,17 @@ fn damaged_files_are_read_or_refused() {
                 damage(&mut bytes, &mut rng);
             }
             // Without its extension, a file goes to whichever parser its content suggests.
-            let path = folder.path().join(if seed % 8 == 7 { "unnamed" } else { name });
-            std::fs::write(&path, &bytes).unwrap();
+            let hint = if seed % 8 == 7 { "unnamed" } else { name };
+            let rules = if seed % 3 == 2 { Rules::Given(&renju) } else { Rules::Stated };
             let file = bytes.escape_ascii();
-            let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                records::read(&path, (seed % 3 == 2).then_some(&renju))
-            }));
-            std::fs::remove_file(&path).unwrap();
-            match read.unwrap_or_else(|_| panic!("{name}: {file}")) {
+            let parsed =
+                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read_under(rules, hint, &bytes)));
+            match parsed.unwrap_or_else(|_| panic!("{name}: {file}")) {
                 Ok(records) => {
-                    // This checks each action.
-                    records.iter().for_each(|record| drop(record.game()));
-                    // A write waits for the disk, so only a sample is written.
-                    if accepted % 16 == 0 {
-                        check_round_trip(&folder.path().join("copy.sgf"), &records);
-                    }
+                    // Writing checks each action.
+                    let copy =
+                        moku_records::write(Format::Sgf, &records).and_then(|text| read("a.sgf", text));
+                    assert_eq!(copy.unwrap_or_else(|error| panic!("{file}: {error}")), records, "{file}");
                     accepted += 1;
                 }
                 Err(error) => {

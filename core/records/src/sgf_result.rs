@@ -1,9 +1,9 @@
 //! The forms in which SGF's `RE` states a result.
 
-use crate::Outcome;
+use moku_games::Outcome;
 
 /// The result by colour, which the text may leave open, or `None` if the form is unknown.
-pub(super) fn parse(text: &str) -> Option<Option<Outcome>> {
+pub(crate) fn parse(text: &str) -> Option<Option<Outcome>> {
     let text = text.to_lowercase().replace(char::is_whitespace, "").replace([':', '\u{2013}'], "-");
     let after = |names: &[&str]| names.iter().find_map(|name| text.strip_prefix(name));
     let wins = |names| {

@@ -1,34 +1,14 @@
 //! A record is read as it states, or refused: its rules, turn, result and charset, however it was saved.
 
-use anyhow::Result;
 use encoding_rs::{BIG5, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 use moku_games::Outcome::{Draw, Win};
-use moku_games::records::{self, Contents, Format, Record, Rules};
-use moku_games::{Game, Variant, protocols};
+use moku_games::protocols;
+use moku_records::{Contents, Format, Record, Rules};
 
-fn variant(text: &str) -> Variant {
-    Variant::from_stored(text).unwrap()
-}
-
-fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Contents> {
-    records::from_bytes(name, bytes.as_ref(), Rules::Stated)
-}
+use crate::{assert_refused, contents, first, moves, random_actions, variant};
 
 fn sgf(text: &str) -> Record {
-    read("a.sgf", text).unwrap().records.remove(0)
-}
-
-fn moves(record: &Record) -> String {
-    record.variant.format_moves(&record.actions)
-}
-
-#[track_caller]
-fn assert_refused<T>(result: Result<T>, part: &str) {
-    let Err(error) = result else { panic!("accepted, but expected `{part}`") };
-    assert!(
-        moku_base::is_input_error(&error) && error.to_string().contains(part),
-        "`{error}` lacks `{part}`"
-    );
+    first("a.sgf", text)
 }
 
 #[test]
@@ -52,14 +32,17 @@ fn names_of_rules_are_known_or_refused() {
         ("caro", &["Standard Caro"]),
     ] {
         for name in names {
-            let contents = read("a.sgf", format!("(;RU[{name}];B[hh])")).unwrap();
-            assert_eq!((&contents.records[0].variant, contents.notes.len()), (&variant(game), 0), "{name}");
+            let read = contents("a.sgf", format!("(;RU[{name}];B[hh])")).unwrap();
+            assert_eq!((&read.records[0].variant, read.notes.len()), (&variant(game), 0), "{name}");
         }
     }
     for name in ["Japanese", "fast-four", "Free Pente", "Ninuki Renju", "gomoku:k=0", "custom: pente", "2"] {
         let psq = format!("Piskvorky 15x15, 11:11, 0\n8,8,0\nA\nB\n-1\n0,{name}");
-        assert_refused(read("a.sgf", format!("(;RU[{name}];B[hh])")), "unknown; give the rules with --game");
-        assert!(name == "2" || read("a.psq", psq).is_err(), "{name}");
+        assert_refused(
+            contents("a.sgf", format!("(;RU[{name}];B[hh])")),
+            &["unknown; give the rules with --game"],
+        );
+        assert!(name == "2" || contents("a.psq", psq).is_err(), "{name}");
     }
 }
 
@@ -68,8 +51,8 @@ fn gm_names_the_game() {
     let renju = variant("renju");
     for header in ["GM[1]", "GM[1]SZ[19]KM[6.5]RU[Japanese]", "GM[3]RU[standard]"] {
         let text = format!("(;{header};B[hh])");
-        assert_refused(read("a.sgf", &text), &format!("{} says that this is", &header[..5]));
-        let given = records::from_bytes("a.sgf", text.as_bytes(), Rules::Given(&renju)).unwrap();
+        assert_refused(contents("a.sgf", &text), &[&format!("{} says that this is", &header[..5])]);
+        let given = moku_records::read("a.sgf", text.as_bytes(), Rules::Given(&renju)).unwrap();
         assert_eq!(moves(&given.records[0]), "h8");
     }
     for (header, game) in [
@@ -85,8 +68,7 @@ fn gm_names_the_game() {
 #[test]
 fn what_is_assumed_or_overruled_is_named() {
     let caro = variant("caro");
-    let notes =
-        |text: &str, rules| records::from_bytes("a", text.as_bytes(), rules).unwrap().notes.join("\n");
+    let notes = |text: &str, rules| moku_records::read("a", text.as_bytes(), rules).unwrap().notes.join("\n");
     for silent in ["(;B[hh])", "h8", "0,0", "Piskvorky 15x15, 11:11, 0\n8,8,0"] {
         assert!(notes(silent, Rules::Stated).contains("no rules, so it is read as gomoku-freestyle; --game"));
         assert!(notes(silent, Rules::StatedOr(&caro)).ends_with("read as caro"));
@@ -136,9 +118,9 @@ fn set_up_stones_stand_as_given_with_the_stated_colour_to_move() {
         };
         assert_eq!((&*stones(0), &*stones(1), game.colour()), (black, white, mover), "{text}");
         let alone = std::slice::from_ref(&record);
-        assert_eq!(sgf(&records::to_text(Format::Sgf, alone).unwrap()), record);
+        assert_eq!(sgf(&moku_records::write(Format::Sgf, alone).unwrap()), record);
         for format in [Format::Psq, Format::Pos, Format::Offsets] {
-            assert_refused(records::to_text(format, alone), "set-up position");
+            assert_refused(moku_records::write(format, alone), &["set-up position"]);
         }
     }
     assert_eq!(moves(&sgf("(;AB[ee]AW[ek]PL[B])")), "e5 e11");
@@ -150,10 +132,10 @@ fn set_up_stones_stand_as_given_with_the_stated_colour_to_move() {
         ("(;B[hh];AB[aa][bb])", "after the first move"),
         ("(;PL[red])", "not a colour"),
     ] {
-        assert_refused(read("a.sgf", text), cause);
+        assert_refused(contents("a.sgf", text), &[cause]);
     }
-    let openings = records::from_bytes("a.sgf", b"(;W[hh])", Rules::OpeningsOf(&variant("gomoku")));
-    assert_refused(openings, "cannot be an opening");
+    let openings = moku_records::read("a.sgf", b"(;W[hh])", Rules::OpeningsOf(&variant("gomoku")));
+    assert_refused(openings, &["cannot be an opening"]);
 }
 
 #[test]
@@ -164,20 +146,18 @@ fn every_protocol_and_a_users_variant_read_back() {
         for protocol in protocols() {
             let variant = variant(plain).with("opening", protocol.id).unwrap();
             let mut random = |length| {
-                let mut game = Game::new(&variant);
-                let play = || rng.choice(game.legal()).inspect(|&action| game.play_unchecked(action));
-                let record = Record::new(&variant, std::iter::from_fn(play).take(length).collect());
+                let record = Record::new(&variant, random_actions(&variant, length, &mut rng));
                 let (players, stated) = match format {
                     Format::Sgf => (vec!["one".into(), "two".into()], Some(Win(rng.u8(..2)))),
                     _ => (Vec::new(), None),
                 };
-                Record { players, result: game.outcome().or(stated), ..record }
+                Record { players, result: record.game().outcome().or(stated), ..record }
             };
             let games = [1, 4, 7, 30, 30, 225].map(&mut random);
-            let text = records::to_text(format, &games).unwrap();
+            let text = moku_records::write(format, &games).unwrap();
             for rules in [Rules::Stated, Rules::Given(&variant)] {
                 let Contents { records, notes, .. } =
-                    records::from_bytes("a", text.as_bytes(), rules).unwrap();
+                    moku_records::read("a", text.as_bytes(), rules).unwrap();
                 assert_eq!((&records[..], notes), (&games[..], vec![]), "{text}");
                 assert_eq!(records[0].variant.to_string(), variant.to_string());
             }
@@ -188,8 +168,8 @@ fn every_protocol_and_a_users_variant_read_back() {
 #[test]
 fn an_opening_that_the_moves_contradict_is_refused() {
     let text = "(;RU[1]XO[pie: a1 take-black];B[hh];W[ii])";
-    assert_refused(read("a.sgf", text), "a1 is not among the moves");
-    let given = records::from_bytes("a.sgf", text.as_bytes(), Rules::Given(&variant("gomoku"))).unwrap();
+    assert_refused(contents("a.sgf", text), &["a1 is not among the moves"]);
+    let given = moku_records::read("a.sgf", text.as_bytes(), Rules::Given(&variant("gomoku"))).unwrap();
     assert_eq!(moves(&given.records[0]), "h8 i9");
 }
 
@@ -201,7 +181,7 @@ fn a_charset_is_declared_or_named_as_missing_and_never_costs_a_move() {
     {
         for declared in [encoding.name(), "UTF-8", "gb2312", "Klingon", ""] {
             let text = format!("(;RU[4]CA[{declared}]PB[{name}];B[hh]C[{name} {name}];W[ig]C[{name}];B[jh])");
-            let Contents { records, notes, .. } = read("a.sgf", encoding.encode(&text).0).unwrap();
+            let Contents { records, notes, .. } = contents("a.sgf", encoding.encode(&text).0).unwrap();
             assert_eq!(moves(&records[0]), "h8 i7 j8", "{text}");
             match declared {
                 _ if declared == encoding.name() => {
@@ -215,8 +195,8 @@ fn a_charset_is_declared_or_named_as_missing_and_never_costs_a_move() {
     }
     let rif = "<?xml version='1.0' encoding='windows-1251'?><a><player id='1' name='Иван'/>\
                <game black='1'><move>h8</move></game></a>";
-    assert_eq!(read("a.rif", WINDOWS_1251.encode(rif).0).unwrap().records[0].players[0], "Иван");
-    let psq = read("a.psq", b"Piskvorky 15x15, 11:11, 0\n8,8,0\nJ\xfcrgen\nB\n-1\n0,Renju").unwrap();
+    assert_eq!(contents("a.rif", WINDOWS_1251.encode(rif).0).unwrap().records[0].players[0], "Иван");
+    let psq = contents("a.psq", b"Piskvorky 15x15, 11:11, 0\n8,8,0\nJ\xfcrgen\nB\n-1\n0,Renju").unwrap();
     assert!(moves(&psq.records[0]) == "h8" && psq.notes[0].contains("not UTF-8"));
 }
 
@@ -230,7 +210,7 @@ fn what_mail_and_spreadsheets_add_changes_nothing() {
         ("a.csv", "\"0\";\"0\";\"1\";\"-1\"\n"),
         ("a.csv", "\"# Mine, all mine\"\n\"h8\",\"i7\",\n,,\n"),
     ] {
-        let records = read(name, text).unwrap().records;
+        let records = contents(name, text).unwrap().records;
         assert_eq!(records.iter().map(moves).collect::<Vec<_>>(), ["h8 i7"], "{text}");
     }
 }
@@ -248,8 +228,8 @@ fn what_a_spreadsheet_spoils_is_refused() {
         ("1,00;2,00", "`00`"),
         ("1.0,2.0", "`1.0`"),
     ] {
-        assert_refused(read("a.txt", format!("0,0,1,1\n{line}\n")), &format!("line 2: {cause}"));
+        assert_refused(contents("a.txt", format!("0,0,1,1\n{line}\n")), &[&format!("line 2: {cause}")]);
     }
-    assert_refused(read("a.pos", "h8i9\n#N/A\n"), "line 2");
-    assert_refused(read("a.txt", "Book\nx,y\n0,0\n1,1\n"), "`Book` is not an offset");
+    assert_refused(contents("a.pos", "h8i9\n#N/A\n"), &["line 2"]);
+    assert_refused(contents("a.txt", "Book\nx,y\n0,0\n1,1\n"), &["`Book` is not an offset"]);
 }

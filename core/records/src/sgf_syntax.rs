@@ -5,11 +5,11 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 
-use super::text::{Place, excerpt};
+use crate::text::{Place, excerpt};
 
 /// One value of a property.
 #[derive(Clone, Copy)]
-pub(super) struct Property<'a> {
+pub(crate) struct Property<'a> {
     pub place: Place,
     name: &'a [u8],
     /// With its escapes.
@@ -32,11 +32,11 @@ impl<'a> Property<'a> {
     }
 }
 
-pub(super) fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     text.replace('\\', "\\\\").replace(']', "\\]")
 }
 
-pub(super) fn unescape(value: &str) -> String {
+pub(crate) fn unescape(value: &str) -> String {
     let (mut text, mut characters) = (String::new(), value.chars());
     while let Some(character) = characters.next() {
         match character {
@@ -49,7 +49,7 @@ pub(super) fn unescape(value: &str) -> String {
 
 /// A position in a file. A copy reads the same properties again.
 #[derive(Clone)]
-pub(super) struct Scanner<'a> {
+pub(crate) struct Scanner<'a> {
     rest: &'a [u8],
     is_utf8: bool,
     line_end: u8,

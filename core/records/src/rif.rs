@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use moku_games::Outcome;
 use quick_xml::events::{BytesStart, Event};
 
-use super::reader::{Details, Reader};
-use super::replay::Replay;
-use super::text::{Place, one_line};
-use crate::Outcome;
+use crate::reader::{Details, Reader};
+use crate::replay::Replay;
+use crate::text::{Place, one_line};
 
 const SIDE: usize = 15;
 /// A name is copied into each of its games, so a long one could fill the memory.
@@ -29,7 +29,7 @@ struct Entry {
     moves: String,
 }
 
-pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
+pub(crate) fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
     let text = match quick_xml::Reader::from_reader(bytes).read_event() {
         Ok(Event::Decl(declaration)) => {
             reader.decode(bytes, declaration.encoding().and_then(Result::ok).as_deref())

@@ -1,15 +1,15 @@
 //! What the properties of an SGF file mean for a game.
 
 use anyhow::Result;
+use moku_games::{Action, Outcome, Variant};
 
-use super::reader::{Board, Details, Reader, Topic, check_count};
-use super::replay::Replay;
-use super::setup::Stones;
-use super::sgf_syntax::{Property, Scanner, escape, unescape};
-use super::sheet::Sheet;
-use super::text::{Place, excerpt, one_line};
-use super::{rules, sgf_result};
-use crate::{Action, Outcome, Variant};
+use crate::reader::{Board, Details, Reader, Topic, check_count};
+use crate::replay::Replay;
+use crate::setup::Stones;
+use crate::sgf_syntax::{Property, Scanner, escape, unescape};
+use crate::sheet::Sheet;
+use crate::text::{Place, excerpt, one_line};
+use crate::{rules, sgf_result};
 
 const COORDINATES: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const COLOURS: [&str; 2] = ["B", "W"];
@@ -37,7 +37,7 @@ impl<'a> Header<'a> {
     }
 }
 
-pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
+pub(crate) fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
     let decoded = encoding_rs::Encoding::for_bom(bytes).map(|_| reader.decode(bytes, None));
     let start = Scanner::new(decoded.as_ref().map_or(bytes, String::as_bytes));
     let (mut scanner, mut games) = (start.clone(), 0);
@@ -77,27 +77,26 @@ fn start_game(place: Place, header: &Header, reader: &mut Reader) -> Result<Repl
         rule = one_line(&header.text("RU", reader));
     }
     let game = header.get("GM").map_or("4".into(), |game| game.word());
-    let name = match &*game {
-        "5" if rule.is_empty() => {
-            // Renju servers write this number, and may end the game's name in `: RIF rule`.
-            let title = one_line(&header.text("GN", reader)).to_lowercase();
-            let named = title.rsplit_once(':').filter(|(_, end)| end.ends_with(" rule"));
-            return reader.start_game(place, named.map_or("renju", |(_, end)| end), board);
-        }
-        "511" if rule.is_empty() => return reader.start_game(place, "connect6", board),
-        "4" | "5" | "511" => return reader.start_game(place, &rule, board),
-        _ if reader.given().is_some() => return reader.start_game(place, &rule, board),
-        // Go editors save every game under this number, but `RU` may say better.
-        "1" if !rule.is_empty() && rules::named(&rule).is_ok() => {
-            return reader.start_game(place, &rule, board);
-        }
-        "1" => "Go",
-        _ => "another game",
-    };
-    Err(place.error(format!(
-        "GM[{}] says that this is {name}; if it is stones in a row after all, give the rules with --game",
-        excerpt(&game)
-    )))
+    // Go editors save every game as GM[1], but `RU` may say better.
+    let is_ours = ["4", "5", "511"].contains(&&*game) || game == "1" && rules::named(&rule).is_ok();
+    if !is_ours && reader.given().is_none() {
+        let (number, name) = (excerpt(&game), if game == "1" { "Go" } else { "another game" });
+        return Err(place.error(format!(
+            "GM[{number}] says that this is {name}; if it is stones in a row after all, give the rules with --game"
+        )));
+    }
+    if rule.is_empty() && game == "5" {
+        // Renju servers write this number, and may end the game's name in `: RIF rule`.
+        let title = one_line(&header.text("GN", reader)).to_lowercase();
+        rule = title
+            .rsplit_once(':')
+            .filter(|_| title.ends_with(" rule"))
+            .map_or("renju", |(_, end)| end)
+            .into();
+    } else if rule.is_empty() && game == "511" {
+        rule = "connect6".into();
+    }
+    reader.start_game(place, &rule, board)
 }
 
 fn parse_size(property: Property) -> Result<Board> {
@@ -197,7 +196,7 @@ fn print_point(variant: &Variant, action: Action) -> String {
     letters.map(char::from).collect()
 }
 
-pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
+pub(crate) fn print(sheets: &[Sheet]) -> Result<String> {
     let mut text = String::new();
     // Games mostly share their rules, and naming those builds tables.
     for group in sheets.chunk_by(|a, b| a.variant == b.variant) {

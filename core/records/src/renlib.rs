@@ -3,11 +3,11 @@
 use anyhow::Result;
 use moku_base::require;
 
-use super::reader::{Details, Reader, check_count};
-use super::replay::Replay;
-use super::text::Place;
+use crate::reader::{Details, Reader, check_count};
+use crate::replay::Replay;
+use crate::text::Place;
 
-pub(super) const SIGNATURE: &[u8] = b"\xffRenLib\xff";
+pub(crate) const SIGNATURE: &[u8] = b"\xffRenLib\xff";
 const HEADER_BYTES: usize = 20;
 /// The oldest files have no header and start with this move, h8.
 const CENTRE: u8 = 0x78;
@@ -22,7 +22,7 @@ const HAS_MORE_FLAGS: u8 = 0x01;
 /// In the second of the further flag bytes.
 const HAS_LABEL: u8 = 0x01;
 
-pub(super) fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
+pub(crate) fn read(bytes: &[u8], reader: &mut Reader) -> Result<()> {
     let has_header = bytes.starts_with(SIGNATURE);
     require!(has_header || bytes.first() == Some(&CENTRE), "this is no RenLib library; check its extension");
     let start = Nodes { bytes, offset: if has_header { HEADER_BYTES } else { 0 } };

@@ -4,11 +4,11 @@ use std::fmt::Display;
 
 use anyhow::Result;
 use moku_base::input_error;
+use moku_games::{Action, Game, Outcome, Variant};
 
-use super::record::{Record, Setup};
-use super::setup::{self, Stones};
-use super::text::{Place, excerpt};
-use crate::{Action, Game, Outcome, Variant};
+use crate::record::{Record, Setup};
+use crate::setup::{self, Stones};
+use crate::text::{Place, excerpt};
 
 /// An illegal move that may end a game, but not stand in the middle of one.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +21,7 @@ enum Slip {
 
 /// A game being read. It has no opening protocol, so its seats are its colours.
 #[derive(Clone)]
-pub(super) struct Replay {
+pub(crate) struct Replay {
     game: Game,
     setup: Option<Setup>,
     actions: Vec<Action>,

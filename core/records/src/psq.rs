@@ -2,19 +2,19 @@
 
 use anyhow::Result;
 use moku_base::input_error;
+use moku_games::Outcome;
 
-use super::move_lines::{self, Line, is_move};
-use super::reader::{Board, Details, Reader};
-use super::replay::Replay;
-use super::rules;
-use super::sheet::Sheet;
-use super::text::{self, excerpt};
-use crate::Outcome;
+use crate::move_lines::{self, Line, is_move};
+use crate::reader::{Board, Details, Reader};
+use crate::replay::Replay;
+use crate::rules;
+use crate::sheet::Sheet;
+use crate::text::{self, excerpt};
 
 /// A blank line would not count as a name.
 const NO_NAME: &str = "?";
 
-pub(super) fn read(text: &str, stem: &str, reader: &mut Reader) -> Result<()> {
+pub(crate) fn read(text: &str, stem: &str, reader: &mut Reader) -> Result<()> {
     let all = move_lines::split(text)?;
     let mut lines = &all[..];
     let Some(&(place, header)) = lines.split_off_first() else { return Ok(()) };
@@ -79,7 +79,7 @@ fn winner(verdict: i64, is_timed: bool, stem: &str, replay: &Replay) -> Outcome 
     }
 }
 
-pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
+pub(crate) fn print(sheets: &[Sheet]) -> Result<String> {
     let [sheet] = sheets else {
         return Err(input_error!(
             "a .psq file holds one game, not {}; write SGF, which holds many",

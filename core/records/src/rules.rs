@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use moku_base::{input_error, require};
+use moku_games::{Action, Game, Outcome, Variant};
 
-use super::record::Record;
-use super::text::excerpt;
-use crate::{Action, Game, Outcome, Variant};
+use crate::record::Record;
+use crate::text::excerpt;
 
 /// Gomocup's rule numbers, each with the words that name it. The first that a name has a word of holds, so
 /// `Free Renju` is Renju and `Gomoku freestyle` is freestyle.
@@ -21,7 +21,7 @@ const OTHER_WORDS: &str =
 
 /// The rules that a file means by a Gomocup number, a game of the catalogue, the text of a variant file or a name
 /// such as `Standard2` or `Soosyrv-8`.
-pub(super) fn named(name: &str) -> Result<Variant> {
+pub(crate) fn named(name: &str) -> Result<Variant> {
     if name.contains('\n') {
         return Variant::from_toml(name).map(|variant| variant.without_opening());
     }
@@ -40,23 +40,32 @@ pub(super) fn named(name: &str) -> Result<Variant> {
 }
 
 /// The text of the variant's file, if it is a user's own.
-pub(super) fn own_file(variant: &Variant) -> Option<String> {
+pub(crate) fn own_file(variant: &Variant) -> Option<String> {
     Some(variant.without_opening().to_stored()).filter(|text| text.contains('\n'))
 }
 
 /// A name on one line, which [`named`] reads as these rules or refuses. A user's `pente` is not the catalogue's.
-pub(super) fn name(variant: &Variant) -> String {
+pub(crate) fn name(variant: &Variant) -> String {
     let mark = if own_file(variant).is_some() { "custom: " } else { "" };
     format!("{mark}{}", variant.without_opening())
 }
 
+/// For the formats that hold only points on a rectangle. `verb` is what to do with a `.pos` file instead.
+pub(crate) fn require_stones(variant: &Variant, verb: &str) -> Result<()> {
+    require!(
+        variant.is_list_of_stones(),
+        "this format holds only stones placed on an empty square grid, unlike {variant}; {verb} a .pos file"
+    );
+    Ok(())
+}
+
 /// Whether `action` is one of the rules, and not an opening protocol's choice or offer.
-pub(super) fn is_move(game: &Game, action: Action) -> bool {
+pub(crate) fn is_move(game: &Game, action: Action) -> bool {
     action.button().is_none() && !game.is_offering()
 }
 
 /// Puts the opening back into a record of moves. `variant` has the protocol, and `opening` lists its actions.
-pub(super) fn restore_opening(record: &mut Record, variant: &Variant, opening: &str) -> Result<()> {
+pub(crate) fn restore_opening(record: &mut Record, variant: &Variant, opening: &str) -> Result<()> {
     let mut actions = variant.parse_moves(opening)?;
     let (mut game, mut moves) = (Game::new(variant), record.actions.iter());
     for &action in &actions {

@@ -1,11 +1,11 @@
 //! PGN for the rating programs Ordo and BayesElo, which read only names and results.
 
 use anyhow::Result;
+use moku_games::Outcome;
 
-use super::sheet::Sheet;
-use crate::Outcome;
+use crate::sheet::Sheet;
 
-pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
+pub(crate) fn print(sheets: &[Sheet]) -> Result<String> {
     let escape = |name: &String| match name.as_str() {
         "" => "?".into(),
         name => name.replace('\\', "\\\\").replace('"', "\\\""),

@@ -1,13 +1,13 @@
 //! pos: a position on each line, in Moku's own notation. Comments before a line may state its rules.
 
 use anyhow::Result;
+use moku_games::{Game, Variant};
 
-use super::reader::{Details, Reader, check_count};
-use super::replay::Replay;
-use super::rules;
-use super::sheet::{Sheet, print_lines, require_one_board};
-use super::text::{self, Place};
-use crate::{Game, Variant};
+use crate::reader::{Details, Reader, check_count};
+use crate::replay::Replay;
+use crate::rules;
+use crate::sheet::{Sheet, print_lines, require_one_board};
+use crate::text::{self, Place};
 
 /// Room for the longest game that moves pieces. A line is parsed whole before any of it is played.
 const MOST_LINE_BYTES: usize = 1 << 20;
@@ -17,11 +17,11 @@ const GAME: &str = "# moku-game:";
 const OPENING: &str = "# moku-opening:";
 
 /// Whether the rules are written. Other programs play Gomocup's rules, and take no comments.
-pub(super) fn states(variant: &Variant) -> bool {
+pub(crate) fn states(variant: &Variant) -> bool {
     variant.gomocup_rule().is_none()
 }
 
-pub(super) fn read(text: &str, reader: &mut Reader) -> Result<()> {
+pub(crate) fn read(text: &str, reader: &mut Reader) -> Result<()> {
     check_count(text::entries(text).count())?;
     let (mut rule, mut next_rule, mut opening) = (String::new(), Vec::new(), None);
     for (place, line) in text::lines(text) {
@@ -63,7 +63,7 @@ fn play(place: Place, line: &str, replay: &mut Replay) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
+pub(crate) fn print(sheets: &[Sheet]) -> Result<String> {
     if !sheets.iter().any(|sheet| states(sheet.variant)) {
         require_one_board(sheets)?;
         return print_lines(sheets, |sheet| Ok(print_moves(sheet)));
@@ -83,7 +83,7 @@ pub(super) fn print(sheets: &[Sheet]) -> Result<String> {
 
 fn print_moves(sheet: &Sheet) -> String {
     let actions: Vec<_> = sheet.moves.iter().map(|&(action, _)| action).collect();
-    if !sheet.variant.parts().is_list_of_stones() {
+    if !sheet.variant.is_list_of_stones() {
         return Game::new(&sheet.variant.without_opening()).format_turns(&actions);
     }
     // Other programs want no spaces, but a word cannot be run together with cells.

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use moku_base::{input_error, require};
+use moku_games::{Action, Outcome, Variant};
 
-use super::record::{Record, Setup};
-use super::rules;
-use super::text::one_line;
-use crate::{Action, Outcome, Variant};
+use crate::record::{Record, Setup};
+use crate::rules;
+use crate::text::one_line;
 
-pub(super) struct Sheet<'a> {
+pub(crate) struct Sheet<'a> {
     /// From 1, for messages.
     number: usize,
     pub variant: &'a Variant,
@@ -92,17 +92,8 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// For the formats that hold only points on a rectangle. `verb` is what to do with a `.pos` file instead.
-pub(super) fn require_stones(variant: &Variant, verb: &str) -> Result<()> {
-    require!(
-        variant.parts().is_list_of_stones(),
-        "this format holds only stones placed on an empty square grid, unlike {variant}; {verb} a .pos file"
-    );
-    Ok(())
-}
-
 /// For lists that state no board.
-pub(super) fn require_one_board(sheets: &[Sheet]) -> Result<()> {
+pub(crate) fn require_one_board(sheets: &[Sheet]) -> Result<()> {
     let board = |sheet: &Sheet| (sheet.variant.width(), sheet.variant.height());
     match sheets.iter().find(|sheet| board(sheet) != board(&sheets[0])) {
         Some(Sheet { number, .. }) => Err(input_error!(
@@ -113,7 +104,7 @@ pub(super) fn require_one_board(sheets: &[Sheet]) -> Result<()> {
 }
 
 /// A line for each game, for formats that skip blank lines.
-pub(super) fn print_lines(sheets: &[Sheet], line: impl Fn(&Sheet) -> Result<String>) -> Result<String> {
+pub(crate) fn print_lines(sheets: &[Sheet], line: impl Fn(&Sheet) -> Result<String>) -> Result<String> {
     let mut text = String::new();
     for sheet in sheets {
         sheet.require_no_setup()?;

@@ -6,7 +6,7 @@ use moku_base::input_error;
 
 /// Where in a file something stands.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
+pub(crate) enum Place {
     Line(usize),
     Byte(usize),
 }
@@ -27,32 +27,32 @@ impl Place {
 }
 
 /// Whitespace, the Ctrl-Z that ends DOS files, and the byte-order marks left inside joined files.
-pub(super) fn is_blank(character: char) -> bool {
+pub(crate) fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{1a}' | '\u{feff}')
 }
 
 /// All lines, trimmed.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = (Place, &str)> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (Place, &str)> {
     text.lines().zip(1..).map(|(line, number)| (Place::Line(number), line.trim_matches(is_blank)))
 }
 
 /// `line` without the empty cells that a spreadsheet pads it with, unless nothing is left.
-pub(super) fn row(line: &str) -> Option<&str> {
+pub(crate) fn row(line: &str) -> Option<&str> {
     Some(line.trim_end_matches(|c| c == ',' || c == ';' || is_blank(c))).filter(|row| !row.is_empty())
 }
 
 /// The lines that are not blank.
-pub(super) fn rows(text: &str) -> impl Iterator<Item = (Place, &str)> {
+pub(crate) fn rows(text: &str) -> impl Iterator<Item = (Place, &str)> {
     lines(text).filter_map(|(place, line)| Some((place, row(line)?)))
 }
 
 /// The lines of a list of positions.
-pub(super) fn entries(text: &str) -> impl Iterator<Item = (Place, &str)> {
+pub(crate) fn entries(text: &str) -> impl Iterator<Item = (Place, &str)> {
     rows(text).filter(|(_, line)| !is_comment(line))
 }
 
 /// Whether `line` starts with `#`, other than as a spreadsheet's error such as `#N/A` or `#REF!` does.
-pub(super) fn is_comment(line: &str) -> bool {
+pub(crate) fn is_comment(line: &str) -> bool {
     line.trim_start_matches('"').strip_prefix('#').is_some_and(|rest| {
         let cell = rest.split([',', ';', '\t', '"']).next().unwrap_or_default();
         let is_shouted = !cell.contains(|c: char| c.is_lowercase() || c == ' ');
@@ -62,11 +62,11 @@ pub(super) fn is_comment(line: &str) -> bool {
 }
 
 /// The start of `text`, fit to quote in a message.
-pub(super) fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     one_line(&text.chars().take(40).collect::<String>())
 }
 
 /// `text` with spaces for its line breaks and control characters.
-pub(super) fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     text.replace(|character: char| character.is_control() || is_blank(character), " ").trim().into()
 }

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use moku_base::{decode_text, unknown};
+use moku_games::Variant;
 
-use super::{move_lines, pos, renlib, rules, text};
-use crate::Variant;
+use crate::{move_lines, pos, renlib, rules, text};
 
 /// A kind of record file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,7 +69,7 @@ impl Format {
     }
 
     /// The format that the extension names, or else the one that the content has.
-    pub(super) fn of_file(path: &Path, bytes: &[u8]) -> Self {
+    pub(crate) fn of_file(path: &Path, bytes: &[u8]) -> Self {
         // Lists of every kind are saved as .txt.
         let named = Self::of_extension(path).filter(|&format| format != Self::Offsets);
         named.unwrap_or_else(|| Self::of_content(bytes))
