@@ -4,7 +4,8 @@ mod support;
 
 use moku_arena::Fingerprint;
 
-use moku_games::{Game, Outcome, PatternView, Variant, catalogue};
+use moku_features::{InputShape, PatternLayout, PatternView};
+use moku_games::{Game, Outcome, Variant, catalogue};
 use moku_infer::TensorFile;
 use serde_json::Value;
 use support::Scratch;
@@ -80,10 +81,10 @@ fn the_tensors_of_a_pattern_trainers_state() {
     assert_kept("trainer.txt", tensors.chain(fields("description", &state.description)));
 }
 
-/// A hash of the legal actions, both kinds of network input and the results in a few games.
-fn meaning_of(variant: &Variant) -> u64 {
+/// A hash of a few games: of their legal actions and results if `rules`, and of both kinds of network input if `inputs`.
+fn meaning_of(variant: &Variant, rules: bool, inputs: bool) -> u64 {
     let mut numbers = vec![variant.policy_size() as u64];
-    let mut planes = vec![0; variant.width() * variant.height() * variant.input_shape().planes];
+    let mut planes = vec![0; variant.width() * variant.height() * InputShape::of(variant).planes];
     for round in 0..3 {
         let (mut game, mut view) = (Game::new(variant), PatternView::default());
         for step in 0..120 {
@@ -93,23 +94,41 @@ fn meaning_of(variant: &Variant) -> u64 {
                 break;
             }
             planes.fill(0);
-            game.write_planes(&mut planes);
-            let mut seen: Vec<u64> = planes.iter().map(|&value| value.into()).collect();
-            seen.extend(legal.iter().map(|action| action.index() as u64));
-            if variant.pattern_layout().is_some() {
+            moku_features::write_planes(&game, &mut planes);
+            let mut seen: Vec<u64> = planes.iter().filter(|_| inputs).map(|&value| value.into()).collect();
+            seen.extend(legal.iter().filter(|_| rules).map(|action| action.index() as u64));
+            if inputs && PatternLayout::of(variant).is_some() {
                 view.for_each_cell(&game, |_, rows| seen.extend(rows.map(u64::from)));
             }
             numbers.push(Fingerprint::of(seen));
             game.play_unchecked(legal[(Fingerprint::of([round, step]) >> 16) as usize % legal.len()]);
         }
-        numbers.push(if let Some(Outcome::Win(seat)) = game.outcome() { 1 + u64::from(seat) } else { 0 });
+        let result = if let Some(Outcome::Win(seat)) = game.outcome() { 1 + u64::from(seat) } else { 0 };
+        numbers.extend(rules.then_some(result));
     }
     Fingerprint::of(numbers)
 }
 
-/// Runs name a built-in game by its id alone, and their shards and networks hold only numbers.
+fn hash_line(id: &str, rules: bool, inputs: bool) -> String {
+    format!("{id} {:016x}", meaning_of(&id.parse().unwrap(), rules, inputs))
+}
+
+/// Runs name a built-in game by its id alone, and their shards hold only numbers.
 #[test]
 fn the_rules_and_numbering_of_each_game() {
-    let line = |id: &str| format!("{id} {:016x}", meaning_of(&id.parse().unwrap()));
-    assert_kept("games.txt", catalogue().map(|entry| line(&entry.id)));
+    assert_kept("rules.txt", catalogue().map(|entry| hash_line(&entry.id, true, false)));
+}
+
+/// A weight file names its inputs by the version of the feature set alone.
+#[test]
+fn the_network_inputs_of_each_game() {
+    let list = format!("features-{}.txt", moku_features::VERSION);
+    assert_kept(&list, catalogue().map(|entry| hash_line(&entry.id, false, true)));
+}
+
+/// Release 0.1.0 promised one hash of both. Later games are only in the two lists above.
+#[test]
+fn the_rules_and_inputs_of_the_first_release() {
+    let ids = include_str!("promised/games.txt").lines().filter_map(|line| line.split(' ').next());
+    assert_kept("games.txt", ids.map(|id| hash_line(id, true, true)));
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use moku_arena::{Budget, Player, PlayerSpec};
 use moku_base::{advise, note, require};
+use moku_features::PatternLayout;
 use moku_games::{Game, Outcome, Variant};
 use moku_infer::Family;
 use moku_search::solver;
@@ -100,7 +101,7 @@ pub fn run(variants: &[Variant], plan: &Plan, measure_for: Option<Duration>) -> 
     let casts = variants.iter().map(given).collect::<Result<Vec<_>>>()?;
     let pace = |(variant, cast): (&Variant, &Option<Cast>)| {
         cast.as_ref()
-            .map_or_else(|| Pace::of_network(variant, variant.pattern_layout().is_some()), |cast| cast.pace)
+            .map_or_else(|| Pace::of_network(variant, PatternLayout::of(variant).is_some()), |cast| cast.pace)
     };
     let budgets = plan.ladder(variants.iter().zip(&casts).map(pace).min().unwrap_or(Pace::Random))?;
     if let Some(runs) = &plan.runs {

@@ -366,25 +366,19 @@ impl Game {
         self.opening.upcoming_choice(&self.variant, self.colour())
     }
 
-    /// Writes the residual network's input as small numbers, by cell and then by plane, for the colour to move.
-    pub fn write_planes(&self, planes: &mut [u8]) {
-        match &self.position {
-            Position::Stones(stones) => stones.write_planes(self.variant.rules(), planes),
-            Position::Parts(state) => Scene::new(self.variant.parts(), state).write_planes(planes),
-        }
-    }
-
     #[inline]
     fn opening_step(&self) -> Option<&'static Step> {
         if self.in_opening() { self.opening.step(&self.variant) } else { None }
     }
 
     #[inline]
-    pub(crate) fn position(&self) -> &Position {
+    #[doc(hidden)]
+    pub fn position(&self) -> &Position {
         &self.position
     }
 
-    pub(crate) fn scene(&self) -> Option<Scene<'_>> {
+    #[doc(hidden)]
+    pub fn scene(&self) -> Option<Scene<'_>> {
         self.position.scene(&self.variant)
     }
 }

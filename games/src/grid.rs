@@ -1,14 +1,14 @@
 //! A rectangular board seen as lines along four axes, each of which fits one 64-bit word.
 
 /// Rows, columns and the two diagonals.
-pub(crate) const AXES: usize = 4;
+pub const AXES: usize = 4;
 
 /// Unused bits below the first cell of a line, so that looking behind a cell never shifts by a negative.
 const MARGIN: usize = 8;
 
 /// Where a cell lies on one axis.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Slot {
+pub struct Slot {
     line: u8,
     bit: u8,
 }
@@ -30,7 +30,7 @@ impl Slot {
     }
 }
 
-pub(crate) struct Line {
+pub struct Line {
     /// The bits that are cells of the board.
     pub cells: u64,
     pub axis: usize,
@@ -57,7 +57,7 @@ impl Line {
     }
 }
 
-pub(crate) struct Grid {
+pub struct Grid {
     pub width: usize,
     pub height: usize,
     /// The rows come first, so line `y` is row `y`.
@@ -99,7 +99,7 @@ impl Grid {
 
 /// The positions of the set bits, lowest first.
 #[inline]
-pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = u32> {
+pub fn bits(mut word: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         (word != 0).then(|| {
             let bit = word.trailing_zeros();

@@ -21,17 +21,22 @@ mod diagram;
 mod ending;
 mod file;
 mod game;
-mod grid;
 mod notation;
 mod opening;
-mod parts;
-mod patterns;
 mod perft;
 pub mod picture;
 mod placement;
-mod position;
-mod stones;
 mod variant;
+
+// The insides of the two engines, from which `moku-features` reads a position.
+#[doc(hidden)]
+pub mod grid;
+#[doc(hidden)]
+pub mod parts;
+#[doc(hidden)]
+pub mod position;
+#[doc(hidden)]
+pub mod stones;
 
 pub use action::{Action, Button};
 pub use catalogue::catalogue;
@@ -39,10 +44,7 @@ pub use ending::Ending;
 pub use file::{Entry, Parameter};
 pub use game::{Game, MAX_SEATS, Outcome, SEATS};
 pub use opening::{Protocol, UpcomingChoice, protocols};
-pub use patterns::{
-    CellFeatures, FEATURES_PER_CELL, PatternLayout, PatternView, SharedRows, WINDOW_KINDS, Window,
-};
 pub use perft::{perft, perft_with_progress};
 pub use placement::Placement;
 pub use stones::Tactic;
-pub use variant::{InputShape, MAX_SIDE, Variant};
+pub use variant::{MAX_SIDE, Variant};

@@ -5,7 +5,7 @@ use crate::stones::Stones;
 use crate::{Action, Outcome, Tactic, Variant};
 
 /// The engine is chosen once for a variant, so the branch between them is always predicted.
-pub(crate) enum Position {
+pub enum Position {
     Stones(Stones),
     Parts(parts::State),
 }

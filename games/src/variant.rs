@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
@@ -9,8 +10,7 @@ use moku_base::{input_error, read_text, require, unknown};
 use crate::board::Board;
 use crate::file::{Entry, MOST_BYTES, Node, Settings, Value};
 use crate::opening::{Protocol, Who, protocols};
-use crate::parts::{self, Scene};
-use crate::{Action, PatternLayout, catalogue, stones};
+use crate::{Action, catalogue, parts, stones};
 
 /// The most columns, and the most rows, that a board may have.
 pub const MAX_SIDE: usize = 34;
@@ -36,21 +36,8 @@ struct Resolved {
     parts: Arc<parts::Rules>,
     /// The same rules in the bitboard engine, which plays them if it can.
     bitboard: Option<Arc<stones::Rules>>,
-    pattern_lines: OnceLock<Option<Arc<parts::PatternLines>>>,
+    derived: Arc<OnceLock<Box<dyn Any + Send + Sync>>>,
     opening: &'static Protocol,
-}
-
-/// The sizes of a residual network's input and policy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct InputShape {
-    /// Input values for each cell.
-    pub planes: usize,
-    /// Whether each is 0 or 1.
-    pub is_binary: bool,
-    /// Actions for each cell.
-    pub action_planes: usize,
-    /// Actions of the rules that are not cells, such as a pass.
-    pub buttons: usize,
 }
 
 impl FromStr for Variant {
@@ -159,7 +146,7 @@ impl Variant {
             fingerprint: node.to_string().to_lowercase(),
             parts,
             bitboard,
-            pattern_lines: OnceLock::new(),
+            derived: Arc::default(),
             opening,
         })))
     }
@@ -199,7 +186,7 @@ impl Variant {
     /// The same game played by the general engine, so that tests can hold the two engines together.
     #[doc(hidden)]
     pub fn without_bitboards(&self) -> Self {
-        Self(Arc::new(Resolved { bitboard: None, ..(*self.0).clone() }))
+        Self(Arc::new(Resolved { bitboard: None, derived: Arc::default(), ..(*self.0).clone() }))
     }
 
     /// The file that the game is from.
@@ -339,35 +326,19 @@ impl Variant {
         self.parts().symmetries[symmetry].actions.get(action.index()).map_or(action, |&image| Action(image))
     }
 
-    /// The sizes that a residual network for this game must have.
-    pub fn input_shape(&self) -> InputShape {
-        let parts = self.parts();
-        let planes = self
-            .bitboard_rules()
-            .map_or_else(|| Scene::new(parts, &parts.start(0)).plane_count(), |rules| rules.plane_count());
-        InputShape {
-            planes,
-            is_binary: self.bitboard_rules().is_some(),
-            action_planes: parts.shared.planes.len(),
-            buttons: self.policy_size() - self.pass().index(),
-        }
-    }
-
     /// The number of actions that the rules have, opening buttons aside.
     pub fn policy_size(&self) -> usize {
         self.pass().index() + if self.0.bitboard.is_some() { 1 } else { self.parts().shared.buttons.len() }
     }
 
-    /// The table that a pattern network for this game must have, or `None` if the game has no such network.
-    pub fn pattern_layout(&self) -> Option<PatternLayout> {
-        match self.bitboard_rules() {
-            Some(rules) => rules.pattern_layout(),
-            None => Some(self.pattern_lines()?.layout),
-        }
-    }
-
-    pub(crate) fn pattern_lines(&self) -> Option<&Arc<parts::PatternLines>> {
-        self.0.pattern_lines.get_or_init(|| parts::PatternLines::new(self.parts()).map(Arc::new)).as_ref()
+    /// Tables that another crate derives from the rules. They are made once, and shared by the variant's clones.
+    ///
+    /// # Panics
+    /// If it holds tables of another type.
+    #[doc(hidden)]
+    #[inline]
+    pub fn derived<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> &T {
+        self.0.derived.get_or_init(|| Box::new(make())).downcast_ref().expect("one crate derives tables")
     }
 
     /// The value of Gomocup's `INFO rule` for this game, if the protocol has one.
@@ -398,7 +369,8 @@ impl Variant {
     }
 
     #[inline]
-    pub(crate) fn parts(&self) -> &parts::Rules {
+    #[doc(hidden)]
+    pub fn parts(&self) -> &parts::Rules {
         &self.0.parts
     }
 
@@ -408,13 +380,15 @@ impl Variant {
     }
 
     #[inline]
-    pub(crate) fn bitboard_rules(&self) -> Option<&Arc<stones::Rules>> {
+    #[doc(hidden)]
+    pub fn bitboard_rules(&self) -> Option<&Arc<stones::Rules>> {
         self.0.bitboard.as_ref()
     }
 
     /// The rules of a position that the bitboard engine plays.
     #[inline]
-    pub(crate) fn rules(&self) -> &Arc<stones::Rules> {
+    #[doc(hidden)]
+    pub fn rules(&self) -> &Arc<stones::Rules> {
         self.bitboard_rules().expect("the bitboard engine plays this variant")
     }
 

@@ -89,8 +89,7 @@ fn all_symmetries_are_derived() {
 
 #[test]
 fn the_two_engines_agree() {
-    // The general engine has a button to end a turn, so its policy is the larger.
-    let has_bitboards = |text: &String| variant(text).input_shape().buttons == 1;
+    let has_bitboards = |text: &String| variant(text).bitboard_rules().is_some();
     let mut texts: Vec<_> = all_variants().into_iter().filter(has_bitboards).collect();
     println!("{texts:?}");
     assert!(texts.len() >= 14, "{texts:?}");

@@ -2,6 +2,7 @@ use std::fmt;
 
 use anyhow::Result;
 use moku_base::{input_error, require};
+use moku_features::{InputShape, PatternLayout};
 use moku_games::Variant;
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +54,7 @@ impl Architecture {
         let (narrow, outcomes) = (HEAD_WIDTH / 2, variant.seats() + 1);
         match family {
             Family::Pattern => {
-                let layout = variant.pattern_layout().ok_or_else(|| {
+                let layout = PatternLayout::of(variant).ok_or_else(|| {
                     input_error!("a pattern network needs two players, few kinds of piece and a line of up to six; {variant} needs a residual one")
                 })?;
                 require!(
@@ -63,7 +64,7 @@ impl Architecture {
                 require!(blocks == 0, "a pattern network has no blocks; leave `blocks` out");
                 shapes.push(("table".to_string(), vec![layout.rows(), channels / 2 * 3]));
                 shapes.push(("rings".to_string(), vec![RINGS, channels]));
-                shapes.push(("windows".to_string(), vec![moku_games::WINDOW_KINDS, channels]));
+                shapes.push(("windows".to_string(), vec![moku_features::WINDOW_KINDS, channels]));
                 layer("head", &[HEAD_WIDTH, 2 * channels + layout.state_inputs]);
                 layer("policy", &[layout.policy_groups() * channels, HEAD_WIDTH]);
                 layer("value_hidden", &[narrow, HEAD_WIDTH]);
@@ -76,7 +77,7 @@ impl Architecture {
                     "a {name} network's channels are a multiple of {unit} up to 512, not {channels}"
                 );
                 require!((1..=40).contains(&blocks), "a {name} network has 1 to 40 blocks, not {blocks}");
-                let input = variant.input_shape();
+                let input = InputShape::of(variant);
                 layer("head", &[HEAD_WIDTH, 2 * channels]);
                 layer("stem", &[channels, input.planes, 3, 3]);
                 for block in 0..blocks {

@@ -8,6 +8,7 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use moku_base::{check_format, input_error};
+use moku_features::{InputShape, PatternLayout};
 use moku_games::Variant;
 
 use crate::Weights;
@@ -65,8 +66,8 @@ impl Library {
     pub fn pick(&self, variant: &Variant) -> Result<Weights> {
         // Unpacking is slow, so networks that cannot fit, whatever their family, are passed over first.
         let may_fit = |trained: &Variant| {
-            let layouts = variant.pattern_layout().zip(trained.pattern_layout());
-            trained.input_shape() == variant.input_shape()
+            let layouts = PatternLayout::of(variant).zip(PatternLayout::of(trained));
+            InputShape::of(trained) == InputShape::of(variant)
                 || layouts.is_some_and(|(new, old)| new.rows_in(old).is_some())
         };
         let mut entries: Vec<_> = self.0.iter().filter(|(trained, _)| may_fit(trained)).collect();

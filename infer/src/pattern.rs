@@ -1,6 +1,6 @@
 //! The pattern network in 16-bit fixed point.
 //!
-//! Each cell sums the table rows of its [`moku_games::CellFeatures`]. A third of the sum, rectified, is
+//! Each cell sums the table rows of its [`moku_features::CellFeatures`]. A third of the sum, rectified, is
 //! the *message* that the cell sends along its lines. The rest is added to weighted sums of the messages at each
 //! distance, and of those from the other cells of each [`Window`] that it lies in. Rectified, that gives the cell's
 //! features. Their sum and maximum over the board feed the value, and
@@ -10,7 +10,8 @@
 
 use std::sync::Arc;
 
-use moku_games::{CellFeatures, MAX_SIDE, PatternLayout, PatternView, Variant, WINDOW_KINDS, Window};
+use moku_features::{CellFeatures, PatternLayout, PatternView, WINDOW_KINDS, Window};
+use moku_games::{MAX_SIDE, Variant};
 use moku_search::{Evaluator, Leaf};
 
 use crate::linear::{Block, Linear, chances};
@@ -98,7 +99,7 @@ impl<const M: usize> PatternNetwork<M> {
             table: table.as_chunks::<M>().0.as_chunks().0.to_vec(),
             rings: std::array::from_fn(|ring| rings.as_chunks::<M>().0.as_chunks().0[ring]),
             windows: std::array::from_fn(|kind| windows.as_chunks::<M>().0.as_chunks().0[kind]),
-            layout: weights.variant.pattern_layout().expect("the weights have a table"),
+            layout: PatternLayout::of(&weights.variant).expect("the weights have a table"),
             head: Linear::new(weights, "head"),
             policy: Linear::new(weights, "policy"),
             value_hidden: Linear::new(weights, "value_hidden"),
@@ -142,7 +143,7 @@ impl<const M: usize> Evaluator for PatternEvaluator<M> {
     fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
         let network = &*self.network;
         for leaf in leaves {
-            let phase = leaf.game().pattern_phase();
+            let phase = moku_features::pattern_phase(leaf.game());
             while self.phases.len() <= phase {
                 let messages = vec![[I16s::default(); M]; network.padded_length];
                 self.phases.push(Sums {
@@ -297,7 +298,10 @@ impl<const M: usize> Kernel for Pass<'_, M> {
         let mut inputs = [F32s::ZERO; MOST_HEAD_INPUTS];
         inputs[..4 * M].copy_from_slice(pooled.as_flattened().as_flattened());
         if network.layout.state_inputs > 0 {
-            self.leaf.game().write_pattern_state(bytemuck::cast_slice_mut(&mut inputs[4 * M..]));
+            moku_features::write_state_inputs(
+                self.leaf.game(),
+                bytemuck::cast_slice_mut(&mut inputs[4 * M..]),
+            );
         }
         network.head.apply(simd, &inputs, &mut hidden, true);
         network.value_hidden.apply(simd, hidden.as_flattened(), &mut narrow, true);

@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use moku_games::{InputShape, Variant};
+use moku_features::InputShape;
+use moku_games::Variant;
 use moku_search::{Evaluator, Leaf};
 
 use crate::linear::{Block, Linear, chances, to_blocks};
@@ -213,7 +214,7 @@ impl ResidualNetwork {
     }
 
     pub fn evaluator(self: &Arc<Self>, instructions: InstructionSet) -> Box<dyn Evaluator> {
-        let InputShape { planes, buttons, .. } = self.variant.input_shape();
+        let InputShape { planes, buttons, .. } = InputShape::of(&self.variant);
         let (length, blocks) = (self.frame.length(), self.stem.biases.len());
         let branch_blocks = self.blocks[0].branches[0].first.biases.len();
         let zeros = |count| vec![Block::default(); count];
@@ -288,7 +289,7 @@ impl Kernel for Pass<'_> {
         let (network, frame) = (self.network, self.network.frame);
         let Buffers { planes, input, trunk, narrowed, branch, policy, pooled, pool_bias, buttons } =
             self.buffers;
-        self.leaf.game().write_planes(planes);
+        moku_features::write_planes(self.leaf.game(), planes);
         let count = network.stem.inputs;
         for (pixel, planes) in network.pixels.iter().zip(planes.chunks(count)) {
             input[pixel * count..].iter_mut().zip(planes).for_each(|(input, &plane)| *input = plane.into());

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use moku_base::{check_format, input_error, read_bytes, require, write_atomically};
+use moku_features::PatternLayout;
 use moku_games::Variant;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -147,6 +148,8 @@ struct Description {
     game: String,
     network: Architecture,
     steps: u64,
+    /// The version of the feature set. Files of release 0.1.0 name none, and have the first.
+    features: Option<u32>,
 }
 
 /// A trained network, independent of how it will be run.
@@ -174,8 +177,14 @@ impl Weights {
 
     /// Verifies and decodes the contents of a weight file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let TensorFile { description: Description { game, network, steps }, tensors } =
+        let TensorFile { description: Description { game, network, steps, features }, tensors } =
             TensorFile::from_bytes(bytes)?;
+        let (features, known) = (features.unwrap_or(1), moku_features::VERSION);
+        require!(
+            features == known,
+            "it was trained on version {features} of the network inputs, and this Moku has version {known}; \
+             upgrade to use it"
+        );
         let variant = Variant::from_stored(&game)?;
         let shapes = network.tensor_shapes(&variant)?;
         for (name, shape) in &shapes {
@@ -188,8 +197,12 @@ impl Weights {
 
     /// The contents of a weight file. Fails if any weight is not a number.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let description =
-            Description { game: self.variant.to_stored(), network: self.architecture, steps: self.steps };
+        let description = Description {
+            game: self.variant.to_stored(),
+            network: self.architecture,
+            steps: self.steps,
+            features: Some(moku_features::VERSION),
+        };
         encode(&description, &self.tensors, Some("table"))
     }
 
@@ -219,9 +232,9 @@ impl Weights {
         };
         let mut adapted = Self { variant: variant.without_opening(), ..self.clone() };
         if self.architecture.family == Family::Pattern
-            && variant.pattern_layout() != self.variant.pattern_layout()
+            && PatternLayout::of(variant) != PatternLayout::of(&self.variant)
         {
-            let layouts = variant.pattern_layout().zip(self.variant.pattern_layout());
+            let layouts = PatternLayout::of(variant).zip(PatternLayout::of(&self.variant));
             let rows = layouts.and_then(|(new, old)| new.rows_in(old)).ok_or_else(unrelated)?;
             let table = &self.tensors["table"];
             let width = table.shape[1];

@@ -4,6 +4,7 @@
 //! way to wait is to copy a result back. A lane therefore queues its whole batch under the network's lock, and waits
 //! outside it, while the other lane queues the next batch behind.
 
+use moku_features::InputShape;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -55,7 +56,7 @@ impl Resident {
 
     fn board(&self) -> [i64; 3] {
         let variant = &self.weights.variant;
-        [variant.height(), variant.width(), variant.input_shape().planes].map(|size| size as i64)
+        [variant.height(), variant.width(), InputShape::of(variant).planes].map(|size| size as i64)
     }
 
     /// Output rows for input rows, both on the device.

@@ -5,7 +5,8 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use itertools::Itertools;
-use moku_games::{Variant, WINDOW_KINDS, Window};
+use moku_features::{WINDOW_KINDS, Window};
+use moku_games::Variant;
 use moku_infer::pattern::{
     FEATURE_LIMIT, MARGIN, MESSAGE_LIMIT, RINGS, SUM_SCALE, padded_places, ring_places,
 };

@@ -1,4 +1,5 @@
 use anyhow::Result;
+use moku_features::PatternLayout;
 use moku_games::{Game, Variant};
 use moku_infer::pattern::{HEARING_LIMIT, TABLE_LIMIT};
 use moku_infer::{Architecture, Family, Weights};
@@ -89,7 +90,7 @@ impl Model {
         let Weights { variant, architecture, tensors, .. } = weights;
         let mut parameters: Parameters =
             tensors.iter().map(|(name, array)| (name.clone(), from_array(array, device))).collect();
-        let layout = variant.pattern_layout().filter(|_| architecture.family == Family::Pattern);
+        let layout = PatternLayout::of(variant).filter(|_| architecture.family == Family::Pattern);
         if let Some(layout) = layout {
             let shape = [layout.shared_rows().1 as i64, parameters["table"].size()[1]];
             parameters.insert("shared".into(), Tensor::zeros(shape, (Kind::Float, device)));

@@ -1,8 +1,7 @@
 //! The pattern network, as [`moku_infer::pattern`] describes it, in libtorch's operations.
 
-use moku_games::{
-    CellFeatures, FEATURES_PER_CELL, Game, PatternLayout, PatternView, SharedRows, Variant, Window,
-};
+use moku_features::{CellFeatures, FEATURES_PER_CELL, PatternLayout, PatternView, SharedRows, Window};
+use moku_games::{Game, Variant};
 use moku_infer::pattern::{FEATURE_LIMIT, MESSAGE_LIMIT, RINGS, SUM_SCALE};
 use ndarray::{Array2, Array3};
 use rayon::prelude::*;
@@ -44,7 +43,7 @@ impl Lookups {
                 // A view is cheapest when it stays in one phase.
                 let mut views: [PatternView; 4] = Default::default();
                 for ((cells, windows), game) in positions.iter_mut().zip(windows).zip(games) {
-                    let view = &mut views[game.pattern_phase() % 4];
+                    let view = &mut views[moku_features::pattern_phase(game) % 4];
                     cells.clear();
                     view.for_each_cell(game, |cell, features| cells.push((cell as u16, *features)));
                     windows.clear();
@@ -53,7 +52,7 @@ impl Lookups {
             });
         self.states.resize(games.len() * self.layout.state_inputs, 0.0);
         for (game, inputs) in games.iter().zip(self.states.chunks_mut(self.layout.state_inputs.max(1))) {
-            game.write_pattern_state(inputs);
+            moku_features::write_state_inputs(game, inputs);
         }
         let mut places = vec![0_u16; 1 << 16];
         self.positions

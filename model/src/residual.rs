@@ -1,6 +1,7 @@
 //! The residual network. It has no normalisation layers: each block starts as the identity instead, as in
 //! Fixup (Zhang et al. 2019), so training and inference compute the same thing.
 
+use moku_features::InputShape;
 use moku_games::Game;
 use moku_infer::{Architecture, Family};
 use ndarray::{Array4, Axis};
@@ -14,12 +15,12 @@ use crate::parameters::{Parameters, convolution, linear};
 pub(crate) fn inputs(games: &[&Game], threads: usize, device: Device) -> Tensor {
     let variant = games[0].variant();
     let mut planes =
-        Array4::<u8>::zeros((games.len(), variant.height(), variant.width(), variant.input_shape().planes));
+        Array4::<u8>::zeros((games.len(), variant.height(), variant.width(), InputShape::of(variant).planes));
     let share = games.len().div_ceil(threads);
     planes.axis_chunks_iter_mut(Axis(0), share).into_par_iter().zip(games.par_chunks(share)).for_each(
         |(mut planes, games)| {
             for (mut planes, game) in planes.outer_iter_mut().zip(games) {
-                game.write_planes(planes.as_slice_mut().expect("a new array is contiguous"));
+                moku_features::write_planes(game, planes.as_slice_mut().expect("a new array is contiguous"));
             }
         },
     );

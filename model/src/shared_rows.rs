@@ -1,7 +1,7 @@
 //! In training, a row of the pattern network's table is its own entry plus a few *shared* rows, through which rare
 //! patterns learn from common ones. Weight files hold the sums.
 
-use moku_games::SharedRows;
+use moku_features::SharedRows;
 use moku_infer::Array;
 
 const FITTING_ROUNDS: usize = 12;
@@ -54,7 +54,8 @@ mod tests {
 
     #[test]
     fn unfolding_finds_the_shared_part_and_keeps_the_sums() {
-        let layout = "renju".parse::<moku_games::Variant>().unwrap().pattern_layout().unwrap();
+        let layout =
+            moku_features::PatternLayout::of(&"renju".parse::<moku_games::Variant>().unwrap()).unwrap();
         let ((sources, count), mut rng) = (layout.shared_rows(), fastrand::Rng::with_seed(1));
         let mut random = |rows: usize, scale: f32| Array {
             shape: vec![rows, 2],

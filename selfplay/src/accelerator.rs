@@ -1,6 +1,7 @@
 //! Leaves as rows of bytes, and answers as rows of floats: all that a device needs to know of a game.
 
 use anyhow::Result;
+use moku_features::InputShape;
 use moku_games::Variant;
 use moku_search::{Evaluator, Leaf};
 
@@ -17,7 +18,7 @@ pub trait Accelerator: Send {
 /// An output row is the logarithm of each action's probability among those, then the chances.
 #[derive(Clone, Copy, Debug)]
 pub struct RowShape {
-    /// The bytes of [`moku_games::Game::write_planes`].
+    /// The bytes of [`moku_features::write_planes`].
     pub planes: usize,
     /// [`Variant::policy_size`].
     pub actions: usize,
@@ -30,8 +31,8 @@ pub struct RowShape {
 impl RowShape {
     /// The rows of a game.
     pub fn of(variant: &Variant) -> Self {
-        let planes = variant.width() * variant.height() * variant.input_shape().planes;
-        let is_packed = variant.input_shape().is_binary;
+        let planes = variant.width() * variant.height() * InputShape::of(variant).planes;
+        let is_packed = InputShape::of(variant).is_binary;
         Self { planes, actions: variant.policy_size(), chances: variant.seats() + 1, is_packed }
     }
 
@@ -64,7 +65,7 @@ impl RowShape {
     #[inline]
     fn write_bytes(self, leaf: &Leaf, row: &mut [u8]) {
         let (planes, considered) = row.split_at_mut(self.planes);
-        leaf.game().write_planes(planes);
+        moku_features::write_planes(leaf.game(), planes);
         considered.fill(0);
         for action in leaf.actions() {
             // The buttons of opening protocols lie beyond the policy.

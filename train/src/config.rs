@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use moku_base::{input_error, require, unknown};
+use moku_features::PatternLayout;
 use moku_games::{Game, Variant};
 use moku_infer::{Architecture, Family};
 use moku_model::Precision;
@@ -100,7 +101,7 @@ impl SelfPlay {
 impl Config {
     /// The defaults for a game on a CPU or a GPU, for the family that suits them unless one is given.
     pub(crate) fn defaults(variant: &Variant, on_cpu: bool, family: Option<Family>) -> Self {
-        let suits_patterns = on_cpu && variant.pattern_layout().is_some();
+        let suits_patterns = on_cpu && PatternLayout::of(variant).is_some();
         let family = family.unwrap_or(if suits_patterns { Family::Pattern } else { Family::Residual });
         let is_pattern = family == Family::Pattern;
         let (blocks, channels) = match (is_pattern, on_cpu) {

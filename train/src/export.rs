@@ -43,7 +43,7 @@ impl Arrays {
             self.planes.resize((row + 1) * shape.planes, 0);
             self.legal.resize((row + 1) * shape.actions, 0);
             self.policy.resize((row + 1) * shape.actions, 0.0);
-            game.write_planes(&mut self.planes[row * shape.planes..]);
+            moku_features::write_planes(&game, &mut self.planes[row * shape.planes..]);
             game.legal().iter().for_each(|action| self.legal[row * shape.actions + action.index()] = 1);
             sample
                 .policy()

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use moku_base::{check_toml_format, input_error, read_text};
+use moku_features::PatternLayout;
 use moku_games::{Game, Variant, catalogue, protocols};
 use moku_infer::Library;
 use serde::{Deserialize, Deserializer};
@@ -105,6 +106,6 @@ impl Contents {
         let fits = |game: &Variant| {
             game.with_board(variant.width(), variant.height()).is_ok_and(|game| game.has_rules_of(variant))
         };
-        variant.pattern_layout().is_some() && Library::builtin().games().any(fits)
+        PatternLayout::of(variant).is_some() && Library::builtin().games().any(fits)
     }
 }

@@ -14,7 +14,7 @@ const MOST_TURNED: usize = 4;
 
 /// Coordinates, or a difference of them. Unused dimensions are zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Point(pub [i16; MOST_DIMENSIONS]);
+pub struct Point(pub [i16; MOST_DIMENSIONS]);
 
 impl Point {
     pub fn flat(x: i16, y: i16) -> Self {
@@ -26,7 +26,7 @@ impl Point {
         Self(std::array::from_fn(|i| self.0[i] + times * other.0[i]))
     }
 
-    pub fn read(node: &Node, key: &str) -> Result<Self> {
+    pub(crate) fn read(node: &Node, key: &str) -> Result<Self> {
         let mut point = Self::default();
         if !(2..=MOST_DIMENSIONS).contains(&node.items().len()) {
             return Err(node.error(format!("`{key}` takes coordinates such as [1, -2], not {node}")));
@@ -44,7 +44,7 @@ impl Point {
 }
 
 /// A rotation or reflection about the origin, as the images of the unit vectors.
-pub(crate) struct Turn(Vec<Point>);
+pub struct Turn(Vec<Point>);
 
 impl Turn {
     pub fn of(&self, point: Point) -> Point {
@@ -52,7 +52,7 @@ impl Turn {
     }
 }
 
-pub(crate) struct Lattice {
+pub struct Lattice {
     pub dimensions: usize,
     /// All rotations and reflections of the endless lattice, whether or not they fit the board.
     pub turns: Vec<Turn>,

@@ -11,13 +11,13 @@ use anyhow::Result;
 
 use crate::file::{Node, Table};
 use crate::notation::parse_cells;
-pub(crate) use lattice::{Lattice, Point};
+pub use lattice::{Lattice, Point};
 
 /// A place in the rectangle, row by row.
-pub(crate) type Cell = u16;
+pub type Cell = u16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Shape {
+pub enum Shape {
     Square,
     Hexagon,
     /// Drawn as layers of this many columns and rows.
@@ -26,7 +26,7 @@ pub(crate) enum Shape {
 }
 
 /// The cells of one straight line, from edge to edge.
-pub(crate) struct Line {
+pub struct Line {
     pub cells: Vec<Cell>,
     /// Along a row, a column or a pillar; on a hexagonal board, through sides of cells.
     pub is_orthogonal: bool,
@@ -34,7 +34,7 @@ pub(crate) struct Line {
 
 /// The cells from one outward along a line, that one left out.
 #[derive(Clone, Copy)]
-pub(crate) struct Ray<'a> {
+pub struct Ray<'a> {
     pub line: &'a Line,
     place: usize,
     is_forward: bool,
@@ -58,7 +58,7 @@ impl Iterator for Ray<'_> {
     }
 }
 
-pub(crate) struct Board {
+pub struct Board {
     pub shape: Shape,
     pub width: usize,
     pub height: usize,
@@ -79,7 +79,7 @@ pub(crate) struct Board {
 }
 
 impl Board {
-    pub fn read(node: &Node) -> Result<Self> {
+    pub(crate) fn read(node: &Node) -> Result<Self> {
         type Read = fn(&Table) -> Result<Board>;
         let shapes: [(&str, Read); 4] = [
             ("square", square::read),
@@ -184,19 +184,19 @@ impl Board {
     }
 
     /// The lattice, for a part that needs directions.
-    pub fn need_lattice(&self, table: &Table) -> Result<&Lattice> {
+    pub(crate) fn need_lattice(&self, table: &Table) -> Result<&Lattice> {
         self.lattice
             .as_ref()
             .ok_or_else(|| table.error("this part needs a board of squares, hexagons or cubes, not a graph"))
     }
 
     /// For a part that needs rows and columns.
-    pub fn need_rectangle(&self, table: &Table) -> Result<()> {
+    pub(crate) fn need_rectangle(&self, table: &Table) -> Result<()> {
         table.demand(self.is_plain(), "this part needs a board of shape \"square\" without a mask")
     }
 
     /// Reads names of cells, such as `"a1 b2"`.
-    pub fn read_cells(&self, node: &Node, key: &str) -> Result<Vec<Cell>> {
+    pub(crate) fn read_cells(&self, node: &Node, key: &str) -> Result<Vec<Cell>> {
         parse_cells(node.text(key)?, self.width, self.height, &|place| self.contains(place))
             .map_err(|error| node.error(error))
     }
@@ -223,7 +223,7 @@ impl Board {
 
 /// Which lines or neighbours a part uses.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Directions {
+pub enum Directions {
     All,
     Orthogonal,
     /// The orthogonal ones, and the diagonals from corner to corner.
@@ -231,7 +231,7 @@ pub(crate) enum Directions {
 }
 
 impl Directions {
-    pub fn read(table: &Table) -> Result<Self> {
+    pub(crate) fn read(table: &Table) -> Result<Self> {
         table.choice(
             "directions",
             &[("all", Self::All), ("orthogonal", Self::Orthogonal), ("main", Self::Main)],

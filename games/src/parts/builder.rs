@@ -12,7 +12,7 @@ const USUAL_SHARED: [&str; 2] = ["neutral", "wild"];
 
 /// A number in the position that one part keeps.
 #[derive(Clone, Copy)]
-pub(crate) struct Register(usize);
+pub struct Register(usize);
 
 impl Register {
     pub fn get(self, state: &State) -> u16 {
@@ -24,7 +24,7 @@ impl Register {
     }
 }
 
-pub(crate) struct RegisterUse {
+pub struct RegisterUse {
     /// How diagrams label it.
     pub name: String,
     pub initial: u16,
@@ -33,7 +33,7 @@ pub(crate) struct RegisterUse {
 }
 
 /// How a part that claims the cells' `extra` shows it to people and to networks.
-pub(crate) struct ExtraUse {
+pub struct ExtraUse {
     pub part: &'static str,
     pub text: fn(&Rules, Square) -> String,
     /// The first bit and the width of each number in it.
@@ -41,13 +41,13 @@ pub(crate) struct ExtraUse {
 }
 
 /// A supply of one piece.
-pub(crate) struct Hand {
+pub struct Hand {
     pub name: String,
     pub piece: PieceRule,
     pub counts: [u8; MAX_SEATS],
 }
 
-pub(crate) struct Builder {
+pub struct Builder {
     pub board: Board,
     pub colours: Vec<String>,
     /// The name of each kind of piece, and whether it belongs to nobody.
@@ -154,7 +154,11 @@ impl Builder {
     }
 
     /// Reads one value for all colours, or a list with one for each.
-    pub fn for_each_colour<T>(&self, node: &Node, read: impl Fn(&Node) -> Result<T>) -> Result<Vec<T>> {
+    pub(crate) fn for_each_colour<T>(
+        &self,
+        node: &Node,
+        read: impl Fn(&Node) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let (items, colours) = (node.items(), self.colours.len());
         if items.len() != 1 && items.len() != colours {
             return Err(node.error(format!("give one value, or a list of {colours}: one for each colour")));
@@ -162,7 +166,7 @@ impl Builder {
         items.iter().cycle().take(colours).map(read).collect()
     }
 
-    pub fn colour(&self, node: &Node, key: &str) -> Result<usize> {
+    pub(crate) fn colour(&self, node: &Node, key: &str) -> Result<usize> {
         node.choice(key, &self.colours.iter().map(String::as_str).zip(0..).collect::<Vec<_>>())
     }
 
@@ -191,7 +195,7 @@ impl Builder {
     }
 
     /// Reads the name of a piece, and notes that it can appear.
-    pub fn piece(&mut self, node: &Node, key: &str) -> Result<PieceRule> {
+    pub(crate) fn piece(&mut self, node: &Node, key: &str) -> Result<PieceRule> {
         let names = self.piece_names();
         let rule =
             node.choice(key, &names.iter().map(|(name, rule)| (name.as_str(), *rule)).collect::<Vec<_>>())?;
@@ -199,7 +203,7 @@ impl Builder {
     }
 
     /// As [`Self::piece`], for a key whose default is the mover's stone.
-    pub fn piece_or_own(&mut self, table: &Table, key: &str) -> Result<PieceRule> {
+    pub(crate) fn piece_or_own(&mut self, table: &Table, key: &str) -> Result<PieceRule> {
         match table.get(key) {
             Some(node) => self.piece(node, key),
             None => Ok(self.uses(PieceRule::Own(0))),
@@ -214,7 +218,7 @@ impl Builder {
     }
 
     /// The kinds in `shared`, or the first `count` of them if the table has one.
-    pub fn shared_kinds(&mut self, table: &Table) -> Result<Vec<usize>> {
+    pub(crate) fn shared_kinds(&mut self, table: &Table) -> Result<Vec<usize>> {
         let mut kinds: Vec<usize> =
             (1 + USUAL_SHARED.len()..self.kinds.len()).filter(|&kind| self.kinds[kind].1).collect();
         table.demand(!kinds.is_empty(), "this part needs pieces in `shared`")?;
@@ -224,26 +228,26 @@ impl Builder {
     }
 
     /// The plane with this label. Moves on it are written `label:h8`.
-    pub fn plane(&mut self, table: &Table, label: &str) -> Result<u8> {
+    pub(crate) fn plane(&mut self, table: &Table, label: &str) -> Result<u8> {
         let plane = place_in(&mut self.planes, label);
         table.demand(plane < MOST_PLANES, "a variant has at most 16 kinds of move on cells")?;
         Ok(plane as u8)
     }
 
     /// The plane that the table's `label` names, or else the one without a label.
-    pub fn labelled_plane(&mut self, table: &Table) -> Result<u8> {
+    pub(crate) fn labelled_plane(&mut self, table: &Table) -> Result<u8> {
         let label = table.names("label")?.pop().unwrap_or_default();
         self.plane(table, &label)
     }
 
     /// A click on each cell of the table's plane.
-    pub fn cell_clicks(&mut self, table: &Table) -> Result<Vec<Click>> {
+    pub(crate) fn cell_clicks(&mut self, table: &Table) -> Result<Vec<Click>> {
         let plane = self.labelled_plane(table)?;
         Ok(self.board.cells.iter().map(|&cell| Click { plane, cell }).collect())
     }
 
     /// As [`Self::cell_clicks`], for an action that moves pieces, so that positions can repeat.
-    pub fn moving_clicks(&mut self, table: &Table) -> Result<Vec<Click>> {
+    pub(crate) fn moving_clicks(&mut self, table: &Table) -> Result<Vec<Click>> {
         (self.can_cycle, self.pieces_move) = (true, true);
         self.cell_clicks(table)
     }
@@ -253,7 +257,7 @@ impl Builder {
     }
 
     /// The register with this name, which is made on first use.
-    pub fn register(&mut self, table: &Table, usage: RegisterUse) -> Result<Register> {
+    pub(crate) fn register(&mut self, table: &Table, usage: RegisterUse) -> Result<Register> {
         let place =
             self.registers.iter().position(|other| other.name == usage.name).unwrap_or(self.registers.len());
         table.demand(
@@ -264,7 +268,7 @@ impl Builder {
         Ok(Register(place))
     }
 
-    pub fn claim_extra(&mut self, table: &Table, usage: ExtraUse) -> Result<()> {
+    pub(crate) fn claim_extra(&mut self, table: &Table, usage: ExtraUse) -> Result<()> {
         let earlier = self.extra.as_ref().map_or(usage.part, |earlier| earlier.part);
         table.demand(
             earlier == usage.part,
@@ -279,7 +283,7 @@ impl Builder {
         self.hands.iter().position(|hand| hand.piece == piece)
     }
 
-    pub fn need_two_colours(&self, table: &Table) -> Result<()> {
+    pub(crate) fn need_two_colours(&self, table: &Table) -> Result<()> {
         table.demand(self.colours.len() == 2, "this part needs exactly two players")
     }
 }

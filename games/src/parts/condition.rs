@@ -61,13 +61,13 @@ impl Tests {
 
 /// The `when` and `unless` of a table. Each holds tests, all of which must pass.
 #[derive(Default)]
-pub(crate) struct Condition {
+pub struct Condition {
     when: Option<Tests>,
     unless: Option<Tests>,
 }
 
 impl Condition {
-    pub fn read(table: &Table, builder: &mut Builder) -> Result<Self> {
+    pub(crate) fn read(table: &Table, builder: &mut Builder) -> Result<Self> {
         let mut read = |key| {
             table
                 .get(key)

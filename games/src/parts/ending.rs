@@ -35,7 +35,7 @@ pub(super) struct Ending {
 }
 
 impl Ending {
-    pub fn read(table: &Table, builder: &Builder, counts_points: bool) -> Result<Self> {
+    pub(crate) fn read(table: &Table, builder: &Builder, counts_points: bool) -> Result<Self> {
         let outcomes =
             [("draw", Stuck::Draw), ("loss", Stuck::Loss), ("win", Stuck::Win), ("pass", Stuck::Pass)];
         let winners =

@@ -11,19 +11,18 @@ mod condition;
 mod effects;
 mod ending;
 mod goals;
-mod patterns;
 mod piece;
-mod planes;
 mod restrictions;
 mod rules;
 mod state;
 mod step;
+mod symbols;
 mod turn;
 
-pub(crate) use patterns::{PatternLines, PatternMemory};
-pub(crate) use rules::Rules;
-pub(crate) use state::{Marks, State};
-pub(crate) use turn::Scene;
+pub use piece::Piece;
+pub use rules::Rules;
+pub use state::{Marks, Square, State};
+pub use turn::Scene;
 
 /// What nearly every part needs.
 mod prelude {

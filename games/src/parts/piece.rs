@@ -5,7 +5,7 @@ use super::prelude::*;
 /// An owner and a kind. Kind 0 is the plain stone; the others are named by the variant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Piece(pub u8);
+pub struct Piece(pub u8);
 
 const NOBODY: u8 = 7;
 pub(super) const MOST_KINDS: usize = 32;
@@ -49,7 +49,7 @@ impl Piece {
 
 /// A piece as a variant names it, which may depend on who moves.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum PieceRule {
+pub enum PieceRule {
     /// The mover's piece of this kind.
     Own(usize),
     /// A stone of the next colour.
@@ -70,7 +70,7 @@ impl PieceRule {
 
 /// A class of cells, by what they hold.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Selector {
+pub enum Selector {
     /// Any piece of the mover's.
     Own,
     Enemy,
@@ -85,7 +85,7 @@ pub(crate) enum Selector {
 
 impl Selector {
     /// Reads `key`, which is `default` if absent.
-    pub fn read(table: &Table, key: &str, default: Self, builder: &mut Builder) -> Result<Self> {
+    pub(crate) fn read(table: &Table, key: &str, default: Self, builder: &mut Builder) -> Result<Self> {
         let classes = [
             ("own", Self::Own),
             ("enemy", Self::Enemy),

@@ -24,27 +24,27 @@ pub(super) struct Way {
 }
 
 /// A rotation or reflection under which the rules are the same.
-pub(crate) struct Symmetry {
+pub struct Symmetry {
     pub cells: Vec<Cell>,
     /// The image of each action on cells.
     pub actions: Vec<u16>,
 }
 
-pub(crate) struct Rules {
-    pub(crate) shared: Builder,
+pub struct Rules {
+    pub shared: Builder,
     pub(super) ways: Vec<Way>,
     pub(super) has_fallback: bool,
     pub(super) goals: Vec<Goal>,
     pub(super) ending: Ending,
     start: Vec<(Cell, Piece)>,
-    pub(crate) symmetries: Vec<Symmetry>,
+    pub symmetries: Vec<Symmetry>,
     /// The same rules for the bitboard engine, if it can play them.
-    pub(crate) bitboard: Option<Definition>,
+    pub bitboard: Option<Definition>,
 }
 
 impl Rules {
     /// Reads the rules of a variant file whose parameters have been filled in.
-    pub fn read(node: &Node) -> Result<Self> {
+    pub(crate) fn read(node: &Node) -> Result<Self> {
         Table::read(node, "a variant", |file| {
             Entry::other_keys().for_each(|key| _ = file.get(key));
             let nothing = Node { value: Value::Table(Vec::new()), place: node.place.clone() };
@@ -106,6 +106,11 @@ impl Rules {
 
     pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
         self.ways.iter().flat_map(|way| &way.steps)
+    }
+
+    /// The number of steps in each way of playing a turn.
+    pub fn step_counts(&self) -> impl Iterator<Item = usize> {
+        self.ways.iter().map(|way| way.steps.len())
     }
 
     /// The numbers of the way and of the step.

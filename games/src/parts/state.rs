@@ -11,7 +11,7 @@ pub(super) const MOST_HANDS: usize = 4;
 pub(super) const MOST_REGISTERS: usize = 12;
 
 /// Flags on cells, by which parts tell each other things.
-pub(crate) struct Marks;
+pub struct Marks;
 
 impl Marks {
     /// A piece was put here in this turn.
@@ -26,13 +26,13 @@ impl Marks {
     pub const RECALLED: u8 = 16;
     /// One of the pieces with this mark must move on its owner's next turn.
     pub const DUTY: u8 = 32;
-    pub(super) const COUNT: usize = 6;
+    pub const COUNT: usize = 6;
 }
 
 /// One word, so that whole boards are hashed and cleared of marks at speed.
 #[derive(Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(4))]
-pub(crate) struct Square {
+pub struct Square {
     pub piece: Piece,
     pub marks: u8,
     /// Belongs to the one part that has claimed it, and travels with the piece.
@@ -41,7 +41,7 @@ pub(crate) struct Square {
 
 /// All of a position but its cells.
 #[derive(Clone, Copy, Hash)]
-pub(crate) struct Core {
+pub struct Core {
     pub mover: u8,
     /// Turns played, counted only as far as the rules can tell them apart.
     pub turn: u16,
@@ -69,7 +69,7 @@ pub(crate) struct Core {
     pub outcome: Option<Outcome>,
 }
 
-pub(crate) struct State {
+pub struct State {
     pub squares: Vec<Square>,
     pub core: Core,
     /// The cells whose piece has changed since the goals were last tested.

@@ -7,13 +7,13 @@ use super::prelude::*;
 use super::restrictions::{self, RestrictionPart};
 
 /// Stands for no cell.
-pub(crate) const NOWHERE: Cell = Cell::MAX;
+pub const NOWHERE: Cell = Cell::MAX;
 const BUTTONS: u8 = u8::MAX;
 const MOST_PARTS: usize = 16;
 
 /// A cell on a plane, or a button.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Click {
+pub struct Click {
     pub plane: u8,
     /// For a button, its number.
     pub cell: Cell,
@@ -31,7 +31,7 @@ impl Click {
 
 /// One click, or two: from one cell to another on the same plane.
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub(crate) struct Move {
+pub struct Move {
     pub first: Click,
     /// [`NOWHERE`] for a single click.
     pub from: Cell,
@@ -68,7 +68,7 @@ pub(super) struct Restriction {
     pub is_waivable: bool,
 }
 
-pub(crate) struct Step {
+pub struct Step {
     pub(crate) action: Box<dyn ActionPart>,
     /// What the file calls the action.
     pub(super) name: &'static str,

@@ -9,7 +9,7 @@ use crate::Outcome;
 
 /// A position under its rules.
 #[derive(Clone, Copy)]
-pub(crate) struct Scene<'a> {
+pub struct Scene<'a> {
     pub rules: &'a Rules,
     pub state: &'a State,
     /// Set within a look ahead, where restrictions must not look ahead themselves.

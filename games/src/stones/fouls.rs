@@ -7,14 +7,14 @@ pub(super) const FIVE: Goal = Goal::exactly(5);
 
 /// What is forbidden.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Fouls {
+pub enum Fouls {
     /// Overlines, two fours and two threes.
     All,
     DoubleThree,
 }
 
 /// Stones that are imagined on the board while a point is judged, newest first.
-pub(crate) struct Imagined<'a> {
+pub struct Imagined<'a> {
     pub cell: usize,
     pub earlier: Option<&'a Imagined<'a>>,
 }
@@ -27,7 +27,7 @@ impl Imagined<'_> {
 }
 
 /// A board as one colour sees it, with up to `N` lines through a cell.
-pub(crate) trait Lines<const N: usize> {
+pub trait Lines<const N: usize> {
     /// For each line through the newest stone: its number, that stone's bit, and its contents with all the stones.
     fn through(&self, stones: &Imagined) -> [(usize, u32, LineBits); N];
 
@@ -44,7 +44,7 @@ pub(super) fn straight_fours(line: LineBits) -> [u64; 3] {
 
 /// How many distinct sets of four stones the windows hold. The two windows of a straight four hold one.
 #[inline]
-pub(crate) fn count_fours(goal: Goal, windows: u64, own: u64) -> u32 {
+pub fn count_fours(goal: Goal, windows: u64, own: u64) -> u32 {
     let same_stones = windows & (windows >> 1) & !own & !(own >> goal.length);
     windows.count_ones() - same_stones.count_ones()
 }
@@ -54,12 +54,7 @@ fn makes_five(lines: &[(usize, u32, LineBits)]) -> bool {
 }
 
 /// Whether the newest imagined stone is a foul. Without `verify`, every three counts as real.
-pub(crate) fn is_foul<const N: usize>(
-    board: &impl Lines<N>,
-    stones: &Imagined,
-    fouls: Fouls,
-    verify: bool,
-) -> bool {
+pub fn is_foul<const N: usize>(board: &impl Lines<N>, stones: &Imagined, fouls: Fouls, verify: bool) -> bool {
     let lines = board.through(stones);
     if makes_five(&lines) {
         return false;

@@ -4,7 +4,7 @@
 
 /// The run that a colour needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Goal {
+pub struct Goal {
     pub length: u32,
     /// A longer run does not count.
     pub exact: bool,
@@ -14,7 +14,7 @@ pub(crate) struct Goal {
 
 /// One line from one colour's side. Bits in none of the three sets are off the board.
 #[derive(Clone, Copy)]
-pub(crate) struct LineBits {
+pub struct LineBits {
     pub own: u64,
     pub empty: u64,
     pub enemy: u64,

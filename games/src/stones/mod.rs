@@ -5,31 +5,26 @@
 
 mod fouls;
 mod goal;
-mod patterns;
-mod planes;
 mod renju;
 mod tactics;
 mod threats;
 mod vcf;
 
-use std::sync::{Arc, OnceLock};
-
-pub(crate) use fouls::{Fouls, Imagined, Lines, count_fours, is_foul};
-pub(crate) use goal::{Goal, LineBits};
+pub use fouls::{Fouls, Imagined, Lines, count_fours, is_foul};
+pub use goal::{Goal, LineBits};
 use moku_base::hash_key;
 pub use tactics::Tactic;
 
 use crate::grid::{Grid, Slot, bits};
-use crate::patterns::PatternTables;
 use crate::{Action, Outcome};
 
-pub(crate) const MAX_COLOURS: usize = 3;
+pub const MAX_COLOURS: usize = 3;
 /// The place of the empty cells among a line's bitboards.
-const EMPTY: usize = MAX_COLOURS;
+pub const EMPTY: usize = MAX_COLOURS;
 
 /// What limits the choice of an empty cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Restriction {
+pub enum Restriction {
     None,
     /// A stone rests on row 1 or on another stone.
     Gravity,
@@ -41,7 +36,7 @@ pub(crate) enum Restriction {
 
 /// The rules as plain data.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Definition {
+pub struct Definition {
     pub width: usize,
     pub height: usize,
     pub colours: usize,
@@ -64,15 +59,14 @@ impl Definition {
 }
 
 /// A [`Definition`] with the tables derived from it.
-pub(crate) struct Rules {
+pub struct Rules {
     pub definition: Definition,
     pub grid: Grid,
-    patterns: OnceLock<[Arc<PatternTables>; 2]>,
 }
 
 impl Rules {
     pub fn new(definition: Definition) -> Self {
-        Self { grid: Grid::new(definition.width, definition.height), definition, patterns: OnceLock::new() }
+        Self { grid: Grid::new(definition.width, definition.height), definition }
     }
 
     pub fn pass(&self) -> Action {
@@ -84,8 +78,8 @@ impl Rules {
 type LineSet = [u64; 4];
 
 /// The part of a position that changes. Methods take the rules, so that copying one touches no shared count.
-pub(crate) struct Stones {
-    lines: Vec<[u64; MAX_COLOURS + 1]>,
+pub struct Stones {
+    pub lines: Vec<[u64; MAX_COLOURS + 1]>,
     turn: Turn,
 }
 
@@ -151,6 +145,12 @@ impl Stones {
         usize::from(self.turn.mover)
     }
 
+    /// The stones that the mover may still place in this turn.
+    #[inline]
+    pub fn stones_left(&self) -> usize {
+        self.turn.stones_left.into()
+    }
+
     #[inline]
     pub fn outcome(&self) -> Option<Outcome> {
         self.turn.outcome
@@ -172,7 +172,7 @@ impl Stones {
     }
 
     #[inline]
-    fn is_empty(&self, rules: &Rules, cell: usize) -> bool {
+    pub fn is_empty(&self, rules: &Rules, cell: usize) -> bool {
         let slot = rules.grid.slots[cell][0];
         self.lines[slot.line()][EMPTY] & slot.mask() != 0
     }
@@ -183,7 +183,7 @@ impl Stones {
     }
 
     #[inline]
-    fn line_bits(&self, line: usize, colour: usize) -> LineBits {
+    pub fn line_bits(&self, line: usize, colour: usize) -> LineBits {
         let boards = &self.lines[line];
         let own = boards[colour];
         LineBits { own, empty: boards[EMPTY], enemy: (boards[0] | boards[1] | boards[2]) ^ own }

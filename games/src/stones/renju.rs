@@ -44,7 +44,7 @@ impl Stones {
     }
 
     /// Black's forbidden points, as a bitboard for each row.
-    pub(super) fn forbidden_by_row(&self, rules: &Rules) -> [u64; MAX_SIDE] {
+    pub fn forbidden_by_row(&self, rules: &Rules) -> [u64; MAX_SIDE] {
         let [mut seen, mut judged, mut forbidden] = [[0; MAX_SIDE]; 3];
         for (index, line) in rules.grid.lines.iter().enumerate() {
             let content = self.line_bits(index, BLACK);

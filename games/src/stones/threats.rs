@@ -85,7 +85,7 @@ impl Stones {
 
     /// Visits each empty cell of a window that lacks one or two stones, with that number.
     #[inline]
-    pub(super) fn for_threat_cells(&self, rules: &Rules, colour: usize, mut visit: impl FnMut(usize, usize)) {
+    pub fn for_threat_cells(&self, rules: &Rules, colour: usize, mut visit: impl FnMut(usize, usize)) {
         let goal = rules.definition.goals[colour];
         self.for_crowded_lines(colour, |line| {
             let content = self.line_bits(line, colour);

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
+use moku_features::InputShape;
 use moku_games::{Action, Game, Variant};
 
 /// More than the longest game that the limit on turns allows on the boards tested.
@@ -70,8 +71,8 @@ fn check_position(game: &Game, legal: &[Action], rng: &mut Rng) {
     }
 
     let [zeros, ones] = [0, u8::MAX].map(|stale| {
-        let mut planes = vec![stale; variant.input_shape().planes * variant.cell_count()];
-        game.write_planes(&mut planes);
+        let mut planes = vec![stale; InputShape::of(variant).planes * variant.cell_count()];
+        moku_features::write_planes(game, &mut planes);
         planes
     });
     assert!(zeros == ones && zeros.iter().any(|&value| value > 0), "some inputs are not written");

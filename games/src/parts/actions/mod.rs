@@ -65,7 +65,7 @@ pub(super) const ALL: &[(&str, ReadAction)] = &[
     ("take-black", take_black::read),
 ];
 
-pub(crate) trait ActionPart: Send + Sync {
+pub trait ActionPart: Send + Sync {
     /// Whether a move may begin with `click`, which is one of the action's own.
     fn can_start(&self, scene: Scene, click: Click) -> bool;
 

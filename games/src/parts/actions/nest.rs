@@ -19,7 +19,7 @@ fn kind_named(kinds: &[(String, bool)], name: &str) -> Option<usize> {
 }
 
 /// The piece on a cell, and the peg inside it if there is one.
-pub(crate) fn pieces_in(rules: &Rules, square: Square) -> [Piece; 2] {
+pub fn pieces_in(rules: &Rules, square: Square) -> [Piece; 2] {
     let is_nested = square.extra != 0 && rules.shared.extra.as_ref().is_some_and(|extra| extra.part == PART);
     let peg = is_nested.then(|| kind_named(&rules.shared.kinds, "peg")).flatten();
     [square.piece, peg.map_or(Piece::EMPTY, |peg| Piece::new(Some(usize::from(square.extra) - 1), peg))]

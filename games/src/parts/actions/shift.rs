@@ -30,7 +30,7 @@ struct Shift {
 pub(super) struct Lines(pub BTreeMap<Click, Vec<Cell>>);
 
 impl Lines {
-    pub fn read(table: &Table, builder: &mut Builder, has_columns: bool) -> Result<Self> {
+    pub(crate) fn read(table: &Table, builder: &mut Builder, has_columns: bool) -> Result<Self> {
         builder.board.need_rectangle(table)?;
         (builder.can_cycle, builder.pieces_move) = (true, true);
         let row = builder.plane(table, "row")?;

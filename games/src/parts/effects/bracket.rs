@@ -21,7 +21,7 @@ struct Bracket {
 }
 
 /// The length of the run of enemy pieces at the start of `ray` if a piece of `colour` ends it, or else 0.
-pub(crate) fn bracketed(state: &State, mut ray: Ray, colour: usize) -> usize {
+pub fn bracketed(state: &State, mut ray: Ray, colour: usize) -> usize {
     let length = ray.take_while(|&cell| state.piece(cell).opposes(colour)).count();
     if length > 0 && ray.nth(length).is_some_and(|end| state.piece(end).owner() == Some(colour)) {
         length

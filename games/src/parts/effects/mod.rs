@@ -28,7 +28,7 @@ pub(super) const ALL: &[(&str, Read<dyn EffectPart>)] = &[
     ("forfeit-hands", forfeit_hands::read),
 ];
 
-pub(crate) trait EffectPart: Send + Sync {
+pub trait EffectPart: Send + Sync {
     /// Follows `made`, which has been made.
     fn apply(&self, _rules: &Rules, _state: &mut State, _made: Move) {}
 

@@ -32,20 +32,20 @@ const ALL: &[(&str, Read<dyn GoalPart>)] = &[
 ];
 
 /// Told of a colour that has reached a goal, and of the cells that make it.
-pub(crate) type Found<'a> = &'a mut dyn FnMut(usize, &[Cell]);
+pub type Found<'a> = &'a mut dyn FnMut(usize, &[Cell]);
 
 /// Told of cells on which a colour can still reach a goal, and of the number of pieces that it lacks there.
-pub(crate) type Begun<'a> = &'a mut dyn FnMut(&[Cell], usize);
+pub type Begun<'a> = &'a mut dyn FnMut(&[Cell], usize);
 
 /// The method of [`GoalPart`] by which a goal ends a game.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Decides {
+pub enum Decides {
     ByFinding,
     BetweenTurns,
     AtTheEnd,
 }
 
-pub(crate) trait GoalPart: Send + Sync {
+pub trait GoalPart: Send + Sync {
     /// Finds what has been reached. Only what involves the `changed` cells need be found, and it may be found twice.
     fn find(&self, _scene: Scene, _changed: &[Cell], _found: Found) {}
 
@@ -229,17 +229,6 @@ impl Goal {
         self.part.for_bitboards().filter(|_| is_plain)
     }
 
-    /// Finds where `colour` has begun to reach it, and nothing spoils that yet.
-    pub fn progress(&self, scene: Scene, colour: usize, begun: Begun) {
-        if self.is_for(colour) {
-            self.part.progress(scene, colour, &mut |cells, lacking| {
-                if !self.is_spoilt(scene, colour, cells) {
-                    begun(cells, lacking);
-                }
-            });
-        }
-    }
-
     /// See [`GoalPart::lead`].
     pub fn lead(&self, scene: Scene) -> Option<(usize, f32)> {
         self.part.lead(scene).filter(|&(colour, _)| self.is_for(colour) && !self.is_misere)
@@ -331,7 +320,31 @@ impl Goal {
     }
 }
 
+impl Rules {
+    /// Whether any goal has a [`Scene::progress`].
+    pub fn shows_progress(&self) -> bool {
+        self.goals.iter().any(|goal| goal.part.shows_progress())
+    }
+
+    /// The run that a goal asks for, or else an effect, and the lines that count.
+    pub fn run(&self) -> Option<(stones::Goal, Directions)> {
+        let of_effects = self.steps().flat_map(|step| &step.effects).map(|effect| effect.line());
+        self.goals.iter().map(|goal| goal.part.line()).chain(of_effects).flatten().next()
+    }
+}
+
 impl Scene<'_> {
+    /// Finds where `colour` has begun to reach a goal, and nothing spoils that yet.
+    pub fn progress(self, colour: usize, begun: Begun) {
+        for goal in self.rules.goals.iter().filter(|goal| goal.is_for(colour)) {
+            goal.part.progress(self, colour, &mut |cells, lacking| {
+                if !goal.is_spoilt(self, colour, cells) {
+                    begun(cells, lacking);
+                }
+            });
+        }
+    }
+
     /// See [`crate::Game::lead`].
     pub fn lead(self) -> Option<(usize, f32)> {
         self.rules.goals.iter().find_map(|goal| goal.lead(self))

@@ -33,7 +33,7 @@ pub(super) const ALL: &[(&str, Read<dyn RestrictionPart>)] = &[
     ("duty", duty::read),
 ];
 
-pub(crate) trait RestrictionPart: Send + Sync {
+pub trait RestrictionPart: Send + Sync {
     /// Whether `made`, a move of `step`, is allowed. It has not been made yet.
     fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool;
 

@@ -1,13 +1,9 @@
-//! Network inputs, symmetries and hashes, against recomputation from nothing.
-
-mod support;
-
-use std::collections::HashMap;
+//! Network inputs, against recomputation from nothing.
 
 use fastrand::Rng;
 use itertools::Itertools;
-use moku_games::{Action, CellFeatures, Game, PatternView, Variant, Window, catalogue};
-use support::{cells, positions, random_game, variant};
+use moku_features::{CellFeatures, InputShape, PatternLayout, PatternView, Window, pattern_phase};
+use moku_games::{Action, Game, Variant, catalogue};
 
 const VARIANTS: [&str; 19] = [
     "tic-tac-toe",
@@ -31,8 +27,27 @@ const VARIANTS: [&str; 19] = [
     "three-player-four:size=8",
 ];
 
+fn variant(text: &str) -> Variant {
+    text.parse().unwrap()
+}
+
+fn random_game(variant: &Variant, rng: &mut Rng) -> Vec<Action> {
+    let mut game = Game::new(variant);
+    std::iter::from_fn(|| rng.choice(game.legal()).inspect(|&action| game.play_unchecked(action))).collect()
+}
+
+/// The position before the first of `actions`, and after each.
+fn positions(variant: &Variant, actions: &[Action]) -> Vec<Game> {
+    let mut games = vec![Game::new(variant)];
+    for (played, &action) in actions.iter().enumerate() {
+        games.push(games[played].clone());
+        games[played + 1].play_unchecked(action);
+    }
+    games
+}
+
 fn with_patterns() -> impl Iterator<Item = Variant> {
-    VARIANTS.into_iter().map(variant).filter(|variant| variant.pattern_layout().is_some())
+    VARIANTS.into_iter().map(variant).filter(|variant| PatternLayout::of(variant).is_some())
 }
 
 fn fresh_features(game: &Game) -> Vec<Option<CellFeatures>> {
@@ -49,7 +64,8 @@ fn drifting_positions(variant: &Variant, rng: &mut Rng) -> Vec<Game> {
             colours[rng.usize(..variant.cell_count())] =
                 [None, None, Some(0), Some(0), Some(0), Some(1)][rng.usize(..6)];
         }
-        let stones: Vec<_> = cells(variant).filter_map(|cell| Some((cell, colours[cell.index()]?))).collect();
+        let stones: Vec<_> =
+            variant.cells().filter_map(|cell| Some((cell, colours[cell.index()]?))).collect();
         Game::set_up(variant, &stones, mover).unwrap()
     };
     (0..300).map(&mut drift).collect()
@@ -65,7 +81,7 @@ fn an_updated_view_reports_every_change_and_equals_a_fresh_one() {
         let first = games.len();
         (0..3).for_each(|_| games.extend(positions(&variant, &random_game(&variant, &mut rng))));
         let mut by_phase = games[first..].to_vec();
-        by_phase.sort_by_key(Game::pattern_phase);
+        by_phase.sort_by_key(pattern_phase);
         games.extend(by_phase.into_iter().chain(drifting_positions(&variant, &mut rng)));
     }
     let mut unrelated = games.clone();
@@ -81,9 +97,9 @@ fn an_updated_view_reports_every_change_and_equals_a_fresh_one() {
         });
         assert!(reported == fresh_features(game), "{variant}\n{game}");
         assert!(
-            cells(variant).all(|cell| reported[cell.index()].is_none() == game.colour_at(cell).is_some())
+            variant.cells().all(|cell| reported[cell.index()].is_none() == game.colour_at(cell).is_some())
         );
-        let rows = variant.pattern_layout().unwrap().rows();
+        let rows = PatternLayout::of(variant).unwrap().rows();
         assert!(reported.iter().flatten().flatten().all(|&row| usize::from(row) < rows), "{variant}");
         view.update(game, |cell, _| panic!("cell {cell} is reported though nothing changed"));
     }
@@ -92,7 +108,7 @@ fn an_updated_view_reports_every_change_and_equals_a_fresh_one() {
 #[test]
 fn games_that_patterns_cannot_see_whole_have_no_layout() {
     let without: Vec<_> =
-        VARIANTS.into_iter().filter(|text| variant(text).pattern_layout().is_none()).collect();
+        VARIANTS.into_iter().filter(|text| PatternLayout::of(&variant(text)).is_none()).collect();
     assert_eq!(without, ["mnk:size=9,k=7", "three-player-four:size=8"]);
 }
 
@@ -116,11 +132,11 @@ fn windows_are_those_that_a_scan_of_the_board_finds() {
     ];
     for (text, steps) in cases {
         let (variant, mut view, mut seen) = (variant(text), PatternView::default(), 0);
-        let length = variant.pattern_layout().unwrap().length;
+        let length = PatternLayout::of(&variant).unwrap().length;
         for game in positions(&variant, &random_game(&variant, &mut rng)).iter().take(80) {
             let mut expected = Vec::new();
             for (first, &(dx, dy)) in
-                cells(&variant).flat_map(|cell| steps.iter().map(move |step| (cell, step)))
+                variant.cells().flat_map(|cell| steps.iter().map(move |step| (cell, step)))
             {
                 let (x, y) = variant.coordinates(first).unwrap();
                 let at =
@@ -149,7 +165,7 @@ fn windows_are_those_that_a_scan_of_the_board_finds() {
 fn in_the_general_engine_an_updated_view_equals_a_fresh_one_and_its_image() {
     let variants = catalogue().map(|entry| variant(&entry.id));
     let variants: Vec<_> =
-        variants.filter(|v| v.pattern_layout().is_some_and(|layout| layout.buttons > 0)).collect();
+        variants.filter(|v| PatternLayout::of(v).is_some_and(|layout| layout.buttons > 0)).collect();
     assert!(variants.len() >= 40, "only {} have line patterns", variants.len());
     let sorted =
         |features: Option<CellFeatures>| features.map(|features| features.into_iter().sorted().collect_vec());
@@ -160,7 +176,7 @@ fn in_the_general_engine_an_updated_view_equals_a_fresh_one_and_its_image() {
         let mut views = [(); 2].map(|()| (PatternView::default(), vec![None; variant.cell_count()]));
         for _ in 0..60 {
             let Some(action) = rng.choice(game.legal()) else { break };
-            let (view, reported) = &mut views[game.pattern_phase()];
+            let (view, reported) = &mut views[moku_features::pattern_phase(&game)];
             view.update(&game, |cell, features| reported[cell] = features.copied());
             let mut fresh = PatternView::default();
             fresh.update(&game, |_, _| {});
@@ -168,7 +184,7 @@ fn in_the_general_engine_an_updated_view_equals_a_fresh_one_and_its_image() {
                 *reported == fresh_features(&game) && windows_of(view) == windows_of(&fresh),
                 "{variant}\n{game}"
             );
-            let rows = variant.pattern_layout().unwrap().rows();
+            let rows = PatternLayout::of(&variant).unwrap().rows();
             assert!(reported.iter().flatten().flatten().all(|&row| usize::from(row) < rows), "{variant}");
             let [own, images] =
                 [&game, &image].map(|game| fresh_features(game).into_iter().map(sorted).sorted());
@@ -189,7 +205,7 @@ fn both_engines_see_the_same_lines_and_threats_from_an_empty_cell() {
             quick.coordinates(*cell).is_some_and(|(x, y)| (2..9).contains(&x) && (2..9).contains(&y))
         };
         let (features, others) = (fresh_features(game), fresh_features(other));
-        for cell in cells(&quick).filter(is_inner).filter(|&cell| game.colour_at(cell).is_none()) {
+        for cell in quick.cells().filter(is_inner).filter(|&cell| game.colour_at(cell).is_none()) {
             let [a, b] =
                 [&features, &others].map(|all| all[cell.index()].unwrap().into_iter().take(6).sorted());
             assert!(a.eq(b), "{}\n{game}", quick.name(cell));
@@ -211,32 +227,6 @@ fn for_images(variant: &Variant, mut check: impl FnMut(&Game, &Game, &dyn Fn(Act
 }
 
 #[test]
-fn symmetries_are_distinct_and_commute_with_moves() {
-    let counts = [("renju", 8), ("caro:rows=9", 4), ("connect-four", 2), ("connect-four:size=6", 2)];
-    for (text, count) in counts {
-        let variant = variant(text);
-        let mut images: Vec<_> =
-            (0..variant.symmetry_count()).map(|s| variant.transform(Action(1), s)).collect();
-        assert_eq!(images[0], Action(1));
-        images.sort();
-        images.dedup();
-        assert_eq!((images.len(), variant.symmetry_count()), (count, count), "{text}");
-    }
-    for text in VARIANTS.into_iter().chain(["renju:size=9,opening=soosyrv-8", "gomoku:size=9,opening=swap2"])
-    {
-        for_images(&variant(text), |game, image, map| {
-            let (mut mapped, mut legal): (Vec<_>, _) =
-                (game.legal().into_iter().map(map).collect(), image.legal());
-            mapped.sort();
-            legal.sort();
-            assert_eq!(mapped, legal, "{text}\n{game}");
-            let summary = |game: &Game| (game.seat(), game.outcome(), game.symmetric_hash());
-            assert_eq!(summary(game), summary(image), "{text}\n{game}");
-        });
-    }
-}
-
-#[test]
 fn pattern_features_are_invariant_under_symmetries() {
     let unordered = |features: Option<CellFeatures>| {
         features.map(|mut features| {
@@ -247,7 +237,7 @@ fn pattern_features_are_invariant_under_symmetries() {
     for variant in with_patterns() {
         for_images(&variant, |game, image, map| {
             let (features, images) = (fresh_features(game), fresh_features(image));
-            for cell in cells(&variant) {
+            for cell in variant.cells() {
                 assert_eq!(
                     unordered(features[cell.index()]),
                     unordered(images[map(cell).index()]),
@@ -261,10 +251,10 @@ fn pattern_features_are_invariant_under_symmetries() {
 #[test]
 fn planes_show_the_stones_and_commute_with_symmetries() {
     for variant in VARIANTS.map(variant) {
-        let (count, colours) = (variant.input_shape().planes, variant.seats());
+        let (count, colours) = (InputShape::of(&variant).planes, variant.seats());
         let planes_of = |game: &Game| {
             let mut planes = vec![7; count * variant.cell_count()];
-            game.write_planes(&mut planes);
+            moku_features::write_planes(game, &mut planes);
             planes
         };
         for_images(&variant, |game, image, map| {
@@ -272,7 +262,7 @@ fn planes_show_the_stones_and_commute_with_symmetries() {
             assert!(
                 planes.chunks(count).all(|values| values[..3 * colours + 4].iter().all(|&value| value <= 1))
             );
-            for (cell, values) in cells(&variant).zip(planes.chunks(count)) {
+            for (cell, values) in variant.cells().zip(planes.chunks(count)) {
                 assert_eq!(values, &images[map(cell).index() * count..][..count], "{variant}\n{game}");
                 let offset = (0..colours).find(|offset| values[3 * offset] == 1);
                 assert_eq!(offset.map(|offset| (game.colour() + offset) % colours), game.colour_at(cell));
@@ -284,9 +274,12 @@ fn planes_show_the_stones_and_commute_with_symmetries() {
 /// The cells, with their values, on which a plane, counted from the last, is not zero.
 fn marked(game: &str, moves: &str, from_last: usize) -> String {
     let variant = variant(game);
-    let count = variant.input_shape().planes;
+    let count = InputShape::of(&variant).planes;
     let mut planes = vec![0; count * variant.cell_count()];
-    Game::from_actions(&variant, &variant.parse_moves(moves).unwrap()).unwrap().write_planes(&mut planes);
+    moku_features::write_planes(
+        &Game::from_actions(&variant, &variant.parse_moves(moves).unwrap()).unwrap(),
+        &mut planes,
+    );
     let values = variant.cells().map(|cell| (cell, planes[(cell.index() + 1) * count - from_last]));
     let marked = values.filter(|&(_, value)| value > 0);
     marked.map(|(cell, value)| format!("{}={value}", variant.name(cell))).sorted().join(" ")
@@ -298,44 +291,4 @@ fn planes_show_the_progress_of_a_long_line() {
     let (game, moves) = ("mnk:m=9,n=1,k=7", "a1 h1 b1");
     assert_eq!(marked(game, moves, 1), "c1=2 d1=2 e1=2 f1=2 g1=2");
     assert_eq!(marked(game, moves, 2), "c1=1 d1=1 e1=1 f1=1 g1=1 i1=1");
-}
-
-#[test]
-fn hashes_are_equal_exactly_when_positions_are() {
-    let variants = [
-        "tic-tac-toe",
-        "tic-tac-toe:opening=swap2",
-        "connect6:size=3,k=3",
-        "connect-four:size=4",
-        "three-player-four:size=3,k=3",
-        "gomoku:size=5,k=3,opening=rif",
-    ];
-    let mut rng = Rng::with_seed(3);
-    for variant in variants.map(variant) {
-        let (mut by_hash, mut by_state, mut transpositions) = (HashMap::new(), HashMap::new(), 0);
-        for _ in 0..1000 {
-            let actions = random_game(&variant, &mut rng);
-            for (played, game) in positions(&variant, &actions).iter().enumerate() {
-                let mut offers = game.offers().to_vec();
-                offers.sort();
-                let board: Vec<_> = cells(&variant).map(|cell| game.colour_at(cell)).collect();
-                let mut legal = game.legal();
-                legal.sort();
-                let state = (board, game.colour(), game.seat_of(0), game.in_opening(), offers, legal);
-                assert_eq!(*by_hash.entry(game.hash()).or_insert(state.clone()), state, "{variant}");
-                let (hash, path) = by_state.entry(state).or_insert((game.hash(), actions[..played].to_vec()));
-                assert_eq!(*hash, game.hash(), "{variant}\n{game}");
-                transpositions += u32::from(path != &actions[..played]);
-            }
-        }
-        assert!(transpositions > 0, "{variant}");
-    }
-}
-
-#[test]
-fn the_hash_tells_the_mover_and_the_stone_of_the_turn() {
-    let variant = variant("connect6");
-    let mid_turn = Game::from_moves(&variant, "a1 b1").unwrap();
-    let set_up = |mover| Game::set_up(&variant, &[(Action(0), 0), (Action(1), 1)], mover).unwrap().hash();
-    assert!(mid_turn.hash() != set_up(1) && set_up(1) != set_up(0));
 }

@@ -1,28 +1,45 @@
 //! The pattern network's inputs for the bitboard engine.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{EMPTY, LineBits, Restriction, Rules, Stones};
-use crate::grid::{AXES, bits};
-use crate::patterns::{FEATURES_PER_CELL, LineWindows, PatternLayout, PatternTables, PatternView, Shown};
+use moku_games::Variant;
+use moku_games::grid::{AXES, bits};
+use moku_games::stones::{EMPTY, LineBits, Restriction, Rules, Stones};
 
-impl Rules {
+use super::tables::{PatternLayout, PatternTables};
+use super::{FEATURES_PER_CELL, LineWindows, PatternView, Shown};
+
+pub(super) struct Patterns {
+    pub rules: Arc<Rules>,
+    pub layout: PatternLayout,
+    /// By mover.
+    tables: OnceLock<[Arc<PatternTables>; 2]>,
+}
+
+impl Patterns {
     /// `None` for games that the pattern network cannot see whole.
-    pub fn pattern_layout(&self) -> Option<PatternLayout> {
-        let definition = &self.definition;
+    #[inline]
+    pub fn of(variant: &Variant) -> Option<&Arc<Self>> {
+        variant.derived(|| Self::new(variant.rules()).map(Arc::new)).as_ref()
+    }
+
+    fn new(rules: &Arc<Rules>) -> Option<Self> {
+        let definition = &rules.definition;
         let plain =
             PatternLayout::for_lines_of(definition.goals[0].length).filter(|_| definition.colours == 2)?;
-        Some(match definition.restriction {
+        let layout = match definition.restriction {
             Restriction::Gravity => PatternLayout { line_tables: 3, ..plain },
             Restriction::Renju => PatternLayout { contexts: 2, ..plain },
             _ => PatternLayout { contexts: definition.stones_per_turn.into(), ..plain },
-        })
+        };
+        Some(Self { rules: rules.clone(), layout, tables: OnceLock::new() })
     }
 
-    fn pattern_tables(&self, layout: PatternLayout, mover: usize) -> &Arc<PatternTables> {
-        &self.patterns.get_or_init(|| {
-            let [first, second, _] = self.definition.goals;
-            let build = |goals| Arc::new(PatternTables::new(layout.reach, goals));
+    #[inline]
+    fn tables(&self, mover: usize) -> &PatternTables {
+        &self.tables.get_or_init(|| {
+            let [first, second, _] = self.rules.definition.goals;
+            let build = |goals| Arc::new(PatternTables::new(self.layout.reach, goals));
             let for_first = build([first, second]);
             [for_first.clone(), if first == second { for_first } else { build([second, first]) }]
         })[mover]
@@ -31,13 +48,14 @@ impl Rules {
 
 impl PatternView {
     #[inline(always)]
-    pub(crate) fn show_stones(&mut self, rules: &Arc<Rules>, stones: &Stones) {
-        let layout = rules.pattern_layout().expect("the variant has line patterns");
-        let (mover, phase) = (stones.mover(), stones.pattern_phase());
-        if !matches!(&self.shown, Shown::Stones(shown, was) if Arc::ptr_eq(shown, rules) && *was == phase) {
-            self.start_on(rules, layout, phase);
+    pub(super) fn show_bitboard(&mut self, patterns: &Arc<Patterns>, stones: &Stones) {
+        let (rules, layout) = (&*patterns.rules, patterns.layout);
+        let (mover, phase) = (stones.mover(), phase(stones));
+        if !matches!(&self.shown, Shown::Bitboard(shown, was) if Arc::ptr_eq(shown, patterns) && *was == phase)
+        {
+            self.start_on(patterns, phase);
         }
-        let tables = &**rules.pattern_tables(layout, mover);
+        let tables = patterns.tables(mover);
         let gravity = rules.definition.restriction == Restriction::Gravity;
         let first_pattern =
             [0, if gravity { 2 } else { 0 }, 1, 1].map(|table| layout.first_pattern(table) as u16);
@@ -79,16 +97,17 @@ impl PatternView {
                 features[AXES] = first_own as u16 + tables.code_of[classes & 0xffff];
                 features[AXES + 1] = first_enemy as u16 + tables.code_of[classes >> 16];
                 if gravity {
-                    features[AXES + 2] = (layout.first_cell_kind() + stones.gravity_kind(rules, cell)) as u16;
+                    features[AXES + 2] =
+                        (layout.first_cell_kind() + gravity_kind(stones, rules, cell)) as u16;
                 }
             }
         }
     }
 
     #[cold]
-    fn start_on(&mut self, rules: &Arc<Rules>, layout: PatternLayout, phase: usize) {
-        let grid = &rules.grid;
-        self.reset(Shown::Stones(rules.clone(), phase), grid.lines.len(), grid.cell_count());
+    fn start_on(&mut self, patterns: &Arc<Patterns>, phase: usize) {
+        let (grid, layout) = (&patterns.rules.grid, patterns.layout);
+        self.reset(Shown::Bitboard(patterns.clone(), phase), grid.lines.len(), grid.cell_count());
         self.classes.resize(grid.cell_count(), 0);
         self.features.clear();
         self.features.extend((0..grid.cell_count()).map(|cell| {
@@ -99,17 +118,15 @@ impl PatternView {
     }
 }
 
-impl Stones {
-    #[inline]
-    pub(crate) fn pattern_phase(&self) -> usize {
-        self.mover() + 2 * usize::from(self.turn.stones_left - 1)
-    }
+#[inline]
+pub(super) fn phase(stones: &Stones) -> usize {
+    stones.mover() + 2 * (stones.stones_left() - 1)
+}
 
-    /// Who gets a cell under gravity turns on the gap below it, the parity of its row, and who moves.
-    fn gravity_kind(&self, rules: &Rules, cell: usize) -> usize {
-        let width = rules.grid.width;
-        let gap =
-            (1..=2).filter(|rows| cell >= rows * width && self.is_empty(rules, cell - rows * width)).count();
-        4 * gap + 2 * (cell / width % 2) + self.mover()
-    }
+/// Who gets a cell under gravity turns on the gap below it, the parity of its row, and who moves.
+fn gravity_kind(stones: &Stones, rules: &Rules, cell: usize) -> usize {
+    let width = rules.grid.width;
+    let gap =
+        (1..=2).filter(|rows| cell >= rows * width && stones.is_empty(rules, cell - rows * width)).count();
+    4 * gap + 2 * (cell / width % 2) + stones.mover()
 }

@@ -1,19 +1,19 @@
-//! The inputs of the pattern network, kept up to date from one position to the next. Each engine fills them in
-//! its own `patterns` module.
+//! The inputs of the pattern network, kept up to date from one position to the next.
 
+mod bitboard;
+mod general;
 mod tables;
 mod windows;
 
 use std::sync::Arc;
 
-pub(crate) use tables::{LineEntry, PatternTables};
+use moku_games::grid::{AXES, bits};
+use moku_games::parts::Scene;
+use moku_games::position::Position;
+use moku_games::{Game, Variant};
 pub use tables::{PatternLayout, SharedRows};
-pub(crate) use windows::LineWindows;
+use windows::LineWindows;
 pub use windows::{WINDOW_KINDS, Window};
-
-use crate::grid::{AXES, bits};
-use crate::position::Position;
-use crate::{Game, parts, stones};
 
 /// Four line patterns, the mover's threat code, the opponent's, and the kind of cell.
 pub const FEATURES_PER_CELL: usize = AXES + 3;
@@ -25,29 +25,29 @@ pub type CellFeatures = [u16; FEATURES_PER_CELL];
 ///
 /// A view remembers the last position that it was shown and recomputes only the cells in line with a stone
 /// that differs. The positions need not follow one another, so a search has no moves to take back. Keep one
-/// view for each of [`Game::pattern_phase`]: a change of phase recomputes everything.
+/// view for each of [`pattern_phase`]: a change of phase recomputes everything.
 #[derive(Default)]
 pub struct PatternView {
-    pub(crate) shown: Shown,
+    shown: Shown,
     /// The mover's and the opponent's stones on each line.
-    pub(crate) lines: Vec<[u64; 2]>,
-    pub(crate) windows: Vec<LineWindows>,
-    pub(crate) features: Vec<CellFeatures>,
+    lines: Vec<[u64; 2]>,
+    windows: Vec<LineWindows>,
+    features: Vec<CellFeatures>,
     /// Sets of cells: those that have features, and those whose features have changed since they were reported.
-    pub(crate) featured: Vec<u64>,
-    pub(crate) changed: Vec<u64>,
+    featured: Vec<u64>,
+    changed: Vec<u64>,
     /// For the bitboard engine, by cell: the mover's four threat classes in the low half, the opponent's in the high.
-    pub(crate) classes: Vec<u32>,
-    pub(crate) of_parts: parts::PatternMemory,
+    classes: Vec<u32>,
+    general: general::Memory,
 }
 
 /// The rules and the phase of the last position shown.
 #[derive(Default)]
-pub(crate) enum Shown {
+enum Shown {
     #[default]
     Nothing,
-    Stones(Arc<stones::Rules>, usize),
-    Parts(Arc<parts::PatternLines>, usize),
+    Bitboard(Arc<bitboard::Patterns>, usize),
+    General(Arc<general::Patterns>, usize),
 }
 
 impl PatternView {
@@ -55,7 +55,7 @@ impl PatternView {
     /// last position's, in increasing order.
     ///
     /// # Panics
-    /// If the variant has no [`crate::Variant::pattern_layout`].
+    /// If the variant has no [`PatternLayout`].
     #[inline(always)]
     pub fn update(&mut self, game: &Game, mut on_change: impl FnMut(usize, Option<&CellFeatures>)) {
         self.refresh(game);
@@ -83,8 +83,10 @@ impl PatternView {
     pub fn for_each_window(&self, mut visit: impl FnMut(Window)) {
         let (lines, length) = match &self.shown {
             Shown::Nothing => return,
-            Shown::Stones(rules, _) => (&rules.grid.lines, rules.definition.goals[0].length),
-            Shown::Parts(rules, _) => (&rules.lines, rules.goal.length),
+            Shown::Bitboard(patterns, _) => {
+                (&patterns.rules.grid.lines, patterns.rules.definition.goals[0].length)
+            }
+            Shown::General(patterns, _) => (&patterns.lines, patterns.goal.length),
         };
         for (windows, line) in self.windows.iter().zip(lines) {
             windows.for_each(line, length, &mut visit);
@@ -93,18 +95,21 @@ impl PatternView {
 
     #[inline(always)]
     fn refresh(&mut self, game: &Game) {
+        const FITS: &str = "the variant has line patterns";
         let variant = game.variant();
         match game.position() {
-            Position::Stones(stones) => self.show_stones(variant.rules(), stones),
-            Position::Parts(state) => self.show_parts(
-                variant.pattern_lines().expect("the variant has line patterns"),
-                parts::Scene::new(variant.parts(), state),
+            Position::Stones(stones) => {
+                self.show_bitboard(bitboard::Patterns::of(variant).expect(FITS), stones)
+            }
+            Position::Parts(state) => self.show_general(
+                general::Patterns::of(variant).expect(FITS),
+                Scene::new(variant.parts(), state),
             ),
         }
     }
 
     /// Forgets the last position, so that every line and every cell will differ.
-    pub(crate) fn reset(&mut self, shown: Shown, line_count: usize, cell_count: usize) {
+    fn reset(&mut self, shown: Shown, line_count: usize, cell_count: usize) {
         *self = Self {
             shown,
             lines: vec![[!0; 2]; line_count],
@@ -118,20 +123,22 @@ impl PatternView {
     }
 }
 
-impl Game {
-    /// A small number that is equal for positions whose pattern features are comparable: the same colour
-    /// is to move, at the same point in its turn.
-    #[inline]
-    pub fn pattern_phase(&self) -> usize {
-        match self.position() {
-            Position::Stones(stones) => stones.pattern_phase(),
-            Position::Parts(state) => state.mover(),
-        }
+impl PatternLayout {
+    /// The table that a pattern network for `variant` must have, or `None` if the game has no such network.
+    pub fn of(variant: &Variant) -> Option<Self> {
+        Some(match variant.bitboard_rules() {
+            Some(_) => bitboard::Patterns::of(variant)?.layout,
+            None => general::Patterns::of(variant)?.layout,
+        })
     }
+}
 
-    /// Writes the [`PatternLayout::state_inputs`]: what is not on the board, such as captures and the step of the turn.
-    pub fn write_pattern_state(&self, inputs: &mut [f32]) {
-        let state = self.scene().map(parts::Scene::overall).unwrap_or_default();
-        inputs.iter_mut().zip(state).for_each(|(input, value)| *input = value.into());
+/// A small number that is equal for positions whose pattern features are comparable: the same colour
+/// is to move, at the same point in its turn.
+#[inline]
+pub fn pattern_phase(game: &Game) -> usize {
+    match game.position() {
+        Position::Stones(stones) => bitboard::phase(stones),
+        Position::Parts(state) => state.mover(),
     }
 }

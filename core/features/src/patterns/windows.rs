@@ -1,7 +1,7 @@
 //! The windows that one side has begun and can still complete. The pattern network passes messages within them.
 
-use crate::grid::{Line, bits};
-use crate::stones::{Goal, LineBits};
+use moku_games::grid::{Line, bits};
+use moku_games::stones::{Goal, LineBits};
 
 /// A window lacks two to five stones, and is the mover's or the opponent's.
 pub const WINDOW_KINDS: usize = 8;

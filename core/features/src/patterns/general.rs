@@ -5,17 +5,21 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::prelude::*;
-use crate::grid::{AXES, Line, bits};
-use crate::patterns::{LineEntry, LineWindows, PatternLayout, PatternTables, PatternView, Shown};
-use crate::stones::{Goal, LineBits};
+use moku_games::Variant;
+use moku_games::grid::{AXES, Line, bits};
+use moku_games::parts::{Marks, Piece, Rules, Scene};
+use moku_games::stones::{Goal, LineBits};
+
+use super::tables::{LineEntry, PatternLayout, PatternTables};
+use super::{LineWindows, PatternView, Shown};
+use crate::globals::global_inputs;
 
 /// Kinds of cell: what stands there, nothing included, and what has been noted about it.
 const MOST_CONTENTS: usize = 8;
 const STATUSES: usize = 7;
 
 /// The lines on which a variant's goal can be reached, or else its mills be made.
-pub(crate) struct PatternLines {
+pub(super) struct Patterns {
     pub layout: PatternLayout,
     pub goal: Goal,
     pub lines: Vec<Line>,
@@ -28,7 +32,7 @@ pub(crate) struct PatternLines {
 
 /// What a [`PatternView`] keeps for this engine alone.
 #[derive(Default)]
-pub(crate) struct PatternMemory {
+pub(super) struct Memory {
     kinds: Vec<u8>,
     /// By line: the cells of the mover, of the opponent, of nobody, and of both.
     holders: Vec<[u64; 4]>,
@@ -36,14 +40,16 @@ pub(crate) struct PatternMemory {
     entries: Vec<[LineEntry; 64]>,
 }
 
-impl PatternLines {
+impl Patterns {
     /// `None` unless two colours play for a line of up to six, with few kinds of piece, none of them stacked.
-    pub fn new(rules: &Rules) -> Option<Self> {
+    pub fn of(variant: &Variant) -> Option<&Arc<Self>> {
+        variant.derived(|| Self::new(variant.parts()).map(Arc::new)).as_ref()
+    }
+
+    fn new(rules: &Rules) -> Option<Self> {
         let (board, mut state) = (rules.board(), rules.start(0));
-        let of_effects = rules.steps().flat_map(|step| &step.effects).map(|effect| effect.line());
-        let (goal, directions) =
-            rules.goals.iter().map(|goal| goal.part.line()).chain(of_effects).flatten().next()?;
-        let overall = Scene::new(rules, &state).overall().len();
+        let (goal, directions) = rules.run()?;
+        let globals = global_inputs(Scene::new(rules, &state)).len();
         let (mut lines, mut through) = (Vec::new(), vec![Vec::new(); board.places()]);
         for line in &board.lines {
             if line.cells.len() >= goal.length as usize && directions.include(board, line) {
@@ -67,7 +73,7 @@ impl PatternLines {
             cell_kinds: MOST_CONTENTS * STATUSES,
             action_planes: rules.shared.planes.len(),
             buttons: rules.shared.buttons.len(),
-            state_inputs: overall.next_multiple_of(2),
+            state_inputs: globals.next_multiple_of(2),
             ..PatternLayout::for_lines_of(goal.length)?
         };
         let fits = rules.colours() == 2
@@ -78,41 +84,39 @@ impl PatternLines {
     }
 }
 
-impl Scene<'_> {
-    fn status(self, cell: Cell) -> usize {
-        const MARKED: [u8; 4] =
-            [Marks::TARGET, Marks::DUTY, Marks::NOTED | Marks::RECALLED, Marks::THIS_TURN | Marks::DISPLACED];
-        let (core, marks) = (&self.state.core, self.state.square(cell).marks);
-        match marks {
-            _ if core.lifted.is_some_and(|lifted| lifted.cell == cell) => 1,
-            _ if core.last.to == cell => 2,
-            0 => 0,
-            _ => MARKED.iter().position(|&some| marks & some != 0).map_or(0, |place| 3 + place),
-        }
+fn status(scene: Scene, cell: u16) -> usize {
+    const MARKED: [u8; 4] =
+        [Marks::TARGET, Marks::DUTY, Marks::NOTED | Marks::RECALLED, Marks::THIS_TURN | Marks::DISPLACED];
+    let (core, marks) = (&scene.state.core, scene.state.square(cell).marks);
+    match marks {
+        _ if core.lifted.is_some_and(|lifted| lifted.cell == cell) => 1,
+        _ if core.last.to == cell => 2,
+        0 => 0,
+        _ => MARKED.iter().position(|&some| marks & some != 0).map_or(0, |place| 3 + place),
     }
+}
 
-    /// The index of a piece in [`PatternMemory::holders`].
-    fn holder(self, piece: Piece) -> Option<usize> {
-        match piece.owner() {
-            Some(colour) => Some(usize::from(colour != self.mover())),
-            None => (!piece.is_empty()).then_some(2 + usize::from(piece == Piece::WILD)),
-        }
+/// The index of a piece in [`Memory::holders`].
+fn holder_of(scene: Scene, piece: Piece) -> Option<usize> {
+    match piece.owner() {
+        Some(colour) => Some(usize::from(colour != scene.mover())),
+        None => (!piece.is_empty()).then_some(2 + usize::from(piece == Piece::WILD)),
     }
 }
 
 impl PatternView {
-    pub(crate) fn show_parts(&mut self, rules: &Arc<PatternLines>, scene: Scene) {
+    pub(super) fn show_general(&mut self, rules: &Arc<Patterns>, scene: Scene) {
         let mover = scene.mover();
-        if !matches!(&self.shown, Shown::Parts(shown, phase) if Arc::ptr_eq(shown, rules) && *phase == mover)
+        if !matches!(&self.shown, Shown::General(shown, phase) if Arc::ptr_eq(shown, rules) && *phase == mover)
         {
             let (line_count, places) = (rules.lines.len(), scene.board().places());
-            self.reset(Shown::Parts(rules.clone(), mover), line_count, places);
+            self.reset(Shown::General(rules.clone(), mover), line_count, places);
             scene
                 .board()
                 .cells
                 .iter()
                 .for_each(|&cell| self.featured[usize::from(cell) / 64] |= 1 << (cell % 64));
-            self.of_parts = PatternMemory {
+            self.general = Memory {
                 kinds: vec![0; places],
                 holders: vec![[0; 4]; line_count],
                 entries: vec![[LineEntry::default(); 64]; line_count],
@@ -123,25 +127,26 @@ impl PatternView {
         self.look_along_lines(rules, tables);
         for word in 0..self.changed.len() {
             for cell in bits(self.changed[word] & self.featured[word]).map(|bit| 64 * word + bit as usize) {
-                let context = scene.holder(scene.piece(cell as Cell)).map_or(0, |holder| 1 + holder.min(1));
+                let context =
+                    holder_of(scene, scene.piece(cell as u16)).map_or(0, |holder| 1 + holder.min(1));
                 self.describe(cell, context, rules, tables);
             }
         }
     }
 
-    fn note_cells(&mut self, rules: &PatternLines, scene: Scene) {
-        let memory = &mut self.of_parts;
+    fn note_cells(&mut self, rules: &Patterns, scene: Scene) {
+        let memory = &mut self.general;
         for &cell in &scene.board().cells {
             let (piece, place) = (scene.piece(cell), usize::from(cell));
             let kind = rules.contents[scene.mover()][usize::from(piece.0)]
-                + (MOST_CONTENTS * scene.status(cell)) as u8;
+                + (MOST_CONTENTS * status(scene, cell)) as u8;
             if std::mem::replace(&mut memory.kinds[place], kind) == kind {
                 continue;
             }
             self.changed[place / 64] |= 1 << (place % 64);
             for &(line, bit) in &rules.through[place] {
                 for (holder, cells) in memory.holders[usize::from(line)].iter_mut().enumerate() {
-                    *cells = *cells & !(1 << bit) | u64::from(scene.holder(piece) == Some(holder)) << bit;
+                    *cells = *cells & !(1 << bit) | u64::from(holder_of(scene, piece) == Some(holder)) << bit;
                 }
                 // A wild piece changes the windows and not the patterns, so the line is marked as different here.
                 self.lines[usize::from(line)][0] |= 1;
@@ -149,9 +154,9 @@ impl PatternView {
         }
     }
 
-    fn look_along_lines(&mut self, rules: &PatternLines, tables: &PatternTables) {
+    fn look_along_lines(&mut self, rules: &Patterns, tables: &PatternTables) {
         for (index, line) in rules.lines.iter().enumerate() {
-            let [own, enemy, neutral, wild] = self.of_parts.holders[index];
+            let [own, enemy, neutral, wild] = self.general.holders[index];
             let (shown, current) = (self.lines[index], [own | neutral, enemy | neutral]);
             let different = (shown[0] ^ current[0]) | (shown[1] ^ current[1]);
             if different == 0 {
@@ -164,19 +169,19 @@ impl PatternView {
             let first_pattern = rules.layout.first_pattern(line.axis / 2) as u16;
             for bit in bits(tables.in_sight_of(different) & line.cells) {
                 let entry = tables.look_up(current[0] | !line.cells, current[1] | !line.cells, bit);
-                self.of_parts.entries[index][bit as usize] =
+                self.general.entries[index][bit as usize] =
                     LineEntry { pattern: first_pattern + entry.pattern, ..entry };
                 self.changed[line.cell(bit) / 64] |= 1 << (line.cell(bit) % 64);
             }
         }
     }
 
-    fn describe(&mut self, cell: usize, context: usize, rules: &PatternLines, tables: &PatternTables) {
+    fn describe(&mut self, cell: usize, context: usize, rules: &Patterns, tables: &PatternTables) {
         // The greatest four of each: the mover's classes, the opponent's, and the patterns with their threat above.
         let mut best = [[0_u32; AXES]; 3];
         for &(line, bit) in &rules.through[cell] {
             let LineEntry { pattern, own_class, enemy_class } =
-                self.of_parts.entries[usize::from(line)][usize::from(bit)];
+                self.general.entries[usize::from(line)][usize::from(bit)];
             let ranked = u32::from(own_class.max(enemy_class)) << 16 | u32::from(pattern);
             for (best, mut value) in best.iter_mut().zip([own_class.into(), enemy_class.into(), ranked]) {
                 best.iter_mut().for_each(|slot| (*slot, value) = (value.max(*slot), value.min(*slot)));
@@ -193,7 +198,7 @@ impl PatternView {
             d,
             layout.first_code(context) as u16 + code(best[0]),
             layout.first_enemy_code(context) as u16 + code(best[1]),
-            layout.first_cell_kind() as u16 + u16::from(self.of_parts.kinds[cell]),
+            layout.first_cell_kind() as u16 + u16::from(self.general.kinds[cell]),
         ];
     }
 }

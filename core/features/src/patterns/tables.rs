@@ -3,9 +3,8 @@
 
 use std::sync::LazyLock;
 
+use moku_games::stones::{Goal, LineBits, count_fours};
 use rustc_hash::FxHashMap;
-
-use crate::stones::{Goal, LineBits, count_fours};
 
 /// The most cells looked at on each side of an empty cell: enough to tell five from an overline.
 const SIGHT: u32 = 5;

@@ -1,0 +1,46 @@
+//! What is not on the board, in the general engine. Both networks are shown it.
+
+use moku_games::Game;
+use moku_games::parts::Scene;
+
+/// The inputs that are the same on every cell.
+pub(crate) fn global_inputs(scene: Scene) -> Vec<u8> {
+    let (rules, core, mut inputs) = (scene.rules, &scene.state.core, Vec::new());
+    // Small counts matter exactly, and large ones roughly.
+    let count = |count: usize| [count.min(3) as u8, (count / 4).min(6) as u8];
+    let colours = || (0..rules.colours()).map(|offset| (scene.mover() + offset) % rules.colours());
+    inputs.extend((1..rules.colours()).map(|colour| u8::from(colour == scene.mover())));
+    for (steps, number) in rules.step_counts().zip(0..) {
+        inputs.extend((1..steps as u8).map(|step| u8::from(core.way == Some(number) && core.step == step)));
+    }
+    inputs.extend([core.count.min(4), core.lifted.is_some().into(), core.stage, (core.standing != 0).into()]);
+    let scores = scene.scores();
+    inputs.extend(
+        colours()
+            .filter_map(|colour| scores.get(colour))
+            .flat_map(|&score| [(score % 4) as u8, (score / 4).min(20) as u8]),
+    );
+    if rules.shared.horizon > 1 || rules.shared.period > 1 {
+        inputs.extend(count(core.turn.into()));
+    }
+    for colour in colours() {
+        inputs.extend(
+            core.hands[colour][..rules.shared.hands.len()].iter().flat_map(|&held| count(held.into())),
+        );
+        inputs
+            .extend(count(core.captures[colour].into()).into_iter().filter(|_| rules.shared.counts_captures));
+    }
+    for (usage, &value) in rules.shared.registers.iter().zip(&core.registers) {
+        match usage.values.len() as u16 {
+            0 => inputs.extend(count(value.into())),
+            values => inputs.extend((1..values).map(|other| u8::from(other == value))),
+        }
+    }
+    inputs
+}
+
+/// Writes the [`crate::PatternLayout::state_inputs`], such as captures and the step of the turn.
+pub fn write_state_inputs(game: &Game, inputs: &mut [f32]) {
+    let state = game.scene().map(global_inputs).unwrap_or_default();
+    inputs.iter_mut().zip(state).for_each(|(input, value)| *input = value.into());
+}
