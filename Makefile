@@ -15,7 +15,7 @@ libtorch:
 
 demo: build
 	$(MOKU) train --game gomoku-freestyle --run runs/demo --for 3m
-	$(MOKU) openings --game gomoku-freestyle --player runs/demo@1000 --count 10 --out runs/demo/openings.txt
+	$(MOKU) openings --game gomoku-freestyle --player runs/demo@1000 --count 10 --out runs/demo/openings.txt --force
 	$(MOKU) match runs/demo@400 mcts@10000 --game gomoku-freestyle --games 20 --openings runs/demo/openings.txt
 	@echo
 	@echo "The Gomocup player is runs/demo/player/pbrain-moku. To play it here: $(MOKU) play runs/demo"

@@ -1,48 +1,64 @@
 //! The positions that paired games start from.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
-use moku_arena::{PlayerSpec, Searcher, make_book};
-use moku_base::{note, require};
-use moku_games::{Action, Variant};
-use moku_search::BookSpec;
+use moku_arena::{Book, Journal, Match, Openings};
+use moku_base::note;
+use moku_games::{Game, Variant};
 
 use crate::record_files;
 
-/// A longer match goes through its generated book again.
-const MOST_GENERATED_OPENINGS: usize = 500;
-
 #[derive(clap::Args)]
 pub struct Starts {
-    /// Start each pair of games from the next position of this file [default: a new book of balanced openings]
+    /// Start each pair of games from the next position of this file, skipping any opening protocol [default: a
+    /// new book of balanced openings]
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
+    /// Start at the game's own start, where the first move's advantage may hide the players' difference
+    #[arg(long, conflicts_with = "openings")]
+    true_start: bool,
 }
 
 impl Starts {
-    /// The file's openings, if there is one.
-    pub fn read(&self, variant: &Variant) -> Result<Option<Vec<Vec<Action>>>> {
-        self.openings.as_deref().map(|path| record_files::read_openings(path, variant)).transpose()
+    /// The rules to play by and the openings, whose book is still empty. A protocol in which the players
+    /// choose their colours evens the game, and takes the place of a book.
+    pub fn choose(&self, variant: &Variant) -> Result<(Variant, Openings)> {
+        let Some(path) = &self.openings else {
+            let is_bare = self.true_start || Game::new(variant).upcoming_choice().is_some();
+            let book = Openings::Generated(Book::default());
+            return Ok((
+                variant.clone(),
+                if is_bare && !variant.needs_book() { Openings::TrueStart } else { book },
+            ));
+        };
+        if *variant != variant.without_opening() && !variant.needs_book() {
+            note!("note: games start from the listed stones, not through `{}`", variant.opening().id);
+        }
+        Ok((variant.without_opening(), Openings::Listed(record_files::read_openings(path, variant)?)))
+    }
+
+    /// As [`Self::choose`], but only `--true-start` plays the opening protocol.
+    pub fn choose_without_protocol(&self, variant: &Variant) -> Result<(Variant, Openings)> {
+        self.choose(&if self.true_start { variant.clone() } else { variant.without_opening() })
     }
 }
 
-pub fn generate_book(
-    variant: &Variant,
-    judge: &PlayerSpec,
-    count: usize,
-    seed: u64,
-    interrupt: &AtomicBool,
-) -> Result<Vec<Vec<Action>>> {
-    let count = count.min(MOST_GENERATED_OPENINGS);
-    note!("note: making a book of {count} openings with {judge}; --openings gives another");
-    let spec = BookSpec { seed, ..BookSpec::default() };
-    // One thread, so that the seed alone decides the book.
-    let book = make_book(variant, &Searcher::new(judge, variant)?, spec, count, 1, interrupt);
-    require!(
-        !book.is_empty() || interrupt.load(Relaxed),
-        "{judge} finds no balanced opening for {variant}; list some with --openings"
-    );
-    Ok(book.into_iter().map(|(actions, _)| actions).collect())
+/// Gives `setup` its book, if one is due. A match that was begun in `journal` goes on as it began.
+pub fn fill_book(setup: &mut Match, journal: Option<&Journal>, interrupt: &AtomicBool) -> Result<()> {
+    let Openings::Generated(book) = &setup.openings else { return Ok(()) };
+    let needs_book = setup.variant.needs_book();
+    if !needs_book && journal.is_some_and(Journal::began_at_true_start) {
+        note!("note: this match began at the true start, and goes on so");
+        setup.openings = Openings::TrueStart;
+        return Ok(());
+    }
+    let book = book.clone().or_saved(setup, journal)?;
+    setup.openings = Openings::Generated(if needs_book {
+        book.standard(setup, interrupt)?
+    } else {
+        book.quick(setup, interrupt)?
+    });
+    Ok(())
 }

@@ -122,5 +122,9 @@ fn a_player_that_misbehaves_fails_the_entry_test() {
     let (moku, template) = (install(directory.path()), directory.path().join("pbrain-moku"));
     std::fs::write(&template, format!("#!/bin/sh\necho hello >&2\nexec '{TEMPLATE}'\n")).unwrap();
     assert_fails(export(&moku, directory.path(), "mnk --out out"), 1, "it answered START with `hello`");
+    let earlier = directory.path().join("out/pbrain-moku");
+    std::fs::write(&earlier, "earlier").unwrap();
+    assert_fails(export(&moku, directory.path(), "mnk --out out --force"), 1, "is unchanged");
+    assert_eq!(std::fs::read(earlier).unwrap(), b"earlier");
     assert_fails(export(&moku, directory.path(), "mnk --out ."), 2, "is the template");
 }

@@ -6,7 +6,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 use support::{Ran, Scratch, await_that};
 
-const SMALL: &str = "--game gomoku-freestyle:size=5 --seed 1 --threads 1";
+const SMALL: &str = "--game gomoku-freestyle:size=5 --true-start --seed 1 --threads 1";
 
 /// The saved games in the order of the schedule, without their timings.
 fn saved(scratch: &Scratch, directory: &str) -> Vec<Value> {
@@ -117,7 +117,7 @@ fn a_test_ends_early_but_not_at_once_and_repeats_are_pointed_out() {
     assert!(report["sprt"]["accepted"] == "H1" && (32..1000).contains(&count(&report)));
     assert_eq!(report["pairs"], scratch.json(&format!("{command} --threads 1"))["pairs"]);
     assert!(
-        scratch.run("match random random --game mnk:m=2,n=2,k=2 --games 40").err.contains("are distinct")
+        scratch.run("match random random --game mnk:m=2,n=2,k=2 --games 40").text().contains("are distinct")
     );
 }
 
@@ -166,7 +166,7 @@ fn an_engine_hears_the_protocol_in_its_own_folder() {
     scratch.engine("a b@1", r#"about='name="mock"'; echo "Mock 1.0, 2020"; echo "$1" > argument; on_move() { echo MESSAGE 1,1; echo 3; move; }"#);
     let report = scratch.json(
         "match pbrain:'a~b@1/engine'~$HOME;x@500 random --game gomoku:columns=5,rows=6 --games 2 --threads 1 \
-         --clock 1h --increment 1s --set 1:style=very~bold",
+         --true-start --clock 1h --increment 1s --set 1:style=very~bold",
     );
     assert_eq!(report["forfeits"], json!([0, 0]), "{report}");
     let log = scratch.read("a b@1/log");
@@ -225,8 +225,6 @@ fn a_faulty_engine_forfeits_each_game_and_leaves_no_process() {
     let scratch = Scratch::new();
     for (index, (hook, budget, cause, reason)) in [
         ("on_move() { echo out of luck >&2; exit 3; }", "@9", "crash", "exit status: 3"),
-        ("on_start() { exit; }", "@9", "crash", "quit"),
-        ("on_start() { echo ERROR too small; }", "@9", "refusal", "too small"),
         ("on_move() { sleep 600; }", "@10ms --tolerance 10ms", "timeout", "ran out of time"),
         ("on_move() { sleep 600; }", " --clock 10ms --tolerance 0s", "timeout", "ran out of time"),
         ("on_move() { yes MESSAGE; }", "@9", "flood", "MESSAGE"),
@@ -255,7 +253,8 @@ fn a_signal_ends_the_engines_and_ctrl_c_reports_what_was_played() {
     for signal in [Signal::INT, Signal::KILL] {
         let scratch = Scratch::new();
         let hang = "sleep 600 & echo $! >> pids; echo yes > hangs; wait";
-        scratch.engine("e", &format!("[ $(wc -l < pids) -le 2 ] || on_move() {{ {hang}; }}"));
+        scratch
+            .engine("e", &format!("[ $(wc -l < pids) -le 2 ] || [ -e mended ] || on_move() {{ {hang}; }}"));
         let command = format!("match pbrain:e/engine@10m random {SMALL} --games 6 --out m --json");
         let child = scratch.spawn(&command);
         await_that(|| {
@@ -272,7 +271,7 @@ fn a_signal_ends_the_engines_and_ctrl_c_reports_what_was_played() {
             );
         }
         scratch.await_no_process("e");
-        scratch.engine("e", "");
+        scratch.write("e/mended", "");
         assert_eq!(count(&scratch.run(&command).json()), 6);
     }
 }

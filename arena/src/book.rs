@@ -5,17 +5,119 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use moku_base::Progress;
+use anyhow::Result;
+use moku_base::{Progress, note, require};
 use moku_games::{Action, Game, Variant};
 use moku_search::{BookSpec, balanced_book};
 
 use crate::fingerprint::Fingerprint;
-use crate::{Budget, Searcher};
+use crate::{Budget, Journal, Match, Openings, Player, PlayerSpec, Searcher};
 
 /// Attempts in a row without a new opening, after which the board is taken to have no more.
 const PATIENCE: usize = 3000;
 /// How many attempts a thread may be ahead of the slowest.
 const LEAD: usize = 256;
+
+/// A match would sooner start from fewer openings than wait long for more.
+const MATCH_PATIENCE: usize = 400;
+/// A longer match goes through its book again.
+const MOST_MATCH_OPENINGS: usize = 500;
+/// The leads that a match admits. It takes the next only if it finds no opening at all.
+const MATCH_LEADS: [f32; 2] = [0.2, 1.0];
+
+/// The openings that a match makes for itself.
+#[derive(Clone, Default)]
+pub struct Book {
+    pub(crate) lines: Vec<Vec<Action>>,
+    /// Whether no more turned up.
+    pub(crate) is_exhausted: bool,
+}
+
+impl Book {
+    /// The book that `journal` has saved, if that is the longer.
+    pub fn or_saved(self, setup: &Match, journal: Option<&Journal>) -> Result<Self> {
+        let saved = journal.map(|journal| journal.book(setup)).transpose()?.unwrap_or_default();
+        Ok(if saved.is_exhausted || saved.lines.len() > self.lines.len() { saved } else { self })
+    }
+
+    /// The book that `builtin`, or else `mcts`, makes with its full budget. It depends on no player.
+    pub fn standard(mut self, setup: &Match, stop: &AtomicBool) -> Result<Self> {
+        let variant = &setup.variant;
+        if self.is_short_for(setup) {
+            let judge = PlayerSpec::default_for(variant);
+            note!("note: making a book of balanced openings with {judge}; --openings gives another");
+            self.grow(setup, &Searcher::new(&judge, variant)?, MATCH_LEADS[0], PATIENCE, stop);
+        }
+        require!(
+            !self.lines.is_empty() || stop.load(Relaxed),
+            "no balanced opening for {variant} turned up; list some with --openings"
+        );
+        Ok(self)
+    }
+
+    /// Its openings, as if a user had listed them.
+    pub fn into_list(self) -> Openings {
+        Openings::Listed(self.lines)
+    }
+
+    /// A book that costs a fraction of the match. It is empty if every position is decided at once.
+    pub fn quick(mut self, setup: &Match, stop: &AtomicBool) -> Result<Self> {
+        if self.is_short_for(setup) {
+            let (name, judge) = quick_judge(setup)?;
+            note!(
+                "note: making a book of balanced openings with {name}; --openings or --true-start replaces it"
+            );
+            self.grow(setup, &judge, MATCH_LEADS[0], MATCH_PATIENCE, stop);
+            if self.lines.is_empty() && !stop.load(Relaxed) {
+                self.grow(setup, &judge, MATCH_LEADS[1], MATCH_PATIENCE, stop);
+                self.is_exhausted = true;
+                let start = if self.lines.is_empty() { "the true start" } else { "uneven openings" };
+                note!("note: no balanced opening turned up, so games begin from {start}");
+            }
+        }
+        Ok(self)
+    }
+
+    fn is_short_for(&self, setup: &Match) -> bool {
+        !self.is_exhausted && self.lines.len() < setup.rounds().min(MOST_MATCH_OPENINGS)
+    }
+
+    fn grow(&mut self, setup: &Match, judge: &Searcher, tolerance: f32, patience: usize, stop: &AtomicBool) {
+        let spec = BookSpec { seed: setup.seed, tolerance, ..BookSpec::default() };
+        let count = setup.rounds().min(MOST_MATCH_OPENINGS);
+        // One thread, so that the seed alone decides the book.
+        for (line, _) in gather(&setup.variant, judge, spec, count, 1, patience, stop) {
+            if self.lines.len() < count && !self.lines.contains(&line) {
+                self.lines.push(line);
+            }
+        }
+        self.is_exhausted = self.lines.len() < count;
+    }
+}
+
+/// `builtin` if it can play, or else the last player's network, or else `mcts`, searching four times as much
+/// as the players do, within bounds.
+fn quick_judge(setup: &Match) -> Result<(String, Searcher)> {
+    const SIMULATIONS: [u128; 2] = [32, 800];
+    const SIMULATIONS_PER_MS: u128 = 10;
+    let simulations = |player: &Player| match player.searcher().and_then(|searcher| searcher.budget) {
+        Some(Budget::Simulations(count)) => count.into(),
+        Some(Budget::Time(time)) => time.as_millis() * SIMULATIONS_PER_MS,
+        None if player.is_random() => 0,
+        None => SIMULATIONS[1],
+    };
+    let most = setup.players.iter().map(simulations).max().unwrap_or(0);
+    let budget = Budget::Simulations((4 * most).clamp(SIMULATIONS[0], SIMULATIONS[1]) as u32);
+    let spec = PlayerSpec::default_for(&setup.variant).or_budget(budget);
+    let judge = Searcher::new(&spec, &setup.variant)?;
+    let mut searchers = setup.players.iter().filter_map(|player| Some((player.name(), player.searcher()?)));
+    Ok(match searchers.rfind(|(_, searcher)| searcher.fingerprint().is_some()) {
+        Some((name, own)) if judge.fingerprint().is_none() => {
+            (format!("the network of {name}"), own.at(Some(budget)))
+        }
+        _ => (spec.to_string(), judge),
+    })
+}
 
 /// Stones, and the first seat's score after them.
 type Opening = (Vec<Action>, f32);
@@ -30,6 +132,18 @@ pub fn make_book(
     threads: usize,
     stop: &AtomicBool,
 ) -> Vec<Opening> {
+    gather(variant, judge, spec, count, threads, PATIENCE, stop)
+}
+
+fn gather(
+    variant: &Variant,
+    judge: &Searcher,
+    spec: BookSpec,
+    count: usize,
+    threads: usize,
+    patience: usize,
+    stop: &AtomicBool,
+) -> Vec<Opening> {
     let (is_done, plain) = (&AtomicBool::new(false), variant.without_opening());
     std::thread::scope(|scope| {
         let spawn = |thread: usize| {
@@ -41,7 +155,7 @@ pub fn make_book(
         let suppliers: Vec<_> = (0..threads.max(1)).map(spawn).collect();
         let (mut book, mut seen, mut progress) = (Vec::new(), HashSet::new(), Progress::start());
         let (mut attempts, mut last_success) = (0, 0);
-        while book.len() < count && attempts - last_success < PATIENCE && !stop.load(Relaxed) {
+        while book.len() < count && attempts - last_success < patience && !stop.load(Relaxed) {
             // Taking from the threads in turn makes the book independent of their speeds.
             match suppliers[attempts % suppliers.len()].recv_timeout(Duration::from_millis(50)) {
                 Ok(attempt) => {

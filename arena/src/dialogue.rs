@@ -52,7 +52,8 @@ impl<'a> Dialogue<'a> {
             answers_about: false,
             marks_swap2_stones: false,
         };
-        dialogue.start(variant, START_TIME + clock.control.tolerance)?;
+        let started = dialogue.start(variant, START_TIME + clock.control.tolerance);
+        started.map_err(|fault| Fault { cause: Cause::Start, ..fault })?;
         let milliseconds = |time: Duration| time.as_millis().clamp(1, UNLIMITED);
         let mut text = engine.rule.map(|rule| format!("INFO rule {rule}\n")).unwrap_or_default();
         text += &format!(

@@ -1,5 +1,6 @@
 //! A Gomocup engine as a player: what it can be asked to play, and how it is launched.
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -20,7 +21,9 @@ const AMPLE_TIME_PER_NODE: Duration = Duration::from_micros(100);
 /// An engine, ready for one variant. Every game has a process of its own, as in the Gomocup tournament, so
 /// that no game depends on an earlier one.
 pub(crate) struct Engine {
-    program: Program,
+    pub program: Program,
+    /// Its [`Program::file_hashes`] before it first ran.
+    pub file_hashes: BTreeMap<String, u64>,
     /// Absent if the game needs Moku's extension of the protocol.
     pub rule: Option<u32>,
     budget: Option<Budget>,
@@ -35,6 +38,7 @@ impl Engine {
         let has_usual_opening = ["free", "swap2"].contains(&variant.opening().id) || variant.needs_book();
         let rule = variant.gomocup_rule().filter(|_| has_usual_opening);
         let program = Program::parse(command)?;
+        let file_hashes = program.file_hashes();
         let mut first = Process::start(&program).map_err(|error| {
             input_error!(
                 "cannot start `{command}`: {error}; name an executable program, in quotes if its path has spaces"
@@ -45,7 +49,7 @@ impl Engine {
             "the Gomocup protocol cannot express {variant}, and `{command}` does not play it through Moku's extension. \
              Other engines play gomoku-freestyle, gomoku, renju and caro, with opening=swap2 or from --openings"
         );
-        Ok(Self::with_budget(program, rule, budget, Some(first)))
+        Ok(Self { file_hashes, ..Self::with_budget(program, rule, budget, Some(first)) })
     }
 
     fn with_budget(
@@ -58,7 +62,7 @@ impl Engine {
             Some(Budget::Simulations(nodes)) => vec![("max_node".into(), nodes.to_string())],
             _ => Vec::new(),
         };
-        Self { program, rule, budget, settings, first: Mutex::new(first) }
+        Self { program, file_hashes: BTreeMap::new(), rule, budget, settings, first: Mutex::new(first) }
     }
 
     /// The same engine with another budget, and no settings.
@@ -86,10 +90,19 @@ impl Engine {
         }
     }
 
+    /// The time for a move, unless nodes or a game clock are its budget.
+    pub fn time_budget(&self, has_game_clock: bool) -> Option<Duration> {
+        self.turn_time(has_game_clock)
+            .filter(|&time| time == DEFAULT_TURN || matches!(self.budget, Some(Budget::Time(_))))
+    }
+
     pub fn launch(&self) -> Result<Process, Fault> {
+        if self.program.is_replaced() {
+            return Err(Fault::new(Cause::Start, "was changed or removed during the games"));
+        }
         let first = self.first.lock().ok().and_then(|mut first| first.take());
         first
             .map_or_else(|| Process::start(&self.program), Ok)
-            .map_err(|error| Fault::new(Cause::Crash, format!("could not be started again: {error}")))
+            .map_err(|error| Fault::new(Cause::Start, format!("could not be started again: {error}")))
     }
 }

@@ -11,6 +11,9 @@ pub(crate) enum Cause {
     Flood,
     Illegal,
     Refusal,
+    /// No forfeit, since no game was played: it ends the match.
+    #[serde(skip)]
+    Start,
 }
 
 /// Why a player forfeits.

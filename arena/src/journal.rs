@@ -1,22 +1,39 @@
 //! A match's directory: each game as it ends, so that the match can continue, and records for other programs.
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use moku_base::{Log, input_error, lock_file, require, sweep_partial_files};
+use moku_base::{
+    Log, Receipts, check_replaceable, input_error, lock_file, read_json, require, sweep_partial_files,
+    write_json,
+};
 use moku_games::{Game, Outcome, Variant};
 use moku_records::Record;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::Match;
+use crate::engine::Engine;
 use crate::fingerprint::Fingerprint;
 use crate::forfeit::Fault;
 use crate::referee::{Played, outcome_of_forfeit};
 use crate::tournament::Games;
+use crate::{Book, Match, Openings};
 
 const FORMAT: u32 = 1;
+const BOOK: &str = "openings.json";
+const RECORDS: [&str; 3] = ["sgf", "pgn", "pos"];
+/// The header's `openings` when the book is the match's own.
+const BALANCED: &str = "balanced";
+/// The header tells one match from another, so all sign their records alike.
+const JOB: &str = "match";
+
+#[derive(Serialize, Deserialize)]
+struct SavedBook {
+    openings: Vec<String>,
+    exhausted: bool,
+}
 
 /// One game. Games, players and seats are numbered from 1.
 #[derive(Serialize, Deserialize)]
@@ -36,21 +53,42 @@ struct Forfeit {
     fault: Fault,
 }
 
-/// `games.jsonl`: a line of settings, then a line for each game. It is locked while this lives.
+/// `games.jsonl`: a line of settings, then a line for each game. It is locked while this lives. Nothing is
+/// written before a game ends, so a match that fails to begin binds no later one.
 pub struct Journal {
     log: Log,
+    is_begun: bool,
+    /// The engines' files as they were before any game, until the first is saved.
+    unsaved: Option<BTreeMap<String, String>>,
     _lock: File,
 }
 
 impl Journal {
+    /// Refuses a `directory` with files that a match would replace and did not write, unless it has `force`.
+    pub fn check_folder(directory: &Path, force: bool) -> Result<()> {
+        let is_begun = is_begun(directory);
+        check_replaceable(&directory.join(BOOK), force || is_begun)?;
+        // Records have no receipt if they are from 0.1.0, or if their writer was killed.
+        let records = RECORDS.into_iter().map(|format| directory.join("games").with_extension(format));
+        records
+            .filter(|path| !is_begun || Receipts::path(path).exists())
+            .try_for_each(|path| Receipts::new(JOB, force).check(&path))
+    }
+
     /// Opens the journal in `directory`, making both if need be.
-    pub fn open(directory: &Path) -> Result<Self> {
+    pub fn open(directory: &Path, force: bool) -> Result<Self> {
+        Self::check_folder(directory, force)?;
         let path = directory.join("games.jsonl");
         let lock = lock_file(&path)?.ok_or_else(|| {
             input_error!("another match is writing {}; wait for it, or give another --out", path.display())
         })?;
+        let log = Log::read(&path, FORMAT)?;
         sweep_partial_files(directory);
-        Ok(Self { log: Log::read(&path, FORMAT)?, _lock: lock })
+        Ok(Self { log, is_begun: is_begun(directory), unsaved: None, _lock: lock })
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.log.path().with_file_name(name)
     }
 
     /// The seed of the match that was begun here.
@@ -63,19 +101,57 @@ impl Journal {
         Variant::from_stored(self.log.header()?["game"].as_str()?).ok()
     }
 
-    /// The saved games, if they were played with the settings of `setup`.
+    /// Whether a match was begun here with neither a list of openings nor a balanced book.
+    pub fn began_at_true_start(&self) -> bool {
+        self.is_begun
+            && self
+                .log
+                .header()
+                .map_or_else(|| !self.file(BOOK).exists(), |header| header["openings"].is_null())
+    }
+
+    /// Whether a match was begun here with a list of openings.
+    pub fn began_from_list(&self) -> bool {
+        self.log.header().and_then(|header| header["openings"].as_str()).is_some_and(|name| name != BALANCED)
+    }
+
+    /// The book that the match here has made so far, if it is one of `setup`.
+    pub(crate) fn book(&self, setup: &Match) -> Result<Book> {
+        self.check_settings(setup)?;
+        let (path, advice) = (self.file(BOOK), "remove it and repeat the command, which makes it again");
+        let saved = if self.is_begun { read_json(&path, FORMAT, advice)? } else { None };
+        let Some(SavedBook { openings, exhausted }) = saved else { return Ok(Book::default()) };
+        let lines =
+            openings.iter().map(|moves| unfinished_line(&setup.variant, moves)).collect::<Option<_>>();
+        let lines = lines.ok_or_else(|| input_error!("{} is for another game; {advice}", path.display()))?;
+        Ok(Book { lines, is_exhausted: exhausted })
+    }
+
+    fn check_settings(&self, setup: &Match) -> Result<()> {
+        let (Some(old), shown) = (self.log.header(), self.log.path().display()) else { return Ok(()) };
+        for (key, value) in settings_of(setup).as_object().into_iter().flatten() {
+            require!(
+                old[key] == *value,
+                "{shown} holds a match with other settings: `{key}` was {}, and is now {value}; repeat the \
+                 earlier command, or give another --out",
+                old[key]
+            );
+        }
+        Ok(())
+    }
+
+    /// The saved games, if they were played with the settings and the engines of `setup`.
     pub(crate) fn resume(&mut self, setup: &Match) -> Result<Games> {
-        let settings = settings_of(setup);
-        if let (Some(old), Some(new)) = (self.log.header(), settings.as_object()) {
-            for (key, value) in new {
-                require!(
-                    old[key] == *value,
-                    "{} holds a match with other settings: `{key}` was {}, and is now {value}; repeat the \
-                     earlier command, or give another --out",
-                    self.log.path().display(),
-                    old[key]
-                );
-            }
+        self.check_settings(setup)?;
+        let files = engine_files(setup, |engine| engine.file_hashes.clone());
+        for (name, hash) in
+            self.log.header().and_then(|old| old["engine_files"].as_object()).into_iter().flatten()
+        {
+            require!(
+                files.get(name).map(String::as_str) == hash.as_str(),
+                "{} holds a match with another engine: {name} has changed; restore it, or give another --out",
+                self.log.path().display()
+            );
         }
         let (schedule, mut games) = (setup.schedule(), Games::new());
         self.log.replay(|line: Line| {
@@ -83,11 +159,26 @@ impl Journal {
             games.insert(index, line.into_played(setup, schedule.fixture(index).seats)?);
             Some(())
         })?;
-        self.log.begin(&settings)?;
+        self.unsaved = Some(files);
         Ok(games)
     }
 
+    /// Saves what all games have in common.
+    fn begin(&mut self, setup: &Match) -> Result<()> {
+        let Some(mut files) = self.unsaved.take() else { return Ok(()) };
+        // A file that changes as the engine plays is its log, and no part of it.
+        let now = engine_files(setup, |engine| engine.program.file_hashes());
+        files.retain(|name, hash| now.get(name) == Some(hash));
+        let mut header = settings_of(setup);
+        header["engine_files"] = json!(files);
+        self.log.begin(&header)?;
+        let Openings::Generated(book) = &setup.openings else { return Ok(()) };
+        let openings = book.lines.iter().map(|line| setup.variant.format_moves(line)).collect();
+        write_json(&self.file(BOOK), FORMAT, &SavedBook { openings, exhausted: book.is_exhausted })
+    }
+
     pub(crate) fn append(&mut self, setup: &Match, number: usize, game: &Played) -> Result<()> {
+        self.begin(setup)?;
         self.log.append(&Line {
             game: number + 1,
             seats: game.seats.iter().map(|player| player + 1).collect(),
@@ -121,30 +212,56 @@ impl Journal {
         if games.is_empty() {
             return Ok(());
         }
-        let write = |extension: &str| {
-            let text = moku_records::write(extension.parse()?, &games)?;
-            moku_base::write_atomically(&self.log.path().with_extension(extension), text.as_bytes())
+        let write = |format: &str| {
+            let (path, text) =
+                (self.log.path().with_extension(format), moku_records::write(format.parse()?, &games)?);
+            let _ = std::fs::remove_file(Receipts::path(&path));
+            moku_base::write_atomically(&path, text.as_bytes())?;
+            Receipts::new(JOB, false).sign(&path)
         };
-        match write("sgf").and_then(|()| write("pgn")) {
+        let [sgf, pgn, pos] = RECORDS;
+        match write(sgf).and_then(|()| write(pgn)) {
             // Only pos lines can hold every game.
-            Err(error) if moku_base::is_input_error(&error) => write("pos"),
+            Err(error) if moku_base::is_input_error(&error) => write(pos),
             result => result,
         }
     }
 }
 
+fn is_begun(directory: &Path) -> bool {
+    directory.join("games.jsonl").metadata().is_ok_and(|log| log.len() > 0)
+}
+
+fn unfinished_line(variant: &Variant, moves: &str) -> Option<Vec<moku_games::Action>> {
+    let actions = variant.parse_moves(moves).ok()?;
+    Game::from_actions(variant, &actions).ok()?.outcome().is_none().then_some(actions)
+}
+
+/// The `hashes` of the files of all engines, as the header has them.
+fn engine_files(setup: &Match, hashes: fn(&Engine) -> BTreeMap<String, u64>) -> BTreeMap<String, String> {
+    let files = setup.players.iter().zip(1..).flat_map(|(player, place)| {
+        let hashes = player.engine().into_iter().flat_map(hashes);
+        hashes.map(move |(name, hash)| (format!("{name} of player {place}"), format!("{hash:016x}")))
+    });
+    files.collect()
+}
+
 /// All that must not change. The number of games, the threads and the SPRT may.
 fn settings_of(setup: &Match) -> Value {
-    let actions =
-        setup.openings.iter().flat_map(|opening| opening.iter().map(|a| a.0.into()).chain([u64::MAX]));
-    // A generated book grows with the number of games, and follows from the seed.
-    let is_listed = !setup.openings.is_empty() && !setup.variant.needs_book();
+    let openings = match &setup.openings {
+        Openings::Listed(lines) => {
+            let actions = lines.iter().flat_map(|line| line.iter().map(|a| a.0.into()).chain([u64::MAX]));
+            Some(format!("{} ({:016x})", lines.len(), Fingerprint::of(actions)))
+        }
+        Openings::Generated(_) if !setup.variant.needs_book() => Some(BALANCED.into()),
+        _ => None,
+    };
     json!({
         "format": FORMAT,
         "game": setup.variant.to_stored(),
         "players": setup.players.iter().map(|player| player.identity()).collect::<Vec<_>>(),
         "gauntlet": setup.is_gauntlet,
-        "openings": is_listed.then(|| format!("{} ({:016x})", setup.openings.len(), Fingerprint::of(actions))),
+        "openings": openings,
         "clock_ms": setup.time.game.map(|time| time.as_millis() as u64),
         "increment_ms": setup.time.increment.as_millis() as u64,
         "tolerance_ms": setup.time.tolerance.as_millis() as u64,

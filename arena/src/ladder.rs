@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::Pairs;
-use crate::pairs::{ELO_PER_LOGIT, Z95};
+use crate::evidence::{ELO_PER_LOGIT, UNBOUNDED_ELO, open_end};
+use crate::interval::bisect;
+use crate::{Evidence, Pairs, Z95};
 
 /// A climb ends at an opponent against whom the score is surely below this. Those above would tell little.
 const HOPELESS_SCORE: f64 = 0.5;
@@ -21,6 +22,10 @@ struct Rung {
     /// The climber's, then the opponent's.
     mean_move_ms: [f64; 2],
     forfeits: [usize; 2],
+    unequal_times: bool,
+    warnings: Vec<String>,
+    #[serde(skip)]
+    evidence: Evidence,
 }
 
 /// The results so far, weakest opponent first.
@@ -34,17 +39,20 @@ pub struct Climb {
 impl Climb {
     /// Adds a match of two players, the climber first, and the opponent's rating if it is known.
     pub fn add(&mut self, standings: &crate::Standings, opponent_elo: Option<f64>) {
-        let (pairs, [climber, opponent]) = standings.head_to_head();
+        let (evidence, [climber, opponent]) = (standings.evidence(), standings.head_to_head());
         self.rungs.push(Rung {
             opponent: opponent.player.clone(),
             opponent_elo,
-            pairs,
-            score: pairs.score(),
-            score_interval: pairs.score_interval(),
+            pairs: evidence.pairs,
+            score: evidence.pairs.score(),
+            score_interval: evidence.score_interval(),
             mean_move_ms: [climber.mean_move_ms, opponent.mean_move_ms],
             forfeits: [climber.forfeits, opponent.forfeits],
+            unequal_times: standings.unequal_times,
+            warnings: standings.warnings.clone(),
+            evidence,
         });
-        let rated = self.rungs.iter().filter_map(|rung| Some((rung.opponent_elo?, rung.pairs)));
+        let rated = self.rungs.iter().filter_map(|rung| Some((rung.opponent_elo?, rung.evidence)));
         (self.elo, self.elo_interval) = rating(&rated.collect::<Vec<_>>()).unzip();
     }
 
@@ -54,41 +62,34 @@ impl Climb {
     }
 }
 
-/// The rating whose expected points equal those won, with its 95% interval. The opponents' ratings are taken as
-/// exact. One imagined drawn pair, shared among them, keeps a clean sweep finite.
-fn rating(results: &[(f64, Pairs)]) -> Option<(f64, [f64; 2])> {
-    let results: Vec<_> = results.iter().filter(|(_, pairs)| pairs.count() > 0.0).collect();
-    let imagined = 1.0 / results.len() as f64;
-    let expected = |elo: f64, opponent: f64| 1.0 / (1.0 + ((opponent - elo) / ELO_PER_LOGIT).exp());
-    let surplus = |elo: f64| {
-        let of_rung = |&&(opponent, pairs): &&(f64, Pairs)| {
-            let expected = expected(elo, opponent);
-            pairs.count() * (pairs.score() - expected) + imagined * (0.5 - expected)
-        };
-        results.iter().map(of_rung).sum::<f64>()
+/// The rating whose expected points equal those won, and all ratings whose expected points are within 1.96
+/// standard errors of them. The opponents' ratings are taken as exact. One imagined drawn pair, shared among
+/// them, keeps the rating of a clean sweep finite.
+fn rating(results: &[(f64, Evidence)]) -> Option<(f64, [f64; 2])> {
+    let results: Vec<_> = results.iter().filter(|(_, evidence)| evidence.worth > 0.0).collect();
+    let sum = |elo: f64, term: &dyn Fn(&Evidence, f64) -> f64| {
+        let expected = |opponent: f64| 1.0 / (1.0 + ((opponent - elo) / ELO_PER_LOGIT).exp());
+        results.iter().map(|(opponent, evidence)| term(evidence, expected(*opponent))).sum::<f64>()
+    };
+    let surplus = |elo| sum(elo, &|evidence, expected| evidence.worth * (evidence.pairs.score() - expected));
+    let imagined = |elo| sum(elo, &|_, expected| (0.5 - expected) / results.len() as f64);
+    let variance = |elo| {
+        sum(elo, &|evidence, expected| evidence.worth * evidence.dispersion() * expected * (1.0 - expected))
     };
     let ratings = results.iter().map(|(opponent, _)| *opponent);
-    let (mut low, mut high) =
-        (ratings.clone().reduce(f64::min)? - 4000.0, ratings.reduce(f64::max)? + 4000.0);
-    for _ in 0..60 {
-        let middle = (low + high) / 2.0;
-        *(if surplus(middle) > 0.0 { &mut low } else { &mut high }) = middle;
-    }
-    let (mut slope, mut variance) = (0.0, 0.0);
-    for &(opponent, pairs) in results {
-        let information = (pairs.count() + imagined) * expected(low, opponent) * expected(opponent, low);
-        slope += information;
-        variance += information * pairs.dispersion();
-    }
-    let margin = Z95 * ELO_PER_LOGIT * variance.sqrt() / slope;
-    Some((low, [low - margin, low + margin]))
+    let (least, most) = (ratings.clone().reduce(f64::min)? - 4000.0, ratings.reduce(f64::max)? + 4000.0);
+    let elo = bisect(least, most, |elo| surplus(elo) + imagined(elo) > 0.0);
+    let fits = |elo| surplus(elo).powi(2) <= Z95 * Z95 * variance(elo);
+    let end =
+        |limit: f64| if fits(limit) { UNBOUNDED_ELO.copysign(limit - elo) } else { bisect(elo, limit, fits) };
+    Some((elo, [least, most].map(end)))
 }
 
 impl fmt::Display for Climb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.rungs.iter().map(|rung| rung.opponent.chars().count()).fold(8, usize::max);
         writeln!(f, "{:width$}    Elo  games  score [95%]            ms/move  forfeits", "opponent")?;
-        for Rung { opponent, opponent_elo, pairs, score, score_interval, mean_move_ms, forfeits } in
+        for Rung { opponent, opponent_elo, pairs, score, score_interval, mean_move_ms, forfeits, .. } in
             &self.rungs
         {
             let elo = opponent_elo.map_or_else(|| "-".into(), |elo| format!("{elo:.0}"));
@@ -104,7 +105,10 @@ impl fmt::Display for Climb {
                 forfeits[1]
             )?;
         }
-        if let Some((elo, [low, high])) = self.elo.zip(self.elo_interval) {
+        for Rung { opponent, warnings, .. } in &self.rungs {
+            warnings.iter().try_for_each(|warning| writeln!(f, "against {opponent}: {warning}"))?;
+        }
+        if let Some((elo, [low, high])) = self.elo.zip(self.elo_interval.map(|ends| ends.map(open_end))) {
             writeln!(f, "Elo on the ladder's scale: {elo:.0} [{low:.0}, {high:.0}] at 95%")?;
         }
         Ok(())
@@ -118,7 +122,7 @@ mod tests {
     #[test]
     fn one_rung_gives_the_elo_of_its_match() {
         let pairs = Pairs([62, 1528, 3234, 1465, 50]);
-        let (elo, [low, high]) = rating(&[(500.0, pairs)]).unwrap();
+        let (elo, [low, high]) = rating(&[(500.0, pairs.into())]).unwrap();
         // Monty's commit 78c7708 reports -2.38 in [-5.53, 0.77] for these pairs.
         assert!([elo - 497.62, low - 494.47, high - 500.77].iter().all(|error| error.abs() < 0.02));
     }
@@ -131,7 +135,7 @@ mod tests {
                 let (chance, mut pairs) =
                     (1.0 / (1.0 + 10_f64.powf((opponent - truth) / 400.0)), Pairs::default());
                 (0..25).for_each(|_| pairs.add((0..2).map(|_| 2 * usize::from(rng.f64() < chance)).sum()));
-                (opponent, pairs)
+                (opponent, pairs.into())
             });
             let (_, [low, high]) = rating(&results).unwrap();
             (low..high).contains(&truth)
@@ -140,10 +144,9 @@ mod tests {
     }
 
     #[test]
-    fn a_sweep_is_finite_and_no_games_give_no_rating() {
-        assert!(
-            rating(&[(0.0, Pairs([0, 0, 0, 0, 10]))]).is_some_and(|(elo, _)| (400.0..700.0).contains(&elo))
-        );
-        assert_eq!(rating(&[(0.0, Pairs::default())]), None);
+    fn a_sweep_has_no_upper_bound_and_no_games_give_no_rating() {
+        let (elo, [low, high]) = rating(&[(0.0, Pairs([0, 0, 0, 0, 10]).into())]).unwrap();
+        assert!((400.0..700.0).contains(&elo) && (100.0..elo).contains(&low) && high == UNBOUNDED_ELO);
+        assert_eq!(rating(&[(0.0, Evidence::default())]), None);
     }
 }

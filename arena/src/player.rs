@@ -98,6 +98,19 @@ impl Player {
         }
     }
 
+    pub(crate) fn engine(&self) -> Option<&Engine> {
+        if let Source::Engine(engine) = &self.source { Some(engine) } else { None }
+    }
+
+    /// The time for a move, if that is its budget.
+    pub(crate) fn time_budget(&self, has_game_clock: bool) -> Option<Duration> {
+        match &self.source {
+            Source::Searcher(Searcher { budget: Some(Budget::Time(time)), .. }) => Some(*time),
+            Source::Engine(engine) => engine.time_budget(has_game_clock),
+            _ => None,
+        }
+    }
+
     /// Joins a game. Once `stop` is set, its answers come at once and mean nothing.
     pub fn sit<'a>(
         &'a self,

@@ -1,7 +1,7 @@
 //! Ratings of many players from their pairings, by the Bradley-Terry model.
 
-use crate::Pairs;
-use crate::pairs::{ELO_PER_LOGIT, Z95};
+use crate::evidence::ELO_PER_LOGIT;
+use crate::{Evidence, Z95};
 
 /// The ratings that fit a set of results best, with player 0 fixed at 0.
 pub struct Pool {
@@ -13,17 +13,18 @@ impl Pool {
     /// Fits `players` ratings to results between two of them, seen from the first. Each pairing gets one
     /// imagined draw, which keeps a clean sweep finite. A player without a chain of games to player 0 gets a
     /// vast interval.
-    pub fn fit(players: usize, results: &[(usize, usize, Pairs)]) -> Self {
+    pub fn fit(players: usize, results: &[(usize, usize, impl Into<Evidence> + Copy)]) -> Self {
         let mut pool = Self { logits: vec![0.0; players], covariance: Vec::new() };
         // Newton's method. Steps are capped because far from the fit the curvature is no guide.
         for _ in 0..200 {
             let mut slope = vec![0.0; players];
             let mut curvature = vec![vec![0.0; players]; players];
             (0..players).for_each(|player| curvature[player][player] = if player == 0 { 1e9 } else { 1e-6 });
-            for &(a, b, pairs) in results {
-                let count = pairs.count() + 0.5;
+            for &(a, b, evidence) in results {
+                let evidence: Evidence = evidence.into();
+                let count = evidence.worth + 0.5;
                 let (score, trials) =
-                    ((pairs.count() * pairs.score() + 0.25) / count, count / pairs.dispersion());
+                    ((evidence.worth * evidence.pairs.score() + 0.25) / count, count / evidence.dispersion());
                 let expected = 1.0 / (1.0 + (pool.logits[b] - pool.logits[a]).exp());
                 for (this, other, sign) in [(a, b, 1.0), (b, a, -1.0)] {
                     slope[this] += sign * trials * (score - expected);
@@ -73,11 +74,12 @@ fn invert(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Pairs;
 
     #[test]
     fn a_chain_adds_up_and_its_uncertainty_grows() {
         let pairs = Pairs([100, 0, 400, 0, 500]);
-        let (elo, [low, high]) = pairs.elo();
+        let (elo, [low, high]) = Evidence::from(pairs).elo();
         let pool = Pool::fit(3, &[(1, 0, pairs), (2, 1, pairs)]);
         let ((one, near), (two, far)) = (pool.lead(1, 0), pool.lead(2, 0));
         assert!((one - elo).abs() < 0.5 && (two - 2.0 * elo).abs() < 1.0);

@@ -1,20 +1,24 @@
 //! An outside program that is talked to in lines, and trusted with nothing: not to read, to answer, to stop
 //! printing or to end.
 
+use std::collections::BTreeMap;
+use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
-use moku_base::input_error;
+use moku_base::{input_error, read_bytes};
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use crate::Fingerprint;
 use crate::forfeit::{Cause, Fault, excerpt};
 
+const MOST_FILE_BYTES: u64 = 4 << 30;
 const MOST_LINE_BYTES: usize = 64 << 10;
 const MOST_QUEUED_LINES: usize = 256;
 /// The most output between one command and the next. A short line counts as [`LEAST_LINE_COST`] bytes.
@@ -29,6 +33,8 @@ pub(crate) struct Program {
     path: PathBuf,
     arguments: Vec<PathBuf>,
     folder: Option<PathBuf>,
+    /// When the program was written, as of parsing.
+    modified: Option<SystemTime>,
 }
 
 impl Program {
@@ -41,7 +47,7 @@ impl Program {
         let path =
             words.next().ok_or_else(|| input_error!("`{command}` is not a command; close its quotes"))?;
         if path.components().count() <= 1 && !path.is_file() {
-            return Ok(Self { path, arguments: words.collect(), folder: None });
+            return Ok(Self { path, arguments: words.collect(), folder: None, modified: None });
         }
         let path = std::path::absolute(path)?;
         let folder = path.parent().unwrap_or(&path).to_owned();
@@ -49,8 +55,40 @@ impl Program {
         let anchor = |word: PathBuf| {
             if word.is_file() && !folder.join(&word).exists() { std::path::absolute(word) } else { Ok(word) }
         };
-        Ok(Self { arguments: words.map(anchor).collect::<io::Result<_>>()?, path, folder: Some(folder) })
+        let arguments = words.map(anchor).collect::<io::Result<_>>()?;
+        Ok(Self { arguments, modified: modified(&path), path, folder: Some(folder) })
     }
+
+    /// Whether a program given by its path is no longer the one that was named.
+    pub fn is_replaced(&self) -> bool {
+        self.modified.is_some() && self.modified != modified(&self.path)
+    }
+
+    /// By name, a hash of the program's file and of those that its arguments name, such as a script.
+    pub fn file_hashes(&self) -> BTreeMap<String, u64> {
+        let search_path = std::env::var_os("PATH").unwrap_or_default();
+        // An absolute path stays as it is when joined.
+        let places = std::env::split_paths(&search_path).map(|place| place.join(&self.path));
+        let program = places.chain([self.path.clone()]).find(|path| path.is_file());
+        let folder = self.folder.clone().unwrap_or_default();
+        let arguments = self.arguments.iter().map(move |word| {
+            folder.join(
+                word.to_str()
+                    .and_then(|word| word.split_once('='))
+                    .map_or(&**word, |(_, value)| value.as_ref()),
+            )
+        });
+        let hash = |path: PathBuf| {
+            let mut fingerprint = Fingerprint::default();
+            fingerprint.write(&read_bytes(&path, MOST_FILE_BYTES).ok()?);
+            Some((path.file_name()?.display().to_string(), fingerprint.finish()))
+        };
+        program.into_iter().chain(arguments.filter(|path| path.is_file())).filter_map(hash).collect()
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
 }
 
 /// A process group that dies when this is dropped, or when Moku ends in any way at all.

@@ -2,11 +2,13 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use moku_games::{Action, Game, Outcome};
+use anyhow::Result;
+use moku_base::input_error;
+use moku_games::{Action, Game, Outcome, Variant};
 
 use crate::Match;
 use crate::fingerprint::Fingerprint;
-use crate::forfeit::Fault;
+use crate::forfeit::{Cause, Fault};
 use crate::schedule::Fixture;
 
 /// A finished game.
@@ -31,6 +33,21 @@ impl Played {
             Outcome::Draw => usize::from(self.forfeit.as_ref().is_none_or(|(loser, _)| *loser != player)),
         }
     }
+
+    /// Equal for games in which the same players made the same moves, up to symmetry.
+    pub fn key(&self, variant: &Variant) -> u64 {
+        Fingerprint::of(
+            self.seats.iter().map(|&player| player as u64).chain([line_key(variant, &self.actions)]),
+        )
+    }
+}
+
+/// Equal for lines of play that are the same up to symmetry.
+pub(crate) fn line_key(variant: &Variant, actions: &[Action]) -> u64 {
+    let image = |symmetry| {
+        Fingerprint::of(actions.iter().map(|&action| variant.transform(action, symmetry).0.into()))
+    };
+    (0..variant.symmetry_count()).map(image).min().unwrap_or_default()
 }
 
 /// The result when the player `loser` forfeits.
@@ -42,10 +59,15 @@ pub(crate) fn outcome_of_forfeit(seats: &[usize], loser: usize) -> Outcome {
     }
 }
 
-/// Plays game `number`, unless `stop` is set before its end.
-pub(crate) fn play(setup: &Match, number: usize, fixture: Fixture, stop: &AtomicBool) -> Option<Played> {
+/// Plays game `number`, unless `stop` is set before its end. An engine that cannot start is an error.
+pub(crate) fn play(
+    setup: &Match,
+    number: usize,
+    fixture: Fixture,
+    stop: &AtomicBool,
+) -> Option<Result<Played>> {
     let Fixture { round, seats } = fixture;
-    let mut actions = setup.openings.get(round % setup.openings.len().max(1)).cloned().unwrap_or_default();
+    let mut actions = setup.opening(round).to_vec();
     let mut game = Game::new(&setup.variant);
     actions.iter().for_each(|&action| game.play_unchecked(action));
     let sit = |player: usize| {
@@ -64,10 +86,16 @@ pub(crate) fn play(setup: &Match, number: usize, fixture: Fixture, stop: &Atomic
                 reply.iter().for_each(|&action| game.play_unchecked(action));
                 actions.extend(reply);
             }
+            Err(Fault { cause: Cause::Start, reason }) => {
+                let name = setup.players[player].name();
+                return Some(Err(input_error!(
+                    "cannot start {name}: it {reason}; repair it and repeat the command"
+                )));
+            }
             Err(fault) => break (outcome_of_forfeit(&seats, player), Some((player, fault))),
         }
     };
     let clocks = seated.iter().map(|seated| seated.as_ref().map(|seated| &seated.clock));
     let effort = clocks.map(|clock| clock.map_or((0, 0.0), |clock| (clock.moves, clock.used.as_secs_f64())));
-    Some(Played { effort: effort.collect(), seats, actions, outcome, forfeit })
+    Some(Ok(Played { effort: effort.collect(), seats, actions, outcome, forfeit }))
 }

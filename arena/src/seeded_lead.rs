@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::Pairs;
-use crate::pairs::Z95;
+use crate::evidence::{UNBOUNDED_ELO, elo_text, open_end};
+use crate::interval::students_t;
+use crate::{Evidence, Pairs};
 
 #[derive(Serialize)]
 struct SeedResult {
@@ -26,9 +27,9 @@ pub struct SeededLead {
 impl SeededLead {
     /// The interval comes from the games or from the scatter of the seeds, whichever makes it wider, since two
     /// runs of one configuration differ too.
-    pub fn new(by_seed: &[Pairs]) -> Self {
-        let describe = |&pairs: &Pairs| {
-            let (elo, elo_interval) = pairs.elo();
+    pub fn new(by_seed: &[Evidence]) -> Self {
+        let describe = |evidence: &Evidence| {
+            let (pairs, (elo, elo_interval)) = (evidence.pairs, evidence.elo());
             SeedResult { pairs, score: pairs.score(), elo, elo_interval }
         };
         let seeds: Vec<_> = by_seed.iter().map(describe).collect();
@@ -36,29 +37,25 @@ impl SeededLead {
         let mean = seeds.iter().map(|seed| seed.elo).sum::<f64>() / count;
         let mean_square =
             |of: &dyn Fn(&SeedResult) -> f64| seeds.iter().map(|seed| of(seed).powi(2)).sum::<f64>() / count;
-        let of_games = mean_square(&|seed| (seed.elo_interval[1] - seed.elo_interval[0]) / 2.0) / count;
-        let freedom = seeds.len().saturating_sub(1).max(1);
-        let of_seeds = students_t(freedom).powi(2) * mean_square(&|seed| seed.elo - mean) / freedom as f64;
-        let margin = of_games.max(of_seeds).sqrt();
-        let (elo, elo_interval) =
-            (!seeds.is_empty()).then_some((mean, [mean - margin, mean + margin])).unzip();
+        let of_seeds =
+            students_t(count).powi(2) * mean_square(&|seed| seed.elo - mean) / (count - 1.0).max(1.0);
+        let reach = |end: usize| {
+            (mean_square(&|seed| open_end(seed.elo_interval[end]) - seed.elo) / count).max(of_seeds).sqrt()
+        };
+        let interval = [mean - reach(0), mean + reach(1)].map(|end| end.clamp(-UNBOUNDED_ELO, UNBOUNDED_ELO));
+        let (elo, elo_interval) = (!seeds.is_empty()).then_some((mean, interval)).unzip();
         Self { seeds, elo, elo_interval }
     }
 }
 
-/// Standard errors in half of a 95% interval, when they are estimated with so many degrees of freedom.
-fn students_t(freedom: usize) -> f64 {
-    let beyond_the_table = Z95 + 2.37 / freedom as f64 + 3.3 / (freedom * freedom) as f64;
-    [12.71, 4.30, 3.18].get(freedom - 1).copied().unwrap_or(beyond_the_table)
-}
-
 impl fmt::Display for SeededLead {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (seed, SeedResult { pairs, score, elo, elo_interval: [low, high] }) in (1..).zip(&self.seeds) {
+        for (seed, SeedResult { pairs, score, elo, elo_interval }) in (1..).zip(&self.seeds) {
             let (percent, games) = (100.0 * score, 2.0 * pairs.count());
             writeln!(
                 f,
-                "seed {seed}: {percent:.1}% of {games} games, Elo {elo:+.0} [{low:+.0}, {high:+.0}]"
+                "seed {seed}: {percent:.1}% of {games} games, Elo {}",
+                elo_text((*elo, *elo_interval))
             )?;
         }
         let Some((elo, [low, high])) = self.elo.zip(self.elo_interval) else {
@@ -70,7 +67,7 @@ impl fmt::Display for SeededLead {
             (_, _, true) => "weaker",
             _ => "no difference shown",
         };
-        writeln!(f, "Elo {elo:+.0} [{low:+.0}, {high:+.0}] at 95%: {verdict}")
+        writeln!(f, "Elo {} at 95%: {verdict}", elo_text((elo, [low, high])))
     }
 }
 
@@ -80,14 +77,15 @@ mod tests {
 
     #[test]
     fn seeds_that_disagree_widen_the_interval() {
-        let (ahead, behind) = (Pairs([10, 0, 60, 0, 30]), Pairs([30, 0, 60, 0, 10]));
+        let [ahead, behind, sweep] =
+            [[10, 0, 60, 0, 30], [30, 0, 60, 0, 10], [0, 0, 0, 0, 50]].map(|pairs| Pairs(pairs).into());
         let width =
-            |seeds: &[Pairs]| SeededLead::new(seeds).elo_interval.map(|[low, high]| high - low).unwrap();
+            |seeds: &[Evidence]| SeededLead::new(seeds).elo_interval.map(|[low, high]| high - low).unwrap();
         assert!((width(&[ahead; 4]) / width(&[ahead]) - 0.5).abs() < 1e-9);
         assert!(width(&[ahead, behind, ahead, behind]) > 3.0 * width(&[ahead; 4]));
         assert!(SeededLead::new(&[ahead; 2]).to_string().contains("stronger"));
         assert!(SeededLead::new(&[ahead, behind]).to_string().contains("no difference"));
         assert_eq!(SeededLead::new(&[]).elo, None);
-        assert!([(4, 2.776), (10, 2.228), (60, 2.0)].iter().all(|&(n, t)| (students_t(n) - t).abs() < 0.02));
+        assert!(SeededLead::new(&[sweep; 2]).to_string().contains("+inf] at 95%: stronger"));
     }
 }

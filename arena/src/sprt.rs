@@ -6,7 +6,7 @@ use anyhow::Result;
 use moku_base::input_error;
 use serde::Serialize;
 
-use crate::Pairs;
+use crate::Evidence;
 
 /// ln(0.95 / 0.05), for errors of 5% each way.
 const BOUND: f64 = 2.944_439;
@@ -45,9 +45,9 @@ pub(crate) struct SprtState {
 }
 
 impl Sprt {
-    pub(crate) fn state(self, pairs: Pairs) -> SprtState {
-        let llr = pairs.log_likelihood_ratio(self.low, self.high);
-        let is_over = pairs.count() >= LEAST_PAIRS && llr.abs() >= BOUND;
+    pub(crate) fn state(self, evidence: Evidence) -> SprtState {
+        let llr = evidence.log_likelihood_ratio(self.low, self.high);
+        let is_over = evidence.worth >= LEAST_PAIRS && llr.abs() >= BOUND;
         let accepted = is_over.then_some(if llr > 0.0 { "H1" } else { "H0" });
         SprtState { test: self, llr, bounds: [-BOUND, BOUND], accepted }
     }

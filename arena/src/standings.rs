@@ -3,14 +3,20 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
-use moku_games::{Action, Variant};
 use serde::Serialize;
 
+use crate::evidence::{Series, elo_text};
 use crate::forfeit::Fault;
 use crate::referee::Played;
 use crate::sprt::SprtState;
 use crate::tournament::Games;
-use crate::{Match, Pairs, Pool};
+use crate::{Evidence, Match, Pairs, Pool};
+
+/// Times are unequal if a player's mean exceeds what it was given by this factor and this much more, which
+/// covers pipes and the end of a search.
+const TIME_SLACK: (f64, f64) = (1.1, 2.0);
+/// With fewer games, one seat may win all by chance.
+const LEAST_LOPSIDED_GAMES: usize = 10;
 
 /// Results from one player's side. Those that are unknown for lack of games are `None`.
 #[derive(Clone, Default, Serialize)]
@@ -42,6 +48,7 @@ struct Encounter {
     tally: Tally,
     score_interval: [f64; 2],
     pairs: Pairs,
+    effective_pairs: f64,
 }
 
 #[derive(Serialize)]
@@ -61,6 +68,8 @@ pub(crate) struct Row {
     tally: Tally,
     pub forfeits: usize,
     pub mean_move_ms: f64,
+    /// Unless its budget is not a time.
+    given_move_ms: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -88,6 +97,8 @@ pub struct Standings {
     forfeits: Vec<usize>,
     forfeit_reasons: Vec<Forfeit>,
     mean_move_ms: Vec<f64>,
+    pub(crate) unequal_times: bool,
+    pub(crate) warnings: Vec<String>,
     seat_wins: Vec<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     sprt: Option<SprtState>,
@@ -98,17 +109,22 @@ pub struct Standings {
 impl Standings {
     pub(crate) fn new(setup: &Match, games: &Games, interrupted: bool) -> Self {
         let (schedule, count) = (setup.schedule(), setup.players.len());
-        let pairs = pairs_of(games, schedule.orders());
+        let pairs = pairs_of(setup, games);
         let pool = Pool::fit(count, &pairs.iter().map(|(&(a, b), &pairs)| (a, b, pairs)).collect::<Vec<_>>());
         let by_player: Vec<Vec<&Played>> = (0..count)
             .map(|player| games.values().filter(|game| game.seats.contains(&player)).collect())
             .collect();
         let games_of = |player: usize| by_player[player].iter().copied();
         let encounter = |a, b| {
-            let pairs = pairs.get(&(a, b)).copied().unwrap_or_default();
+            let evidence = pairs.get(&(a, b)).copied().unwrap_or_default();
             let points = games_of(a).filter(|game| game.seats.contains(&b)).map(|game| against(game, a, b));
-            let tally = Tally::of(points, 2, (pairs.count() > 0.0).then(|| pairs.elo()));
-            Encounter { tally, score_interval: pairs.score_interval(), pairs }
+            let tally = Tally::of(points, 2, (evidence.worth > 0.0).then(|| evidence.elo()));
+            Encounter {
+                tally,
+                score_interval: evidence.score_interval(),
+                pairs: evidence.pairs,
+                effective_pairs: evidence.worth,
+            }
         };
         let forfeit_reasons: Vec<_> = games
             .iter()
@@ -127,6 +143,11 @@ impl Standings {
             let effort = games_of(player).map(|game| game.effort[player]);
             let (moves, seconds) =
                 effort.fold((0.0, 0.0), |sum, one| (sum.0 + f64::from(one.0), sum.1 + one.1));
+            let of_turns = setup.players[player].time_budget(setup.time.game.is_some());
+            let of_clock =
+                setup.time.game.filter(|_| moves > 0.0).map(|clock| {
+                    clock.mul_f64(games_of(player).count() as f64 / moves) + setup.time.increment
+                });
             Row {
                 player: setup.players[player].name().into(),
                 games: games_of(player).count(),
@@ -137,6 +158,11 @@ impl Standings {
                 ),
                 forfeits: forfeit_reasons.iter().filter(|forfeit| forfeit.player == player + 1).count(),
                 mean_move_ms: 1e3 * seconds / moves.max(1.0),
+                given_move_ms: of_turns
+                    .into_iter()
+                    .chain(of_clock)
+                    .min()
+                    .map(|time| 1e3 * time.as_secs_f64()),
             }
         };
         let table: Vec<_> = (0..count).map(row).collect();
@@ -144,8 +170,20 @@ impl Standings {
         let met = met.filter(|&(a, b)| games_of(a).any(|game| game.seats.contains(&b)));
         let wins_of =
             |seat| games.values().filter(|game| game.outcome == moku_games::Outcome::Win(seat)).count();
-        let distinct: HashSet<_> =
-            games.values().map(|game| (&game.seats, canonical(&setup.variant, &game.actions))).collect();
+        let distinct: HashSet<_> = games.values().map(|game| game.key(&setup.variant)).collect();
+        let seat_wins: Vec<_> = (0..setup.variant.seats() as u8).map(wins_of).collect();
+        let mut warnings: Vec<_> = table.iter().filter_map(Row::overtime).collect();
+        let unequal_times = !warnings.is_empty();
+        if distinct.len() < games.len() {
+            warnings.push(format!(
+                "only {} of the {} games are distinct up to symmetry, and a repeat adds nothing to an interval",
+                distinct.len(),
+                games.len()
+            ));
+        }
+        if games.len() >= LEAST_LOPSIDED_GAMES && seat_wins.contains(&games.len()) {
+            warnings.push("one seat won every game, so these starts cannot tell the players apart".into());
+        }
         Self {
             game: setup.variant.to_string(),
             title: setup.variant.title(),
@@ -157,7 +195,9 @@ impl Standings {
             encounter: (count == 2).then(|| encounter(0, 1)),
             forfeits: table.iter().map(|row| row.forfeits).collect(),
             mean_move_ms: table.iter().map(|row| row.mean_move_ms).collect(),
-            seat_wins: (0..setup.variant.seats() as u8).map(wins_of).collect(),
+            unequal_times,
+            warnings,
+            seat_wins,
             sprt: setup.sprt.map(|sprt| sprt.state(pairs.get(&(0, 1)).copied().unwrap_or_default())),
             pairings: met
                 .map(|(a, b)| Pairing { first: a + 1, second: b + 1, encounter: encounter(a, b) })
@@ -168,23 +208,27 @@ impl Standings {
     }
 
     /// The first player's pairs in a match of two.
-    pub fn pairs(&self) -> Pairs {
-        self.encounter.as_ref().map(|encounter| encounter.pairs).unwrap_or_default()
+    pub fn evidence(&self) -> Evidence {
+        let evidence =
+            |encounter: &Encounter| Evidence { pairs: encounter.pairs, worth: encounter.effective_pairs };
+        self.encounter.as_ref().map(evidence).unwrap_or_default()
     }
 
-    pub(crate) fn head_to_head(&self) -> (Pairs, [&Row; 2]) {
-        (self.pairs(), [&self.table[0], &self.table[1]])
+    /// What a reader of the result must know.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
-    /// A warning, if games repeat.
-    pub fn warning(&self) -> Option<String> {
-        (self.distinct_games < self.games).then(|| {
-            format!(
-                "only {} of the {} games are distinct up to symmetry, so the intervals may be too narrow; give \
-                 more --openings (`moku openings` makes them)",
-                self.distinct_games, self.games
-            )
-        })
+    pub(crate) fn head_to_head(&self) -> [&Row; 2] {
+        [&self.table[0], &self.table[1]]
+    }
+}
+
+impl Row {
+    fn overtime(&self) -> Option<String> {
+        let Self { player, mean_move_ms, .. } = self;
+        let given = self.given_move_ms.filter(|given| *mean_move_ms > given * TIME_SLACK.0 + TIME_SLACK.1)?;
+        Some(format!("unequal times: {player} took {mean_move_ms:.0} ms a move, and was given {given:.0} ms"))
     }
 }
 
@@ -194,23 +238,19 @@ fn against(game: &Played, a: usize, b: usize) -> usize {
 }
 
 /// Two games from one opening are a pair for two players if those have traded seats and all else is equal.
-fn pairs_of(games: &Games, orders: usize) -> BTreeMap<(usize, usize), Pairs> {
-    let mut pairs = BTreeMap::<_, Pairs>::new();
+fn pairs_of(setup: &Match, games: &Games) -> BTreeMap<(usize, usize), Evidence> {
+    let (mut series, orders) = (BTreeMap::new(), setup.schedule().orders());
     for (&number, game) in games {
         for (_, other) in games.range(number + 1..(number / orders + 1) * orders) {
             let changed = game.seats.iter().zip(&other.seats).filter(|(a, b)| a != b);
             let traded: HashSet<_> = changed.map(|(&a, &b)| (a.min(b), a.max(b))).collect();
             if let [&(a, b)] = traded.iter().collect::<Vec<_>>()[..] {
-                pairs.entry((a, b)).or_default().add(against(game, a, b) + against(other, a, b));
+                let half_points = against(game, a, b) + against(other, a, b);
+                setup.add_pair(series.entry((a, b)).or_default(), number, [game, other], half_points);
             }
         }
     }
-    pairs
-}
-
-fn canonical(variant: &Variant, actions: &[Action]) -> Option<Vec<Action>> {
-    let image = |symmetry| actions.iter().map(|&action| variant.transform(action, symmetry)).collect();
-    (0..variant.symmetry_count()).map(image).min()
+    series.into_iter().map(|(players, series): (_, Series)| (players, series.evidence())).collect()
 }
 
 impl Tally {
@@ -219,8 +259,7 @@ impl Tally {
     }
 
     fn elo_text(&self) -> String {
-        let text = |(elo, [low, high]): (f64, [f64; 2])| format!("{elo:+.0} [{low:+.0}, {high:+.0}]");
-        self.elo.zip(self.elo_interval).map_or("-".into(), text)
+        self.elo.zip(self.elo_interval).map_or("-".into(), elo_text)
     }
 }
 
@@ -256,6 +295,7 @@ impl fmt::Display for Standings {
         if let Some(sprt) = &self.sprt {
             writeln!(f, "{sprt}")?;
         }
-        writeln!(f, "wins by seat: {:?}", self.seat_wins)
+        writeln!(f, "wins by seat: {:?}", self.seat_wins)?;
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "{warning}"))
     }
 }

@@ -10,12 +10,33 @@ use anyhow::Result;
 use moku_base::{Progress, note, require};
 use moku_games::{Action, Variant};
 
-use crate::referee::{self, Played};
+use crate::evidence::Series;
+use crate::referee::{self, Played, line_key};
 use crate::schedule::Schedule;
-use crate::{Journal, Pairs, Player, Sprt, Standings, TimeControl};
+use crate::{Book, Journal, Player, Sprt, Standings, TimeControl};
 
 /// Finished games by number.
 pub(crate) type Games = BTreeMap<usize, Played>;
+
+/// Where the games of a match start.
+#[derive(Clone)]
+pub enum Openings {
+    /// At the variant's own start.
+    TrueStart,
+    /// From the user's list.
+    Listed(Vec<Vec<Action>>),
+    /// From a book that follows from the seed, and grows with the number of games.
+    Generated(Book),
+}
+
+impl Openings {
+    fn lines(&self) -> &[Vec<Action>] {
+        match self {
+            Self::TrueStart => &[],
+            Self::Listed(lines) | Self::Generated(Book { lines, .. }) => lines,
+        }
+    }
+}
 
 /// Everything that decides the games of a match.
 pub struct Match {
@@ -23,8 +44,8 @@ pub struct Match {
     pub variant: Variant,
     /// Two or more.
     pub players: Vec<Player>,
-    /// Legal starts of unfinished games, used in order and then again. With none, games start at the start.
-    pub openings: Vec<Vec<Action>>,
+    /// Legal starts of unfinished games, used in order and then again.
+    pub openings: Openings,
     /// Whether only the first player meets the others.
     pub is_gauntlet: bool,
     /// Games for each pairing, or for each table in a game of more seats.
@@ -47,6 +68,24 @@ impl Match {
         self.schedule().rounds()
     }
 
+    pub(crate) fn opening(&self, round: usize) -> &[Action] {
+        let lines = self.openings.lines();
+        lines.get(round % lines.len().max(1)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Adds two `games` of the round of game `number` to a `series`, as a pair.
+    pub(crate) fn add_pair(
+        &self,
+        series: &mut Series,
+        number: usize,
+        games: [&Played; 2],
+        half_points: usize,
+    ) {
+        let opening = self.opening(self.schedule().fixture(number).round);
+        let opening = (self.openings.lines().len() > 1).then(|| line_key(&self.variant, opening));
+        series.add(half_points, games.map(|game| game.key(&self.variant)), opening);
+    }
+
     /// Plays the games that `journal` lacks, `threads` at a time, until they are done or `interrupt` is set.
     /// Progress and warnings go to standard error.
     pub fn run(
@@ -66,7 +105,7 @@ impl Match {
             saved.into_iter().partition(|(number, _)| schedule.has(*number));
         self.announce(&schedule, games.len());
 
-        let mut test = Test { sprt: self.sprt, pairs: Pairs::default() };
+        let mut test = Test { setup: self, series: Series::default() };
         if !test.is_decided(&games) && !interrupt.load(Relaxed) {
             let due: Vec<_> = schedule.numbers().filter(|number| !games.contains_key(number)).collect();
             let (mut progress, resumed) = (Progress::start(), games.len());
@@ -87,8 +126,10 @@ impl Match {
                 }
                 progress.update(Some((games.len() - resumed) as f64 / due.len() as f64), || {
                     let ([losses, draws, wins], total) = (record, schedule.game_count());
-                    let test =
-                        test.sprt.map(|sprt| format!("; {}", sprt.state(test.pairs))).unwrap_or_default();
+                    let test = self
+                        .sprt
+                        .map(|sprt| format!("; {}", sprt.state(test.series.evidence())))
+                        .unwrap_or_default();
                     format!("{} of {total} games; first player +{wins} ={draws} -{losses}{test}", games.len())
                 });
                 Ok(!test.is_decided(&games) && !interrupt.load(Relaxed))
@@ -112,11 +153,11 @@ impl Match {
                  a game without its pair counts in the score, but not in the Elo"
             );
         }
-        if (1..schedule.rounds()).contains(&self.openings.len()) {
+        if (1..schedule.rounds()).contains(&self.openings.lines().len()) {
             note!(
                 "note: {games} games need {} openings, so the {} at hand repeat",
                 schedule.rounds(),
-                self.openings.len()
+                self.openings.lines().len()
             );
         }
         if resumed > 0 {
@@ -140,7 +181,7 @@ impl Match {
                     let next = || queue.lock().ok()?.next().filter(|_| !stop.load(Relaxed));
                     while let Some(&number) = next() {
                         if let Some(game) = referee::play(self, number, schedule.fixture(number), stop) {
-                            let _ = sender.send((number, game));
+                            let _ = sender.send(game.map(|game| (number, game)));
                         }
                     }
                 });
@@ -148,9 +189,9 @@ impl Match {
             loop {
                 let game = match finished.recv_timeout(Duration::from_millis(50)) {
                     Err(RecvTimeoutError::Disconnected) => return Ok(()),
-                    game => game.ok(),
+                    game => game.ok().transpose(),
                 };
-                let goes_on = observe(game);
+                let goes_on = game.and_then(&mut observe);
                 if !matches!(goes_on, Ok(true)) {
                     stop.store(true, Relaxed);
                 }
@@ -162,23 +203,24 @@ impl Match {
 
 /// Takes pairs in the order of the schedule. In the order of finishing, short games would weigh more, and the
 /// result would depend on the threads.
-struct Test {
-    sprt: Option<Sprt>,
-    pairs: Pairs,
+struct Test<'a> {
+    setup: &'a Match,
+    series: Series,
 }
 
-impl Test {
+impl Test<'_> {
     fn games(&self) -> usize {
-        2 * self.pairs.count() as usize
+        2 * self.series.evidence().pairs.count() as usize
     }
 
     fn is_decided(&mut self, games: &Games) -> bool {
-        let Some(sprt) = self.sprt else { return false };
-        while sprt.state(self.pairs).accepted.is_none() {
+        let Some(sprt) = self.setup.sprt else { return false };
+        while sprt.state(self.series.evidence()).accepted.is_none() {
             let Some((a, b)) = games.get(&self.games()).zip(games.get(&(self.games() + 1))) else {
                 return false;
             };
-            self.pairs.add(a.half_points(0) + b.half_points(0));
+            let number = self.games();
+            self.setup.add_pair(&mut self.series, number, [a, b], a.half_points(0) + b.half_points(0));
         }
         true
     }

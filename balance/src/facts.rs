@@ -2,10 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use moku_arena::Fingerprint;
+use moku_arena::{Fingerprint, Observation};
 use moku_games::{Action, Ending, Game, Outcome, Variant};
 
-use crate::interval::Observation;
 use crate::play::Trace;
 
 /// A seat leads once its score is this many points above an even share.

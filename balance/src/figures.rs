@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use moku_arena::{Budget, Fingerprint};
+use moku_arena::{Budget, Estimate, Fingerprint, Observation, Sample, Z95};
 use moku_games::Variant;
 use serde::Serialize;
 
 use crate::facts::Facts;
-use crate::interval::{Estimate, Observation, Sample, Z95};
 use crate::openings::{Decision, decisions};
 use crate::words::SEATS;
 
@@ -135,7 +134,7 @@ impl Level {
             budget: budget.map(|budget| budget.to_string()),
             games: games.len(),
             distinct_games: games.iter().map(|game| game.key).unique().count(),
-            effective_games: sample(games, |game| Some(game.score(0)))?.effective_count,
+            effective_games: sample(games, |game| Some(game.score(0)))?.effective_count(),
             first_seat: seats[0].clone(),
             seats,
             colours: (0..count).map(colour).collect::<Option<_>>()?,

@@ -4,9 +4,11 @@ use std::fs::File;
 use std::hash::Hasher;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use moku_arena::Fingerprint;
-use moku_base::{input_error, lock_file, read_json, require, sweep_partial_files, write_json};
+use moku_base::{
+    check_replaceable, input_error, lock_file, read_json, require, sweep_partial_files, write_json,
+};
 use moku_games::Variant;
 use serde_json::{Value, json};
 
@@ -48,19 +50,16 @@ impl Folder {
     /// Starts a study in `plan.out`, or continues the one there.
     pub fn open(plan: &Plan) -> Result<Self> {
         let (path, shown) = (plan.out.join("study.json"), plan.out.display());
-        let foreign = ["index.html", "results.json", "results.csv"]
-            .into_iter()
-            .find(|name| plan.out.join(name).exists());
-        if let Some(name) = foreign.filter(|_| !path.exists() && !plan.out.join(LOCK).exists()) {
-            return Err(input_error!(
-                "{shown} is not a study, and its {name} would be replaced; give another --out"
-            ));
+        let advice = "remove it and repeat the command, with the --seed that the report gives";
+        let is_study = plan.out.join(LOCK).exists() || read_json::<Value>(&path, FORMAT, advice)?.is_some();
+        for name in ["index.html", "results.json", "results.csv"] {
+            check_replaceable(&plan.out.join(name), is_study || plan.force)
+                .with_context(|| format!("{shown} is not a study"))?;
         }
         let lock = lock_file(&plan.out.join(LOCK))?.ok_or_else(|| {
             input_error!("another study is working in {shown}; wait for it, or give another --out")
         })?;
         ["", "networks", "games"].iter().for_each(|part| sweep_partial_files(&plan.out.join(part)));
-        let advice = "remove it and repeat the command, with the --seed that the report gives";
         let stored: Option<Value> = read_json(&path, FORMAT, advice)?;
         let seed = plan
             .seed

@@ -9,7 +9,6 @@ mod facts;
 mod figures;
 mod finding;
 mod folder;
-mod interval;
 mod journal;
 mod measure;
 mod networks;

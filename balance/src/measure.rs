@@ -6,14 +6,13 @@ use std::time::Instant;
 
 use anyhow::Result;
 use itertools::Itertools;
-use moku_arena::{Budget, Fingerprint, Player};
+use moku_arena::{Budget, Fingerprint, Player, Sample};
 use moku_base::Progress;
 use moku_games::Variant;
 
 use crate::Plan;
 use crate::facts::Facts;
 use crate::folder::hash_of;
-use crate::interval::Sample;
 use crate::journal::{Journal, RANDOM};
 use crate::play::play;
 

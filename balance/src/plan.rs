@@ -6,12 +6,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use itertools::Itertools;
-use moku_arena::{Budget, PlayerSpec};
+use moku_arena::{Budget, PlayerSpec, Z95};
 use moku_base::require;
 use moku_games::Variant;
 
 use crate::Training;
-use crate::interval::Z95;
 
 /// The most games of one variant at one budget.
 pub const MOST_GAMES: usize = 200_000;
@@ -26,6 +25,8 @@ const BUDGET_STEP: u32 = 4;
 pub struct Plan<'a> {
     /// The study's directory.
     pub out: PathBuf,
+    /// Whether to replace reports and pages that are not its own.
+    pub force: bool,
     /// The player for every variant, instead of trained ones.
     pub player: Option<PlayerSpec>,
     /// The time to train each network.

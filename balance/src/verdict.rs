@@ -1,11 +1,11 @@
 //! From figures to a verdict in plain words, with the reasons to doubt it.
 
 use itertools::Itertools;
+use moku_arena::Estimate;
 use moku_games::Ending;
 use serde::{Deserialize, Serialize};
 
 use crate::figures::{Level, Odds};
-use crate::interval::Estimate;
 use crate::words::{SEATS, percent, percent_within, perfect_play};
 
 /// A seat is favoured if it scores this much above a fair share.

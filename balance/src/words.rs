@@ -2,7 +2,7 @@
 
 pub use moku_games::SEATS;
 
-use crate::interval::Estimate;
+use moku_arena::Estimate;
 
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)

@@ -40,6 +40,13 @@ pub fn attach(template: &Path, networks: &Library, target: &Path) -> Result<()> 
     write_executable(target, &bytes)
 }
 
+/// Whether `program` is a player with just these `networks`.
+pub fn has_networks(program: &Path, networks: &Library) -> bool {
+    let networks = networks.to_bytes();
+    let end = [&networks[..], &(networks.len() as u64).to_le_bytes(), MARK].concat();
+    read_bytes(program, MOST_BYTES).is_ok_and(|bytes| bytes.ends_with(&end))
+}
+
 /// The networks attached to the running program, or else the built-in ones, and the bytes that they take.
 pub(crate) fn own_networks() -> Result<(Library, usize)> {
     // Linux's link still leads to the running file after a trainer has replaced it.

@@ -10,6 +10,6 @@ mod play;
 mod protocol;
 mod session;
 
-pub use attachment::attach;
+pub use attachment::{attach, has_networks};
 pub use export::{EntryTest, Package, Target, find_template};
 pub use session::run;

@@ -166,6 +166,11 @@ pub fn balanced_book<'a>(
     stop: &'a AtomicBool,
 ) -> impl Iterator<Item = Option<(Vec<Action>, f32)>> + use<'a> {
     let mut sampler = OpeningSampler { zone, ..OpeningSampler::new(variant, seed) };
+    // A protocol with no choice of colour only restricts the first stones, so the book keeps to it.
+    let through_protocol = Game::new(variant);
+    if through_protocol.upcoming_choice().is_none() {
+        sampler.start = through_protocol;
+    }
     let mut search = Search::new(&sampler.start, params, 64 << 20, seed);
     let (seats, mut evaluators, mut seen) = (variant.seats(), [evaluator], HashSet::new());
     std::iter::repeat_with(move || {

@@ -21,6 +21,9 @@ pub struct Args {
     /// The study's directory. The same command continues the study
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Replace reports and pages that no study or atlas wrote
+    #[arg(long)]
+    force: bool,
     /// Measure with this player instead of training. Its budget, if it has one, is the highest
     #[arg(long, conflicts_with_all = ["train_for", "seeds", "runs", "atlas"])]
     player: Option<String>,
@@ -91,6 +94,7 @@ pub fn run(args: Args) -> Result<()> {
     let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let plan = Plan {
         out: args.out,
+        force: args.force,
         player: args.player.as_deref().map(str::parse).transpose()?,
         train_for: args.train_for,
         seeds: args.seeds.map(usize::from),

@@ -3,15 +3,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
-use moku_arena::{Budget, Match, Pairs, Player, PlayerSpec, SeededLead, TimeControl};
+use moku_arena::{Budget, Match, Player, PlayerSpec, SeededLead, TimeControl};
+use moku_base::note;
 use moku_games::Variant;
 use moku_train::Trial;
 
 use crate::options::{Output, Threads, parse_duration};
-use crate::starts::{Starts, generate_book};
-
-/// The search by which the baseline judges the openings.
-const JUDGING: Budget = Budget::Simulations(100);
+use crate::starts::{Starts, fill_book};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,40 +58,35 @@ pub fn run(args: Args) -> Result<()> {
         sides.push((format!("{name}-{:08x}", trial.fingerprint()?), trial));
     }
     let (interrupt, threads) = (crate::interrupt::flag()?, args.threads.count());
-    let (variant, games) = (variant.without_opening(), (args.games as usize).next_multiple_of(2));
-    let listed = args.starts.read(&variant)?;
+    let (variant, openings) = args.starts.choose_without_protocol(&variant)?;
+    let games = (args.games as usize).next_multiple_of(2);
 
-    let mut by_seed: Vec<Pairs> = Vec::new();
+    let mut by_seed = Vec::new();
     'seeds: for seed in 1..=args.seeds {
-        let (mut players, mut networks) = (Vec::new(), Vec::new());
+        let mut players = Vec::new();
         for (name, trial) in &sides {
             let directory = args.out.join(format!("{name}-seed{seed}"));
             let Some(network) = trial.train(&directory, seed, threads, interrupt)? else { break 'seeds };
             let spec = PlayerSpec::of_path(&network).or_budget(args.budget);
             players.push(Player::new(&spec, &variant)?.with_search(trial.search()));
-            networks.push(PlayerSpec::of_path(&network));
         }
-        let openings = match &listed {
-            Some(openings) => openings.clone(),
-            None => {
-                generate_book(&variant, &networks[1].clone().or_budget(JUDGING), games / 2, seed, interrupt)?
-            }
-        };
-        let setup = Match {
+        let mut setup = Match {
             variant: variant.clone(),
             players,
-            openings,
+            openings: openings.clone(),
             is_gauntlet: false,
             games,
             time: TimeControl::default(),
             sprt: None,
             seed,
         };
+        fill_book(&mut setup, None, interrupt)?;
         let standings = setup.run(threads, None, interrupt)?;
         if interrupt.load(Relaxed) {
             break;
         }
-        by_seed.push(standings.pairs());
+        standings.warnings().iter().for_each(|warning| note!("warning: seed {seed}: {warning}"));
+        by_seed.push(standings.evidence());
     }
     let lead = SeededLead::new(&by_seed);
     args.output.print(&lead, || format!("{} against {}\n{lead}", sides[0].0, sides[1].0))

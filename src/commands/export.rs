@@ -1,10 +1,10 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use moku_arena::PlayerSpec;
-use moku_base::{note, require};
+use moku_base::{Receipts, cannot_write, note, rename, require};
 use moku_infer::Library;
-use moku_player::{EntryTest, Package, Target};
+use moku_player::{EntryTest, Package, Target, has_networks};
 use serde_json::json;
 
 use crate::options::Output;
@@ -23,6 +23,9 @@ pub struct Args {
     /// The system to run on; Gomocup is played on Windows
     #[arg(long, value_enum, default_value_t = System::Linux)]
     target: System,
+    /// Replace a player of this name that was not exported from the same PLAYERs
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -40,8 +43,19 @@ pub fn run(args: Args) -> Result<()> {
         System::Linux => Target::Linux,
         System::Windows => Target::Windows,
     };
-    let package = Package::write(&networks, target, &args.name, &args.out)?;
-    let (program, zip) = (package.program.display(), package.zip.display());
+    let paths = Package::paths(target, &args.name, &args.out)?;
+    let sources = args.players.iter().map(|player| Path::new(player).canonicalize().unwrap_or(player.into()));
+    let job = format!("{:?}", sources.collect::<Vec<_>>());
+    // A player with the same networks is this one, with or without a receipt.
+    let receipts = Receipts::new(&job, args.force || has_networks(&paths[0], &networks));
+    paths.iter().try_for_each(|path| receipts.check(path))?;
+
+    // An earlier player stays until the new one has passed its test.
+    let stage = std::fs::create_dir_all(&args.out)
+        .and_then(|()| tempfile::Builder::new().prefix(".partial-").tempdir_in(&args.out))
+        .map_err(|error| cannot_write(&args.out, error))?;
+    let package = Package::write(&networks, target, &args.name, stage.path())?;
+    let [program, zip] = paths.each_ref().map(|path| path.display());
     let (megabytes, fits) = (package.zip_bytes as f64 / 1e6, package.zip_bytes <= Package::MOST_ZIP_BYTES);
     if !fits {
         note!(
@@ -50,8 +64,14 @@ pub fn run(args: Args) -> Result<()> {
         );
     }
     note!("Playing the entry test");
-    let test = EntryTest::run(&package, &networks)
-        .with_context(|| format!("{program} was written, but failed the entry test"))?;
+    let test = EntryTest::run(&package, &networks);
+    let is_written = test.is_ok() || !paths[0].exists();
+    for (staged, path) in [&package.program, &package.zip].into_iter().zip(&paths).filter(|_| is_written) {
+        rename(staged, path).map_err(|error| cannot_write(path, error))?;
+        receipts.sign(path)?;
+    }
+    let fate = if is_written { "was written" } else { "is unchanged" };
+    let test = test.with_context(|| format!("the new player failed the entry test, and {program} {fate}"))?;
 
     let games: Vec<String> = networks.games().map(ToString::to_string).collect();
     let report = json!({

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
-use moku_arena::{Climb, Journal, Match, Player, PlayerSpec, TimeControl};
+use moku_arena::{Climb, Journal, Match, Openings, Player, PlayerSpec, TimeControl};
 use moku_base::{note, require};
 
 use crate::options::{GLOSSARY, Output, Threads};
-use crate::starts::{Starts, generate_book};
+use crate::starts::{Starts, fill_book};
 
 #[derive(clap::Args)]
 #[command(after_help = GLOSSARY)]
@@ -30,6 +30,9 @@ pub struct Args {
     /// Save each game here as it ends. The same command then continues the climb
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Replace records in --out that this climb did not write
+    #[arg(long, requires = "out")]
+    force: bool,
     /// Seeds the openings and the games
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -46,17 +49,15 @@ pub fn run(args: Args) -> Result<()> {
         "--elo gives {ratings} ratings for {rungs} opponents; give one for each, or none"
     );
     require!(args.elo.iter().all(|elo| elo.abs() <= 1e5), "--elo takes numbers from -100000 to 100000");
-    let variant = args.game.parse::<moku_games::Variant>()?.without_opening();
+    let (variant, mut openings) = args.starts.choose_without_protocol(&args.game.parse()?)?;
     let interrupt = crate::interrupt::flag()?;
     let load = |text: &String| Player::new(&text.parse::<PlayerSpec>()?, &variant);
     // Every engine is tried first, so that a wrong path does not show only after an hour.
     let mut players = vec![load(&args.player)?];
     let opponents = args.rungs.iter().map(load).collect::<Result<Vec<_>>>()?;
     let games = (args.games as usize).next_multiple_of(2);
-    let openings = match args.starts.read(&variant)? {
-        Some(openings) => openings,
-        None => generate_book(&variant, &PlayerSpec::default_for(&variant), games / 2, args.seed, interrupt)?,
-    };
+    let directory = |index: usize| args.out.as_ref().map(|out| out.join(format!("rung-{}", index + 1)));
+    (0..rungs).filter_map(directory).try_for_each(|rung| Journal::check_folder(&rung, args.force))?;
 
     let mut climb = Climb::default();
     for (index, opponent) in opponents.into_iter().enumerate() {
@@ -66,20 +67,26 @@ pub fn run(args: Args) -> Result<()> {
         note!("rung {} of {rungs}: {}", index + 1, opponent.name());
         players.truncate(1);
         players.push(opponent);
-        let directory = args.out.as_ref().map(|out| out.join(format!("rung-{}", index + 1)));
-        let setup = Match {
+        let mut setup = Match {
             variant: variant.clone(),
             players,
-            openings: openings.clone(),
+            openings,
             is_gauntlet: false,
             games,
             time: TimeControl::default(),
             sprt: None,
             seed: args.seed,
         };
-        let journal = directory.as_deref().map(Journal::open).transpose()?;
+        let journal = directory(index).map(|rung| Journal::open(&rung, args.force)).transpose()?;
+        match &setup.openings {
+            // A climb of 0.1.0 saved the standard book's hash, as that of a list.
+            Openings::Generated(book) if journal.as_ref().is_some_and(Journal::began_from_list) => {
+                setup.openings = book.clone().standard(&setup, interrupt)?.into_list();
+            }
+            _ => fill_book(&mut setup, journal.as_ref(), interrupt)?,
+        }
         climb.add(&setup.run(args.threads.count(), journal, interrupt)?, args.elo.get(index).copied());
-        players = setup.players;
+        (players, openings) = (setup.players, setup.openings);
     }
     args.output.print(&climb, || &climb)
 }

@@ -4,11 +4,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use moku_arena::{Journal, Match, Player, PlayerSpec, Sprt, TimeControl};
 use moku_base::{input_error, note, require};
-use moku_games::Variant;
 
 use crate::interrupt;
 use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration, parse_duration_or_zero};
-use crate::starts::generate_book;
+use crate::starts::{Starts, fill_book};
 
 #[derive(clap::Args)]
 #[command(after_help = GLOSSARY)]
@@ -22,9 +21,8 @@ pub struct Args {
     /// Games for each pairing. With an odd number the last has no pair: it counts in the score, not in the Elo
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     games: u32,
-    /// Start each pair of games from the next position of this file, skipping any opening protocol
-    #[arg(long, value_name = "FILE")]
-    openings: Option<PathBuf>,
+    #[command(flatten)]
+    starts: Starts,
     /// Pair the first player with each of the others, instead of all with all
     #[arg(long)]
     gauntlet: bool,
@@ -47,6 +45,9 @@ pub struct Args {
     /// Save each game here as it ends. The same command then continues the match
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Replace records in --out that this match did not write
+    #[arg(long, requires = "out")]
+    force: bool,
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
@@ -58,18 +59,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     require!(args.players.len() >= 2, "a match needs two players or more; add one, such as mcts");
     require!(args.sprt.is_none() || args.players.len() == 2, "--sprt compares two players; give just two");
-    let mut variant: Variant = args.game.parse()?;
-    let mut openings = Vec::new();
-    if let Some(path) = &args.openings {
-        openings = crate::record_files::read_openings(path, &variant)?;
-        if variant != variant.without_opening() && !variant.needs_book() {
-            note!("note: games start from the listed stones, not through `{}`", variant.opening().id);
-        }
-        variant = variant.without_opening();
-    }
+    let (mut variant, openings) = args.starts.choose(&args.game.parse()?)?;
     let specs = args.players.iter().map(|text| text.parse()).collect::<Result<Vec<PlayerSpec>>>()?;
     let interrupt = interrupt::flag()?;
-    let journal = args.out.as_deref().map(Journal::open).transpose()?;
+    let journal = args.out.as_deref().map(|out| Journal::open(out, args.force)).transpose()?;
     if let Some(begun) = journal.as_ref().and_then(Journal::variant).filter(|begun| variant.continues(begun))
     {
         variant = begun;
@@ -86,13 +79,10 @@ pub fn run(args: Args) -> Result<()> {
     };
     let (is_gauntlet, games, sprt) = (args.gauntlet, args.games as usize, args.sprt);
     let mut setup = Match { variant, players, openings, is_gauntlet, games, time, sprt, seed };
-    if setup.variant.needs_book() {
-        let judge = PlayerSpec::default_for(&setup.variant);
-        setup.openings = generate_book(&setup.variant, &judge, setup.rounds(), seed, interrupt)?;
-    }
+    fill_book(&mut setup, journal.as_ref(), interrupt)?;
     let standings = setup.run(args.threads.count(), journal, interrupt)?;
-    if let Some(warning) = standings.warning() {
-        note!("warning: {warning}");
+    if args.output.json {
+        standings.warnings().iter().for_each(|warning| note!("warning: {warning}"));
     }
     args.output.print(&standings, || &standings)
 }

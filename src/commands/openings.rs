@@ -3,7 +3,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use moku_arena::{PlayerSpec, Searcher, make_book};
-use moku_base::{input_error, note, require};
+use moku_base::{Receipts, check_replaceable, input_error, note, require};
 use moku_games::Variant;
 use moku_records::{Format, Record};
 use moku_search::{BookSpec, OpeningSampler};
@@ -15,7 +15,7 @@ use crate::{interrupt, record_files};
 #[derive(clap::Args)]
 #[command(after_help = GLOSSARY)]
 pub struct Args {
-    /// The rules. With opening=shape or opening=wagner, that protocol's book is made
+    /// The rules. The openings keep to a protocol that has no choice of colour, such as pro or shape
     #[arg(long)]
     game: String,
     /// Stones in each opening [default: from 1 to 8, as suits the board]
@@ -36,6 +36,9 @@ pub struct Args {
     /// Write a file instead of printing: .txt (offsets from the centre), .sgf, or else pos lines
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Replace a file that the same command did not write
+    #[arg(long, requires = "out")]
+    force: bool,
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
@@ -51,17 +54,35 @@ pub fn run(args: Args) -> Result<()> {
     check(&variant, spec)?;
     let format = args.out.as_deref().map(|path| format_of(path, &variant)).transpose()?;
     let player = args.player.as_deref().map_or_else(|| Ok(PlayerSpec::default_for(&variant)), str::parse)?;
+    let job = json!([
+        variant.to_stored(),
+        player.to_string(),
+        args.count,
+        stones,
+        zone,
+        args.max_lead,
+        args.seed.seed
+    ]);
+    let receipts = Receipts::new(&job.to_string(), args.force);
+    args.out.iter().try_for_each(|path| receipts.check(path))?;
     let (judge, interrupt, count) =
         (Searcher::new(&player, &variant)?, interrupt::flag()?, args.count as usize);
     note!("judging the balance with {player}, seed {}", spec.seed);
     let book = make_book(&variant, &judge, spec, count, args.threads.count(), interrupt);
 
-    if let Some((path, format)) = args.out.as_deref().zip(format).filter(|_| !book.is_empty()) {
+    // A part of a book never takes the place of an earlier one.
+    let is_worth_writing =
+        |path: &&Path| book.len() == count || !book.is_empty() && check_replaceable(path, false).is_ok();
+    let out = args.out.as_deref().filter(is_worth_writing);
+    if let Some((path, format)) = out.zip(format) {
         let record = |(actions, _): &(Vec<_>, _)| Record::new(&variant, actions.clone());
         record_files::write(path, format, &book.iter().map(record).collect::<Vec<_>>())?;
+        receipts.sign(path)?;
         note!("wrote {} openings to {}", book.len(), path.display());
+    } else if let Some(path) = &args.out {
+        note!("note: the book is not whole, so {} is unchanged", path.display());
     }
-    if args.output.json || args.out.is_none() && !book.is_empty() {
+    if args.output.json || out.is_none() && !book.is_empty() {
         let lines: Vec<_> = book.iter().map(|(actions, _)| variant.format_moves(actions)).collect();
         let openings =
             lines.iter().zip(&book).map(|(moves, (_, score))| json!({"moves": moves, "score": score}));

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use moku_base::require;
+use moku_base::{Receipts, require};
 use serde_json::json;
 
 use crate::options::Output;
@@ -17,6 +17,9 @@ pub struct Args {
     /// The most samples, from the newest games
     #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1..))]
     count: u32,
+    /// Replace a file that the same command did not write
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -28,7 +31,10 @@ pub fn run(args: Args) -> Result<()> {
         "--out names a file that ends in .npz, not {}",
         args.out.display()
     );
+    let receipts = Receipts::new(&format!("{:?} {}", args.run.canonicalize().ok(), args.count), args.force);
+    receipts.check(&args.out)?;
     let count = moku_train::export_samples(&args.run, args.count as usize, &args.out)?;
+    receipts.sign(&args.out)?;
     let file = args.out.display().to_string();
     args.output.print(&json!({ "samples": count, "file": file }), || format!("{count} samples in {file}"))
 }

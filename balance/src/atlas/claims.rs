@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use itertools::Itertools;
+use moku_arena::Estimate;
 use moku_base::require;
 use moku_games::{Game, Variant};
 use serde::Deserialize;
 
 use super::contents::{Contents, duration};
 use super::results::{BUILTIN, Figure, Results, Row, UNKNOWN};
-use crate::interval::Estimate;
 use crate::words::{SEATS, perfect_play};
 
 #[derive(Deserialize)]

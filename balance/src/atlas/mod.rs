@@ -11,7 +11,7 @@ mod results;
 use std::path::Path;
 
 use anyhow::Result;
-use moku_base::{note, require, write_atomically};
+use moku_base::{check_replaceable, note, read_text, require, write_atomically};
 use moku_games::Variant;
 
 use crate::folder::file_stem;
@@ -34,6 +34,11 @@ pub fn atlas(directory: &Path, games: &[String], plan: &Plan) -> Result<(String,
             all.any(|other| other.to_stored() == variant.to_stored()),
             "{variant} is not in the atlas; study it without --atlas"
         );
+    }
+    for (name, _) in pages::pages(&contents, &results)? {
+        let path = directory.join(name);
+        let is_own = read_text(&path, u32::MAX.into()).is_ok_and(|text| text.starts_with(pages::GENERATED));
+        check_replaceable(&path, is_own || plan.force)?;
     }
     let publish = |results: &Results| {
         results.save(directory)?;

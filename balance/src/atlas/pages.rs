@@ -10,7 +10,7 @@ use super::results::{Figure, Results, Row};
 use crate::verdict::Doubt;
 use crate::words::{percent, percent_within};
 
-const GENERATED: &str = "<!-- Written by `moku balance --atlas`. Change atlas.toml, not this page. -->";
+pub const GENERATED: &str = "<!-- Written by `moku balance --atlas`. Change atlas.toml, not this page. -->";
 const EVIDENCE: &str = "Self-play is evidence, not proof: it shows how these players fare at these budgets. \
                         Intervals are 95%, and cover sampling alone.";
 const COLUMNS: [&str; 11] = [

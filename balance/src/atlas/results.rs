@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use itertools::Itertools;
+use moku_arena::{Estimate, Sample};
 use moku_base::{Log, sealed_line, write_atomically};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -12,7 +13,6 @@ use serde_json::{Value, json};
 use crate::facts::Facts;
 use crate::figures::sample;
 use crate::finding::Finding;
-use crate::interval::{Estimate, Sample};
 use crate::verdict::{Doubt, NO_EVIDENCE, unfairness};
 
 const FILE: &str = "results.jsonl";
@@ -68,7 +68,7 @@ impl Figure {
                     |game: &Facts| Some((game.opening.as_ref()?.edge_distance < NEAR_EDGE) == is_near);
                 let part = sample(games, |game| belongs(game)?.then(|| value(game)))?;
                 // Fewer games give no usable variance.
-                (part.effective_count >= 10.0).then(|| estimate(&part))
+                (part.effective_count() >= 10.0).then(|| estimate(&part))
             };
             Some(part(true)?.minus(part(false)?))
         };

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use moku_arena::Budget;
+use moku_arena::{Budget, Estimate};
 use serde_json::{Value, json};
 
 use super::html::{Html, html, json_attribute};
 use crate::figures::Level;
 use crate::finding::Finding;
-use crate::interval::Estimate;
 
 const MOST_BARS: u32 = 24;
 

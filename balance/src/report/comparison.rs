@@ -1,11 +1,11 @@
 //! The variants side by side.
 
 use itertools::Itertools;
+use moku_arena::Estimate;
 
 use super::charts;
 use super::html::{Html, html, list};
 use crate::finding::{Finding, Findings};
-use crate::interval::Estimate;
 use crate::verdict::{Kind, Verdict};
 use crate::words::{bounds, percent, whole_percent};
 

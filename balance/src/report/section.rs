@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use itertools::Itertools;
+use moku_arena::Estimate;
 use moku_games::Game;
 use moku_view::Geometry;
 
@@ -12,7 +13,6 @@ use super::html::{Html, html, json_attribute, list, table};
 use super::{boards, charts};
 use crate::figures::Level;
 use crate::finding::Finding;
-use crate::interval::Estimate;
 use crate::openings::Decision;
 use crate::words::percent;
 

@@ -31,10 +31,10 @@ impl Package {
     /// The largest zip that Gomocup takes without a written request: 8 MB, in its stricter reading.
     pub const MOST_ZIP_BYTES: u64 = 8_000_000;
 
-    /// Writes the player `name` with `networks` into `directory`. A leading `pbrain-` is not part of the name.
-    pub fn write(networks: &Library, target: Target, name: &str, directory: &Path) -> Result<Self> {
+    /// The program and the zip of the player `name` in `directory`. A leading `pbrain-` is not part of the name.
+    pub fn paths(target: Target, name: &str, directory: &Path) -> Result<[PathBuf; 2]> {
         let (program_name, zip_name) = file_names(name, target)?;
-        let (program, zip) = (directory.join(&program_name), directory.join(zip_name));
+        let (program, zip) = (directory.join(program_name), directory.join(zip_name));
         require!(
             !directory.exists() || directory.is_dir(),
             "{} is not a directory; name one to write the player into",
@@ -46,7 +46,14 @@ impl Package {
             "{} is the template that players are made from; choose another directory or name",
             program.display()
         );
-        attach(&template, networks, &program)?;
+        Ok([program, zip])
+    }
+
+    /// Writes the player with `networks` to its [`Self::paths`].
+    pub fn write(networks: &Library, target: Target, name: &str, directory: &Path) -> Result<Self> {
+        let ([program, zip], (program_name, _)) =
+            (Self::paths(target, name, directory)?, file_names(name, target)?);
+        attach(&find_template(target)?, networks, &program)?;
 
         let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
         writer.start_file(program_name, SimpleFileOptions::default().unix_permissions(0o755))?;

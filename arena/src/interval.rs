@@ -1,13 +1,22 @@
 //! Means with 95% intervals, for games that may repeat or share an opening.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-pub use moku_arena::Z95;
 use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// A number that one game gave.
+/// Standard deviations in half of a 95% interval.
+pub const Z95: f64 = 1.959_964;
+
+/// Standard errors in half of a 95% interval, when they are estimated from `count` values.
+pub(crate) fn students_t(count: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, (count - 1.0).max(1.0)).expect("the freedom is positive").inverse_cdf(0.975)
+}
+
+/// A number that one game, or one pair of games, gave.
 #[derive(Clone, Copy)]
 pub struct Observation {
+    /// The number.
     pub value: f64,
     /// Equal for games with the same opening.
     pub opening: u64,
@@ -15,13 +24,17 @@ pub struct Observation {
     pub game: u64,
 }
 
+/// What a sample says of a mean.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Estimate {
+    /// The sample's mean.
     pub mean: f64,
+    /// The 95% interval.
     pub interval: [f64; 2],
 }
 
 impl Estimate {
+    /// Half the length of the interval.
     pub fn half_width(self) -> f64 {
         (self.interval[1] - self.interval[0]) / 2.0
     }
@@ -33,6 +46,7 @@ impl Estimate {
         Self { mean, interval: [mean - down.hypot(other_up), mean + up.hypot(other_down)] }
     }
 
+    /// Whether `value` lies outside the interval.
     pub fn excludes(self, value: f64) -> bool {
         value < self.interval[0] || value > self.interval[1]
     }
@@ -60,91 +74,115 @@ impl Sums {
     }
 }
 
-/// By how much less the distinct games of one opening differ than games of different openings do. It is 1 where the
-/// games cannot tell.
-fn correlation(openings: impl Iterator<Item = impl Iterator<Item = f64>>) -> f64 {
-    let (mut all, mut within, mut sibling_pairs) = (Sums::default(), 0.0, 0.0);
-    for games in openings {
-        let mut own = Sums::default();
-        for value in games {
-            own.add(value);
-            all.add(value);
-        }
-        within += own.scatter();
-        sibling_pairs += own.count * (own.count - 1.0);
-    }
-    let (between, stranger_pairs) = (all.scatter() - within, all.count * (all.count - 1.0) - sibling_pairs);
-    if between < 1e-9 || sibling_pairs == 0.0 || stranger_pairs == 0.0 {
-        return 1.0;
-    }
-    (1.0 - (within / sibling_pairs) / (between / stranger_pairs)).max(0.0)
-}
-
-/// The mean and variance of some observations, and what they are worth.
+/// Observations, and what they are worth. Copies of one game are correlated in full, and other games of one
+/// opening as much as they show.
+#[derive(Default)]
 pub struct Sample {
-    mean: f64,
-    variance: f64,
-    /// Each value, and how often it was seen.
-    counts: Vec<(f64, f64)>,
-    /// The number of independent games that would give the same precision.
-    pub effective_count: f64,
+    all: Sums,
+    /// How often each value was seen, by its bits.
+    counts: BTreeMap<u64, f64>,
+    /// How often each game of each opening was seen.
+    copies: HashMap<(u64, u64), f64>,
+    /// How often each opening was seen, and its distinct games.
+    openings: HashMap<u64, (f64, Sums)>,
+    /// Ordered pairs of observations of one game, and of one opening.
+    copy_pairs: f64,
+    opening_pairs: f64,
+    distinct: Sums,
+    /// Ordered pairs of distinct games of one opening, and their scatter.
+    sibling_pairs: f64,
+    sibling_scatter: f64,
 }
 
 impl Sample {
-    /// Copies of one game are correlated in full, and other games of one opening as [`correlation`] says. `None`
-    /// without observations.
+    /// `None` without observations.
     pub fn of(observations: impl IntoIterator<Item = Observation>) -> Option<Self> {
-        let (mut all, mut counts) = (Sums::default(), BTreeMap::new());
-        let mut openings: BTreeMap<u64, BTreeMap<u64, Sums>> = BTreeMap::new();
-        for Observation { value, opening, game } in observations {
-            all.add(value);
-            counts.entry(value.to_bits()).or_insert((value, 0.0)).1 += 1.0;
-            openings.entry(opening).or_default().entry(game).or_default().add(value);
-        }
-        let all_pairs = Some(all.count * all.count).filter(|&pairs| pairs > 0.0)?;
-        let copy_pairs: f64 =
-            openings.values().flat_map(BTreeMap::values).map(|game| game.count.powi(2)).sum();
-        let opening_pairs: f64 =
-            openings.values().map(|games| games.values().map(|game| game.count).sum::<f64>().powi(2)).sum();
-        let distinct = openings.values().map(|games| games.values().map(|game| game.values / game.count));
-        Some(Self {
-            mean: all.values / all.count,
-            variance: all.scatter() / all_pairs,
-            counts: counts.into_values().collect(),
-            effective_count: all_pairs / (copy_pairs + correlation(distinct) * (opening_pairs - copy_pairs)),
-        })
+        let mut sample = Self::default();
+        observations.into_iter().for_each(|observation| sample.add(observation));
+        (sample.all.count > 0.0).then_some(sample)
     }
 
-    /// For values from 0 to 1: the score interval, which holds each mean that the sample lies within 1.96 standard
-    /// errors of, under the likeliest distribution with that mean. For wins and losses it is Wilson's, and with
-    /// draws it is Tango's. Unlike the usual interval it has a width when every game ends alike.
-    pub fn share(&self) -> Estimate {
-        let weight = Z95 * Z95 / self.effective_count;
-        let end = |limit: f64| {
-            // The likeliest distribution divides each value's count by 1 - λ(value - mean), and at the interval's
-            // end λ is weight / (mean - self.mean). Nearer than `inside`, that would need more of the limit.
-            let (mut inside, mut outside) = ((self.mean + weight * limit) / (1.0 + weight), limit);
-            for _ in 0..40 {
-                let mean = (inside + outside) / 2.0;
-                let tilt = weight / (mean - self.mean);
-                let pull =
-                    |&(value, count): &(f64, f64)| count * (value - mean) / (1.0 - tilt * (value - mean));
-                let reaches = tilt * self.counts.iter().map(pull).sum::<f64>() > 0.0;
-                *(if reaches { &mut inside } else { &mut outside }) = mean;
-            }
-            inside
-        };
-        Estimate {
-            mean: self.mean,
-            interval: [end(0.0).clamp(0.0, self.mean), end(1.0).clamp(self.mean, 1.0)],
+    pub(crate) fn add(&mut self, Observation { value, opening, game }: Observation) {
+        self.all.add(value);
+        *self.counts.entry(value.to_bits()).or_default() += 1.0;
+        let copies = self.copies.entry((opening, game)).or_default();
+        let (uses, siblings) = self.openings.entry(opening).or_default();
+        if *copies == 0.0 {
+            self.sibling_pairs += 2.0 * siblings.count;
+            self.sibling_scatter -= siblings.scatter();
+            siblings.add(value);
+            self.sibling_scatter += siblings.scatter();
+            self.distinct.add(value);
         }
+        self.copy_pairs += 2.0 * *copies + 1.0;
+        self.opening_pairs += 2.0 * *uses + 1.0;
+        *copies += 1.0;
+        *uses += 1.0;
+    }
+
+    /// By how much less the distinct games of one opening differ than games of different openings do. It is 1
+    /// where the games cannot tell.
+    fn correlation(&self) -> f64 {
+        let between = self.distinct.scatter() - self.sibling_scatter;
+        let stranger_pairs = self.distinct.count * (self.distinct.count - 1.0) - self.sibling_pairs;
+        if between < 1e-9 || self.sibling_pairs == 0.0 || stranger_pairs == 0.0 {
+            return 1.0;
+        }
+        (1.0 - (self.sibling_scatter / self.sibling_pairs) / (between / stranger_pairs)).max(0.0)
+    }
+
+    /// The number of independent observations that would give the same precision.
+    pub fn effective_count(&self) -> f64 {
+        let correlated = self.copy_pairs + self.correlation() * (self.opening_pairs - self.copy_pairs);
+        self.all.count.powi(2) / correlated.max(1.0)
+    }
+
+    /// For values from 0 to 1.
+    pub fn share(&self) -> Estimate {
+        let counts: Vec<_> =
+            self.counts.iter().map(|(&bits, &count)| (f64::from_bits(bits), count)).collect();
+        let mean = self.all.values / self.all.count;
+        Estimate { mean, interval: score_interval(&counts, mean, self.effective_count()) }
     }
 
     /// For counts, such as of turns.
     pub fn count(&self) -> Estimate {
-        let reach = Z95 * (self.variance / (self.effective_count - 1.0).max(0.1)).sqrt();
-        Estimate { mean: self.mean, interval: [(self.mean - reach).max(0.0), self.mean + reach] }
+        let (mean, worth) = (self.all.values / self.all.count, self.effective_count());
+        let variance = self.all.scatter() / self.all.count.powi(2);
+        let reach = students_t(worth) * (variance / (worth - 1.0).max(0.1)).sqrt();
+        Estimate { mean, interval: [(mean - reach).max(0.0), mean + reach] }
     }
+}
+
+/// The score interval of values from 0 to 1 with their `counts`, which have the mean `seen` and are `worth` so
+/// many independent ones. It holds each mean that the sample lies within 1.96 standard errors of, under the
+/// likeliest distribution with that mean. For wins and losses it is Wilson's, and with draws it is Tango's.
+/// Unlike the usual interval it has a width when every game ends alike.
+pub(crate) fn score_interval(counts: &[(f64, f64)], seen: f64, worth: f64) -> [f64; 2] {
+    if worth == 0.0 {
+        return [0.0, 1.0];
+    }
+    let weight = Z95 * Z95 / worth;
+    let end = |limit: f64| {
+        // The likeliest distribution divides each value's count by 1 - λ(value - mean), and at the interval's
+        // end λ is weight / (mean - seen). Nearer than `nearest`, that would need more of the limit.
+        let nearest = (seen + weight * limit) / (1.0 + weight);
+        bisect(nearest, limit, |mean| {
+            let tilt = weight / (mean - seen);
+            let pull = |&(value, count): &(f64, f64)| count * (value - mean) / (1.0 - tilt * (value - mean));
+            tilt * counts.iter().map(pull).sum::<f64>() > 0.0
+        })
+    };
+    [end(0.0).clamp(0.0, seen), end(1.0).clamp(seen, 1.0)]
+}
+
+/// How far from `inside` towards `outside` a condition `holds`.
+pub(crate) fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..40 {
+        let middle = (inside + outside) / 2.0;
+        *(if holds(middle) { &mut inside } else { &mut outside }) = middle;
+    }
+    inside
 }
 
 #[cfg(test)]
@@ -169,6 +207,13 @@ mod tests {
         // Wilson's bound for an event never seen in 100 games is 3.7%, and a win is half a point above a draw.
         let [low, high] = independent([0.5; 100]).share().interval;
         assert!((low - 0.4815).abs() < 1e-4 && (high - 0.5185).abs() < 1e-4, "{low} {high}");
+    }
+
+    #[test]
+    fn quantiles_match_the_printed_tables() {
+        for (count, quantile) in [(2.0, 12.706), (5.0, 2.776), (61.0, 2.0), (1e4, Z95)] {
+            assert!((students_t(count) - quantile).abs() < 1e-3, "{count}");
+        }
     }
 
     #[test]
@@ -198,7 +243,7 @@ mod tests {
         /// Squaring makes some openings far more popular than others.
         fn sample(&self, games: usize, rng: &mut Rng) -> Vec<Observation> {
             let salt = rng.u64(..);
-            let fixed = |key: u64| Rng::with_seed(moku_arena::Fingerprint::of([salt, key])).f64();
+            let fixed = |key: u64| Rng::with_seed(crate::Fingerprint::of([salt, key])).f64();
             let play = |_| {
                 let opening = (rng.f64().powi(2) * self.openings as f64) as u64;
                 let game = (opening + 1) << 32 | rng.u64(..self.lines);
