@@ -6,6 +6,8 @@ fn main() {
         println!("cargo:rustc-env=MOKU_LIBTORCH={directory}");
         // An installed package has its libtorch beside the program.
         println!("cargo:rustc-link-arg-bin=moku=-Wl,-rpath,$ORIGIN/libtorch/lib:{directory}");
+        // A function that another release lacks must not stop the loader before `moku` can name the mismatch.
+        println!("cargo:rustc-link-arg-bin=moku=-Wl,-z,lazy");
         // No symbol of libtorch.so is used, but it is what loads the CUDA library.
         println!("cargo:rustc-link-arg-bin=moku=-Wl,--no-as-needed,-ltorch,--as-needed");
     }

@@ -4,7 +4,8 @@
 #   sbatch --array=0-9 --gpus=1 --time=12:00:00 cluster/moku.sbatch RUN --game GAME [--config FILE]
 #
 # The arguments after RUN go to the trainer. MOKU names the program if it is not on the PATH. The tasks work until
-# Slurm ends them; the same command continues the run, and an array without tasks 0 and 1 adds workers to it.
+# Slurm ends them; the same command continues the run, and an array without tasks 0 and 1 adds workers to it. A task
+# that was given GPUs uses them, or fails.
 #
 #SBATCH --job-name=moku
 #SBATCH --array=0-3
@@ -22,6 +23,8 @@ run=$1
 shift
 moku=${MOKU:-moku}
 options=(--run "$run" --threads "${SLURM_CPUS_PER_TASK:-1}")
+device=()
+[[ -z ${SLURM_JOB_GPUS:-}${SLURM_GPUS_ON_NODE:-} ]] || device=(--device cuda)
 
 # A task that was pre-empted or cancelled may still be saving its work. If its role is taken for longer, moku says so.
 await_predecessor() {
@@ -32,6 +35,12 @@ await_predecessor() {
 await_trainer() {
     local waited=0
     until [[ -e $run/pace.json ]]; do
+        # A squeue that fails says nothing about task 0.
+        if ((SLURM_ARRAY_TASK_MIN == 0 && waited % 10 == 5)) &&
+            tasks=$(squeue --noheader --array --jobs "$SLURM_ARRAY_JOB_ID" --format %K) && ! grep -qx 0 <<<"$tasks"; then
+            echo "error: the trainer has ended; see the log of task 0" >&2
+            exit 1
+        fi
         if ((waited++ == 3600)); then
             echo "error: no trainer has worked on $run for an hour; see the log of task 0" >&2
             exit 1
@@ -44,15 +53,16 @@ await_trainer() {
 case $SLURM_ARRAY_TASK_ID in
 0)
     await_predecessor trainer
-    exec "$moku" fit "${options[@]}" --for 9years "$@"
+    [[ " $*" != *" --device"* ]] || device=()
+    exec "$moku" fit "${options[@]}" "${device[@]}" --for 9years "$@"
     ;;
 1)
     await_trainer
     await_predecessor evaluator
-    exec "$moku" evaluate "${options[@]}" --for 9years
+    exec "$moku" evaluate "${options[@]}" "${device[@]}" --for 9years
     ;;
 *)
     await_trainer
-    exec "$moku" selfplay "${options[@]}"
+    exec "$moku" selfplay "${options[@]}" "${device[@]}"
     ;;
 esac

@@ -5,8 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 torch=$(TORCH=cuda LIBTORCH='' scripts/libtorch.sh --print)
-cargo build --release --locked --target-dir target/cuda \
-    --config "env.LIBTORCH.value='$torch'" --config env.LIBTORCH.force=true
+LIBTORCH=$torch CARGO_TARGET_DIR=$PWD/target/cuda scripts/cargo.sh build --release --locked
 bin=$(scripts/python.sh "${PYTEST:?run it with make test-torch}" numpy==2.4.6 safetensors==0.8.0)
 MOKU=$PWD/target/cuda/release/moku PYTHONPATH=$(dirname "$torch") PYTHONDONTWRITEBYTECODE=1 \
     "$bin/pytest" cluster/tests/test_torch.py

@@ -126,7 +126,7 @@ fn a_run_plays_its_best_network_and_a_changed_one_is_noticed() {
     let scratch = Scratch::new();
     scratch.write("my run@2/run.toml", "");
     let command = "match my~run@2@4 random --game gomoku-freestyle:size=6 --games 2 --out m";
-    scratch.refuses(command, "no rated checkpoint");
+    scratch.refuses(command, "no checkpoint yet");
     let mut ratings = moku_arena::Ratings::new("anchor");
     ratings.add("a", 1, false, &[("anchor".into(), moku_arena::Pairs([0, 0, 1, 0, 1]))]);
     ratings.save(&scratch.path("my run@2")).unwrap();

@@ -160,14 +160,27 @@ fn libtorch_gets_full_batches_from_hundreds_of_games_and_new_weights_meanwhile()
 
 #[test]
 fn the_gpu_check_compares_on_the_cpu_and_fails_a_run_that_learns_nothing() {
-    let ran = Scratch::new().run("gpu-check --device cpu --threads 1 --for 1ms --json");
+    let scratch = Scratch::new();
+    scratch.write("mine/report.json", "{}");
+    scratch.refuses("gpu-check --device cpu --out mine", "--force");
+    let ran = scratch.run("gpu-check --device cpu --threads 1 --for 1ms --json");
     let report: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+    assert_eq!(scratch.read("gpu-check/report.json"), ran.out.trim_end());
+    for tag in ["speed/evaluations_per_second", "speed/trained_samples_per_second", "device/busy"] {
+        assert!(report["checks"][4]["figures"][tag].as_f64() > Some(0.0), "{tag}: {report}");
+    }
     let checks = report["checks"].as_array().unwrap().iter();
     let results: Vec<_> =
         checks.map(|check| (check["name"].as_str().unwrap(), check["ok"] == true)).collect();
     assert_eq!(
         results,
-        [("outputs", true), ("gradients", true), ("learning", false), ("speed", true)],
+        [
+            ("outputs", true),
+            ("gradients", true),
+            ("learning", false),
+            ("speed", true),
+            ("speed:laptop", true)
+        ],
         "{ran:?}"
     );
     assert_eq!(ran.status, Some(1));
@@ -212,7 +225,7 @@ fn samples_become_arrays() {
 import numpy as np
 s = np.load('new/some.npz')
 stones = s['planes'][:, [0, 3]].sum(axis=1)
-assert s['format'] == 1 and stones.shape == (50, 6, 7) and s['value'].shape == s['outcome'].shape == (50, 3)
+assert s['format'] == 2 and stones.shape == (50, 6, 7) and s['value'].shape == s['outcome'].shape == (50, 3)
 # The lowest empty cell of each column is legal.
 below = np.concatenate([np.ones((50, 1, 7)), stones[:, :-1]], axis=1)
 assert (s['legal'][:, :42] == ((stones == 0) & (below == 1)).reshape(50, 42)).all()
@@ -220,7 +233,15 @@ assert not s['policy'][s['legal'] == 0].any() and set(s['policy'].sum(axis=1).ro
 assert np.allclose(s['value'].sum(axis=1), 1, atol=1e-3) and (s['outcome'].max(axis=1) == 1).all()
 black_wins = np.where(stones.sum(axis=(1, 2)) % 2, s['outcome'][:, 1], s['outcome'][:, 0])
 assert all(len(set(black_wins[s['game'] == game])) == 1 for game in range(s['game'].max() + 1))
+assert not s['cut_short'].any() and not s['scripted'].any()
+
+s = np.load('canoe.npz')
+assert s['cut_short'].any() and s['scripted'].any() and not (s['cut_short'] & s['scripted']).any()
+assert (s['outcome'].sum(axis=1) == ~s['cut_short']).all()
 ";
+    scratch.write("slow.toml", "network.family = 'residual'\nselfplay.first_simulations = 4");
+    scratch.json("selfplay --game canoe --run b --games 20 --config slow.toml --threads 1 --seed 1");
+    scratch.json("samples --run b --out canoe.npz");
     let read = Command::new(python).args(["-c", script]).current_dir(scratch.path("")).output().unwrap();
     assert!(read.status.success(), "{}", String::from_utf8_lossy(&read.stderr));
 }
@@ -293,4 +314,43 @@ fn a_change_of_family_keeps_the_users_settings() {
     for line in ["family = \"residual\"", "kept_samples = 900000000", "least_window = 4000"] {
         assert!(settings.contains(line), "{line}: {settings}");
     }
+}
+
+#[test]
+fn a_student_searches_as_its_settings_say() {
+    let scratch = Scratch::new();
+    scratch.write("deep.toml", &QUICK.replace("first_simulations = 4", "first_simulations = 12"));
+    let status =
+        scratch.json("distil builtin --game gomoku-freestyle:size=9 --run a --games 5 --config deep.toml");
+    assert_eq!(status["latest"]["selfplay/simulations_per_move"], 12.0);
+}
+
+#[test]
+fn another_family_than_that_of_the_first_network_gets_its_own_defaults() {
+    let scratch = Scratch::new();
+    scratch.write("family.toml", &format!("network.family = 'residual'\n{QUICK}"));
+    let status = scratch
+        .json("train --game gomoku-freestyle:size=9 --run a --from builtin --games 20 --config family.toml");
+    assert!(status["network"]["family"] == "residual" && status["steps"].as_u64() > Some(0), "{status}");
+}
+
+#[test]
+fn a_run_takes_no_folder_that_holds_something_else() {
+    let scratch = quick();
+    let start = "--game tic-tac-toe --games 200 --config quick.toml --threads 1 --seed 1";
+    for name in ["player/pbrain-moku", "progress.json", "samples/mine.shard", "notes.txt"] {
+        let folder = name.replace(['/', '.'], "-");
+        scratch.write(&format!("{folder}/{name}"), "mine");
+        scratch.refuses(&format!("train --run {folder} {start}"), "holds other files");
+        assert!(scratch.read(&format!("{folder}/{name}")) == "mine" && scratch.files(&folder).len() == 1);
+    }
+    scratch.json(&format!("train --run notes-txt {start} --force"));
+
+    scratch.write("a/train.log", "");
+    let before = scratch.json(&format!("train --run a {start}"));
+    std::fs::remove_file(scratch.path("a/run.toml")).unwrap();
+    let files = ["a", "a/checkpoints", "a/samples"].map(|folder| scratch.files(folder));
+    scratch.refuses("train --run a --game connect-four --games 1 --force", "holds a run of tic-tac-toe");
+    assert_eq!(["a", "a/checkpoints", "a/samples"].map(|folder| scratch.files(folder)), files);
+    assert!(scratch.json(&format!("train --run a {start}"))["steps"].as_u64() > before["steps"].as_u64());
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use moku_base::{input_error, read_json, require, write_json};
+use moku_base::{input_error, note, read_json, require, write_json};
 use serde::{Deserialize, Serialize};
 
 use crate::run_folder;
@@ -65,7 +65,16 @@ impl Ratings {
     pub fn load(directory: &Path) -> Result<Option<Self>> {
         let advice =
             "remove it, and `moku evaluate` rates the newest checkpoint anew and keeps the older ones";
-        read_json(&directory.join("ratings.json"), FORMAT, advice)
+        let mut ratings: Option<Self> = read_json(&directory.join("ratings.json"), FORMAT, advice)?;
+        // Version 0.1.0 listed checkpoints whose time ran out before their first game.
+        if let Some(ratings) = &mut ratings {
+            let unplayed = ratings.checkpoints.iter().filter(|rating| rating.games == 0);
+            let unplayed: Vec<_> = unplayed.map(|rating| rating.checkpoint.clone()).collect();
+            if !unplayed.is_empty() {
+                ratings.retain(|name| !unplayed.iter().any(|unplayed| unplayed == name));
+            }
+        }
+        Ok(ratings)
     }
 
     /// Writes the table into the run in `directory`.
@@ -73,16 +82,21 @@ impl Ratings {
         write_json(&directory.join("ratings.json"), FORMAT, self)
     }
 
-    /// The weight file of the best checkpoint of the run in `directory`.
+    /// The weight file that plays for the run in `directory`: its best checkpoint, or while none is rated its newest.
     pub fn best_checkpoint(directory: &Path) -> Result<PathBuf> {
         let shown = directory.display();
         require!(run_folder::exists(directory), "{shown} is not a run: it has no run.toml");
         let best = Self::load(directory)?.and_then(|ratings| ratings.best);
-        let best = best.ok_or_else(|| {
-            input_error!(
-                "{shown} has no rated checkpoint yet; train on, or run `moku evaluate --run {shown}`"
-            )
-        })?;
+        let newest = || {
+            let entries = std::fs::read_dir(run_folder::checkpoints(directory)).ok()?.flatten();
+            let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+            let newest =
+                names.filter(|name| name.starts_with("step-") && name.ends_with(".safetensors")).max()?;
+            note!("note: {shown} has no rated checkpoint yet, so its newest plays: {newest}");
+            Some(newest)
+        };
+        let best =
+            best.or_else(newest).ok_or_else(|| input_error!("{shown} has no checkpoint yet; train on"))?;
         let path = run_folder::checkpoints(directory).join(best);
         require!(
             path.parent() == Some(&run_folder::checkpoints(directory)),
@@ -92,8 +106,11 @@ impl Ratings {
     }
 
     /// Adds a checkpoint with its results against the anchor and earlier checkpoints, and rates all anew.
-    /// `began_anew` says that its network is not the one of the best.
+    /// `began_anew` says that its network is not the one of the best. One that has played no game is left out.
     pub fn add(&mut self, checkpoint: &str, steps: u64, began_anew: bool, results: &[(String, Pairs)]) {
+        if results.iter().all(|(_, pairs)| pairs.count() == 0.0) {
+            return;
+        }
         let pairing = |(second, pairs): &(String, Pairs)| Pairing {
             first: checkpoint.into(),
             second: second.clone(),
@@ -174,6 +191,26 @@ mod tests {
         ratings.add("c", 3, false, &[("b".into(), Pairs([30, 0, 15, 0, 5]))]);
         assert_eq!(ratings.best.as_deref(), Some("b"));
         assert_eq!(ratings.checkpoints[1].games, 200);
+    }
+
+    #[test]
+    fn no_checkpoint_is_best_on_no_games() {
+        let mut ratings = Ratings::new("anchor");
+        ratings.add("a", 1, false, &[("anchor".into(), Pairs([0; 5]))]);
+        assert_eq!(ratings.best, None);
+        ratings.add("b", 2, false, &[("anchor".into(), Pairs([0, 0, 1, 0, 4]))]);
+        ratings.add("c", 3, false, &[("b".into(), Pairs([0; 5]))]);
+        assert_eq!(ratings.best.as_deref(), Some("b"));
+
+        let directory = tempfile::tempdir().unwrap();
+        ratings.checkpoints.push(Rating {
+            checkpoint: "c".into(),
+            games: 0,
+            ..ratings.checkpoints[0].clone()
+        });
+        ratings.best = Some("c".into());
+        ratings.save(directory.path()).unwrap();
+        assert_eq!(Ratings::load(directory.path()).unwrap().unwrap().best.as_deref(), Some("b"));
     }
 
     #[test]

@@ -23,10 +23,10 @@ impl fmt::Display for NewerFormat {
     }
 }
 
-/// Refuses a file unless the version `found` in it is `own`.
+/// Refuses a file unless the version `found` in it is `own` or an earlier one.
 pub fn check_format(found: Option<u64>, own: u32) -> Result<()> {
     match found {
-        Some(found) if found == u64::from(own) => Ok(()),
+        Some(found) if (1..=own.into()).contains(&found) => Ok(()),
         Some(found) if found > u64::from(own) => {
             Err(input_error!("its format is version {found}, and this Moku reads {own}; upgrade to open it"))
                 .context(NewerFormat)

@@ -69,6 +69,12 @@ def make_plan(options: argparse.Namespace, nodes: dict[str, dict[str, float]], h
     free[home] = [free[home][0] - trainer_cpus - 1, free[home][1] - trainer_gpus]
     has_gpus = any(resources.get("GPU") for resources in nodes.values())
     worker_gpus = int(has_gpus) if options.worker_gpus is None else options.worker_gpus
+    if worker_gpus and not trainer_gpus and options.trainer_gpus is None:
+        raise Failure(
+            "the cluster has GPUs, but this machine has none to train on. Start moku-cluster on a machine with a GPU; "
+            "or give --worker-gpus 0 to use none; or give --trainer-gpus 0, and a --config with a residual network, "
+            "to train on this machine's CPU"
+        )
     if worker_gpus:
         shares = [cpus // (gpus // worker_gpus) for cpus, gpus in free.values() if gpus >= worker_gpus]
         worker_cpus = min(shares, default=CPUS_FOR_A_GPU)

@@ -14,6 +14,8 @@ from typing import IO
 
 PR_SET_PDEATHSIG = 1
 SECONDS_TO_STOP = 120
+# How `moku` ends when it is told to: in good order, at a second signal, or before it can handle the first.
+ENDED_FROM_OUTSIDE = (0, 130, -signal.SIGHUP, -signal.SIGINT, -signal.SIGKILL, -signal.SIGTERM)
 
 
 class Failure(Exception):
@@ -52,6 +54,11 @@ def write_whole(path: Path, content: bytes) -> None:
         file.flush()
         os.fsync(file.fileno())
     partial.replace(path)
+    directory = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(directory)
+    finally:
+        os.close(directory)
 
 
 def lock(path: Path, wait: bool) -> IO[bytes] | None:
@@ -84,13 +91,14 @@ class Process:
         )
 
     def keep_alive(self) -> None:
-        """Starts it again if a signal has ended it, and raises if it has failed by itself."""
+        """Starts it again if it was ended from outside, and raises if it has failed, crashed or could not load."""
         status = self.child.poll()
-        if status in (1, 2, 101):
+        if status is None:
+            return
+        if status not in ENDED_FROM_OUTSIDE:
             raise self._failure(status)
-        if status is not None:
-            print(f"warning: moku {self.command[1]} was ended from outside, and starts again", flush=True)
-            self.child = self._start()
+        print(f"warning: moku {self.command[1]} was ended from outside, and starts again", flush=True)
+        self.child = self._start()
 
     def stop(self) -> None:
         """Lets it save what it has finished."""

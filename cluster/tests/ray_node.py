@@ -10,12 +10,13 @@ import sys
 from ray._private.node import Node
 from ray._private.parameter import RayParams
 
-address, own_address = sys.argv[1:]
+address, own_address, gpus = sys.argv[1:]
 node = Node(
     RayParams(
         gcs_address=address,
         node_ip_address=own_address,
         num_cpus=1,
+        num_gpus=int(gpus),
         object_store_memory=100_000_000,
         node_manager_port=0,
         min_worker_port=0,

@@ -20,7 +20,7 @@ ADDRESS = "127.0.0.1:6379"
 SMALL = ["--object-store-memory=100000000", "--disable-usage-stats", "--block"]
 # A moku of another version, as far as the launcher can tell.
 OTHER_MOKU = f"""#!/bin/sh
-"{MOKU}" "$@" | sed 's/"shard": 1/"shard": 2/'
+"{MOKU}" "$@" | sed 's/"shard": [0-9]*/"shard": 99/'
 """
 
 
@@ -50,10 +50,10 @@ class Cluster:
         assert node.poll() is None, (own / "log").read_text()
         return environment
 
-    def add_node(self, script=None):
+    def add_node(self, script=None, gpus=0):
         """With room for one worker, and an empty file system where the others have the run."""
         hide = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs tmpfs "$0" && exec "$@"', self.home]
-        join = [sys.executable, Path(__file__).with_name("ray_node.py"), ADDRESS, f"127.0.0.{self.nodes + 1}"]
+        join = [sys.executable, Path(__file__).with_name("ray_node.py"), ADDRESS, f"127.0.0.{self.nodes + 1}", gpus]
         return Path(self._node([*hide, *join], script)["TMPDIR"])
 
     def launch(self, arguments):
@@ -95,7 +95,7 @@ def test_needs_follow_the_machines():
 
     eight = {"CPU": 64.0, "GPU": 8.0}
     assert plan({"home": eight, "other": eight}) == (1, 7, 1, 15)
-    assert plan({"home": {"CPU": 4.0}, "other": eight}) == (0, 8, 1, 8)
+    assert plan({"home": {"CPU": 4.0}, "other": eight}, "--trainer-gpus=0") == (0, 8, 1, 8)
     assert plan({"home": eight, "other": eight}, "--worker-gpus=4") == (1, 32, 4, 3)
     assert plan({"home": {"CPU": 16.0}, "other": {"CPU": 16.0}}) == (0, 4, 0, 6)
 
@@ -104,6 +104,14 @@ def test_bad_input_is_refused_with_mokus_words(cluster):
     assert cluster.launch("--run=bad --game=gomoko").wait() == 2
     assert "did you mean `gomoku`" in cluster.log.read_text()
     assert not (cluster.home / "bad").exists()
+
+
+def test_a_trainer_that_cannot_load_is_not_started_again(cluster):
+    starts, broken = cluster.base / "starts", cluster.base / "broken-moku"
+    broken.write_text(f'#!/bin/sh\necho >>"{starts}"\necho "error while loading shared libraries" >&2\nexit 127\n')
+    broken.chmod(0o755)
+    assert cluster.launch(f"--run=broken --game=gomoku --moku={broken}").wait(120) == 1
+    assert "ended with status 127" in cluster.log.read_text() and starts.read_text() == "\n"
 
 
 def test_training_outlives_its_workers_and_its_trainer(cluster):
@@ -164,3 +172,14 @@ def test_training_outlives_its_workers_and_its_trainer(cluster):
 
     assert (run / "player/pbrain-moku").exists()
     assert moku("train", "--run", run, "--games", 20, "--threads", 1)["games"] == status["games"] + 20
+
+
+def test_a_declared_gpu_is_used_or_the_job_stops(cluster):
+    """The last test, since its node stays. The GPU is only declared, so nothing can use it."""
+    cluster.add_node(gpus=1)
+    assert cluster.launch("--run=gpu --game=gomoku").wait(120) == 2
+    assert "this machine has none to train on" in cluster.log.read_text() and not (cluster.home / "gpu").exists()
+
+    assert cluster.launch("--run=gpu --game=gomoku --trainer-gpus=0").wait(240) == 2
+    log = cluster.log.read_text()
+    assert "each worker: 1 CPUs, 1 GPUs" in log and "no worker is left" in log and not shards(cluster.home / "gpu")

@@ -23,7 +23,8 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
-NodeName=localhost CPUs=4
+GresTypes=gpu
+NodeName=localhost CPUs=4 Gres=gpu:3
 PartitionName=all Nodes=localhost Default=YES State=UP
 """
 
@@ -32,6 +33,8 @@ PartitionName=all Nodes=localhost Default=YES State=UP
 def slurm(start, tmp_path_factory):
     base = tmp_path_factory.mktemp("slurm")
     (base / "slurm.conf").write_text(CONFIGURATION.format(base=base))
+    # Slurm wants a device file for each GPU, and any will do.
+    (base / "gres.conf").write_text("".join(f"Name=gpu File=/dev/{name}\n" for name in ("null", "zero", "full")))
     (base / "munge.key").write_bytes(os.urandom(128))
     (base / "munge.key").chmod(0o600)
     environment = os.environ | {"SLURM_CONF": str(base / "slurm.conf"), "MOKU": MOKU}
@@ -89,3 +92,13 @@ def test_a_run_continues_after_pre_emption_and_after_cancelling(slurm, tmp_path)
     logs = "".join(log.read_text() for log in tmp_path.glob("*.log"))
     assert "warning" not in logs and "\nerror" not in logs, logs
     print(f"{len(shards(run))} shards from {len(workers_of(shards(run)))} workers, and {status['steps']} steps")
+
+
+def test_an_array_that_cannot_use_its_gpus_ends(slurm, tmp_path):
+    run = tmp_path / "run"
+    options = ["--array=0-2", "--cpus-per-task=1", "--gpus=1", f"--output={tmp_path}/%a.log"]
+    slurm("sbatch", *options, ROOT / "cluster/moku.sbatch", run, "--game=gomoku")
+    await_that(lambda: not slurm("squeue", "--noheader"))
+    trainer, *others = ((tmp_path / f"{task}.log").read_text() for task in range(3))
+    assert "device `cuda` is not there" in trainer and not run.exists()
+    assert all("the trainer has ended" in log for log in others)

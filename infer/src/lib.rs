@@ -9,6 +9,7 @@ mod linear;
 mod network;
 pub mod pattern;
 mod residual;
+mod settings;
 pub mod simd;
 mod weights;
 
@@ -16,4 +17,5 @@ use architecture::HEAD_WIDTH;
 pub use architecture::{Architecture, Family};
 pub use library::Library;
 pub use network::Network;
+pub use settings::{PlaySettings, TimeSettings};
 pub use weights::{Array, TensorFile, Weights};

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::pattern::{UNIT, to_fixed};
-use crate::{Architecture, Family};
+use crate::{Architecture, Family, PlaySettings};
 
 const FORMAT: u32 = 1;
 const MOST_BYTES: u64 = 4 << 30;
@@ -150,6 +150,8 @@ struct Description {
     steps: u64,
     /// The version of the feature set. Files of release 0.1.0 name none, and have the first.
     features: Option<u32>,
+    #[serde(default)]
+    settings: PlaySettings,
 }
 
 /// A trained network, independent of how it will be run.
@@ -161,6 +163,8 @@ pub struct Weights {
     pub architecture: Architecture,
     /// The training steps behind it.
     pub steps: u64,
+    /// How it is played.
+    pub settings: PlaySettings,
     /// Exactly the tensors of [`Architecture::tensor_shapes`].
     pub tensors: BTreeMap<String, Array>,
 }
@@ -177,7 +181,7 @@ impl Weights {
 
     /// Verifies and decodes the contents of a weight file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let TensorFile { description: Description { game, network, steps, features }, tensors } =
+        let TensorFile { description: Description { game, network, steps, features, settings }, tensors } =
             TensorFile::from_bytes(bytes)?;
         let (features, known) = (features.unwrap_or(1), moku_features::VERSION);
         require!(
@@ -192,7 +196,8 @@ impl Weights {
             require!(fits, "a {network} needs a tensor `{name}` of shape {shape:?}");
         }
         require!(shapes.len() == tensors.len(), "it has tensors that a {network} does not");
-        Ok(Self { variant, architecture: network, steps, tensors })
+        settings.check()?;
+        Ok(Self { variant, architecture: network, steps, settings, tensors })
     }
 
     /// The contents of a weight file. Fails if any weight is not a number.
@@ -202,6 +207,7 @@ impl Weights {
             network: self.architecture,
             steps: self.steps,
             features: Some(moku_features::VERSION),
+            settings: self.settings,
         };
         encode(&description, &self.tensors, Some("table"))
     }
@@ -217,7 +223,13 @@ impl Weights {
             (name, Array { shape, values })
         };
         let tensors = architecture.tensor_shapes(variant)?.into_iter().map(&mut draw).collect();
-        Ok(Self { variant: variant.without_opening(), architecture, steps: 0, tensors })
+        Ok(Self {
+            variant: variant.without_opening(),
+            architecture,
+            steps: 0,
+            settings: PlaySettings::default(),
+            tensors,
+        })
     }
 
     /// The same network for a related game: one on another board, or with another rule for the same length

@@ -16,7 +16,7 @@ use tch::{Device, Kind, Tensor};
 
 use crate::device::{device_name, pinned, upload};
 use crate::fault::{guard, halving, is_out_of_memory};
-use crate::{Parameters, Precision, from_array, residual};
+use crate::{Parameters, Precision, from_array, full_precision_name, residual};
 
 /// The logit of an action that the search does not consider.
 const EXCLUDED: f64 = -1e4;
@@ -103,19 +103,19 @@ impl DeviceNetwork {
         Ok(())
     }
 
-    /// `fp32`, `fp16` or `bf16`.
+    /// `fp16`, `bf16`, or the name of full precision.
     pub fn precision_name(&self) -> &'static str {
         match self.resident().kind {
             Kind::Half => "fp16",
             Kind::BFloat16 => "bf16",
-            _ => "fp32",
+            _ => full_precision_name(self.device),
         }
     }
 
     /// A way for one thread to have batches evaluated.
     pub fn lane(&self) -> Box<dyn Accelerator> {
         let landing = Tensor::zeros([0], (Kind::Float, Device::Cpu));
-        Box::new(Lane { network: self.clone(), most_rows: usize::MAX, landing })
+        Box::new(Lane { network: self.clone(), most_rows: usize::MAX, pads: self.device.is_cuda(), landing })
     }
 
     /// Positions a second of the network alone: its input is on the device already, and its output stays there.
@@ -182,8 +182,15 @@ struct Lane {
     network: DeviceNetwork,
     /// Larger batches have run out of memory, and are taken in parts.
     most_rows: usize,
+    /// Whether batches are padded to [`padded_size`].
+    pads: bool,
     /// Pinned memory for the outputs.
     landing: Tensor,
+}
+
+/// One of two sizes in each doubling, since cuDNN stops to time its kernels at every size that it has not seen.
+fn padded_size(rows: usize) -> usize {
+    rows.next_multiple_of((rows.next_power_of_two() / 4).max(1))
 }
 
 impl Lane {
@@ -193,10 +200,16 @@ impl Lane {
         if self.landing.numel() < outputs.len() {
             self.landing = pinned(Tensor::zeros([outputs.len() as i64], (Kind::Float, Device::Cpu)), device);
         }
-        let rows = upload(Tensor::from_slice(inputs).view([-1, shape.input() as i64]), device);
+        let count = inputs.len() / shape.input();
+        let mut rows = Tensor::from_slice(inputs).view([-1, shape.input() as i64]);
+        if self.pads {
+            rows = rows.constant_pad_nd([0, 0, 0, (padded_size(count) - count) as i64]);
+        }
+        let rows = upload(rows, device);
         let mut landing = self.landing.narrow(0, 0, outputs.len() as i64);
         let resident = self.network.resident();
-        let (answers, kind) = (resident.answer(rows, shape).view([-1]), resident.kind);
+        let (answers, kind) =
+            (resident.answer(rows, shape).narrow(0, 0, count as i64).view([-1]), resident.kind);
         drop(resident);
         landing.copy_(&answers);
         landing.copy_data(outputs, outputs.len());
@@ -242,7 +255,8 @@ mod tests {
         let resident = Resident::new(network.resident().weights.clone(), kind, Device::Cpu);
         *network.resident() = resident;
         let (shape, mut rng) = (network.shape, fastrand::Rng::with_seed(1));
-        let lane = Lane { network, most_rows: usize::MAX, landing: Tensor::zeros([0], tch::kind::FLOAT_CPU) };
+        let landing = Tensor::zeros([0], tch::kind::FLOAT_CPU);
+        let lane = Lane { network, most_rows: usize::MAX, pads: false, landing };
         (lane, (0..7 * shape.input()).map(|_| rng.u8(..)).collect(), vec![0.0; 7 * shape.output()])
     }
 
@@ -260,6 +274,16 @@ mod tests {
             let (other, _) = answers(kind, 1.0, most_rows);
             assert!(whole.iter().zip(other).all(|(a, b)| (a - b).abs() < tolerance), "{kind:?}");
         }
+    }
+
+    #[test]
+    fn padding_changes_no_answer_and_leaves_few_sizes() {
+        let (mut lane, inputs, mut outputs) = set_up(Kind::Float, 1.0);
+        lane.pads = true;
+        lane.evaluate(&inputs, &mut outputs).unwrap();
+        assert!(answers(Kind::Float, 1.0, 7).0.iter().zip(outputs).all(|(a, b)| (a - b).abs() < 1e-4));
+        let sizes: std::collections::BTreeSet<_> = (129..=512).map(padded_size).collect();
+        assert_eq!(sizes, [192, 256, 384, 512].into());
     }
 
     #[test]

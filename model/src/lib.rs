@@ -16,6 +16,7 @@ mod precision;
 mod residual;
 mod row_step;
 mod shared_rows;
+mod version;
 
 pub use batched::DeviceNetwork;
 pub use device::{device_name, limit_threads, select_device, select_devices, upload};
@@ -24,5 +25,6 @@ pub use evaluator::TorchEvaluator;
 pub use fault::{guard, halving};
 pub use model::{Gradient, Model, Outputs};
 pub use parameters::{Parameters, from_array, to_array, to_arrays};
-pub use precision::Precision;
+pub use precision::{Precision, full_precision_name};
 pub use row_step::RowStep;
+pub use version::check_libtorch;

@@ -164,7 +164,13 @@ impl Model {
             shared_rows::fold(table, &shared, &lookups.shared);
             table.values.iter_mut().for_each(|value| *value = value.clamp(-TABLE_LIMIT, TABLE_LIMIT));
         }
-        Weights { variant: self.variant.clone(), architecture: self.architecture, steps, tensors }
+        Weights {
+            variant: self.variant.clone(),
+            architecture: self.architecture,
+            steps,
+            settings: Default::default(),
+            tensors,
+        }
     }
 
     /// Evaluates one or more unfinished positions.

@@ -15,8 +15,14 @@ pub enum Precision {
     Auto,
     /// 16 bits.
     Half,
-    /// 32 bits.
+    /// 32 bits, but see [`full_precision_name`].
     Full,
+}
+
+/// What full precision is on a device. From Ampere on, cuDNN rounds the factors of a convolution to TF32's ten bits of
+/// mantissa, and `tch` cannot turn that off.
+pub fn full_precision_name(device: Device) -> &'static str {
+    if device.is_cuda() { "fp32 (TF32 where the GPU has it)" } else { "fp32" }
 }
 
 impl Precision {

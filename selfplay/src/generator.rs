@@ -4,8 +4,8 @@ use moku_games::{Action, Game, Outcome, Variant};
 use moku_search::{Evaluator, Leaf, OpeningSampler, Plan, Race, Search, SearchParams};
 
 pub use self::pipelined::PipelinedGenerator;
-use crate::GameRecord;
 use crate::focus::focus_if_flat;
+use crate::{GameKind, GameRecord};
 
 /// The share of games played from the variant's true start, through its opening protocol if it has one.
 const TRUE_START_SHARE: f32 = 0.05;
@@ -198,6 +198,7 @@ impl Generator {
         let race = Race::draw(&self.plain, &mut self.rng)?;
         let ((opening, ending), outcome) = (race.split(TURNS_SHOWN), race.outcome?);
         let mut record = GameRecord::starting_with(opening);
+        record.kind = GameKind::Scripted;
         for &action in ending {
             record.push_sample(vec![(action, 1.0)], outcome.into(), self.plain.seats());
             record.push_action(action);
@@ -247,10 +248,12 @@ impl Table {
             if !self.is_searching {
                 let is_spent = self.patience < 0.0 || self.record.sample_count() >= self.most_samples;
                 if let Some(outcome) = self.game.outcome().or(is_spent.then_some(Outcome::Draw)) {
-                    self.record.is_cut_short = self.game.outcome().is_none();
-                    if let Some((seat, lead)) = self.game.lead().filter(|_| self.record.is_cut_short) {
-                        // The root makes the first capture stand out from the noise of a new network.
-                        self.record.favour(seat, lead.sqrt(), plain.seats());
+                    if self.game.outcome().is_none() {
+                        self.record.kind = GameKind::CutShort;
+                        if let Some((seat, lead)) = self.game.lead() {
+                            // The root makes the first capture stand out from the noise of a new network.
+                            self.record.favour(seat, lead.sqrt(), plain.seats());
+                        }
                     }
                     return Some(outcome);
                 }

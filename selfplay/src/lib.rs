@@ -18,6 +18,6 @@ mod simulated;
 pub use accelerator::{Accelerator, DirectEvaluator, RowShape};
 pub use generator::{Generator, PipelinedGenerator, Tally};
 pub use pipeline::{Gauges, Pipeline, Sizes};
-pub use record::{GameRecord, Sample};
+pub use record::{GameKind, GameRecord, Sample};
 pub use shard::{Shard, ShardName};
 pub use simulated::SimulatedDevice;

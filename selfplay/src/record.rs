@@ -10,13 +10,25 @@ pub struct GameRecord {
     /// How many of the actions made the starting position.
     opening_length: u16,
     winner: Option<u8>,
-    pub(crate) is_cut_short: bool,
+    pub(crate) kind: GameKind,
     /// For each sample, the actions played before it and where its policy ends.
     samples: Vec<(u16, u32)>,
     /// Actions with their probabilities, in parts of 65,535.
     policies: Vec<(u16, u16)>,
     /// For each sample and seat, the search's chance of a win, in the same parts.
     values: Vec<u16>,
+}
+
+/// How a stored game came about. Version 1 of shards has the first two, as a `bool` with the same bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GameKind {
+    /// Searches played it to its end.
+    #[default]
+    Played,
+    /// It was stopped before its end, so it has no result.
+    CutShort,
+    /// A script played it, in which one side runs for a win. Its targets are the script's moves and its result.
+    Scripted,
 }
 
 /// One searched position of a game.
@@ -86,13 +98,34 @@ impl GameRecord {
 
     /// The result, or the last search's estimate of it in a game that was cut short.
     pub fn final_value(&self) -> Value {
-        let last = self.sample_count().checked_sub(1).filter(|_| self.is_cut_short);
-        last.map_or_else(|| self.outcome().into(), |last| self.sample(last).value)
+        let estimate = || self.sample_count().checked_sub(1).map(|last| self.sample(last).value);
+        self.outcome().map(Value::from).or_else(estimate).unwrap_or_default()
     }
 
-    /// How the game ended. One that was cut short counts as drawn.
-    pub fn outcome(&self) -> Outcome {
-        self.winner.map_or(Outcome::Draw, Outcome::Win)
+    /// How the game ended, unless it was cut short.
+    pub fn outcome(&self) -> Option<Outcome> {
+        (self.kind != GameKind::CutShort).then(|| self.winner.map_or(Outcome::Draw, Outcome::Win))
+    }
+
+    /// How it came about.
+    pub fn kind(&self) -> GameKind {
+        self.kind
+    }
+
+    /// Marks a scripted game of version 1, which is known by a side that is sure to lose and yet prefers a move: a
+    /// search gives no policy there. The record must have been verified.
+    pub(crate) fn mark_if_scripted(&mut self, variant: &Variant) {
+        let Some(outcome @ Outcome::Win(winner)) = self.outcome() else { return };
+        let (actions, samples) =
+            (Vec::from_iter(self.actions()), (0..self.sample_count()).map(|at| self.sample(at)));
+        let is_certain = |sample: Sample| sample.value == outcome.into() && sample.policy.len() == 1;
+        let is_losers = |sample: Sample| {
+            Game::from_actions(variant, &actions[..sample.actions_before])
+                .is_ok_and(|game| game.seat() != usize::from(winner))
+        };
+        if samples.clone().all(is_certain) && samples.clone().any(is_losers) {
+            self.kind = GameKind::Scripted;
+        }
     }
 
     /// The number of searched positions.
@@ -127,10 +160,7 @@ impl GameRecord {
     /// Checks everything that reading the record takes for granted.
     pub(crate) fn verify(&self, variant: &Variant) -> Result<()> {
         let game = Game::from_actions(variant, &self.actions().collect::<Vec<_>>())?;
-        ensure!(
-            game.outcome().unwrap_or(Outcome::Draw) == self.outcome(),
-            "a result is not that of its game"
-        );
+        ensure!(game.outcome() == self.outcome(), "a result is not that of its game");
         ensure!(self.opening_length() <= self.actions.len(), "an opening is longer than its game");
         ensure!(self.values.len() == self.samples.len() * variant.seats(), "values are missing");
         let in_range = |&(before, end): &(u16, u32)| {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::GameRecord;
 
 const MAGIC: &[u8; 8] = b"MOKUSHRD";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MOST_BYTES: u64 = 256 << 20;
 
 /// Finished games that one network played.
@@ -95,16 +95,20 @@ impl Shard {
     fn from_bytes(bytes: &[u8], variant: &Variant) -> Result<Self> {
         let header = bytes.strip_prefix(MAGIC).and_then(|rest| rest.split_first_chunk());
         let (&format, compressed) = header.context("it is not a Moku sample file")?;
-        check_format(Some(u32::from_le_bytes(format).into()), FORMAT)?;
+        let format = u32::from_le_bytes(format);
+        check_format(Some(format.into()), FORMAT)?;
         let mut encoded = Vec::new();
         GzDecoder::new(compressed).take(MOST_BYTES).read_to_end(&mut encoded).context("it is damaged")?;
-        let shard: Self = postcard::from_bytes(&encoded).context("it is damaged")?;
+        let mut shard: Self = postcard::from_bytes(&encoded).context("it is damaged")?;
         // Resolving a variant takes longer than reading a small shard.
         if shard.game != variant.to_stored() {
             let played = Variant::from_stored(&shard.game)?;
             ensure!(played.has_rules_of(variant), "it holds games of {played}, not of {variant}");
         }
         shard.games.iter().try_for_each(|game| game.verify(variant))?;
+        if format == 1 {
+            shard.games.iter_mut().for_each(|game| game.mark_if_scripted(variant));
+        }
         Ok(shard)
     }
 }

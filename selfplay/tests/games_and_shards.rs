@@ -6,7 +6,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use moku_games::{Game, Variant};
 use moku_search::{Evaluator, Leaf, Rollouts, SearchParams};
-use moku_selfplay::{Generator, Shard, ShardName, Tally};
+use moku_selfplay::{GameKind, Generator, Shard, ShardName, Tally};
 
 /// Rollouts that ask for batches, and note the largest that comes.
 struct Batched {
@@ -183,9 +183,22 @@ fn races_are_shown_on_request_to_a_network_that_misses_its_wins() {
                     && outcome.is_some_and(|outcome| sample.value == outcome.into())
             }) && record.sample_count() > 1
         };
+        assert!(games.iter().all(|game| is_shown(&game) == (game.kind() == GameKind::Scripted)));
         games.iter().filter(is_shown).count()
     };
     assert!(shown(true) > 10 && shown(false) == 0);
+}
+
+/// The file is of version 0.1.0: `train --game canoe --config` with `network.family = "residual"`.
+#[test]
+fn scripted_games_are_found_in_a_shard_of_version_1() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/canoe-version-1.shard");
+    let games = Shard::load(path.as_ref(), &"canoe".parse().unwrap()).unwrap().games;
+    // Three scripted games come before each game that missed its win.
+    let kinds: Vec<_> = games.iter().map(|game| game.kind()).collect();
+    let runs = kinds.split(|&kind| kind != GameKind::Scripted).filter(|run| !run.is_empty());
+    assert!(runs.clone().count() > 1 && runs.clone().all(|run| run.len() == 3), "{kinds:?}");
+    assert!(games.iter().any(|game| game.kind() == GameKind::CutShort && game.outcome().is_none()));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use moku_arena::run_folder;
 use moku_base::require;
 use moku_games::Variant;
-use moku_selfplay::{GameRecord, Shard, ShardName};
+use moku_selfplay::{GameKind, GameRecord, Shard, ShardName};
 use moku_view::{Geometry, Snapshot};
 use serde_json::{Value, json};
 
@@ -68,14 +68,17 @@ impl Directory {
         let newest: Vec<_> = names.k_largest(RECENT_GAMES).collect();
         let describe = |record: &GameRecord| {
             let actions: Vec<_> = record.actions().collect();
-            let winner = position::winner(record.outcome());
+            let (winner, cut_short) =
+                (record.outcome().and_then(position::winner), record.outcome().is_none());
             let turns = Snapshot::of_turns(&variant, &actions)?;
-            Ok(json!({ "moves": variant.format_moves(&actions), "winner": winner, "turns": turns }))
+            Ok(
+                json!({ "moves": variant.format_moves(&actions), "winner": winner, "cut_short": cut_short, "turns": turns }),
+            )
         };
         self.games.get_or_make(&format!("{newest:?}"), || {
             let shards = newest.iter().map(|name| Shard::load(&samples.join(name.file_name()), &variant));
-            let records =
-                shards.map_ok(|shard| shard.games.into_iter().rev()).flatten_ok().take(RECENT_GAMES);
+            let records = shards.map_ok(|shard| shard.games.into_iter().rev()).flatten_ok();
+            let records = records.filter_ok(|record| record.kind() != GameKind::Scripted).take(RECENT_GAMES);
             Ok(json!({
                 "game": variant.to_stored(),
                 "geometry": Geometry::of(&variant),

@@ -12,7 +12,7 @@ import { PERSON } from "./table.js";
  * @typedef {{directory: string, game: string | null, status: Status | null,
  *   curves: Record<string, MokuPoint[]>, reports: string[]}} Run
  * @typedef {{game: string, geometry: MokuGeometry, steps: number,
- *   games: {moves: string, winner: number | null, turns: MokuSnapshot[]}[]}} Recent
+ *   games: {moves: string, winner: number | null, cut_short: boolean, turns: MokuSnapshot[]}[]}} Recent
  */
 
 const REFRESH = 2000;
@@ -121,11 +121,11 @@ class RecentGames {
       ? `The winner and the turns of each, up to the network of step ${steps}.`
       : "No games yet.";
     byId("recent-analyse").hidden = !games.length;
-    const buttons = games.map(({ moves, winner, turns }) => {
+    const buttons = games.map(({ moves, winner, cut_short, turns }) => {
       const button = make(
         "button",
         {},
-        winner === null ? "Draw " : stone(geometry, winner),
+        winner === null ? (cut_short ? "Cut short " : "Draw ") : stone(geometry, winner),
         String(turns.length - 1),
       );
       button.onclick = () => {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use moku_arena::Budget;
 use moku_balance::{MOST_GAMES, Plan, Training};
-use moku_train::{Job, Stages, Status};
+use moku_train::{Job, Status};
 
 use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration, parse_duration_or_zero, print};
 
@@ -77,17 +77,11 @@ pub fn run(args: Args) -> Result<()> {
     let train = |training: &Training| {
         let spent = Status::read(training.directory).map(|status| status.time());
         let job = Job {
-            stages: Stages::All,
-            directory: training.directory.into(),
             variant: Some(training.variant.clone()),
-            config: None,
-            from: None,
             device: args.device.clone(),
-            threads,
             seed: Some(training.seed),
             duration: Some(training.duration.saturating_sub(spent.unwrap_or_default()).max(LEAST_TRAINING)),
-            games: None,
-            interrupt: stop,
+            ..Job::new(training.directory.into(), threads, stop)
         };
         moku_train::work(&job).map(drop)
     };

@@ -29,6 +29,9 @@ pub struct Args {
     /// Where the teacher plays: auto, cpu, cuda, cuda:0,cuda:1 or mps
     #[arg(long, default_value = "auto")]
     device: String,
+    /// Start a run in a folder that holds other files, which it may replace or delete
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -54,6 +57,7 @@ pub fn run(args: Args) -> Result<()> {
         seed: args.seed.seed,
         duration: args.duration,
         games: args.games,
+        force: args.force,
         interrupt: crate::interrupt::flag()?,
     };
     let status = moku_train::distil(&job, teacher)?;

@@ -66,6 +66,7 @@ fn processor() -> Result<String> {
 }
 
 fn libtorch() -> Result<String> {
+    let version = moku_model::check_libtorch()?;
     let places = [std::env::current_exe()?.with_file_name("libtorch/lib"), env!("MOKU_LIBTORCH").into()];
     let built = places.iter().find_map(|place| place.canonicalize().ok()).unwrap_or_default();
     let loaded = loaded_libtorch().unwrap_or_else(|| built.clone());
@@ -78,7 +79,7 @@ fn libtorch() -> Result<String> {
     );
     agreement("cpu")?;
     Ok(format!(
-        "works, {} CUDA, from {}",
+        "works, {} CUDA: {version} from {}",
         if is_cuda_linked() { "with" } else { "without" },
         loaded.display()
     ))

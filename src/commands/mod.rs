@@ -82,6 +82,10 @@ pub enum Command {
 
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
+        // The doctor reports it among its checks.
+        if !matches!(self, Self::Doctor(_)) {
+            moku_model::check_libtorch()?;
+        }
         match self {
             Self::Train(args) => train::run(args.common, args.games, Stages::All),
             Self::Selfplay(args) => train::run(args.common, args.games, Stages::SelfPlay),

@@ -30,6 +30,9 @@ pub struct Args {
     /// auto, cpu, cuda (every GPU), a list such as cuda:0,cuda:1, or mps
     #[arg(long, default_value = "auto")]
     device: String,
+    /// Start a run in a folder that holds other files, which it may replace or delete
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -62,6 +65,7 @@ pub fn run(args: Args, games: Option<u64>, stages: Stages) -> Result<()> {
         seed: args.seed.seed,
         duration: args.duration,
         games,
+        force: args.force,
         interrupt: crate::interrupt::flag()?,
     })?;
     args.output.print(&status, || &status)

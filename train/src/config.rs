@@ -4,7 +4,7 @@ use anyhow::Result;
 use moku_base::{input_error, require, unknown};
 use moku_features::PatternLayout;
 use moku_games::{Game, Variant};
-use moku_infer::{Architecture, Family};
+use moku_infer::{Architecture, Family, PlaySettings, TimeSettings};
 use moku_model::Precision;
 use moku_search::SearchParams;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,7 @@ pub(crate) struct Config {
     pub(crate) network: Architecture,
     pub(crate) selfplay: SelfPlay,
     pub(crate) search: SearchParams,
+    pub(crate) time: TimeSettings,
     pub(crate) training: Training,
     pub(crate) evaluation: Evaluation,
 }
@@ -124,6 +125,7 @@ impl Config {
                 patience_seconds: 120,
             },
             search: SearchParams::default(),
+            time: TimeSettings::default(),
             training: Training {
                 batch_size: if is_pattern || !on_cpu { 256 } else { 64 },
                 learning_rate: if is_pattern {
@@ -182,6 +184,11 @@ impl Config {
         Self::defaults(variant, on_cpu, family).with_changes(&own)
     }
 
+    /// What travels with the run's networks.
+    pub(crate) fn play_settings(&self) -> PlaySettings {
+        PlaySettings { search: self.search, time: self.time }
+    }
+
     /// The family that a config file asks for.
     pub(crate) fn family_in(changes: &Table) -> Option<Family> {
         changes.get("network")?.get("family")?.clone().try_into().ok()
@@ -217,7 +224,14 @@ impl Config {
                 converted.map_err(|error| input_error!("{section}.{key} = {value}: {}", error.message()))?;
             }
         }
-        Ok(table.try_into()?)
+        let mut config: Self = table.try_into()?;
+        // A limit that the file does not name must not undo a start that it does.
+        let names = |key| changes.get("selfplay").is_some_and(|section| section.get(key).is_some());
+        if names("first_simulations") && !names("most_simulations") {
+            config.selfplay.most_simulations =
+                config.selfplay.most_simulations.max(config.selfplay.first_simulations);
+        }
+        Ok(config)
     }
 
     /// By way of text, so that a 32-bit 0.8 does not become 0.800000011920929.
@@ -253,10 +267,8 @@ impl Config {
             ("evaluation.simulations", evaluation.simulations.into(), 1.0, 1e6),
             ("evaluation.time_share", evaluation.time_share, 1e-3, 1.0),
         ];
-        let of_search =
-            search.ranges().map(|(key, value, low, high)| (format!("search.{key}"), value, low, high));
-        let ranges = ranges.map(|(name, value, low, high)| (name.to_string(), value, low, high));
-        for (name, value, low, high) in ranges.into_iter().chain(of_search) {
+        self.play_settings().check()?;
+        for (name, value, low, high) in ranges {
             require!(
                 (low..=high).contains(&value),
                 "{name} = {value} cannot work: give a value from {low} to {}",

@@ -93,7 +93,7 @@ impl<'a> Referee<'a> {
     }
 
     /// Plays the checkpoint against the last rated one, the best or else the one before, and the anchor, for about
-    /// `time` at most. Returns `None`, and records nothing, if `stop` cuts the games off.
+    /// `time` at most. Returns `None`, and records nothing, if `stop` cuts the games off or none ends in time.
     pub fn rate(&mut self, steps: u64, time: Duration, stop: &dyn Fn() -> bool) -> Result<Option<&Rating>> {
         let (started, time, settings) = (Instant::now(), time.max(LEAST_TIME), &self.run.config.evaluation);
         let load = |steps| {
@@ -169,7 +169,7 @@ impl<'a> Referee<'a> {
         self.ratings.add(&Run::checkpoint_name(steps), steps, began_anew, &results);
         self.ratings.save(&self.run.directory)?;
         (self.last_finished, self.last_duration) = (Instant::now(), started.elapsed());
-        Ok(self.ratings.checkpoints.last())
+        Ok(self.ratings.checkpoints.last().filter(|rating| rating.steps == steps))
     }
 
     /// Removes the checkpoints that were passed over: the unrated ones between rated ones. Any before the first may
@@ -188,11 +188,13 @@ impl<'a> Referee<'a> {
         self.ratings.checkpoints.iter().find(|rating| Some(&rating.checkpoint) == self.ratings.best.as_ref())
     }
 
-    /// Writes the player for the best checkpoint, if there is one.
+    /// Writes the player for the best checkpoint, or while none is rated for the newest.
     pub fn export(&self) -> Result<()> {
-        let Some(best) = self.best() else { return Ok(()) };
+        let Some(steps) = self.best().map(|best| best.steps).or(self.run.checkpoints()?.pop()) else {
+            return Ok(());
+        };
         let mut networks = Library::default();
-        networks.push(&self.run.load_checkpoint(best.steps)?)?;
+        networks.push(&self.run.load_checkpoint(steps)?)?;
         attach(&self.template, &networks, &self.run.player())
     }
 }

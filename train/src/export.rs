@@ -1,70 +1,98 @@
 //! A run's samples as NumPy arrays.
 
 use std::fs::File;
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::FileExt;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Result;
 use moku_base::{Progress, replace_file, require};
-use moku_games::{Action, Game, Variant};
+use moku_games::{Game, Variant};
 use moku_search::Value;
-use moku_selfplay::{GameRecord, RowShape, Shard};
-use tch::{TchError, Tensor};
+use moku_selfplay::{GameKind, GameRecord, RowShape, Shard};
+use ndarray::{Array1, Array2, Array4, arr0, s};
+use ndarray_npy::{NpzWriter, WriteNpzError};
 
 use crate::batch::value_target;
 use crate::run::Run;
 
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 const MOST_BYTES: usize = 2 << 30;
 
-#[derive(Default)]
+/// Room for a number of samples, of which the first `rows` are filled.
 struct Arrays {
-    planes: Vec<u8>,
-    legal: Vec<u8>,
-    policy: Vec<f32>,
-    value: Vec<f32>,
-    outcome: Vec<f32>,
-    game: Vec<i64>,
+    rows: usize,
+    /// Channels last, as the rules write them.
+    planes: Array4<u8>,
+    legal: Array2<u8>,
+    policy: Array2<f32>,
+    value: Array2<f32>,
+    outcome: Array2<f32>,
+    game: Array1<i64>,
+    kinds: Array1<GameKind>,
 }
 
 impl Arrays {
-    fn add(&mut self, variant: &Variant, record: &GameRecord, lambda: f32) {
-        let (shape, seats) = (RowShape::of(variant), variant.seats());
-        let (actions, number) =
-            (record.actions().collect::<Vec<Action>>(), self.game.last().map_or(0, |last| last + 1));
-        let (mut game, mut played) = (Game::new(variant), 0);
-        for index in 0..record.sample_count() {
-            let (sample, row) = (record.sample(index), self.game.len());
-            while played < sample.actions_before {
-                game.play_unchecked(actions[played]);
-                played += 1;
-            }
-            self.planes.resize((row + 1) * shape.planes, 0);
-            self.legal.resize((row + 1) * shape.actions, 0);
-            self.policy.resize((row + 1) * shape.actions, 0.0);
-            moku_features::write_planes(&game, &mut self.planes[row * shape.planes..]);
-            game.legal().iter().for_each(|action| self.legal[row * shape.actions + action.index()] = 1);
-            sample
-                .policy()
-                .for_each(|(action, share)| self.policy[row * shape.actions + action.index()] = share);
-            let chances = |value: Value| {
-                let wins = (0..seats).map(|offset| value.0[game.seat_of((game.colour() + offset) % seats)]);
-                wins.chain([value.draw()]).collect::<Vec<_>>()
-            };
-            self.value.extend(chances(value_target(record, index, lambda)));
-            self.outcome.extend(chances(record.outcome().into()));
-            self.game.push(number);
+    fn new(variant: &Variant, count: usize) -> Self {
+        let RowShape { actions, chances, .. } = RowShape::of(variant);
+        Self {
+            rows: 0,
+            planes: Array4::zeros([
+                count,
+                variant.height(),
+                variant.width(),
+                moku_features::InputShape::of(variant).planes,
+            ]),
+            legal: Array2::zeros([count, actions]),
+            policy: Array2::zeros([count, actions]),
+            value: Array2::zeros([count, chances]),
+            outcome: Array2::zeros([count, chances]),
+            game: Array1::zeros(count),
+            kinds: Array1::default(count),
         }
     }
-}
 
-/// tch drops the error of a disk that fills while the zip's last record is written, so that record is looked for.
-fn check_closed(zip: &Path) -> io::Result<()> {
-    const LAST_RECORD_BYTES: u64 = 22;
-    let (file, mut signature) = (File::open(zip)?, [0; 4]);
-    file.read_exact_at(&mut signature, file.metadata()?.len().saturating_sub(LAST_RECORD_BYTES))?;
-    if signature == *b"PK\x05\x06" { Ok(()) } else { Err(ErrorKind::StorageFull.into()) }
+    fn add(&mut self, variant: &Variant, record: &GameRecord, lambda: f32) {
+        let number = self.rows.checked_sub(1).map_or(0, |last| self.game[last] + 1);
+        let (mut game, mut actions, mut played) = (Game::new(variant), record.actions(), 0);
+        for (index, row) in (0..record.sample_count()).zip(self.rows..self.game.len()) {
+            let (sample, seats) = (record.sample(index), variant.seats());
+            actions
+                .by_ref()
+                .take(sample.actions_before - played)
+                .for_each(|action| game.play_unchecked(action));
+            played = sample.actions_before;
+            moku_features::write_planes(
+                &game,
+                self.planes.slice_mut(s![row, .., .., ..]).into_slice().expect("a row is contiguous"),
+            );
+            game.legal().iter().for_each(|action| self.legal[[row, action.index()]] = 1);
+            sample.policy().for_each(|(action, share)| self.policy[[row, action.index()]] = share);
+            let chances = |value: Value| {
+                let wins = (0..seats).map(|offset| value.0[game.seat_of((game.colour() + offset) % seats)]);
+                Array1::from_iter(wins.chain([value.draw()]))
+            };
+            self.value.row_mut(row).assign(&chances(value_target(record, index, lambda)));
+            if let Some(outcome) = record.outcome() {
+                self.outcome.row_mut(row).assign(&chances(outcome.into()));
+            }
+            (self.game[row], self.kinds[row], self.rows) = (number, record.kind(), row + 1);
+        }
+    }
+
+    fn write(&self, file: File) -> Result<BufWriter<File>, WriteNpzError> {
+        let (mut npz, rows) = (NpzWriter::new(BufWriter::new(file)), ..self.rows);
+        npz.add_array("format", &arr0(FORMAT))?;
+        npz.add_array("planes", &self.planes.slice(s![rows, .., .., ..]).permuted_axes([0, 3, 1, 2]))?;
+        npz.add_array("legal", &self.legal.slice(s![rows, ..]))?;
+        for (name, array) in [("policy", &self.policy), ("value", &self.value), ("outcome", &self.outcome)] {
+            npz.add_array(name, &array.slice(s![rows, ..]))?;
+        }
+        npz.add_array("game", &self.game.slice(s![rows]))?;
+        for (name, kind) in [("cut_short", GameKind::CutShort), ("scripted", GameKind::Scripted)] {
+            npz.add_array(name, &self.kinds.slice(s![rows]).mapv(|own| own == kind))?;
+        }
+        npz.finish()
+    }
 }
 
 /// Writes up to `most` samples of the newest games in `directory` as an `.npz` file, and returns their number.
@@ -73,63 +101,26 @@ pub fn export_samples(directory: &Path, most: usize, out: &Path) -> Result<usize
     let (variant, shards) = (run.variant.without_opening(), run.shards()?);
     let (shape, mut progress) = (RowShape::of(&variant), Progress::start());
     let wanted = most.min(shards.iter().map(|shard| shard.samples as usize).sum());
-    let limit = MOST_BYTES / (shape.planes + 5 * shape.actions + 8 * shape.chances + 8);
+    let limit = MOST_BYTES / (shape.planes + 5 * shape.actions + 8 * shape.chances + 10);
     require!(
         wanted <= limit,
         "{wanted} samples are more than the limit of 2 GiB holds; give --count {limit} or less"
     );
-    let mut arrays = Arrays::default();
+    let mut arrays = Arrays::new(&variant, wanted);
     for name in shards.iter().rev() {
-        if arrays.game.len() >= wanted {
+        if arrays.rows == wanted {
             break;
         }
         match Shard::load(&run.samples().join(name.file_name()), &variant) {
-            Ok(shard) => shard.games.iter().for_each(|record| {
-                if arrays.game.len() < wanted {
-                    arrays.add(&variant, record, run.config.training.value_lambda);
-                }
-            }),
+            Ok(shard) => shard
+                .games
+                .iter()
+                .for_each(|game| arrays.add(&variant, game, run.config.training.value_lambda)),
             Err(error) => progress.note(&format!("warning: {error:#}; it is left out")),
         }
-        progress.update(Some(arrays.game.len() as f64 / wanted as f64), || "reading games".into());
+        progress.update(Some(arrays.rows as f64 / wanted as f64), || "reading games".into());
     }
-    let (rows, kept) = (arrays.game.len() as i64, arrays.game.len().min(wanted) as i64);
-    require!(rows > 0, "{} has no samples yet", directory.display());
-
-    let table = |tensor: Tensor| tensor.view([rows, -1]).narrow(0, 0, kept);
-    let board = [kept, variant.height() as i64, variant.width() as i64, -1];
-    let tensors = [
-        ("format", Tensor::from(FORMAT)),
-        ("planes", table(Tensor::from_slice(&arrays.planes)).view(board).permute([0, 3, 1, 2]).contiguous()),
-        ("legal", table(Tensor::from_slice(&arrays.legal))),
-        ("policy", table(Tensor::from_slice(&arrays.policy))),
-        ("value", table(Tensor::from_slice(&arrays.value))),
-        ("outcome", table(Tensor::from_slice(&arrays.outcome))),
-        ("game", Tensor::from_slice(&arrays.game[..kept as usize])),
-    ];
-    drop(arrays);
-    replace_file(out, |partial| {
-        Tensor::write_npz(&tensors, partial).map_err(|error| match error {
-            TchError::Io(error) => error,
-            other => io::Error::other(other),
-        })?;
-        check_closed(partial)
-    })?;
-    Ok(kept as usize)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_zip_that_lacks_its_end_is_noticed() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        Tensor::write_npz(&[("format", Tensor::from(FORMAT))], file.path()).unwrap();
-        check_closed(file.path()).unwrap();
-        for length in (0..file.path().metadata().unwrap().len()).rev() {
-            file.as_file().set_len(length).unwrap();
-            assert!(check_closed(file.path()).is_err(), "{length}");
-        }
-    }
+    require!(arrays.rows > 0, "{} has no samples yet", directory.display());
+    replace_file(out, |partial| arrays.write(File::create(partial)?).map_err(io::Error::other)?.flush())?;
+    Ok(arrays.rows)
 }

@@ -25,7 +25,7 @@ mod window;
 
 use config::Config;
 pub use export::export_samples;
-pub use self_check::{Finding, check_devices};
+pub use self_check::{CHECKS, Checkup, Finding};
 pub use session::{Job, Stages, Teacher, distil, work};
 pub use stations::{BatchedSpeed, batched_speed};
 pub use status::Status;

@@ -8,7 +8,7 @@ use anyhow::Result;
 use moku_base::{is_newer_format, note, read_json, write_json};
 use moku_games::{Game, Variant};
 use moku_search::Value;
-use moku_selfplay::{Gauges, Shard, Tally};
+use moku_selfplay::{GameKind, Gauges, Shard, Tally};
 use serde::{Deserialize, Serialize};
 
 use crate::trainer::Losses;
@@ -52,6 +52,8 @@ pub(crate) struct Meter {
     games: f64,
     actions: f64,
     samples: f64,
+    /// The games that reached their end, and the sum of their results.
+    finished: f64,
     results: Value,
     openings: HashSet<u64>,
     simulations_per_move: u32,
@@ -71,6 +73,7 @@ impl Meter {
             games: 0.0,
             actions: 0.0,
             samples: 0.0,
+            finished: 0.0,
             results,
             openings,
             simulations_per_move: 0,
@@ -82,7 +85,7 @@ impl Meter {
     }
 
     pub fn add_shard(&mut self, plain: &Variant, shard: &Shard, work: Tally) {
-        for record in &shard.games {
+        for record in shard.games.iter().filter(|record| record.kind() != GameKind::Scripted) {
             let mut game = Game::new(plain);
             record
                 .actions()
@@ -92,7 +95,10 @@ impl Meter {
             self.games += 1.0;
             self.actions += record.actions().len() as f64;
             self.samples += record.sample_count() as f64;
-            self.results = self.results.plus(1.0, &record.outcome().into());
+            if let Some(outcome) = record.outcome() {
+                (self.finished, self.results) =
+                    (self.finished + 1.0, self.results.plus(1.0, &outcome.into()));
+            }
         }
         self.simulations_per_move = shard.simulations;
         self.work.simulations += work.simulations;
@@ -108,8 +114,8 @@ impl Meter {
         let seconds = self.started.elapsed().as_secs_f64();
         let mut scalars = Vec::new();
         let mut add = |tag: &str, value: f64| scalars.push((tag.to_string(), value));
-        if self.games > 0.0 {
-            let results = self.results.times(1.0 / self.games as f32);
+        if self.finished > 0.0 {
+            let results = self.results.times(1.0 / self.finished as f32);
             for seat in 0..variant.seats() {
                 add(
                     &format!("selfplay/score_{}", variant.colour_name(seat)),
@@ -117,6 +123,9 @@ impl Meter {
                 );
             }
             add("selfplay/draw_rate", results.draw().into());
+        }
+        if self.games > 0.0 {
+            add("selfplay/cut_short_rate", 1.0 - self.finished / self.games);
             add("selfplay/game_length", self.actions / self.games);
             add("selfplay/opening_variety", self.openings.len() as f64 / self.games);
             add("selfplay/simulations_per_move", self.simulations_per_move.into());

@@ -129,6 +129,7 @@ impl Run {
         list(&run_folder::checkpoints(&self.directory), steps_in)
     }
 
+    /// With the settings that the run has now.
     pub fn load_checkpoint(&self, steps: u64) -> Result<Weights> {
         let weights = Weights::load(&self.checkpoint(steps))
             .map_err(|error| advise(error, "remove it to go on without it"))?;
@@ -138,7 +139,7 @@ impl Run {
             self.checkpoint(steps).display(),
             weights.variant
         );
-        Ok(weights)
+        Ok(Weights { settings: self.config.play_settings(), ..weights })
     }
 
     pub fn trainer_state(&self) -> PathBuf {

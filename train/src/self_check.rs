@@ -1,23 +1,31 @@
 //! The device path's check of itself. Every part runs the code that `moku train` does.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use moku_arena::{Duellist, duel};
-use moku_base::format_count;
+use moku_arena::{Duellist, Ratings, duel};
+use moku_base::{format_count, write_atomically};
 use moku_games::{Game, Variant};
 use moku_infer::{Architecture, Family, Network, Weights};
-use moku_model::{DeviceNetwork, Gradient, Model, Precision, device_name, guard, select_devices, to_array};
-use moku_search::{Evaluator, Leaf, OpeningSampler};
-use moku_selfplay::DirectEvaluator;
-use serde::Serialize;
+use moku_model::{
+    DeviceNetwork, Gradient, Model, Precision, device_name, full_precision_name, guard, select_devices,
+    to_array,
+};
+use moku_search::{Evaluator, Leaf, OpeningSampler, Rollouts};
+use moku_selfplay::{DirectEvaluator, Generator};
+use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
 
+use crate::metrics::Readings;
 use crate::optimiser::Optimiser;
 use crate::run::Run;
-use crate::{Config, Job, Stages, batched_speed, work};
+use crate::trainer::Trainer;
+use crate::{Config, Job, batched_speed, work};
 
 const NETWORKS: [Architecture; 2] = [
     Architecture { family: Family::Residual, channels: 64, blocks: 2 },
@@ -32,50 +40,174 @@ const LEAST_COSINE: f64 = 0.98;
 /// networks decide.
 const DUEL: (usize, u32) = (100, 4);
 
-/// Gives what it measured, or what is wrong.
-type Check<'a> = Box<dyn Fn() -> Result<String> + 'a>;
+/// The first has none of its own settings. Only the first two are light enough for a CPU.
+const RECIPES: [(&str, &str); 5] = [
+    ("speed", "network.family = 'residual'"),
+    ("speed:laptop", include_str!("../../recipes/laptop.toml")),
+    ("speed:gpu-hours", include_str!("../../recipes/gpu-hours.toml")),
+    ("speed:gpu-days", include_str!("../../recipes/gpu-days.toml")),
+    ("speed:multi-gpu", include_str!("../../recipes/multi-gpu.toml")),
+];
+const LONGEST_MEASUREMENT: Duration = Duration::from_secs(6);
+
+/// The names of the checks, in their order.
+pub const CHECKS: [&str; 9] = [
+    "cuda",
+    "outputs",
+    "gradients",
+    "learning",
+    RECIPES[0].0,
+    RECIPES[1].0,
+    RECIPES[2].0,
+    RECIPES[3].0,
+    RECIPES[4].0,
+];
 
 /// The result of one check.
-#[derive(Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Finding {
-    /// `cuda`, `outputs`, `gradients`, `learning` or `speed`.
-    pub name: &'static str,
+    /// One of [`CHECKS`].
+    pub name: String,
     /// Whether it passed.
     pub ok: bool,
     /// What was measured, or what is wrong.
     pub detail: String,
+    /// The same as numbers.
+    pub figures: BTreeMap<String, f64>,
 }
 
-/// Checks the devices that `--device` names, with a run of `duration`, and passes each finding to `report`. On
-/// `cpu` it rehearses with a smaller game and network.
-pub fn check_devices(
-    names: &str,
-    threads: usize,
-    duration: Duration,
-    interrupt: &AtomicBool,
-    report: &mut dyn FnMut(Finding),
-) -> Result<()> {
-    let devices = &select_devices(names)?[..];
-    moku_model::limit_threads(1);
-    let mut checks: Vec<(_, Check)> = vec![
-        ("outputs", Box::new(|| on_each(devices, outputs))),
-        ("gradients", Box::new(|| on_each(&devices[..1], gradients))),
-        ("learning", Box::new(|| learning(names, devices[0], threads, duration, interrupt))),
-        ("speed", Box::new(|| speed(devices, threads, duration / 8))),
-    ];
-    if devices[0].is_cuda() {
-        checks.insert(0, ("cuda", Box::new(cuda)));
+impl Finding {
+    /// A check that could not be finished.
+    pub fn failure(name: &str, error: &anyhow::Error) -> Self {
+        Self { name: name.into(), detail: format!("{error:#}"), ..Self::default() }
     }
-    for (name, check) in checks {
-        let result = guard(check).flatten();
-        ensure!(!interrupt.load(Relaxed), "the check was interrupted");
-        report(Finding {
-            name,
-            ok: result.is_ok(),
-            detail: result.unwrap_or_else(|error| format!("{error:#}")),
+
+    fn passed(detail: String) -> Self {
+        Self { ok: true, detail, ..Self::default() }
+    }
+}
+
+/// What the checks work with. On `cpu` they rehearse, with a smaller board and network.
+pub struct Checkup<'a> {
+    /// As for `--device`.
+    pub device: &'a str,
+    /// The threads to keep busy.
+    pub threads: usize,
+    /// The length of the short run.
+    pub duration: Duration,
+    /// Where its best network goes.
+    pub network: &'a Path,
+    /// Set to end the check.
+    pub interrupt: &'a AtomicBool,
+}
+
+impl Checkup<'_> {
+    /// Runs one of [`CHECKS`], unless it does not apply to the device.
+    pub fn run(&self, name: &str) -> Result<Option<Finding>> {
+        let devices = &select_devices(self.device)?[..];
+        let recipes = if devices[0] == Device::Cpu { &RECIPES[..2] } else { &RECIPES };
+        moku_model::limit_threads(1);
+        let result = guard(|| match name {
+            "cuda" => devices[0].is_cuda().then(|| cuda().map(Finding::passed)),
+            "outputs" => Some(on_each(devices, outputs).map(Finding::passed)),
+            "gradients" => Some(on_each(&devices[..1], gradients).map(Finding::passed)),
+            "learning" => Some(self.learning(devices[0])),
+            _ => recipes.iter().find(|recipe| recipe.0 == name).map(|recipe| self.speed(recipe.1, devices)),
         });
+        ensure!(!self.interrupt.load(Relaxed), "the check was interrupted");
+        Ok(result.transpose().map(|result| match result.flatten() {
+            Ok(finding) => Finding { name: name.into(), ..finding },
+            Err(error) => Finding::failure(name, &error),
+        }))
     }
-    Ok(())
+
+    fn learning(&self, device: Device) -> Result<Finding> {
+        let scratch = tempfile::tempdir()?;
+        let (directory, config) = (scratch.path().join("run"), scratch.path().join("config.toml"));
+        let (game, settings) = if device == Device::Cpu {
+            ("gomoku-freestyle:size=9", "selfplay = { inference = 'libtorch', first_simulations = 8 }")
+        } else {
+            ("gomoku-freestyle", "")
+        };
+        std::fs::write(&config, format!("network.family = 'residual'\n{settings}"))?;
+        work(&Job {
+            variant: Some(game.parse()?),
+            config: Some(config),
+            device: self.device.into(),
+            seed: Some(1),
+            duration: Some(self.duration),
+            ..Job::new(directory.clone(), self.threads, self.interrupt)
+        })?;
+        let run = Run::open(&directory)?;
+        ensure!(!run.checkpoints()?.is_empty(), "the run trained nothing; give it longer with --for");
+        let best = Weights::load(&Ratings::best_checkpoint(&directory)?)?;
+        write_atomically(self.network, &best.to_bytes()?)?;
+        ensure!(run.player().exists(), "the run exported no player");
+
+        let untrained = Model::untrained(&run.variant, run.config.network, Device::Cpu, run.seed)?;
+        let mut trained = on_device(&best, device, Precision::Auto)?;
+        let mut untrained =
+            on_device(&untrained.to_weights(untrained.parameters(), 0), device, Precision::Auto)?;
+        let mut sampler = OpeningSampler::new(&run.variant, 0);
+        let openings: Vec<_> = (0..DUEL.0).map(|_| sampler.random()).collect();
+        let sides = [&mut trained, &mut untrained].map(|evaluator| Duellist {
+            evaluator,
+            params: run.config.search,
+            simulations: DUEL.1,
+        });
+        let pairs = duel(&run.variant, &openings, sides, 0, &|| self.interrupt.load(Relaxed));
+        let [score, low, high] =
+            [pairs.score(), pairs.score_interval()[0], pairs.score_interval()[1]].map(|share| 100.0 * share);
+        let detail = format!(
+            "after {} steps, a {} scores {score:.0}% [{low:.0}, {high:.0}] against an untrained one at {game}",
+            best.steps, run.config.network
+        );
+        let mut figures = Readings::load(&directory)?.scalars;
+        figures.extend([("steps".into(), best.steps as f64), ("score".into(), pairs.score())]);
+        Ok(Finding { ok: low > 50.0, figures, ..Finding::passed(detail) })
+    }
+
+    /// Self-play and training, each with the devices to itself.
+    fn speed(&self, recipe: &str, devices: &[Device]) -> Result<Finding> {
+        let (variant, changes): (Variant, _) = ("gomoku-freestyle".parse()?, recipe.parse()?);
+        let config = Config::defaults(&variant, devices[0] == Device::Cpu, Config::family_in(&changes));
+        let (config, duration) =
+            (config.with_changes(&changes)?, (self.duration / 8).min(LONGEST_MEASUREMENT));
+        let weights = Weights::random(&variant, config.network, 0)?;
+
+        let (games, _) =
+            Generator::new(&variant, config.search, 2, 0)
+                .play(&mut Rollouts::new(0), 2, |tally| tally.samples > 2 * config.training.batch_size);
+        let mut trainer = Trainer::new(Model::from_weights(&weights, devices[0]), &variant, &config, 0, 1);
+        let precision = if trainer.adapt(true) { "bf16" } else { full_precision_name(devices[0]) };
+        let trained = trainer.speed(games, duration)?;
+
+        let speed = batched_speed(weights, devices, self.threads, duration)?;
+        let detail = format!(
+            "{}: self-play makes {} evaluations/s, {:.0}% of the bare network's {}, with the devices {:.0}% busy \
+             ({}; {:.0}% full); training takes {} samples/s in {precision}",
+            config.network,
+            format_count(speed.self_play),
+            100.0 * speed.self_play / speed.bare,
+            format_count(speed.bare),
+            100.0 * speed.busy,
+            speed.setting,
+            100.0 * speed.batch_fill,
+            format_count(trained),
+        );
+        let figures = [
+            ("speed/evaluations_per_second", speed.self_play),
+            ("speed/bare_evaluations_per_second", speed.bare),
+            ("speed/trained_samples_per_second", trained),
+            ("device/busy", speed.busy),
+            ("device/batch_fill", speed.batch_fill),
+            ("waiting/search_for_device", speed.waiting),
+        ];
+        Ok(Finding {
+            figures: figures.map(|(tag, value)| (tag.into(), value)).into(),
+            ..Finding::passed(detail)
+        })
+    }
 }
 
 fn on_each(devices: &[Device], check: fn(Device) -> Result<String>) -> Result<String> {
@@ -91,7 +223,17 @@ fn cuda() -> Result<String> {
         tch::Cuda::cudnn_is_available(),
         "cuDNN is missing, so convolutions are slow; rebuild with `make TORCH=cuda`"
     );
-    Ok(format!("linked, with cuDNN {} and {} GPUs", tch::utils::version_cudnn(), tch::Cuda::device_count()))
+    let cards = Command::new("nvidia-smi")
+        .args(["--query-gpu=name,driver_version", "--format=csv,noheader"])
+        .output();
+    let cards = cards
+        .map(|cards| String::from_utf8_lossy(&cards.stdout).trim().replace('\n', "; "))
+        .unwrap_or_default();
+    Ok(format!(
+        "linked, with cuDNN {} and {} GPUs: {cards}",
+        tch::utils::version_cudnn(),
+        tch::Cuda::device_count()
+    ))
 }
 
 fn positions(variant: &Variant) -> Result<Vec<Game>> {
@@ -123,7 +265,10 @@ fn outputs(device: Device) -> Result<String> {
         let expected = answers(&mut *Network::new(&weights, &variant)?.evaluator());
         let half = DeviceNetwork::new(&Arc::new(weights), device, Precision::Half)?;
         let actual = answers(&mut DirectEvaluator::new(&variant, half.lane(), games.len()));
-        ensure!(half.precision_name() != "fp32", "a {network} gives NaN in half precision");
+        ensure!(
+            half.precision_name() != full_precision_name(device),
+            "a {network} gives NaN in half precision"
+        );
         for (a, b) in actual.iter().zip(expected) {
             ensure!((a - b).abs() < LARGEST_ERROR, "a {network} gives {a} where the CPU gives {b}");
             largest = largest.max((a - b).abs());
@@ -164,7 +309,10 @@ fn gradients(device: Device) -> Result<String> {
             "the optimiser moves a {network} otherwise than on the CPU"
         );
     }
-    Ok(format!("cosines of {least:.4} or more with the CPU's, in {}", if is_mixed { "bf16" } else { "fp32" }))
+    Ok(format!(
+        "cosines of {least:.4} or more with the CPU's, in {}",
+        if is_mixed { "bf16" } else { full_precision_name(device) }
+    ))
 }
 
 /// What one step of the optimiser on `device` adds to the parameters.
@@ -189,76 +337,4 @@ fn after_a_step(weights: &Weights, gradients: &[Gradient], device: Device) -> Te
         &settings,
     );
     all(&model) - before
-}
-
-fn learning(
-    names: &str,
-    device: Device,
-    threads: usize,
-    duration: Duration,
-    interrupt: &AtomicBool,
-) -> Result<String> {
-    let scratch = tempfile::tempdir()?;
-    let (directory, config) = (scratch.path().join("run"), scratch.path().join("config.toml"));
-    let (game, settings) = if device == Device::Cpu {
-        (
-            "connect-four",
-            "selfplay = { inference = 'libtorch', first_simulations = 8 }\nevaluation.games = 2\n",
-        )
-    } else {
-        ("gomoku-freestyle:size=9", "")
-    };
-    std::fs::write(&config, format!("network.family = 'residual'\n{settings}"))?;
-    work(&Job {
-        stages: Stages::All,
-        directory: directory.clone(),
-        variant: Some(game.parse()?),
-        config: Some(config),
-        from: None,
-        device: names.into(),
-        threads,
-        seed: Some(1),
-        duration: Some(duration),
-        games: None,
-        interrupt,
-    })?;
-    let run = Run::open(&directory)?;
-    let steps = run.checkpoints()?.pop().context("the run trained nothing; give it longer with --for")?;
-    ensure!(run.player().exists(), "the run exported no player");
-    let untrained = Model::untrained(&run.variant, run.config.network, Device::Cpu, run.seed)?;
-    let mut trained = on_device(&run.load_checkpoint(steps)?, device, Precision::Auto)?;
-    let mut untrained = on_device(&untrained.to_weights(untrained.parameters(), 0), device, Precision::Auto)?;
-    let mut sampler = OpeningSampler::new(&run.variant, 0);
-    let openings: Vec<_> = (0..DUEL.0).map(|_| sampler.random()).collect();
-    let sides = [&mut trained, &mut untrained].map(|evaluator| Duellist {
-        evaluator,
-        params: run.config.search,
-        simulations: DUEL.1,
-    });
-    let pairs = duel(&run.variant, &openings, sides, 0, &|| interrupt.load(Relaxed));
-    let [score, low, high] =
-        [pairs.score(), pairs.score_interval()[0], pairs.score_interval()[1]].map(|share| 100.0 * share);
-    let detail = format!(
-        "after {steps} steps, a {} scores {score:.0}% [{low:.0}, {high:.0}] against an untrained one at {game}",
-        run.config.network
-    );
-    ensure!(low > 50.0, "{detail}");
-    Ok(detail)
-}
-
-fn speed(devices: &[Device], threads: usize, duration: Duration) -> Result<String> {
-    let variant: Variant = "gomoku-freestyle".parse()?;
-    let network = Config::defaults(&variant, devices[0] == Device::Cpu, Some(Family::Residual)).network;
-    moku_model::limit_threads(1);
-    let speed = batched_speed(Weights::random(&variant, network, 0)?, devices, threads, duration)?;
-    Ok(format!(
-        "self-play makes {} evaluations/s, {:.0}% of the bare network's {} ({network} at {variant}; {}; batches \
-         {:.0}% full; search threads wait {:.0}% of the time)",
-        format_count(speed.self_play),
-        100.0 * speed.self_play / speed.bare,
-        format_count(speed.bare),
-        speed.setting,
-        100.0 * speed.batch_fill,
-        100.0 * speed.waiting
-    ))
 }

@@ -93,6 +93,8 @@ pub struct BatchedSpeed {
     pub bare: f64,
     /// Evaluations a second in self-play. Answers from the cache do not count.
     pub self_play: f64,
+    /// The share of the time that the devices had a batch in hand.
+    pub busy: f64,
     /// The share of the places in batches that held a leaf.
     pub batch_fill: f64,
     /// The share of the time that search threads waited for a device. Near 0, more cores would help.
@@ -152,6 +154,7 @@ pub fn batched_speed(
         setting: stations.describe(),
         bare: (before + bare()?) / 2.0,
         self_play: gauges.leaves as f64 / gauges.elapsed.as_secs_f64(),
+        busy: gauges.busy.div_duration_f64(gauges.elapsed),
         batch_fill: gauges.leaves as f64 / (gauges.batches.max(1) * sizes.batch() as u64) as f64,
         waiting: gauges.waiting.div_duration_f64(gauges.elapsed).min(1.0),
     })

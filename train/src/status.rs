@@ -188,7 +188,12 @@ impl fmt::Display for Status {
                 count("selfplay/game_length"),
                 share("selfplay/opening_variety")
             )?;
-            writeln!(f, "Scores     {}; {} drawn", scores.join(", "), share("selfplay/draw_rate"))?;
+            let [drawn, cut_short] = ["selfplay/draw_rate", "selfplay/cut_short_rate"].map(share);
+            writeln!(
+                f,
+                "Scores     {}; {drawn} drawn; the {cut_short} that were cut short do not count",
+                scores.join(", ")
+            )?;
             if self.latest.contains_key("device/busy") {
                 writeln!(
                     f,
@@ -216,7 +221,7 @@ impl fmt::Display for Status {
         write!(
             f,
             "Player     {}",
-            self.program.as_deref().unwrap_or("none yet: it comes with the first rated checkpoint")
+            self.program.as_deref().unwrap_or("none yet: it comes with the first rating")
         )?;
         match self.distil.as_ref().filter(|_| self.program.is_some()) {
             Some(command) => write!(f, "\n           It is slow on a CPU. For a fast one: {command}"),

@@ -50,7 +50,7 @@ pub(crate) struct Trainer {
 }
 
 impl Trainer {
-    fn new(mut model: Model, variant: &Variant, config: &Config, seed: u64, threads: usize) -> Self {
+    pub fn new(mut model: Model, variant: &Variant, config: &Config, seed: u64, threads: usize) -> Self {
         model.set_threads(threads);
         Self {
             optimiser: Optimiser::new(&model),
@@ -120,7 +120,8 @@ impl Trainer {
 
     /// Writes a checkpoint and the state beside it. Weights that are not numbers are refused, and replace nothing.
     pub fn save(&mut self, run: &Run) -> Result<()> {
-        let checkpoint = self.weights().to_bytes().context("training has diverged")?;
+        let checkpoint = Weights { settings: run.config.play_settings(), ..self.weights() };
+        let checkpoint = checkpoint.to_bytes().context("training has diverged")?;
         let tensors = to_arrays(&Vec::from_iter(self.state()));
         let description = Counters { optimiser_steps: self.optimiser.steps, ..self.counters.clone() };
         TensorFile { description, tensors }.save(&run.trainer_state())?;
@@ -181,6 +182,21 @@ impl Trainer {
         Ok(losses)
     }
 
+    /// Samples a second, measured on `games` for `duration` after a first step, which plans the kernels.
+    pub fn speed(mut self, games: Vec<GameRecord>, duration: Duration) -> Result<f64> {
+        const ENDLESS_SAMPLES: u64 = 1 << 40;
+        let mut window = Window::default();
+        window.add(ShardName::default(), games, &self.settings, ENDLESS_SAMPLES);
+        require!(
+            window.training.sample_count() >= self.batch_size(),
+            "the games have too few samples for a batch"
+        );
+        self.fit(&window, ENDLESS_SAMPLES, || true)?;
+        let started = Instant::now();
+        self.fit(&window, ENDLESS_SAMPLES, || started.elapsed() > duration)?;
+        Ok((self.steps() - 1) as f64 * self.batch_size() as f64 / started.elapsed().as_secs_f64())
+    }
+
     fn step(&mut self, games: &Games) -> Tensor {
         draw(&mut self.batch, games, &self.settings, self.seed, self.counters.steps);
         self.learn()
@@ -235,21 +251,12 @@ pub fn training_speed(
     autograd_only: bool,
     duration: Duration,
 ) -> Result<f64> {
-    let mut config = Config::defaults(&weights.variant, true, Some(weights.architecture.family));
-    config.network = weights.architecture;
+    let defaults = Config::defaults(&weights.variant, true, Some(weights.architecture.family));
     let mut model = Model::from_weights(weights, Device::Cpu);
     if autograd_only {
         model.use_autograd_only();
     }
-    let (mut trainer, mut window) = (Trainer::new(model, &weights.variant, &config, 0, 1), Window::default());
-    window.add(ShardName::default(), games, &config.training, 1 << 30);
-    require!(window.training.sample_count() > 0, "the games have no samples to train on");
-    let _ = trainer.step(&window.training);
-    let started = Instant::now();
-    while started.elapsed() < duration {
-        let _ = trainer.step(&window.training);
-    }
-    Ok((trainer.steps() - 1) as f64 * config.training.batch_size as f64 / started.elapsed().as_secs_f64())
+    Trainer::new(model, &weights.variant, &defaults, 0, 1).speed(games, duration)
 }
 
 #[cfg(test)]

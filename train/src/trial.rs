@@ -12,7 +12,7 @@ use moku_search::SearchParams;
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::run::{Run, claim, read_changes};
-use crate::{Config, Job, Stages, work};
+use crate::{Config, Job, work};
 
 const CLOCK_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -33,9 +33,11 @@ impl Trial {
         processor_time: Duration,
     ) -> Result<Self> {
         let changes = config.map(read_changes).transpose()?.unwrap_or_default();
-        let base = match &from {
-            Some(from) => Config::continuing(variant, true, from.architecture),
-            None => Config::defaults(variant, true, Config::family_in(&changes)),
+        let base = match (&from, Config::family_in(&changes)) {
+            (Some(from), family) if family.is_none_or(|family| family == from.architecture.family) => {
+                Config::continuing(variant, true, from.architecture)
+            }
+            (_, family) => Config::defaults(variant, true, family),
         };
         let in_file = || config.map_or_else(String::new, |path| path.display().to_string());
         let mut config = base.with_changes(&changes).with_context(in_file)?;
@@ -89,17 +91,12 @@ impl Trial {
         write_atomically(&config, self.config.to_table()?.to_string().as_bytes())?;
         let (is_over, deadline) = (&AtomicBool::new(false), processor_time() + self.processor_time);
         let job = Job {
-            stages: Stages::All,
-            directory: run,
             variant: Some(self.variant.clone()),
             config: Some(config),
             from: self.from.clone(),
             device: "cpu".into(),
-            threads,
             seed: Some(seed),
-            duration: None,
-            games: None,
-            interrupt: is_over,
+            ..Job::new(run, threads, is_over)
         };
         std::thread::scope(|scope| {
             let worker = scope.spawn(|| work(&job));

@@ -92,7 +92,7 @@ pub(super) fn lead(
     started: Instant,
 ) -> Result<()> {
     let (includes, is_taught) = (|stage| job.stages.include(stage), teacher.is_some());
-    let placement = Placement::choose(job, run, devices, teacher.as_ref());
+    let placement = Placement::choose(job, run, devices, teacher.as_ref())?;
     moku_model::limit_threads(placement.libtorch_threads);
     let mut progress = Progress::start();
     progress.note(&format!("{}: {}, {}", run.directory.display(), run.variant, run.config.network));
@@ -368,6 +368,10 @@ impl Lead<'_> {
             self.progress.note(&format!("rating step {steps}"));
         }
         let rating = rate_and_export(referee, steps, time, &|| !is_owed && self.job.interrupt.load(Relaxed))?;
+        if is_last && rating.is_none() {
+            self.progress
+                .note(&format!("step {steps} is not rated yet; `moku evaluate` takes the time for it"));
+        }
         Ok(rating.map(|rating| self.announce(&rating)).transpose()?.is_some())
     }
 

@@ -60,8 +60,32 @@ pub struct Job<'a> {
     pub duration: Option<Duration>,
     /// The games to play.
     pub games: Option<u64>,
+    /// Whether a new run may start in a folder that holds other files.
+    pub force: bool,
     /// Set to end the work cleanly.
     pub interrupt: &'a AtomicBool,
+}
+
+impl<'a> Job<'a> {
+    /// All stages of the run in `directory`, until it is interrupted.
+    pub fn new(directory: PathBuf, threads: usize, interrupt: &'a AtomicBool) -> Self {
+        let (variant, config, from, seed, duration, games, force) = Default::default();
+        let (stages, device) = (Stages::All, "auto".into());
+        Self {
+            stages,
+            directory,
+            variant,
+            config,
+            from,
+            device,
+            threads,
+            seed,
+            duration,
+            games,
+            force,
+            interrupt,
+        }
+    }
 }
 
 /// Does the job, with progress on standard error, and returns the run's status afterwards.

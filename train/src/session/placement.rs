@@ -1,8 +1,10 @@
 //! Which device does what.
 
+use anyhow::Result;
+use moku_base::require;
 use moku_infer::simd::InstructionSet;
 use moku_infer::{Family, Weights};
-use moku_model::{cuda_status, device_name, has_nvidia_driver};
+use moku_model::{cuda_status, device_name, full_precision_name, has_nvidia_driver};
 use tch::Device;
 
 use super::{Job, Stages};
@@ -25,7 +27,8 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    pub fn choose(job: &Job, run: &Run, devices: &[Device], teacher: Option<&Weights>) -> Self {
+    /// Refuses a job that names a GPU and would leave it idle.
+    pub fn choose(job: &Job, run: &Run, devices: &[Device], teacher: Option<&Weights>) -> Result<Self> {
         let (first, network) = (devices[0], run.config.network);
         let is_auto = job.device.trim().eq_ignore_ascii_case("auto");
         // The pattern network's fused kernel is for the CPU, so it trains elsewhere only when told to.
@@ -45,7 +48,16 @@ impl Placement {
             job.stages.include(Stages::SelfPlay) && !Playable::is_native(player, run, first);
         let shares_cores = training != Device::Cpu || first == Device::Cpu && plays_in_libtorch;
         let is_native = Playable::is_native(network, run, first);
-        Self {
+        let uses_device = plays_in_libtorch
+            || job.stages.include(Stages::Fit) && training == first
+            || job.stages.include(Stages::Evaluate) && !is_native;
+        require!(
+            uses_device || is_auto || first == Device::Cpu,
+            "--device {} would stay idle, since this {player} plays on the CPU. Give --device cpu and ask for no \
+             GPU, or train with a --config that has network.family = \"residual\"",
+            job.device
+        );
+        Ok(Self {
             training,
             rating: devices[devices.len() - 1],
             is_native,
@@ -53,14 +65,14 @@ impl Placement {
             fitting_threads,
             libtorch_threads: if shares_cores { 1 } else { fitting_threads },
             warning,
-        }
+        })
     }
 
     /// A line for each of the job's stages.
     pub fn describe(&self, job: &Job, stations: Option<&Stations>, is_mixed: bool) -> Vec<String> {
         let native = format!("native {} on the CPU", InstructionSet::chosen().name());
         let in_libtorch = |device| format!("libtorch on {}", device_name(device));
-        let precision = if is_mixed { "bf16 with fp32 weights" } else { "fp32" };
+        let precision = if is_mixed { "bf16 with fp32 weights" } else { full_precision_name(self.training) };
         let playing =
             stations.map_or_else(|| format!("{native}, {} threads", job.threads), Stations::describe);
         let stages = [
@@ -72,5 +84,29 @@ impl Placement {
             ),
         ];
         stages.into_iter().filter(|(stage, _)| job.stages.include(*stage)).map(|(_, line)| line).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Config;
+
+    #[test]
+    fn a_gpu_that_is_named_is_used_or_refused() {
+        let is_accepted = |family, stages, device: &str| {
+            let (variant, interrupt) = ("gomoku".parse().unwrap(), false.into());
+            let config = Config::defaults(&variant, false, Some(family));
+            let job = Job { stages, device: device.into(), ..Job::new("a".into(), 1, &interrupt) };
+            let run = Run { directory: "a".into(), variant, seed: 0, config };
+            Placement::choose(&job, &run, &[Device::Cuda(0)], None).is_ok()
+        };
+        let stages = [Stages::All, Stages::Fit, Stages::SelfPlay, Stages::Evaluate];
+        assert_eq!(
+            stages.map(|stages| is_accepted(Family::Pattern, stages, "cuda")),
+            [true, true, false, false]
+        );
+        assert_eq!(stages.map(|stages| is_accepted(Family::Pattern, stages, "auto")), [true; 4]);
+        assert_eq!(stages.map(|stages| is_accepted(Family::Residual, stages, "cuda")), [true; 4]);
     }
 }

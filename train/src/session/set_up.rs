@@ -17,6 +17,7 @@ pub(super) fn open_run(job: &Job, device: Device) -> Result<(Run, Vec<File>)> {
     let stored =
         moku_arena::run_folder::exists(&job.directory).then(|| Run::open(&job.directory)).transpose()?;
     let run = resolve(job, stored.as_ref(), device)?;
+    let run = if stored.is_none() { adopt_folder(job, run, device)? } else { run };
     let from = job.from.as_ref().map(|weights| weights.adapted_to(&run.variant)).transpose()?;
 
     if job.stages.include(Stages::Evaluate) {
@@ -55,6 +56,37 @@ pub(super) fn open_run(job: &Job, device: Device) -> Result<(Run, Vec<File>)> {
     Ok((run, claims))
 }
 
+/// A new run takes an empty folder, or one whose checkpoints show it to be a run of the same game that has lost its
+/// `run.toml`. Hidden files, logs and the job's own settings may lie there.
+fn adopt_folder(job: &Job, mut run: Run, device: Device) -> Result<Run> {
+    let shown = job.directory.display();
+    if let Some(steps) = run.checkpoints()?.pop() {
+        let Weights { variant, architecture, .. } = Weights::load(&run.checkpoint(steps))?;
+        require!(
+            variant.has_rules_of(&run.variant),
+            "{shown} has no run.toml, but holds a run of {variant}; continue it with that --game, or use another --run"
+        );
+        if job.config.is_none() {
+            let defaults = Config::defaults(&run.variant, device == Device::Cpu, Some(architecture.family));
+            run.config = Config { network: architecture, ..defaults };
+        }
+        return Ok(run);
+    }
+    let is_foreign = |name: &String| {
+        !name.starts_with('.') && ![".log", ".out", ".toml"].iter().any(|ending| name.ends_with(ending))
+    };
+    let entries = std::fs::read_dir(&job.directory).into_iter().flatten().flatten();
+    let foreign =
+        entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).filter(is_foreign).min();
+    // Another process may have started the run meanwhile.
+    match foreign.filter(|_| !job.force && !moku_arena::run_folder::exists(&job.directory)) {
+        Some(name) => Err(input_error!(
+            "{shown} is not a run, and holds other files, such as {name}; give --run a new folder, or --force"
+        )),
+        None => Ok(run),
+    }
+}
+
 fn resolve(job: &Job, stored: Option<&Run>, device: Device) -> Result<Run> {
     let shown = job.directory.display();
     require!(!job.directory.is_file(), "{shown} is a file; give --run a directory");
@@ -80,7 +112,9 @@ fn resolve(job: &Job, stored: Option<&Run>, device: Device) -> Result<Run> {
     let on_cpu = device == Device::Cpu;
     let is_untrained = stored.is_none_or(|stored| stored.checkpoints().is_ok_and(|all| all.is_empty()));
     let base = match (stored, &job.from) {
-        (_, Some(from)) if is_untrained => Config::continuing(variant, on_cpu, from.architecture),
+        (_, Some(from)) if is_untrained && family.is_none_or(|family| family == from.architecture.family) => {
+            Config::continuing(variant, on_cpu, from.architecture)
+        }
         (Some(stored), _) if family.is_none_or(|family| family == stored.config.network.family) => {
             stored.config.clone()
         }

@@ -1,0 +1,127 @@
+//! How a network is played. These settings travel in its weight file, so the player that is measured is the one
+//! that ships.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use moku_base::{input_error, require, unknown};
+use moku_search::SearchParams;
+use serde::{Deserialize, Serialize};
+
+/// Kept back from the game's time for one stall of the machine, and for each move that may yet be played.
+const GAME_RESERVE: Duration = Duration::from_millis(200);
+const RESERVE_PER_MOVE: Duration = Duration::from_millis(3);
+
+/// The `[search]` and `[time]` of a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PlaySettings {
+    /// The constants of the search.
+    pub search: SearchParams,
+    /// The use of a game clock.
+    pub time: TimeSettings,
+}
+
+/// How a game clock is shared out among the moves.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TimeSettings {
+    /// A move may take the game's spare time divided by this. Most games are decided in twenty moves a side, and a
+    /// thrifty search leaves part of its share.
+    pub moves_ahead: u32,
+    /// It may take this share of the increment as well.
+    pub increment_share: f32,
+}
+
+impl Default for TimeSettings {
+    fn default() -> Self {
+        Self { moves_ahead: 14, increment_share: 0.75 }
+    }
+}
+
+impl TimeSettings {
+    /// The time for the next move. `moves` is the most that the player may still have to make.
+    pub fn share(self, left: Duration, increment: Duration, moves: u32) -> Duration {
+        let spare = left.saturating_sub(GAME_RESERVE + RESERVE_PER_MOVE.saturating_sub(increment) * moves);
+        (spare / moves.clamp(2, self.moves_ahead) + increment.mul_f32(self.increment_share)).min(spare / 2)
+    }
+}
+
+impl PlaySettings {
+    /// Each setting's section, name and value, and the least and the greatest that it may be.
+    fn ranges(&self) -> impl Iterator<Item = (&'static str, (&'static str, f64, f64, f64))> + use<> {
+        let time = [
+            ("moves_ahead", self.time.moves_ahead.into(), 2.0, 1000.0),
+            ("increment_share", self.time.increment_share.into(), 0.0, 1.0),
+        ];
+        self.search
+            .ranges()
+            .map(|range| ("search", range))
+            .into_iter()
+            .chain(time.map(|range| ("time", range)))
+    }
+
+    /// Refuses settings that are out of range.
+    pub fn check(&self) -> Result<()> {
+        for (section, (name, value, least, most)) in self.ranges() {
+            // The bounds hold as a file's 32-bit numbers have them.
+            require!(
+                (least as f32..=most as f32).contains(&(value as f32)),
+                "{section}.{name} = {} cannot work: give a value from {least} to {most}",
+                value as f32
+            );
+        }
+        Ok(())
+    }
+
+    /// Changes one setting, named with or without its section. `others` are the caller's own, for the message.
+    pub fn set(&mut self, key: &str, value: &str, others: &[&'static str]) -> Result<()> {
+        let found =
+            self.ranges().find(|(section, (name, ..))| key == *name || key == format!("{section}.{name}"));
+        let names = self.ranges().map(|(_, (name, ..))| name).chain(others.iter().copied());
+        let (section, (name, _, least, most)) = found.ok_or_else(|| unknown("setting", key, names))?;
+        let mut fields = serde_json::to_value(*self)?;
+        let field = &mut fields[section][name];
+        let (number, kind) = if field.is_f64() {
+            (value.parse::<f64>().ok().map(serde_json::Value::from), "number")
+        } else {
+            (value.parse::<u32>().ok().map(serde_json::Value::from), "whole number")
+        };
+        *field = number
+            .filter(|number| number.as_f64().is_some_and(|number| (least..=most).contains(&number)))
+            .ok_or_else(|| input_error!("{key} is a {kind} from {least} to {most}, not `{value}`"))?;
+        *self = serde_json::from_value(fields)?;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_longest_game_fits_its_clock_though_every_move_is_late() {
+        for (total, increment) in [(1000, 0), (5000, 0), (180_000, 0), (500, 100), (1000, 1)] {
+            let [mut left, increment] = [total, increment].map(Duration::from_millis);
+            for moves in (1..=200).rev() {
+                let spent = TimeSettings::default().share(left, increment, moves) + Duration::from_millis(3);
+                left = left.checked_sub(spent).expect("time is left") + increment;
+            }
+        }
+    }
+
+    #[test]
+    fn every_setting_can_be_set_to_its_bounds_and_no_further() {
+        for (section, (name, _, least, most)) in PlaySettings::default().ranges() {
+            let mut settings = PlaySettings::default();
+            for bound in [least, most] {
+                settings.set(&format!("{section}.{name}"), &bound.to_string(), &[]).unwrap();
+                settings.check().unwrap();
+            }
+            assert!(
+                settings != PlaySettings::default()
+                    && settings.set(name, &(most + 1.0).to_string(), &[]).is_err()
+            );
+        }
+    }
+}
