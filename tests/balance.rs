@@ -228,6 +228,20 @@ fn the_atlas_is_measured_game_by_game() {
 }
 
 #[test]
+fn the_atlas_prints_no_verdict_against_a_known_value() {
+    let page = include_str!("../docs/atlas/README.md");
+    for (game, verdict, exact) in [
+        ("neutreeko", "not enough evidence", "| draw ("),
+        ("three-musketeers", "not enough evidence", "| second ("),
+        ("qubic", "favours the first seat", "| first ("),
+        ("quixo", "drawish", "| draw ("),
+    ] {
+        let row = page.lines().find(|row| row.starts_with(&format!("| `{game}`"))).unwrap();
+        assert!(row.contains(verdict) && row.contains(exact), "{row}");
+    }
+}
+
+#[test]
 fn the_committed_atlas_follows_from_its_data() {
     let (scratch, atlas) = (Scratch::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/atlas"));
     let read = |name: &str| std::fs::read_to_string(atlas.join(name)).unwrap();

@@ -95,6 +95,14 @@ pub fn status_of(checks: &[Check]) -> Status {
     checks.iter().map(|check| check.status).max().unwrap_or(Status::Undecided)
 }
 
+pub fn check_value(value: &str) -> Result<()> {
+    require!(
+        value == "draw" || SEATS.contains(&value),
+        "`{value}` is no value; give draw, first, second, ..."
+    );
+    Ok(())
+}
+
 impl Claim {
     pub fn check(&self) -> Result<()> {
         let has_tests = !self.measures.is_empty() || !self.solves.is_empty();
@@ -106,13 +114,7 @@ impl Claim {
                 "a measure has `minus` or `over`, not both"
             );
         }
-        for Solve { value, .. } in &self.solves {
-            require!(
-                value == "draw" || SEATS.contains(&&**value),
-                "`{value}` is no value; give draw, first, second, ..."
-            );
-        }
-        Ok(())
+        self.solves.iter().try_for_each(|test| check_value(&test.value))
     }
 
     pub fn checks(&self, contents: &Contents, results: &Results) -> Result<Vec<Check>> {
@@ -135,6 +137,10 @@ impl Claim {
 }
 
 impl Solve {
+    pub fn is_start(&self) -> bool {
+        self.stones.is_empty() && self.moves.is_empty()
+    }
+
     pub fn position(&self, variant: &Variant) -> Result<Game> {
         let mut stones = Vec::new();
         for (colour, cells) in self.stones.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! `atlas.toml`: what the atlas measures.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,7 +12,8 @@ use moku_games::{Game, Variant, catalogue, protocols};
 use moku_infer::Library;
 use serde::{Deserialize, Deserializer};
 
-use super::claims::Claim;
+use super::claims::{Claim, check_value};
+use super::results::{Results, UNKNOWN};
 use crate::sweep;
 
 const FORMAT: u32 = 1;
@@ -30,8 +32,18 @@ pub struct Contents {
     protocols_on: Vec<String>,
     #[serde(rename = "claim")]
     pub claims: Vec<Claim>,
+    /// The published value of each solved game, by game.
+    #[serde(default)]
+    solved: BTreeMap<String, Solved>,
     #[serde(skip)]
     directory: PathBuf,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Solved {
+    value: String,
+    source: String,
 }
 
 pub fn duration<'de, D: Deserializer<'de>>(text: D) -> Result<Duration, D::Error> {
@@ -49,6 +61,8 @@ impl Contents {
             let contents = toml::from_str(&text).map_err(|error| input_error!("{error}"))?;
             let contents = Self { directory: directory.into(), ..contents };
             contents.claims.iter().try_for_each(|claim| claim.check().with_context(|| claim.id.clone()))?;
+            contents.solved.values().try_for_each(|solved| check_value(&solved.value))?;
+            contents.with_known_values(&Results::default())?;
             contents.subjects().and(contents.positions()).map(|_| contents)
         };
         read().with_context(|| format!("cannot use {}", path.display()))
@@ -99,6 +113,20 @@ impl Contents {
             Ok((test.key(), game, test.time))
         })
         .collect()
+    }
+
+    /// The results as the pages show them: held against what is published, and what the claims' solver has proved.
+    pub fn with_known_values(&self, results: &Results) -> Result<Results> {
+        let published = self.solved.iter().map(|(game, known)| (game, &known.value, &*known.source));
+        let starts = self.claims.iter().flat_map(|claim| &claim.solves).filter(|test| test.is_start());
+        let proved = starts.filter_map(|test| Some((&test.game, results.solutions.get(&test.key())?, "")));
+        let mut shown = results.clone();
+        for (game, value, source) in proved.filter(|(_, value, _)| *value != UNKNOWN).chain(published) {
+            if let Some(row) = shown.rows.get_mut(&self.variant(game)?.to_string()) {
+                row.hold_against(value, source);
+            }
+        }
+        Ok(shown)
     }
 
     /// Whether a shipped network was trained for these rules, on some board. It beats a short run.

@@ -29,6 +29,7 @@ const COLUMNS: [&str; 11] = [
 
 /// Each page's file name and text.
 pub fn pages(contents: &Contents, results: &Results) -> Result<[(&'static str, String); 3]> {
+    let results = &contents.with_known_values(results)?;
     let page = |title: &str, body: String| format!("{GENERATED}\n# {title}\n\n{EVIDENCE}\n\n{body}");
     Ok([
         ("README.md", page("The balance atlas", games(results))),
@@ -95,7 +96,7 @@ fn games(results: &Results) -> String {
     format!(
         "This page has every game with its default rules. The others rank the [opening protocols](openings.md) and test \
          published [claims](claims.md). [The manual](../balance.md#the-atlas) has the method and the command.\n\n\
-         {} Figures are at the highest budget unless the column says otherwise. *Exact* is the solver's value, and \
+         {} Figures are at the highest budget unless the column says otherwise. *Exact* is the solver's value or a published one, which overrules a verdict that differs. \
          *Player* gives each network's training steps. A game marked \\* has assumed rules, and one marked † is a \
          reconstruction; `moku games ID` names them.\n\n{}",
         progress(done, catalogue().count(), "games"),

@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 use crate::facts::Facts;
 use crate::figures::sample;
 use crate::finding::Finding;
-use crate::verdict::{Doubt, NO_EVIDENCE, unfairness};
+use crate::verdict::{Doubt, Kind, NO_EVIDENCE, Verdict, unfairness};
+use crate::words::SEATS;
 
 const FILE: &str = "results.jsonl";
 const FORMAT: u32 = 1;
@@ -87,7 +88,7 @@ impl Figure {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Row {
     pub game: String,
     /// `builtin`, or the number of networks and their training steps.
@@ -140,6 +141,21 @@ impl Row {
         }
     }
 
+    /// Takes back a verdict that the game's known `value` contradicts, as a study does where its solver has one.
+    pub fn hold_against(&mut self, value: &str, source: &str) {
+        let (kind, seat) = (
+            if value == "draw" { Kind::Drawish } else { Kind::Favours },
+            SEATS.into_iter().find(|&seat| seat == value),
+        );
+        if ![NO_EVIDENCE, &Verdict { kind, seat, text: String::new() }.headline()].contains(&&*self.verdict) {
+            self.verdict = NO_EVIDENCE.into();
+            self.warnings.insert(0, Doubt::WeakPlayer);
+        }
+        self.exact.get_or_insert_with(|| {
+            if source.is_empty() { value.into() } else { format!("{value} ({source})") }
+        });
+    }
+
     pub fn figure(&self, figure: Figure) -> Option<Estimate> {
         self.figures.get(&figure).map(|&[mean, low, high]| Estimate { mean, interval: [low, high] })
     }
@@ -169,7 +185,7 @@ struct Solution {
     value: String,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Results {
     /// By game.
     pub rows: BTreeMap<String, Row>,
