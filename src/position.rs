@@ -42,8 +42,8 @@ impl Position {
             });
         }
         let variant = variant.expect("clap demands a game or a file");
-        let actions = variant.parse_moves(self.moves.as_deref().unwrap_or_default())?;
-        let result = Game::from_actions(&variant, &actions)?.outcome();
+        let moves = self.moves.as_deref().unwrap_or_default();
+        let (actions, result) = (variant.parse_moves(moves)?, Game::from_moves(&variant, moves)?.outcome());
         Ok(Record { result, ..Record::new(&variant, actions) })
     }
 }

@@ -99,7 +99,7 @@ pub fn duel(
                 table.awaits_answer = false;
                 leaves.push(table.searches[side].leaf());
             }
-            duellist.evaluator.evaluate(&mut leaves);
+            duellist.evaluator.evaluate_until(&mut leaves, stop);
         }
     }
     let mut pairs = Pairs::default();

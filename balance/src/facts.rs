@@ -100,7 +100,7 @@ impl Facts {
                 was_barred = game.forbidden().contains(&actions[index + 1]);
             }
             movers.push(game.seat());
-            game.try_play(action)?;
+            game.replay(action)?;
         }
         let ending = game.ending().context("the game is not over")?;
         let winner =

@@ -140,8 +140,9 @@ pub fn run(variants: &[Variant], plan: &Plan, measure_for: Option<Duration>) -> 
 
 /// The value by the solver: a seat's name or `draw`.
 pub fn exact_value(game: &Game, time: Duration, plan: &Plan) -> Option<&'static str> {
-    let budget = solver::Budget { time, stop: Some(plan.stop), ..solver::Budget::default() };
-    Some(match solver::solve(game, &budget, &mut |_| {}).value.ok()? {
+    let started = Instant::now();
+    let mut should_stop = |_| started.elapsed() >= time || plan.is_stopped();
+    Some(match solver::solve(game, &solver::Budget::default(), &mut should_stop).value.ok()? {
         Outcome::Win(seat) => SEATS[usize::from(seat)],
         Outcome::Draw => "draw",
     })

@@ -74,18 +74,26 @@ impl Game {
         }
     }
 
-    /// The position after `actions`, each of which is checked.
+    /// The position after stored `actions`, each of which is checked by [`Self::replay`].
     pub fn from_actions(variant: &Variant, actions: &[Action]) -> Result<Self> {
-        let mut game = Self::new(variant);
-        for (index, &action) in actions.iter().enumerate() {
-            game.try_play(action).map_err(|error| input_error!("move {}: {error}", index + 1))?;
-        }
-        Ok(game)
+        Self::after(variant, actions, Self::replay)
     }
 
-    /// The position after moves in the notation of [`Variant::parse_moves`].
+    /// The position after moves in the notation of [`Variant::parse_moves`], each checked by [`Self::try_play`].
     pub fn from_moves(variant: &Variant, moves: &str) -> Result<Self> {
-        Self::from_actions(variant, &variant.parse_moves(moves)?)
+        Self::after(variant, &variant.parse_moves(moves)?, Self::try_play)
+    }
+
+    fn after(
+        variant: &Variant,
+        actions: &[Action],
+        play: fn(&mut Self, Action) -> Result<()>,
+    ) -> Result<Self> {
+        let mut game = Self::new(variant);
+        for (index, &action) in actions.iter().enumerate() {
+            play(&mut game, action).map_err(|error| input_error!("move {}: {error}", index + 1))?;
+        }
+        Ok(game)
     }
 
     /// A position given as cells and colours in any order, past any opening, with `mover` to play.
@@ -272,18 +280,35 @@ impl Game {
             return Ok(());
         }
         let legal = self.legal();
+        let is_twin = |&&offer: &&Action| self.is_offering() && self.twins(offer).contains(&action);
         let reason = if legal.is_empty() {
             "the game is over".to_string()
         } else if self.colour_at(action).is_some() && !self.variant.parts().shared.pieces_move {
             "the cell is occupied".to_string()
         } else if self.forbidden().contains(&action) {
             "the point is forbidden to Black".to_string()
+        } else if let Some(twin) = self.offers().iter().find(is_twin) {
+            format!("by symmetry it makes the same shape as the offer {}", self.variant.name(*twin))
         } else {
             let shown = &legal[..legal.len().min(12)];
             let more = if shown.len() < legal.len() { " ..." } else { "" };
             format!("the legal moves are {}{more}", self.variant.format_moves(shown))
         };
         Err(input_error!("{} is illegal: {reason}", self.variant.name(action)))
+    }
+
+    /// As [`Self::try_play`], for a stored game. Its offers need differ only under the board's own symmetries, which
+    /// is all that release 0.1.0 demanded.
+    pub fn replay(&mut self, action: Action) -> Result<()> {
+        let mut cells = Vec::new();
+        if self.is_offering() {
+            self.opening.push_distinct_cells(&self.variant, &self.position, &mut cells);
+        }
+        if !cells.contains(&action) {
+            return self.try_play(action);
+        }
+        self.play_unchecked(action);
+        Ok(())
     }
 
     /// Plays an action known to be legal. Any other may panic or leave a meaningless position.
@@ -300,19 +325,29 @@ impl Game {
         self.plies += u32::from(turn_is_over);
     }
 
-    /// Finishes the game with uniformly random actions, using `scratch` to avoid allocation.
-    /// Afterwards only its outcome and its stones mean anything.
-    pub fn play_out(&mut self, rng: &mut fastrand::Rng, scratch: &mut Vec<Action>) -> Outcome {
-        loop {
-            match self.outcome() {
-                Some(outcome) => return outcome,
-                None if self.in_opening() => {
-                    self.fill_legal(scratch);
-                    self.play_unchecked(scratch[rng.usize(..scratch.len())]);
+    /// Finishes the game with uniformly random actions, using `scratch` to avoid allocation. Afterwards only its
+    /// outcome and its stones mean anything. Where actions can be slow, it gives up as soon as `should_stop`.
+    pub fn play_out(
+        &mut self,
+        rng: &mut fastrand::Rng,
+        scratch: &mut Vec<Action>,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Option<Outcome> {
+        while self.outcome().is_none() && self.in_opening() {
+            self.fill_legal(scratch);
+            self.play_unchecked(scratch[rng.usize(..scratch.len())]);
+        }
+        match &mut self.position {
+            position if position.outcome().is_some() => {}
+            Position::Stones(stones) => stones.play_out(self.variant.rules(), rng, scratch),
+            Position::Parts(state) => {
+                let rules = self.variant.parts();
+                while state.core.outcome.is_none() && !should_stop() {
+                    rules.play(state, rules.action(Scene::new(rules, state).random_click(rng)));
                 }
-                None => self.position.play_out(&self.variant, rng, scratch),
             }
         }
+        self.outcome()
     }
 
     /// Looks for what the rules alone decide in an unfinished game, spending at most about `vcf_nodes`

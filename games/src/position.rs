@@ -123,19 +123,6 @@ impl Position {
         matches!(next.outcome(), Some(Outcome::Win(_)))
     }
 
-    /// Finishes the game with uniformly random actions.
-    pub fn play_out(&mut self, variant: &Variant, rng: &mut fastrand::Rng, scratch: &mut Vec<Action>) {
-        match self {
-            Self::Stones(stones) => stones.play_out(variant.rules(), rng, scratch),
-            Self::Parts(state) => {
-                let rules = variant.parts();
-                while state.core.outcome.is_none() {
-                    rules.play(state, rules.action(Scene::new(rules, state).random_click(rng)));
-                }
-            }
-        }
-    }
-
     /// The general engine knows no shortcuts: with captures, moves and extra stones few would be sound.
     #[inline]
     pub fn tactics(&mut self, variant: &Variant, vcf_nodes: u32, actions: &mut Vec<Action>) -> Tactic {

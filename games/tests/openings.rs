@@ -103,20 +103,28 @@ fn act(game: &mut Game, expected: &[Action], chosen: Option<Action>, rng: &mut R
     }
 }
 
-/// The cells that no symmetry of the stones on a 15x15 board maps to an earlier offer.
+/// The stones with a black one on `added`, in all eight orientations and wherever they lie.
+fn shape(game: &Game, added: Option<Action>) -> [Vec<(i32, i32, usize)>; 8] {
+    let stones = cells(game.variant()).filter_map(|cell| Some((cell, game.colour_at(cell)?)));
+    let stones: Vec<_> = stones.chain(added.map(|cell| (cell, 0))).collect();
+    let mut images = std::array::from_fn(|symmetry| {
+        let turn = |&(cell, colour): &(Action, usize)| {
+            let (x, y) = game.variant().coordinates(cell).unwrap();
+            let (x, y) = (0..symmetry % 4).fold((x as i32, y as i32), |(x, y), _| (-y, x));
+            if symmetry < 4 { (x, y, colour) } else { (y, x, colour) }
+        };
+        let mut image: Vec<_> = stones.iter().map(turn).collect();
+        image.sort_unstable();
+        image.iter().map(|&(x, y, colour)| (x - image[0].0, y - image[0].1, colour)).collect::<Vec<_>>()
+    });
+    images.sort_unstable();
+    images
+}
+
+/// The cells on which a black stone makes a shape that no earlier offer makes.
 fn fresh_offers(game: &Game) -> Vec<Action> {
-    let image = |cell: Action, symmetry: usize| {
-        let (x, y) = (cell.0 % 15, cell.0 / 15);
-        let (x, y) = (0..symmetry % 4).fold((x, y), |(x, y), _| (14 - y, x));
-        Action(if symmetry < 4 { 15 * y + x } else { 15 * x + y })
-    };
-    let mut fresh = free_cells(game);
-    for symmetry in 0..8 {
-        if cells(game.variant()).all(|cell| game.colour_at(cell) == game.colour_at(image(cell, symmetry))) {
-            fresh.retain(|&cell| !game.offers().contains(&image(cell, symmetry)));
-        }
-    }
-    fresh
+    let offered: Vec<_> = game.offers().iter().map(|&offer| shape(game, Some(offer))).collect();
+    free_cells(game).into_iter().filter(|&cell| !offered.contains(&shape(game, Some(cell)))).collect()
 }
 
 fn run_step(game: &mut Game, seat: usize, task: &str, rng: &mut Rng) {
@@ -196,6 +204,50 @@ fn offers_are_never_symmetric() {
 }
 
 #[test]
+fn offers_differ_as_shapes_about_every_axis_and_centre() {
+    let (variant, mut rng) = (variant("renju:opening=rif"), Rng::with_seed(3));
+    let (mut games, mut symmetric) = (vec![Game::new(&variant)], BTreeSet::new());
+    for step in 0..5 {
+        // The second step keeps h9 and i9, as the others are their images, and the fourth is a choice of colour.
+        let is_kept = |&action: &Action| match step {
+            1 => ["h9", "i9"].contains(&&*variant.name(action)),
+            3 => action == button("white"),
+            _ => true,
+        };
+        let children = |game: &Game| {
+            game.legal().into_iter().filter(is_kept).map(|action| after(game, action)).collect::<Vec<_>>()
+        };
+        games = games.iter().flat_map(children).collect();
+    }
+    for game in games {
+        let images = shape(&game, None);
+        let is_symmetric = images[0] == images[1];
+        if is_symmetric {
+            symmetric.insert(game.symmetric_hash());
+        }
+        for _ in 0..if is_symmetric { 4 } else { usize::from(rng.u8(..50) == 0) } {
+            let offered = after(&game, rng.choice(game.legal()).unwrap());
+            assert_eq!(offered.legal(), fresh_offers(&offered), "\n{offered}");
+        }
+    }
+    assert_eq!(symmetric.len(), 144);
+}
+
+#[test]
+fn a_twin_offer_is_refused_unless_it_was_stored() {
+    for game in ["renju:opening=rif", "renju:opening=rif,columns=14"] {
+        let (variant, moves) = (variant(game), "h8 h9 i9 take-white i8 j10 g7");
+        let error = Game::from_moves(&variant, moves).err().unwrap();
+        assert!(
+            error.to_string().ends_with("by symmetry it makes the same shape as the offer j10"),
+            "{error}"
+        );
+        let stored = variant.parse_moves(&format!("{moves} g7")).unwrap();
+        assert_eq!(Game::from_actions(&variant, &stored).unwrap().stone_count(), 5);
+    }
+}
+
+#[test]
 fn offers_end_early_when_a_small_board_runs_out_of_cells() {
     let variant = variant("gomoku:size=5,opening=yamaguchi");
     let mut game = Game::from_moves(&variant, "c3 c2 c4 offers-12 take-white c1").unwrap();
@@ -271,7 +323,7 @@ fn random_play_finishes_under_every_protocol() {
                 assert_ne!(after(game, game.legal()[0]).hash(), game.hash());
             }
             let mut game = Game::new(variant);
-            assert_eq!(Some(game.play_out(&mut rng, &mut Vec::new())), game.outcome());
+            assert_eq!(game.play_out(&mut rng, &mut Vec::new(), &|| false).unwrap(), game.outcome().unwrap());
         }
     }
 }

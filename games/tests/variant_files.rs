@@ -212,7 +212,10 @@ fn parts_that_undo_each_other_end_in_a_draw() {
     check_each(turns.map(String::from), |turns| {
         let variant = Variant::from_toml(&format!("shared = [\"ball\"]\n{PLAIN}{turns}")).unwrap();
         assert!(variant.can_cycle());
-        assert_eq!(Game::new(&variant).play_out(&mut Rng::with_seed(1), &mut Vec::new()), Outcome::Draw);
+        assert_eq!(
+            Game::new(&variant).play_out(&mut Rng::with_seed(1), &mut Vec::new(), &|| false),
+            Some(Outcome::Draw)
+        );
     });
     let nests = "[[turn]]\ndo = \"nest\"\neffects = [{ kind = \"promote\", to = \"peg\" }]";
     assert!(

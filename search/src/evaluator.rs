@@ -11,6 +11,11 @@ pub trait Evaluator: Send {
 
     /// Answers every leaf.
     fn evaluate(&mut self, leaves: &mut [&mut Leaf]);
+
+    /// The same, but an evaluator that can take long answers with a guess once `should_stop`.
+    fn evaluate_until(&mut self, leaves: &mut [&mut Leaf], _should_stop: &dyn Fn() -> bool) {
+        self.evaluate(leaves);
+    }
 }
 
 /// An unfinished position that waits for an [`Evaluator`], and then holds its answer.

@@ -1,4 +1,4 @@
-use moku_games::{Action, Game};
+use moku_games::{Action, Game, Outcome};
 
 use crate::{Evaluator, Leaf};
 
@@ -18,10 +18,15 @@ impl Rollouts {
 
 impl Evaluator for Rollouts {
     fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
+        self.evaluate_until(leaves, &|| false);
+    }
+
+    fn evaluate_until(&mut self, leaves: &mut [&mut Leaf], should_stop: &dyn Fn() -> bool) {
         for leaf in leaves {
             let game = self.game.get_or_insert_with(|| leaf.game.clone());
             game.clone_from(&leaf.game);
-            leaf.value = game.play_out(&mut self.rng, &mut self.scratch).into();
+            leaf.value =
+                game.play_out(&mut self.rng, &mut self.scratch, should_stop).unwrap_or(Outcome::Draw).into();
             // Equal priors are tried in the order given, which must favour no part of the board.
             self.rng.shuffle(&mut leaf.actions);
             leaf.logits.clear();

@@ -33,6 +33,10 @@ impl Limits<'_> {
     fn time_left(&self) -> Duration {
         self.deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
     }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.is_some_and(|stop| stop.load(Relaxed)) || self.time_left().is_zero()
+    }
 }
 
 /// Keeps every visit count far from overflow, also with those inherited from earlier searches.
@@ -59,13 +63,11 @@ impl Search {
         self.tree.reserve();
         self.begin(game, Plan::Puct(0));
         while self.next_leaf() {
-            evaluators[0].evaluate(&mut [self.leaf()]);
+            evaluators[0].evaluate_until(&mut [self.leaf()], &|| limits.is_stopped());
         }
         let budget = limits.simulations.unwrap_or(MOST_SIMULATIONS).min(MOST_SIMULATIONS);
         while let State::Searching(mut root) = self.state {
-            let is_stopped =
-                limits.stop.is_some_and(|stop| stop.load(Relaxed)) || limits.time_left().is_zero();
-            if is_stopped || self.simulations >= budget || self.proof().is_some() {
+            if limits.is_stopped() || self.simulations >= budget || self.proof().is_some() {
                 break;
             }
             if limits.thrifty && self.is_settled(root, started.elapsed(), limits.time_left()) {
@@ -79,7 +81,7 @@ impl Search {
                 self.state = State::Searching(root);
             }
             let spell = (started.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(250));
-            self.search_for(spell.min(limits.time_left()), root, budget, evaluators, limits.stop);
+            self.search_for(spell.min(limits.time_left()), root, budget, evaluators, limits);
             report(self);
         }
         self.choice()
@@ -103,13 +105,13 @@ impl Search {
         root: NodeId,
         budget: u32,
         evaluators: &mut [Box<dyn Evaluator>],
-        stop: Option<&AtomicBool>,
+        limits: &Limits,
     ) {
         let job = Job {
             root: (root, &self.game),
             params: &self.params,
             until: Instant::now() + spell,
-            stop,
+            limits,
             budget,
             simulations: AtomicU32::new(self.simulations),
         };
@@ -136,7 +138,7 @@ struct Job<'a> {
     root: (NodeId, &'a Game),
     params: &'a crate::SearchParams,
     until: Instant,
-    stop: Option<&'a AtomicBool>,
+    limits: &'a Limits<'a>,
     budget: u32,
     simulations: AtomicU32,
 }
@@ -145,12 +147,12 @@ impl Job<'_> {
     fn run(&self, walker: &mut Walker, tree: &mut impl TreeAccess, evaluator: &mut dyn Evaluator) {
         while self.simulations.load(Relaxed) < self.budget
             && Instant::now() < self.until
-            && !self.stop.is_some_and(|stop| stop.load(Relaxed))
+            && !self.limits.stop.is_some_and(|stop| stop.load(Relaxed))
             && tree.with(|tree| tree.node(self.root.0).proof.is_none() && !tree.is_filled_to(100))
         {
             let progress = walker.start(tree, self.root, None, self.params);
             if progress == Progress::NeedsValue {
-                evaluator.evaluate(&mut [&mut walker.leaf]);
+                evaluator.evaluate_until(&mut [&mut walker.leaf], &|| self.limits.is_stopped());
                 walker.finish(tree, self.params);
             }
             self.simulations.fetch_add(u32::from(progress != Progress::CaughtUp), Relaxed);

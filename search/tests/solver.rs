@@ -1,8 +1,6 @@
 //! The exact solver, against plain minimax and known values.
 
 use std::collections::HashMap;
-use std::sync::atomic::AtomicBool;
-use std::time::Duration;
 
 use moku_games::{Game, Outcome, Variant};
 use moku_search::solver::{Budget, Solution, Unknown, solve};
@@ -15,7 +13,7 @@ fn position(game: &str, moves: &str) -> Game {
 }
 
 fn solved(game: &Game) -> Solution {
-    solve(game, &Budget::default(), &mut |_| {})
+    solve(game, &Budget::default(), &mut |_| false)
 }
 
 fn after(game: &Game, actions: &[moku_games::Action]) -> Game {
@@ -191,7 +189,7 @@ fn short_wins_are_found_in_games_too_large_to_exhaust() {
     for (game, moves, turns) in
         [("gomoku", "h8 a1 i8 a15 j9 o1 j10 o15", 5), ("pente:size=7", "c4 a1 d4 a7 e4 g1", 3)]
     {
-        let solution = solve(&position(game, moves), &budget, &mut |_| {});
+        let solution = solve(&position(game, moves), &budget, &mut |_| false);
         assert_eq!((solution.value, solution.turns), (Ok(FIRST), Some(turns)), "{game}");
     }
 }
@@ -199,24 +197,38 @@ fn short_wins_are_found_in_games_too_large_to_exhaust() {
 #[test]
 fn a_tiny_table_costs_only_time() {
     let solution =
-        solve(&position("mnk:m=4,n=3,k=3", ""), &Budget { memory: 0, ..Budget::default() }, &mut |_| {});
+        solve(&position("mnk:m=4,n=3,k=3", ""), &Budget { memory: 0, ..Budget::default() }, &mut |_| false);
     assert_eq!((solution.value, solution.turns), (Ok(FIRST), Some(7)));
 }
 
 #[test]
 fn a_spent_budget_gives_unknown() {
-    let (stop, plenty) = (AtomicBool::new(true), Budget::default());
-    let few_nodes = Budget { nodes: 20_000, ..plenty };
+    let few_nodes = Budget { nodes: 20_000, ..Budget::default() };
     for (game, budget, reason) in [
         ("connect-four", few_nodes, Unknown::Budget),
         ("gomoku:opening=swap2", few_nodes, Unknown::Budget),
         ("quixo", few_nodes, Unknown::Budget),
-        ("connect6", Budget { time: Duration::ZERO, ..plenty }, Unknown::Budget),
-        ("renju", Budget { stop: Some(&stop), ..plenty }, Unknown::Budget),
         ("shisima", Budget { memory: 20_000, ..few_nodes }, Unknown::Memory),
     ] {
-        let Solution { value, best, turns, .. } = solve(&position(game, ""), &budget, &mut |_| {});
+        let Solution { value, best, turns, .. } = solve(&position(game, ""), &budget, &mut |_| false);
         assert_eq!((value, best, turns), (Err(reason), Vec::new(), None), "{game}");
+    }
+}
+
+#[test]
+fn the_solver_stops_at_the_very_node_where_moves_can_be_slow() {
+    let must_block =
+        Variant::from_toml("extends = 'connect6'\n[[restriction]]\nkind = 'must-block'").unwrap();
+    for (game, stopped_at) in
+        [(Game::new(&must_block), 5), (position("quixo", ""), 5), (position("renju", ""), 256)]
+    {
+        let solution = solve(&game, &Budget::default(), &mut |nodes| nodes >= 5);
+        assert_eq!(
+            (solution.value, solution.nodes),
+            (Err(Unknown::Budget), stopped_at),
+            "{}",
+            game.variant()
+        );
     }
 }
 

@@ -35,8 +35,9 @@ pub fn winner(outcome: Outcome) -> Option<u8> {
 pub fn replay(variant: &Variant, moves: &str) -> Result<(Vec<Action>, Game)> {
     let (actions, mut game, started) = (variant.parse_moves(moves)?, Game::new(variant), Instant::now());
     require!(actions.len() <= MOST_ACTIONS, "the game is longer than the limit of {MOST_ACTIONS} moves");
-    for &action in &actions {
-        game.try_play(action)?;
+    for (&action, count) in actions.iter().zip(1..) {
+        // The earlier moves may be those of a stored game.
+        if count < actions.len() { game.replay(action) } else { game.try_play(action) }?;
         require!(
             started.elapsed() < LONGEST_REPLAY,
             "these rules take too long to replay; use a smaller board"

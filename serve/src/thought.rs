@@ -10,6 +10,8 @@ use serde_json::{Map, json};
 
 use crate::position::winner;
 
+/// A thread must come back to the other searches, and notice when nobody asks about this one.
+const LONGEST_PLAYOUT: Duration = Duration::from_secs(2);
 const MEMORY: usize = 32 << 20;
 const CANDIDATES: usize = 5;
 /// Smaller shares of the policy are not reported.
@@ -57,13 +59,15 @@ impl Thought {
 
     pub fn advance(&mut self, slice: Duration) {
         let (started, slice) = (Instant::now(), slice.min(self.time.saturating_sub(self.spent)));
+        let time_left = self.time.saturating_sub(self.spent);
+        let should_stop = || started.elapsed() >= time_left.min(LONGEST_PLAYOUT);
         if self.policy.is_none() {
             self.begin();
         }
         // The root is valued first, and a move has a value only after that.
         while !self.is_done && (started.elapsed() < slice || self.search.simulations() < 2) {
             match self.search.next_leaf() {
-                true => self.evaluator.evaluate(&mut [self.search.leaf()]),
+                true => self.evaluator.evaluate_until(&mut [self.search.leaf()], &should_stop),
                 false => self.is_done = true,
             }
         }

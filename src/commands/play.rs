@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<()> {
         args.seat
     );
     let mut history = variant.parse_moves(&args.moves)?;
-    Game::from_actions(&variant, &history)?;
+    Game::from_moves(&variant, &args.moves)?;
     let fallback = || PlayerSpec::default_for(&variant);
     let player = Player::new(&spec.unwrap_or_else(fallback).or_budget(DEFAULT_BUDGET), &variant)?;
     let adviser = match player.searcher() {

@@ -1,3 +1,4 @@
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -30,11 +31,12 @@ pub fn run(args: Args) -> Result<()> {
         "under `{}` the first stones come from a book; give them with --moves",
         game.variant().opening().id
     );
-    let (variant, stop) = (game.variant(), Some(crate::interrupt::flag()?));
-    let budget = Budget { time: args.time, memory: args.memory, stop, ..Budget::default() };
+    let (variant, stop) = (game.variant(), crate::interrupt::flag()?);
+    let budget = Budget { memory: args.memory, ..Budget::default() };
     let (started, mut progress) = (Instant::now(), Progress::start());
     let solution = solve(&game, &budget, &mut |nodes| {
         progress.update(None, || format!("solving: {} positions", format_count(nodes as f64)));
+        started.elapsed() >= args.time || stop.load(Relaxed)
     });
     drop(progress);
 

@@ -117,7 +117,7 @@ impl Snapshot {
         let mut game = Game::new(variant);
         let (mut snapshots, mut before, mut first) = (vec![Self::of(&game)], game.clone(), 0);
         for (index, &action) in actions.iter().enumerate() {
-            game.try_play(action)?;
+            game.replay(action)?;
             if game.plies() != before.plies() || index + 1 == actions.len() {
                 snapshots.push(Self::after(&before, &actions[first..=index]));
                 (before, first) = (game.clone(), index + 1);

@@ -93,7 +93,7 @@ impl Replay {
             return if is_pass { Ok(()) } else { Err(self.fault(place, written, "")) };
         }
         self.place = place;
-        let Err(cause) = self.game.try_play(action) else {
+        let Err(cause) = self.game.replay(action) else {
             self.actions.push(action);
             return Ok(());
         };

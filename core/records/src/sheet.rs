@@ -38,7 +38,7 @@ impl<'a> Sheet<'a> {
             if rules::is_move(&game, action) {
                 moves.push((action, game.colour() as u8));
             }
-            game.try_play(action).map_err(|error| input_error!("game {number}, move {count}: {error}"))?;
+            game.replay(action).map_err(|error| input_error!("game {number}, move {count}: {error}"))?;
         }
         let result = match game.outcome().or(record.result) {
             Some(Outcome::Win(seat)) => {

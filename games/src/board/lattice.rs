@@ -58,7 +58,7 @@ pub struct Lattice {
     pub turns: Vec<Turn>,
     /// The differences between neighbours, the orthogonal ones first. On hexagons they go round in order.
     pub steps: Vec<Point>,
-    pub(super) has_usual_axes: bool,
+    pub has_usual_axes: bool,
     is_hexagonal: bool,
     points: Vec<Point>,
     cells: FxHashMap<Point, Cell>,

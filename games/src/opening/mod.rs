@@ -3,6 +3,7 @@
 mod check;
 mod protocols;
 mod script;
+mod shapes;
 
 use moku_base::hash_key;
 pub use protocols::{Protocol, protocols};
@@ -112,18 +113,18 @@ impl Opening {
             Step::Pick => actions.extend(self.offers()),
             Step::Place(who, zone) => push_placements(variant, position, *zone, *who != Who::Next, actions),
             Step::Offer => {
-                push_placements(variant, position, Zone::Anywhere, true, actions);
-                for map in variant.parts().symmetries.iter().map(|symmetry| &symmetry.cells) {
-                    let colour_at = |cell| position.content(variant, cell);
-                    if map.iter().enumerate().all(|(cell, &image)| colour_at(cell) == colour_at(image.into()))
-                    {
-                        let is_image =
-                            |action: &Action, offer: &Action| map.get(offer.index()) == Some(&action.0);
-                        actions.retain(|action| !self.offers().iter().any(|offer| is_image(action, offer)));
-                    }
-                }
+                self.push_distinct_cells(variant, position, actions);
+                let twins = shapes::shape_images(variant, position, self.offers());
+                demand(actions, |action| !twins.contains(&action));
             }
         }
+    }
+
+    /// The cells that no symmetry of the whole board maps to an offer.
+    pub fn push_distinct_cells(&self, variant: &Variant, position: &Position, actions: &mut Vec<Action>) {
+        push_placements(variant, position, Zone::Anywhere, true, actions);
+        let images = shapes::board_images(variant, position, self.offers());
+        actions.retain(|action| !images.contains(action));
     }
 
     pub fn play(&mut self, step: &Step, variant: &Variant, position: &mut Position, action: Action) {
@@ -180,17 +181,19 @@ fn push_placements(
     actions: &mut Vec<Action>,
 ) {
     position.push_legal(variant, actions);
-    let mut demand = |holds: &dyn Fn(Action) -> bool| {
-        let kept: Vec<Action> = actions.iter().copied().filter(|&action| holds(action)).collect();
-        if !kept.is_empty() {
-            *actions = kept;
-        }
-    };
     let is_cell = |action: Action| action.index() < variant.cell_count();
-    demand(&|action| !lays_out || is_cell(action) && position.content(variant, action.index()) == 0);
-    demand(&|action| !position.would_win(variant, action));
-    demand(&|action| {
+    demand(actions, |action| !lays_out || is_cell(action) && position.content(variant, action.index()) == 0);
+    demand(actions, |action| !position.would_win(variant, action));
+    demand(actions, |action| {
         zone == Zone::Anywhere
             || is_cell(action) && zone.allows(variant.board().distance_from_centre(action.0))
     });
+}
+
+/// Keeps the actions for which it `holds`, unless there are none.
+fn demand(actions: &mut Vec<Action>, holds: impl Fn(Action) -> bool) {
+    let kept: Vec<Action> = actions.iter().copied().filter(|&action| holds(action)).collect();
+    if !kept.is_empty() {
+        *actions = kept;
+    }
 }

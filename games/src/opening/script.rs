@@ -51,7 +51,7 @@ pub(crate) enum Then {
 pub(crate) enum Step {
     Place(Who, Zone),
     Choose(Who, Vec<(Button, Then)>),
-    /// Black marks cells for the next stone, no two of them symmetric: as many as were named by
+    /// Black marks cells for the next stone, no two of which make one shape: as many as were named by
     /// [`Button::Offers`], or else two.
     Offer,
     /// White picks one of the offered cells, which gets the black stone.

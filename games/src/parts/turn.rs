@@ -254,18 +254,37 @@ impl<'a> Scene<'a> {
 
     /// Whether the mover can win before the turn is over.
     pub fn can_win(self) -> bool {
+        thread_local! {
+            /// The clicks that last began and finished a win. Most replies leave a threat standing, so trying
+            /// these first saves trying all pairs of moves. They never change the answer.
+            static KILLERS: [std::cell::Cell<Click>; 2] = const { [const { std::cell::Cell::new(Builder::PASS) }; 2] };
+        }
+        if self.state.core.outcome.is_some() || !self.is_near_a_goal() {
+            return false;
+        }
         let (scene, win) = (self.trial(self.state), Some(Outcome::Win(self.state.core.mover)));
-        let wins_with = |open: Open, step| {
+        let depth = usize::from(self.state.core.way.is_some());
+        let wins_with = |open: Open, step: Move| {
             let next = scene.after(open.step, step);
-            next.core.outcome == win
-                || next.core.outcome.is_none() && next.core.way.is_some() && scene.with(&next).can_win()
+            let wins = next.core.outcome == win || next.core.way.is_some() && scene.with(&next).can_win();
+            if wins {
+                KILLERS.with(|killers| killers[depth].set(step.first));
+            }
+            wins
         };
-        self.state.core.outcome.is_none()
-            && scene
-                .options()
-                .open
-                .iter()
-                .any(|&open| open.step.any_move(scene, open.in_force, &mut |step| wins_with(open, step)))
+        let (options, killer) = (scene.options(), KILLERS.with(|killers| killers[depth].get()));
+        Self::owners(&options, killer).any(|open| {
+            open.step.any_move_from(scene, open.in_force, killer, &mut |step| wins_with(open, step))
+        }) || (options.open.iter())
+            .any(|&open| open.step.any_move(scene, open.in_force, &mut |step| wins_with(open, step)))
+    }
+
+    /// False only if no way to finish the turn can win. That is quick to see where turns only add stones.
+    fn is_near_a_goal(self) -> bool {
+        let only_adds = |step: &Step| step.action.places_own_stone() && step.effects.is_empty();
+        let turns = self.rules.ways.iter().map(|way| way.steps.iter().map(Step::most_ever).sum::<usize>());
+        let stones = turns.max().unwrap_or(1) - usize::from(self.state.core.way.is_some());
+        !self.rules.steps().all(only_adds) || self.rules.goals.iter().any(|goal| goal.is_within(self, stones))
     }
 }
 

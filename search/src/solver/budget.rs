@@ -1,25 +1,20 @@
 //! What the solver may spend, and the count of what it has spent.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use moku_games::Variant;
 
-/// When to give up. The first limit reached applies.
+/// When to give up, besides the caller's own condition.
 #[derive(Clone, Copy, Debug)]
-pub struct Budget<'a> {
-    /// Time by the clock.
-    pub time: Duration,
+pub struct Budget {
     /// Bytes for tables, which are used only as they are needed.
     pub memory: usize,
     /// Positions to visit, roughly. Unlike time, this limit gives the same result in every run.
     pub nodes: u64,
-    /// Set from another thread to end the search.
-    pub stop: Option<&'a AtomicBool>,
 }
 
-impl Default for Budget<'_> {
-    /// Ten minutes and 1 GiB.
+impl Default for Budget {
+    /// 1 GiB.
     fn default() -> Self {
-        Self { time: Duration::from_secs(600), memory: 1 << 30, nodes: u64::MAX, stop: None }
+        Self { memory: 1 << 30, nodes: u64::MAX }
     }
 }
 
@@ -29,16 +24,18 @@ pub(super) struct Halt;
 const NODES_BETWEEN_CHECKS: u64 = 256;
 
 pub(super) struct Meter<'a> {
-    budget: Budget<'a>,
-    progress: &'a mut dyn FnMut(u64),
-    started: Instant,
+    should_stop: &'a mut dyn FnMut(u64) -> bool,
+    /// Only in plain placement is a node sure to be quick. Elsewhere `should_stop` is asked at each.
+    may_be_slow: bool,
     nodes: u64,
+    most_nodes: u64,
     pause_at: u64,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(budget: &Budget<'a>, progress: &'a mut dyn FnMut(u64)) -> Self {
-        Self { budget: *budget, progress, started: Instant::now(), nodes: 0, pause_at: u64::MAX }
+    pub fn new(variant: &Variant, budget: &Budget, should_stop: &'a mut dyn FnMut(u64) -> bool) -> Self {
+        let may_be_slow = !variant.is_plain_placement();
+        Self { should_stop, may_be_slow, nodes: 0, most_nodes: budget.nodes, pause_at: u64::MAX }
     }
 
     pub fn nodes(&self) -> u64 {
@@ -50,22 +47,22 @@ impl<'a> Meter<'a> {
         self.pause_at = self.nodes.saturating_add(nodes);
     }
 
-    pub fn is_spent(&self) -> bool {
-        self.nodes >= self.budget.nodes
-            || self.started.elapsed() >= self.budget.time
-            || self.budget.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
+    pub fn is_spent(&mut self) -> bool {
+        self.nodes >= self.most_nodes || (self.should_stop)(self.nodes)
     }
 
     /// Counts a node.
     #[inline]
     pub fn tick(&mut self) -> Result<(), Halt> {
         self.nodes += 1;
-        if self.nodes.is_multiple_of(NODES_BETWEEN_CHECKS) { self.check() } else { Ok(()) }
+        if self.may_be_slow || self.nodes.is_multiple_of(NODES_BETWEEN_CHECKS) {
+            self.check()
+        } else {
+            Ok(())
+        }
     }
 
-    #[cold]
     pub fn check(&mut self) -> Result<(), Halt> {
-        (self.progress)(self.nodes);
         if self.nodes >= self.pause_at || self.is_spent() { Err(Halt) } else { Ok(()) }
     }
 }

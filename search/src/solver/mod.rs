@@ -8,7 +8,7 @@
 //! use moku_search::solver::{Budget, solve};
 //!
 //! let game = Game::from_moves(&"tic-tac-toe".parse()?, "b2 b1")?;
-//! let solution = solve(&game, &Budget::default(), &mut |_| {});
+//! let solution = solve(&game, &Budget::default(), &mut |_| false);
 //! assert_eq!((solution.value, solution.turns), (Ok(Outcome::Win(0)), Some(5)));
 //! # anyhow::Ok(())
 //! ```
@@ -47,7 +47,7 @@ pub struct Solution {
 /// Why there is no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unknown {
-    /// The time or the nodes ran out, or the search was stopped.
+    /// The nodes ran out, or the search was stopped.
     Budget,
     /// The game can cycle, its states do not fit in memory, and no forced win was found.
     Memory,
@@ -62,9 +62,10 @@ const LEAST_FOR_LENGTH: u64 = 1 << 22;
 /// With more legal actions than this, a short forced win is a likelier result than a search to the end.
 const WIDE: usize = 48;
 
-/// Solves a position on one thread. `progress` is called often, with the number of positions visited.
-pub fn solve(game: &Game, budget: &Budget, progress: &mut dyn FnMut(u64)) -> Solution {
-    let mut solution = solve_without_limit(game, budget, progress);
+/// Solves a position on one thread. `should_stop` is asked often, with the number of positions visited, and must
+/// stay true once it is.
+pub fn solve(game: &Game, budget: &Budget, should_stop: &mut dyn FnMut(u64) -> bool) -> Solution {
+    let mut solution = solve_without_limit(game, budget, should_stop);
     // The best turn puts the win off for longest, or gives none away, so it keeps the draw too.
     if solution.turns.zip(game.turns_left()).is_some_and(|(turns, left)| usize::from(turns) > left) {
         (solution.value, solution.turns) = (without_winner(game), None);
@@ -73,7 +74,7 @@ pub fn solve(game: &Game, budget: &Budget, progress: &mut dyn FnMut(u64)) -> Sol
     solution
 }
 
-fn solve_without_limit(game: &Game, budget: &Budget, progress: &mut dyn FnMut(u64)) -> Solution {
+fn solve_without_limit(game: &Game, budget: &Budget, should_stop: &mut dyn FnMut(u64) -> bool) -> Solution {
     if let Some(outcome) = game.outcome() {
         let turns = (outcome != Outcome::Draw).then_some(0);
         return Solution { value: Ok(outcome), best: Vec::new(), turns, nodes: 0 };
@@ -84,14 +85,14 @@ fn solve_without_limit(game: &Game, budget: &Budget, progress: &mut dyn FnMut(u6
     let graph_memory = if can_cycle { budget.memory / 4 * 3 } else { 0 };
     let mut graph = can_cycle.then(|| Graph::new(&game, graph_memory));
     let mut questions = Questions::new(&game, budget.memory - graph_memory);
-    let mut meter = Meter::new(budget, progress);
+    let mut meter = Meter::new(game.variant(), budget, should_stop);
     let (deepening_share, exhaustive_share) = if game.legal().len() > WIDE { (4, 1) } else { (1, 8) };
 
     let mut round = FIRST_ROUND;
     while questions.value().is_none() && !meter.is_spent() {
         meter.allow(round * deepening_share);
         let can_deepen = questions.deepen(&mut meter);
-        if questions.value().is_some() {
+        if questions.value().is_some() || meter.is_spent() {
             break;
         } else if !can_cycle {
             meter.allow(round * exhaustive_share);

@@ -1,6 +1,6 @@
 //! A run of a colour's stones. Wild pieces count for every colour.
 
-use super::{Found, GoalPart, windows};
+use super::{Found, GoalPart, can_fill, windows};
 use crate::parts::prelude::*;
 use crate::stones;
 
@@ -76,6 +76,11 @@ impl GoalPart for Line {
                 }
             }
         }
+    }
+
+    fn is_within(&self, scene: Scene, stones: usize) -> bool {
+        let mut lines = scene.board().lines.iter();
+        lines.any(|line| line.cells.windows(self.length).any(|cells| can_fill(scene, cells, stones)))
     }
 
     fn winning_sets(&self, board: &Board) -> usize {

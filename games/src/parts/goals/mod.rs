@@ -49,6 +49,11 @@ pub trait GoalPart: Send + Sync {
     /// Finds what has been reached. Only what involves the `changed` cells need be found, and it may be found twice.
     fn find(&self, _scene: Scene, _changed: &[Cell], _found: Found) {}
 
+    /// False only if the mover cannot have it found by adding this many stones.
+    fn is_within(&self, _scene: Scene, _stones: usize) -> bool {
+        self.decides() == Decides::ByFinding
+    }
+
     /// How it decides a game.
     fn decides(&self) -> Decides {
         Decides::ByFinding
@@ -157,6 +162,13 @@ fn windows(board: &Board, length: usize, directions: Directions) -> usize {
         .sum()
 }
 
+/// Whether this many more of the mover's stones can fill `cells`.
+fn can_fill(scene: Scene, cells: &[Cell], stones: usize) -> bool {
+    let is_own = |piece: Piece| piece == Piece::WILD || piece.owner() == Some(scene.mover());
+    let mut lacking = cells.iter().map(|&cell| scene.piece(cell)).filter(|&piece| !is_own(piece));
+    lacking.try_fold(stones, |left, piece| left.checked_sub(1).filter(|_| piece.is_empty())).is_some()
+}
+
 /// Visits each run of `length` cells that has one of the `changed` ones.
 fn for_windows(board: &Board, changed: &[Cell], length: usize, mut visit: impl FnMut(&[Cell])) {
     for (line, place) in changed.iter().flat_map(|&cell| board.lines_through(cell)) {
@@ -227,6 +239,11 @@ impl Goal {
             && !self.is_isolated
             && self.count == 1;
         self.part.for_bitboards().filter(|_| is_plain)
+    }
+
+    /// False only if the mover cannot win through it by adding this many stones.
+    pub fn is_within(&self, scene: Scene, stones: usize) -> bool {
+        self.is_misere || self.is_for(scene.mover()) && self.part.is_within(scene, stones)
     }
 
     /// See [`GoalPart::lead`].

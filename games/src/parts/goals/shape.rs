@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Begun, Found, GoalPart};
+use super::{Begun, Found, GoalPart, can_fill};
 use crate::parts::prelude::*;
 
 const MOST_SETS: usize = 200_000;
@@ -73,6 +73,10 @@ impl GoalPart for Shapes {
                 }
             }
         }
+    }
+
+    fn is_within(&self, scene: Scene, stones: usize) -> bool {
+        self.sets.iter().any(|set| can_fill(scene, set, stones))
     }
 
     fn shows_progress(&self) -> bool {

@@ -17,9 +17,10 @@ pub(super) fn read(table: &Table, _builder: &mut Builder) -> Result<Box<dyn Rest
 
 impl RestrictionPart for MustBlock {
     fn binds(&self, scene: Scene) -> bool {
-        let next = scene.handed_to(scene.rules.colour_after(scene.mover()));
+        let next = || scene.handed_to(scene.rules.colour_after(scene.mover()));
         // A piece that moves can also uncover a win, which only trying each move shows.
-        let is_threatened = || !self.by_cell && scene.rules.shared.pieces_move || scene.with(&next).can_win();
+        let is_threatened =
+            || !self.by_cell && scene.rules.shared.pieces_move || scene.with(&next()).can_win();
         !scene.is_trial && is_threatened() && !scene.can_win()
     }
 
