@@ -62,6 +62,14 @@ fn several_networks_become_one_tested_program_and_its_zip() {
 }
 
 #[test]
+fn a_named_network_takes_the_place_of_the_built_in_one() {
+    let directory = directory_with(&["renju"]);
+    let report = report(export(MOKU, directory.path(), "renju builtin --out out --json"));
+    let games = ["renju", "gomoku-freestyle", "gomoku-freestyle:size=20", "gomoku", "caro"];
+    assert_eq!(report["networks"], json!(games));
+}
+
+#[test]
 fn a_zip_above_the_limit_gets_a_warning() {
     let directory = directory_with(&[]);
     let architecture = Architecture { family: Family::Residual, channels: 192, blocks: 4 };

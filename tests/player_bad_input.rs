@@ -89,12 +89,12 @@ fn random_command(rng: &mut fastrand::Rng) -> Vec<u8> {
 #[test]
 fn random_input_gets_only_lines_of_the_protocol() {
     let rounds = std::env::var("MOKU_FUZZ_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
-    let player = Player::with(&["tic-tac-toe", "connect-four", "mnk:m=6,n=6,k=4"]);
+    let players = [Player::with(&["tic-tac-toe", "connect-four", "mnk:m=6,n=6,k=4"]), Player::with(&[])];
     for seed in 0..rounds {
-        let (mut brain, mut rng) = (player.launch(), fastrand::Rng::with_seed(seed));
+        let (mut brain, mut rng) = (players[seed as usize % 2].launch(), fastrand::Rng::with_seed(seed));
         brain.send("INFO max_node 30");
         (0..2000).for_each(|_| brain.send_bytes(&random_command(&mut rng)));
-        brain.send("START 15 / INFO rule 0 / BOARD / 0,0,1 / 1,0,1 / 2,0,1 / 3,0,1 / DONE");
+        brain.send("START 6 / INFO rule 0 / BOARD / 0,0,1 / 1,0,1 / 2,0,1 / 3,0,1 / DONE");
         let lines = brain.rest();
         for line in &lines {
             let word = line.split(' ').next().unwrap();

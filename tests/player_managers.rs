@@ -17,7 +17,7 @@ const ENDLESS: &str = "INFO timeout_turn 100000000 / INFO max_memory 70000000";
 
 fn player() -> Player {
     static LIBRARY: LazyLock<moku_infer::Library> =
-        LazyLock::new(|| player_support::library(&["gomoku-freestyle"]));
+        LazyLock::new(|| player_support::library(&["gomoku-freestyle", "gomoku", "renju", "caro"]));
     Player::holding(&LIBRARY)
 }
 
@@ -194,6 +194,58 @@ fn yixin_board_sets_positions_and_reads_live_lines() {
 }
 
 #[test]
+fn yixin_board_writes_the_row_first() {
+    let mut brain = Brain::launch(player_support::TEMPLATE);
+    brain.expect("START 20 10 / INFO max_node 20", "OK");
+    let (row, column) = brain.ask_move("turn 5,15");
+    assert!(row < 10 && column < 20);
+    brain.expect("turn 15,5", "ERROR 15,5 is off the 20x10 board");
+    let four = "board / 9,19,1 / 9,18,1 / 9,17,1 / 9,16,1 / done";
+    assert_eq!(brain.ask(four), "9,15");
+    assert!(brain.messages.last().unwrap().ends_with("pv p10"), "{:?}", brain.messages);
+    brain.expect("restart", "OK");
+    assert_eq!(brain.ask(four), "9,15");
+    let double_three = "yxboard / 5,13,1 / 0,0,2 / 5,14,1 / 0,2,2 / 3,15,1 / 0,4,2 / 4,15,1 / 0,6,2 / done";
+    brain.expect(&format!("INFO rule 2 / {double_three} / yxshowforbid"), "FORBID 0515.");
+    brain.expect("RECTSTART 20,10", "OK");
+    brain.expect("TURN 5,15", "ERROR 5,15 is off the 20x10 board");
+}
+
+#[test]
+fn rule_2_is_the_continuous_game_except_from_yixin_board() {
+    let mut brain = Brain::launch(player_support::TEMPLATE);
+    brain.expect("START 15 / INFO max_node 20", "OK");
+    for rule in [2, 3, 6, 10, 11] {
+        let reply = brain.ask(&format!("INFO rule {rule} / BEGIN"));
+        assert!(reply.starts_with("ERROR") && reply.contains("the continuous game"), "{reply}");
+    }
+    brain
+        .expect(&format!("INFO rule 2 / {} / yxshowforbid", stones("yxboard", DOUBLE_THREE)), "FORBID 0707.");
+}
+
+#[test]
+fn the_best_moves_differ_as_shapes() {
+    // The stones lie on column 7, and then on column 5, off the board's own axis.
+    for axis in [7, 5] {
+        let mut brain = Brain::launch(player_support::TEMPLATE);
+        brain.expect(
+            "start 15 15 / INFO rule 2 / INFO max_node 5000 / info nbestsym 1 / info show_detail 0",
+            "OK",
+        );
+        brain.ask_move(&format!(
+            "yxboard / 7,{axis},1 / 8,{axis},2 / 5,{axis},1 / 9,{axis},2 / done / yxnbest 4"
+        ));
+        let variant: Variant = "renju".parse().unwrap();
+        let shape = |line: &String| {
+            let first = variant.parse_moves(line.split_once(" pv ").unwrap().1).unwrap()[0];
+            variant.coordinates(first).map(|(column, row)| (column.abs_diff(axis), row))
+        };
+        let shapes: std::collections::HashSet<_> = brain.messages.iter().rev().take(4).map(shape).collect();
+        assert!(shapes.len() == 4 && brain.messages.last().unwrap().contains("(4)"), "{:?}", brain.messages);
+    }
+}
+
+#[test]
 fn yixin_board_has_its_own_swap2() {
     let player = player();
     let mut brain = player.launch();
@@ -263,7 +315,7 @@ fn pondering_gives_way_to_commands() {
 #[test]
 fn a_long_search_stays_within_max_memory() {
     const LIMIT: u64 = 20_000_000;
-    let player = Player::with(&["mnk:m=7,n=7,k=4"]);
+    let player = Player::with(&[]);
     let mut brain = player.launch();
     brain.expect(&format!("START 9 / INFO max_memory {LIMIT} / INFO max_node 200000"), "OK");
     brain.ask_move("BEGIN");

@@ -56,8 +56,9 @@ impl Library {
         Ok(())
     }
 
-    /// Adds all networks of `other`, after its own.
-    pub fn append(&mut self, other: Self) {
+    /// Adds the networks of `other`, but none for a game that has one, as that would never be picked.
+    pub fn append(&mut self, mut other: Self) {
+        other.0.retain(|(game, _)| !self.games().any(|own| own.has_rules_of(game)));
         self.0.extend(other.0);
     }
 

@@ -47,8 +47,9 @@ pub fn has_networks(program: &Path, networks: &Library) -> bool {
     read_bytes(program, MOST_BYTES).is_ok_and(|bytes| bytes.ends_with(&end))
 }
 
-/// The networks attached to the running program, or else the built-in ones, and the bytes that they take.
-pub(crate) fn own_networks() -> Result<(Library, usize)> {
+/// The networks attached to the running program, or else the built-in ones; the bytes that they take; and whether
+/// any are attached.
+pub(crate) fn own_networks() -> Result<(Library, usize, bool)> {
     // Linux's link still leads to the running file after a trainer has replaced it.
     let link = if cfg!(target_os = "linux") { File::open("/proc/self/exe").ok() } else { None };
     let mut file = match link {
@@ -56,12 +57,14 @@ pub(crate) fn own_networks() -> Result<(Library, usize)> {
         None => File::open(std::env::current_exe()?)?,
     };
     let Some((start, length)) = locate(&mut file)? else {
-        return Ok((Library::builtin(), BUILTIN_BYTES_READ));
+        return Ok((Library::builtin(), BUILTIN_BYTES_READ, false));
     };
     let mut bytes = vec![0; length as usize];
     file.seek(SeekFrom::Start(start))?;
     file.read_exact(&mut bytes)?;
-    Ok((Library::from_bytes(&bytes)?, bytes.len()))
+    let networks = Library::from_bytes(&bytes)?;
+    let is_exported = networks.games().next().is_some();
+    Ok((networks, bytes.len(), is_exported))
 }
 
 /// Where the networks start, and their length.

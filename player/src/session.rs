@@ -7,8 +7,8 @@ use moku_games::{Game, Variant};
 use moku_infer::Library;
 
 use crate::attachment::own_networks;
-use crate::play::{Board, Clock, Engine, Swap2Turn, Task, choose_game, named_game, point_of};
-use crate::protocol::{Command, Inbox, Point, Request, Settings, Side, Stone, say};
+use crate::play::{Board, Clock, Engine, Swap2Turn, Task, check_own, choose_game, named_game};
+use crate::protocol::{Command, Dialect, Inbox, Point, Request, Settings, Side, Stone, say};
 
 /// Answers standard input until `END` or its end.
 pub fn run() {
@@ -26,7 +26,9 @@ struct Session {
     inbox: Inbox,
     networks: Library,
     library_bytes: usize,
-    /// Why the attached networks cannot be read, until that has been said.
+    /// An exported player plays only the games of its networks.
+    is_exported: bool,
+    /// Why the attached networks cannot be read.
     damage: Option<anyhow::Error>,
     settings: Settings,
     clock: Clock,
@@ -42,7 +44,7 @@ struct Session {
 
 impl Session {
     fn new(inbox: Inbox) -> Self {
-        let ((networks, library_bytes), damage) = match own_networks() {
+        let ((networks, library_bytes, is_exported), damage) = match own_networks() {
             Ok(found) => (found, None),
             Err(error) => (Default::default(), Some(error)),
         };
@@ -50,6 +52,7 @@ impl Session {
             inbox,
             networks,
             library_bytes,
+            is_exported,
             damage,
             settings: Settings::default(),
             clock: Clock::default(),
@@ -62,9 +65,12 @@ impl Session {
     }
 
     fn answer(&mut self, Request { command, arrived }: Request) -> Result<()> {
+        self.settings.is_yixin_board |= command.is_yixin_boards();
         match command {
-            Command::Start(columns, rows) => self.start(columns, rows)?,
-            Command::Restart => self.start(self.board()?.columns, self.board()?.rows)?,
+            Command::Start(columns, rows, dialect) => self.start(columns, rows, dialect)?,
+            Command::Restart => {
+                self.start(self.board()?.columns, self.board()?.rows, self.settings.dialect)?
+            }
             Command::Begin => {
                 ensure!(
                     self.board()?.points().next().is_none(),
@@ -125,10 +131,11 @@ impl Session {
         self.board.as_mut().context("there is no board yet; send START first")
     }
 
-    fn start(&mut self, columns: usize, rows: usize) -> Result<()> {
+    fn start(&mut self, columns: usize, rows: usize, dialect: Dialect) -> Result<()> {
         // The rule usually follows, so the size need only suit some rule.
-        choose_game(&self.networks, None, columns, rows)?;
-        (self.board, self.any_game, self.variant) = (Some(Board::new(columns, rows)), None, None);
+        self.check_game(&choose_game(&self.networks, None, columns, rows)?)?;
+        self.settings.dialect = dialect;
+        (self.board, self.any_game, self.variant) = (Some(Board::new(columns, rows, dialect)), None, None);
         self.clock.new_game();
         // A manager that waits for `OK` is not yet timing a move.
         self.load_if_idle();
@@ -150,21 +157,33 @@ impl Session {
             return Ok(variant.clone());
         }
         let board = self.board()?;
-        let variant = choose_game(&self.networks, self.settings.rule.as_deref(), board.columns, board.rows)?;
-        let variant = self.load_engine(&variant).variant().clone();
+        let variant = choose_game(&self.networks, self.settings.rule()?, board.columns, board.rows)?;
+        let variant = self.load_engine(&variant)?.variant().clone();
         Ok(self.variant.insert(variant).clone())
     }
 
-    fn load_engine(&mut self, variant: &Variant) -> &Engine {
+    fn check_game(&self, variant: &Variant) -> Result<()> {
+        if let Some(error) = &self.damage {
+            bail!("cannot read the attached networks, so export the player again: {error:#}");
+        }
+        if self.is_exported { check_own(&self.networks, variant) } else { Ok(()) }
+    }
+
+    fn load_engine(&mut self, variant: &Variant) -> Result<&Engine> {
+        self.check_game(variant)?;
         // The old engine goes first, so that the two never take memory together.
-        self.engine.take_if(|engine| !engine.variant().has_rules_of(variant));
-        self.engine.get_or_insert_with(|| Engine::new(&self.networks, self.library_bytes, variant))
+        let engine = match self.engine.take().filter(|engine| engine.variant().has_rules_of(variant)) {
+            Some(engine) => engine,
+            None => Engine::new(&self.networks, self.library_bytes, self.is_exported, variant)?,
+        };
+        Ok(self.engine.insert(engine))
     }
 
     fn start_any_game(&mut self, opening: &str, name: &str) -> Result<()> {
         let variant = named_game(&self.networks, opening, name)?;
-        self.load_engine(&variant);
-        (self.board, self.any_game, self.variant) = (None, Some(Game::new(&variant)), None);
+        self.variant = None;
+        self.load_engine(&variant)?;
+        (self.board, self.any_game) = (None, Some(Game::new(&variant)));
         self.clock.new_game();
         say("OK");
         Ok(())
@@ -199,9 +218,6 @@ impl Session {
         if let Some(fault) = self.settings.take_fault() {
             say(format!("ERROR {fault}"));
         }
-        if let Some(error) = self.damage.take() {
-            say(format!("MESSAGE cannot read the attached networks, so export the player again: {error:#}"));
-        }
         if let Some(notice) = engine.take_notice().filter(|notice| !self.notices_given.contains(notice)) {
             say(format!("MESSAGE {notice}"));
             self.notices_given.push(notice);
@@ -223,7 +239,8 @@ impl Session {
             (task.time.remaining(), engine.think(&game, Task { lines, ..task }))
         })?;
         // The protocol has no pass, so Black with only forbidden points plays one of them.
-        let point = point_of(&variant, action).or_else(|| point_of(&variant, *game.forbidden().first()?));
+        let point_of = |action| board.dialect.point(&variant, action);
+        let point = point_of(action).or_else(|| point_of(*game.forbidden().first()?));
         let point = point.context("there is no move")?;
         board.place(point, Side::Own)?;
         self.board = Some(board);
@@ -242,7 +259,7 @@ impl Session {
         // Checked here for errors in the manager's own notation.
         self.board()?
             .with_stones(points.iter().map(|&point| Stone { point: Some(point), side: Side::Own }))?;
-        let mut turn = Swap2Turn::after(&self.load()?, points)?;
+        let mut turn = Swap2Turn::after(&self.load()?, self.settings.dialect, points)?;
         self.timed(&turn.game().clone(), arrived, |engine, task| turn.play(engine, task, first_move))?;
         self.board = Some(self.board()?.with_stones(turn.stones())?);
         Ok(turn)
@@ -272,7 +289,7 @@ impl Session {
     fn show_forbidden(&mut self) -> Result<()> {
         let variant = self.load()?;
         let cells = self.board()?.game(&variant)?.forbidden();
-        let points = cells.into_iter().filter_map(|cell| point_of(&variant, cell));
+        let points = cells.into_iter().filter_map(|cell| self.settings.dialect.point(&variant, cell));
         say(format!("FORBID {}.", points.map(|Point { x, y }| format!("{x:02}{y:02}")).collect::<String>()));
         Ok(())
     }

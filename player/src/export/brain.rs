@@ -10,8 +10,8 @@ use anyhow::{Context, Result, bail, ensure};
 use moku_games::{Action, Game, Variant};
 
 use super::wine::Wine;
-use crate::play::{is_playable, point_of};
-use crate::protocol::Point;
+use crate::play::is_playable;
+use crate::protocol::{Dialect, Point};
 
 /// This only catches a hang: the machine may be busy with training.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -54,7 +54,8 @@ impl Brain {
 
     /// Its move after `actions`, of which it has seen all but the last, or none.
     pub fn ask(&mut self, variant: &Variant, actions: &[Action], is_first: bool) -> Result<Action> {
-        let points: Vec<Point> = actions.iter().filter_map(|&action| point_of(variant, action)).collect();
+        let points: Vec<Point> =
+            actions.iter().filter_map(|&action| Dialect::Gomocup.point(variant, action)).collect();
         self.send("INFO time_left 180000")?;
         match points.last() {
             Some(last) if !is_first => self.send(&format!("TURN {last}"))?,

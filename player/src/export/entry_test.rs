@@ -55,17 +55,13 @@ impl EntryTest {
         }
         let launch = |variant: &Variant, turn| Brain::launch(&package.program, wine.as_ref(), variant, turn);
 
-        let mut rules: Vec<u32> = networks
-            .games()
-            .filter(|game| is_playable(game))
-            .map(|game| game.gomocup_rule().unwrap_or(0))
-            .collect();
+        let mut rules: Vec<u32> = networks.games().filter_map(Variant::gomocup_rule).collect();
         rules.sort_unstable();
         rules.dedup();
         let mut positions = 0;
         for rule in rules {
             // A player of another game on this board cannot be asked about five in a row.
-            let variant = choose_game(networks, Some(&rule.to_string()), SIZE, SIZE)?;
+            let Ok(variant) = choose_game(networks, Some(rule), SIZE, SIZE) else { continue };
             let applies = |position: &&Position| position.rules.contains(&rule);
             for position in POSITIONS.iter().filter(applies).filter(|_| variant.gomocup_rule().is_some()) {
                 launch(&variant, POSITION_TURN)
@@ -83,8 +79,8 @@ impl EntryTest {
                 moves: moves.with_context(|| format!("in a game of {variant} against itself"))?,
             });
         };
-        let rule = first.gomocup_rule().unwrap_or(0).to_string();
-        let variant = choose_game(networks, Some(&rule), first.width(), first.height())?;
+        let rule = first.gomocup_rule().unwrap_or(0);
+        let variant = choose_game(networks, Some(rule), first.width(), first.height())?;
         let brains = [launch(&variant, GAME_TURN)?, launch(&variant, GAME_TURN)?];
         let moves =
             play_game(brains, &variant).with_context(|| format!("in a game of {variant} against itself"))?;

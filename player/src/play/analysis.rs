@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use moku_games::{Action, Game};
 use moku_search::{Candidate, Search};
 
-use super::{Task, point_of};
+use super::Task;
 use crate::protocol::say;
 
 const LIVE_INTERVAL: Duration = Duration::from_millis(200);
@@ -16,6 +16,20 @@ const REALTIME_LINES: u8 = 1;
 const PV_LINES: u8 = 2;
 /// `ev` for each unit of the score's log-odds.
 const EVALUATION_SCALE: f32 = 200.0;
+
+/// The best `count` moves, of which no two make the same shape.
+pub(super) fn best_lines(search: &Search, game: &Game, count: usize) -> Vec<Candidate> {
+    if count == 1 {
+        return search.candidates(1);
+    }
+    let mut twins = Vec::new();
+    let is_new = |candidate: &Candidate| {
+        let is_new = !twins.contains(&candidate.line[0]);
+        twins.extend(game.twins(candidate.line[0]));
+        is_new
+    };
+    search.candidates(usize::MAX).into_iter().filter(is_new).take(count).collect()
+}
 
 pub(super) struct Analysis<'a> {
     game: &'a Game,
@@ -38,11 +52,11 @@ impl<'a> Analysis<'a> {
         }
         if self.task.settings.show_detail != 0 && elapsed >= self.next_live {
             self.next_live = elapsed + LIVE_INTERVAL;
-            self.show_live(&search.candidates(self.task.lines), search.simulations());
+            self.show_live(&best_lines(search, self.game, self.task.lines), search.simulations());
         }
         if elapsed >= self.next_message {
             self.next_message = 2 * elapsed;
-            self.show_messages(&search.candidates(self.task.lines), search.simulations());
+            self.show_messages(&best_lines(search, self.game, self.task.lines), search.simulations());
         }
     }
 
@@ -106,7 +120,8 @@ impl<'a> Analysis<'a> {
     }
 
     fn points(&self, line: &[Action]) -> String {
-        let points = line.iter().map_while(|&action| point_of(self.game.variant(), action));
+        let points =
+            line.iter().map_while(|&action| self.task.settings.dialect.point(self.game.variant(), action));
         points.map(|point| point.to_string()).collect::<Vec<_>>().join(" ")
     }
 

@@ -1,26 +1,27 @@
 //! The position as the protocol gives it: stones by owner, under no rule in particular.
 
 use anyhow::{Context, Result, ensure};
-use moku_games::{Action, Game, Variant};
+use moku_games::{Game, Variant};
 
-use crate::protocol::{Point, Side, Stone};
+use crate::protocol::{Dialect, Point, Side, Stone};
 
 #[derive(Clone)]
 pub(crate) struct Board {
     pub columns: usize,
     pub rows: usize,
+    pub dialect: Dialect,
     stones: Vec<Stone>,
     mover: Side,
 }
 
 impl Board {
-    pub fn new(columns: usize, rows: usize) -> Self {
-        Self { columns, rows, stones: Vec::new(), mover: Side::Own }
+    pub fn new(columns: usize, rows: usize, dialect: Dialect) -> Self {
+        Self { columns, rows, dialect, stones: Vec::new(), mover: Side::Own }
     }
 
     /// A board of the same size with only these stones.
     pub fn with_stones(&self, stones: impl IntoIterator<Item = Stone>) -> Result<Self> {
-        let mut board = Self::new(self.columns, self.rows);
+        let mut board = Self::new(self.columns, self.rows, self.dialect);
         stones.into_iter().try_for_each(|stone| board.add(stone))?;
         Ok(board)
     }
@@ -46,7 +47,8 @@ impl Board {
     fn add(&mut self, stone: Stone) -> Result<()> {
         if let Some(point) = stone.point {
             let (columns, rows) = (self.columns, self.rows);
-            ensure!(point.x < columns && point.y < rows, "{point} is off the {columns}x{rows} board");
+            let (column, row) = self.dialect.order((point.x, point.y));
+            ensure!(column < columns && row < rows, "{point} is off the {columns}x{rows} board");
             ensure!(self.points().all(|taken| taken != point), "{point} is occupied");
         }
         self.stones.push(stone);
@@ -70,14 +72,11 @@ impl Board {
         let movers = self.stones.iter().filter(|stone| stone.side == self.mover).count();
         let colour = usize::from(2 * movers < self.stones.len());
         let place = |stone: &Stone| {
-            let Point { x, y } = stone.point?;
-            Some((variant.cell(x, y)?, if stone.side == self.mover { colour } else { 1 - colour }))
+            Some((
+                self.dialect.cell(variant, stone.point?)?,
+                if stone.side == self.mover { colour } else { 1 - colour },
+            ))
         };
         Game::set_up(variant, &self.stones.iter().filter_map(place).collect::<Vec<_>>(), colour)
     }
-}
-
-/// The point of an action that is a cell.
-pub(crate) fn point_of(variant: &Variant, action: Action) -> Option<Point> {
-    variant.coordinates(action).map(|(x, y)| Point { x, y })
 }

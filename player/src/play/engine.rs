@@ -8,7 +8,7 @@ use moku_games::{Action, Game, Outcome, Tactic, Variant};
 use moku_infer::{Library, Network};
 use moku_search::{Candidate, Evaluator, Leaf, Limits, Proof, Rollouts, Search, SearchParams};
 
-use super::analysis::Analysis;
+use super::analysis::{Analysis, best_lines};
 use super::{TimeLimit, memory};
 use crate::protocol::{Inbox, Settings};
 
@@ -42,8 +42,13 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    /// Plays by random playouts if no network will do. `networks` itself takes `library_bytes`.
-    pub fn new(networks: &Library, library_bytes: usize, variant: &Variant) -> Self {
+    /// If no network will do, only the plain program plays, by random playouts. `networks` takes `library_bytes`.
+    pub fn new(
+        networks: &Library,
+        library_bytes: usize,
+        is_exported: bool,
+        variant: &Variant,
+    ) -> Result<Self> {
         let mut engine = Self {
             variant: variant.clone(),
             network: None,
@@ -52,13 +57,15 @@ impl Engine {
             evaluators: Vec::new(),
             search: None,
         };
-        if let Err(error) = engine.load(networks) {
-            engine.notice = Some(format!("playing weakly, by random playouts: {error:#}"));
+        match engine.load(networks) {
+            Err(error) if is_exported => return Err(error),
+            Err(error) => engine.notice = Some(format!("playing weakly, by random playouts: {error:#}")),
+            Ok(()) => {}
         }
         // The first evaluation builds tables, which should not wait for the clock to run.
         engine.evaluators.push(engine.evaluator());
-        engine.evaluators[0].evaluate(&mut [&mut Leaf::new(Game::new(variant))]);
-        engine
+        engine.evaluators[0].evaluate_until(&mut [&mut Leaf::new(Game::new(variant))], &|| true);
+        Ok(engine)
     }
 
     fn load(&mut self, networks: &Library) -> Result<()> {
@@ -114,7 +121,7 @@ impl Engine {
             }
         });
         // The search prefers an untried move to refuted ones, and has no line for it.
-        let mut candidates = search.candidates(task.lines);
+        let mut candidates = best_lines(search, game, task.lines);
         if candidates.first().is_none_or(|best| best.line[0] != action) {
             candidates =
                 vec![Candidate { line: vec![action], value: None, proof: None, visits: 0, prior: 0.0 }];

@@ -1,6 +1,6 @@
 //! Which game a manager means.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use moku_games::Variant;
 use moku_infer::Library;
 
@@ -28,36 +28,44 @@ pub(crate) fn named_game(networks: &Library, opening: &str, name: &str) -> Resul
 /// none, the board of such a game's network means that game, unless a freestyle network has the same board.
 pub(crate) fn choose_game(
     networks: &Library,
-    rule: Option<&str>,
+    rule: Option<u32>,
     columns: usize,
     rows: usize,
 ) -> Result<Variant> {
-    let rule = rule.map(rule_number).transpose()?;
-    let trained = || networks.games().filter(|game| is_playable(game));
-    let fitting = || trained().filter(|game| (game.width(), game.height()) == (columns, rows));
+    let fitting = || networks.games().filter(|game| (game.width(), game.height()) == (columns, rows));
     let is_freestyle = |game: &&Variant| game.gomocup_rule() == Some(0);
+    let first = |takes_any: bool| {
+        fitting()
+            .filter(|game| takes_any || game.gomocup_rule().is_none())
+            .min_by_key(|game| !is_playable(game))
+    };
     let own = match rule {
-        None => fitting().find(is_freestyle).or_else(|| fitting().next()),
-        Some(0) => {
-            fitting().find(is_freestyle).or_else(|| fitting().find(|game| game.gomocup_rule().is_none()))
-        }
+        None | Some(0) => fitting().find(is_freestyle).or_else(|| first(rule.is_none())),
         Some(_) => None,
     };
     if let Some(game) = own {
+        ensure!(
+            is_playable(game),
+            "on {columns}x{rows} this player plays {game}, which Gomocup's commands cannot carry; start it with MOKUGAME"
+        );
         return Ok(game.clone());
     }
-    let lowest_trained = || trained().filter_map(Variant::gomocup_rule).min();
+    let lowest_trained = || networks.games().filter_map(Variant::gomocup_rule).min();
     Variant::from_gomocup(rule.or_else(lowest_trained).unwrap_or(0), columns, rows)
         .with_context(|| format!("cannot play on {columns}x{rows}"))
 }
 
-fn rule_number(text: &str) -> Result<u32> {
-    match text.parse() {
-        // Yixin-Board's number for Renju. Others mean the continuous game by it.
-        Ok(2) => Ok(4),
-        Ok(rule @ (0 | 1 | 4 | 8 | 9)) => Ok(rule),
-        _ => bail!(
-            "rule `{text}` is not offered; send 0 (freestyle), 1 (exactly five), 2 or 4 (Renju), 8 or 9 (Caro)"
-        ),
-    }
+/// Refuses a game that is not that of one of the networks, on some board.
+pub(crate) fn check_own(networks: &Library, variant: &Variant) -> Result<()> {
+    let is_own = |own: &Variant| match own.gomocup_rule().zip(variant.gomocup_rule()) {
+        // Gomocup plays Caro under rule 9, and tests its entries under 8.
+        Some((own, asked)) => own == asked || own.min(asked) == 8,
+        None => own.with_board(variant.width(), variant.height()).is_ok_and(|own| own.has_rules_of(variant)),
+    };
+    let games = networks.games().map(Variant::to_string).collect::<Vec<_>>().join(" and ");
+    ensure!(
+        networks.games().any(is_own),
+        "this player plays {games}, not {variant}; export it with a network for that game, or with `builtin`"
+    );
+    Ok(())
 }

@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use moku_games::{Action, Button, Game, Variant};
 
-use super::{Engine, Task, point_of};
-use crate::protocol::{Point, Side, Stone};
+use super::{Engine, Task};
+use crate::protocol::{Dialect, Point, Side, Stone};
 
 pub(crate) struct Swap2Turn {
     game: Game,
@@ -16,11 +16,11 @@ pub(crate) struct Swap2Turn {
 
 impl Swap2Turn {
     /// The turn that follows `points`, which are on the board.
-    pub fn after(variant: &Variant, points: Vec<Point>) -> Result<Self> {
+    pub fn after(variant: &Variant, dialect: Dialect, points: Vec<Point>) -> Result<Self> {
         let given = points.len();
         ensure!(matches!(given, 0 | 3 | 5), "a Swap2 turn follows 0, 3 or 5 stones, not {given}");
         let mut actions: Vec<Action> =
-            points.iter().filter_map(|point| variant.cell(point.x, point.y)).collect();
+            points.iter().filter_map(|&point| dialect.cell(variant, point)).collect();
         if given == 5 {
             actions.insert(3, Button::PlaceMore.into());
         }
@@ -46,7 +46,7 @@ impl Swap2Turn {
                 None => 1,
             };
             let action = engine.think(&self.game, Task { time: task.time.part(parts), ..task });
-            self.points.extend(point_of(self.game.variant(), action));
+            self.points.extend(task.settings.dialect.point(self.game.variant(), action));
             self.game.play_unchecked(action);
         }
     }

@@ -2,7 +2,36 @@
 
 use std::fmt;
 
-/// Column and row, from 0. Yixin-Board means row and column, which only mirrors the board.
+use moku_games::{Action, Variant};
+
+/// The two ways to write a point.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    /// Column, then row.
+    #[default]
+    Gomocup,
+    /// Row, then column.
+    YixinBoard,
+}
+
+impl Dialect {
+    /// Puts a column and a row in the order in which they are written, or back.
+    pub fn order(self, (x, y): (usize, usize)) -> (usize, usize) {
+        if self == Self::Gomocup { (x, y) } else { (y, x) }
+    }
+
+    pub fn cell(self, variant: &Variant, point: Point) -> Option<Action> {
+        let (column, row) = self.order((point.x, point.y));
+        variant.cell(column, row)
+    }
+
+    /// The point of an action that is a cell.
+    pub fn point(self, variant: &Variant, action: Action) -> Option<Point> {
+        variant.coordinates(action).map(|place| self.order(place)).map(|(x, y)| Point { x, y })
+    }
+}
+
+/// Two numbers from 0, in the order of the manager's [`Dialect`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Point {
     pub x: usize,
@@ -45,7 +74,7 @@ pub(crate) struct Stone {
 #[derive(Debug, PartialEq)]
 pub(crate) enum Command {
     /// `START` and `RECTSTART`: columns and rows.
-    Start(usize, usize),
+    Start(usize, usize, Dialect),
     Restart,
     Begin,
     Turn(Point),
@@ -82,6 +111,21 @@ pub(crate) enum Command {
 }
 
 impl Command {
+    /// Whether only Yixin-Board and its like send it.
+    pub fn is_yixin_boards(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Start(.., Dialect::YixinBoard)
+                | SetBoard(_)
+                | BestMoves(_)
+                | Swap2Step(_)
+                | Forget
+                | ShowForbidden
+                | ShowLimits
+        )
+    }
+
     pub fn starts_thought(&self) -> bool {
         use Command::*;
         matches!(self, Begin | Turn(_) | Board(_) | Swap2Board(_) | BestMoves(_) | Swap2Step(_) | AnyTurn(_))

@@ -8,7 +8,7 @@ mod settings;
 use std::fmt::Display;
 use std::io::Write;
 
-pub(crate) use command::{Command, Point, Side, Stone};
+pub(crate) use command::{Command, Dialect, Point, Side, Stone};
 pub(crate) use inbox::{Inbox, Request};
 pub(crate) use settings::Settings;
 

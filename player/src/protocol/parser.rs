@@ -2,7 +2,7 @@
 
 use moku_games::MAX_SIDE;
 
-use super::{Command, Point, Side, Stone};
+use super::{Command, Dialect, Point, Side, Stone};
 
 /// Room for any `INFO folder`. Of a longer line only this much is kept.
 pub(super) const LONGEST_LINE: usize = 4096;
@@ -130,8 +130,11 @@ fn parse(word: &str, rest: &str) -> Command {
         "start" | "rectstart" => {
             let numbers = rest.split([',', ' ', '\t']).filter(|number| !number.is_empty()).map(str::parse);
             match (word, numbers.collect::<Result<Vec<usize>, _>>().as_deref()) {
-                ("start", Ok(&[size])) => Command::Start(size, size),
-                (_, Ok(&[columns, rows])) => Command::Start(columns, rows),
+                ("start", Ok(&[size])) => Command::Start(size, size, Dialect::Gomocup),
+                ("start", Ok(&[columns, rows])) if !rest.contains(',') => {
+                    Command::Start(columns, rows, Dialect::YixinBoard)
+                }
+                (_, Ok(&[columns, rows])) => Command::Start(columns, rows, Dialect::Gomocup),
                 ("start", _) => usage("size"),
                 _ => usage("width,height"),
             }

@@ -2,6 +2,10 @@
 
 use std::time::Duration;
 
+use anyhow::{Result, bail};
+
+use super::Dialect;
+
 /// Longer times mean no limit. The protocol's own value for that is just above.
 const LONGEST_MILLISECONDS: i64 = 2_000_000_000;
 
@@ -19,7 +23,11 @@ pub(crate) struct Settings {
     pub max_node: Option<u32>,
     pub max_depth: Option<usize>,
     /// As sent, since even a rule that cannot be played replaces the one before.
-    pub rule: Option<String>,
+    rule: Option<String>,
+    /// Whether the manager has sent any command of Yixin-Board's, which numbers the rules differently.
+    pub is_yixin_board: bool,
+    /// That of the last `START`.
+    pub dialect: Dialect,
     pub pondering: bool,
     /// Bit 0 asks for `REALTIME` lines, and bit 1 for `INFO PV` lines.
     pub show_detail: u8,
@@ -67,6 +75,21 @@ impl Settings {
             _ => {}
         }
         Some(())
+    }
+
+    /// Gomocup's number for the rule, if one was sent.
+    pub fn rule(&self) -> Result<Option<u32>> {
+        let Some(text) = &self.rule else { return Ok(None) };
+        match text.parse() {
+            Ok(rule @ (0 | 1 | 4 | 8 | 9)) => Ok(Some(rule)),
+            Ok(2) if self.is_yixin_board => Ok(Some(4)),
+            Ok(2 | 3 | 6 | 10 | 11) => {
+                bail!("rule `{text}` is not offered: it asks for the continuous game. Renju is rule 4")
+            }
+            _ => bail!(
+                "rule `{text}` is not offered; send 0 (freestyle), 1 (exactly five), 4 (Renju), 8 or 9 (Caro)"
+            ),
+        }
     }
 
     pub fn take_fault(&mut self) -> Option<String> {
