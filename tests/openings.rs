@@ -60,3 +60,14 @@ fn impossible_requests_end_with_their_cause() {
         scratch.refuses(&format!("openings --count 5 {arguments}"), message);
     }
 }
+
+#[test]
+fn twin_offers_are_refused_but_a_released_match_that_has_them_opens() {
+    let scratch = Scratch::new();
+    scratch.refuses("show --game renju:opening=rif --moves h8~h9~i9~take-white~i8~j10~g7", "by symmetry");
+    // Release 0.1.0 played this as game 18.
+    scratch.write("m/games.jsonl", include_str!("data/twin-offers.jsonl"));
+    let ran = scratch.run("match random random --game renju:opening=yamaguchi --seed 1 --games 20 --out m");
+    assert!(ran.text().contains("20 games") && ran.err.contains("after 1 saved game"), "{ran:?}");
+    assert!(scratch.run("show --file m/games.sgf --index 18").text().contains("renju"));
+}

@@ -185,7 +185,7 @@ fn known_values() {
 
 #[test]
 fn short_wins_are_found_in_games_too_large_to_exhaust() {
-    let budget = Budget { memory: 1 << 20, nodes: 2_000_000, ..Budget::default() };
+    let budget = Budget { memory: 1 << 20, nodes: 2_000_000 };
     for (game, moves, turns) in
         [("gomoku", "h8 a1 i8 a15 j9 o1 j10 o15", 5), ("pente:size=7", "c4 a1 d4 a7 e4 g1", 3)]
     {

@@ -47,7 +47,7 @@ impl Record {
     /// If an action is illegal, which is never so in a record that was read.
     pub fn game(&self) -> Game {
         let mut game = self.start();
-        self.actions.iter().for_each(|&action| game.try_play(action).expect("a record holds legal actions"));
+        self.actions.iter().for_each(|&action| game.replay(action).expect("a record holds legal actions"));
         game
     }
 

@@ -71,9 +71,9 @@ pub(crate) fn restore_opening(record: &mut Record, variant: &Variant, opening: &
     for &action in &actions {
         let agrees = record.setup.is_none() && (!is_move(&game, action) || moves.next() == Some(&action));
         require!(agrees, "its {} is not among the moves", variant.name(action));
-        game.try_play(action)?;
+        game.replay(action)?;
     }
-    moves.clone().try_for_each(|&action| game.try_play(action))?;
+    moves.clone().try_for_each(|&action| game.replay(action))?;
     actions.extend(moves);
     if game.seat_of(0) != 0 {
         record.players.reverse();
