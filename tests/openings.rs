@@ -33,12 +33,13 @@ fn every_form_of_output_can_be_read_back() {
         ("gomoku:size=9,opening=shape", "book.txt"),
         ("renju:opening=wagner", "book.sgf"),
         ("connect-four", "book"),
+        ("gomoku:size=9,opening=pie --stones 3", "pie.pos"),
     ] {
         let command = format!("openings --game {game} --count 3 --player mcts@100 --seed 1 --threads 1");
         scratch.write("printed.txt", scratch.run(&command).text());
         assert_eq!(scratch.run(&format!("{command} --out {name}")).text(), "");
         let read = |name| {
-            let rules = Rules::OpeningsOf(&game.parse().unwrap());
+            let rules = Rules::OpeningsOf(&game.split(' ').next().unwrap().parse().unwrap());
             moku_records::read(name, scratch.read(name).as_bytes(), rules).unwrap().records
         };
         assert_eq!((read(name).len(), read(name)), (3, read("printed.txt")));

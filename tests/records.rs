@@ -102,7 +102,9 @@ fn a_match_reads_back_as_the_games_that_were_played() {
     .into_iter()
     .enumerate()
     {
-        scratch.json(&format!("match mcts@4 random --game {game} --games 2 --seed 1 --out {number}"));
+        scratch.json(&format!(
+            "match mcts@4 random --game {game} --true-start --games 2 --seed 1 --out {number}"
+        ));
         let journal = scratch.read(&format!("{number}/games.jsonl"));
         let entries = journal.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
         let first = entries.into_iter().find(|entry| entry["game"] == 1).unwrap();

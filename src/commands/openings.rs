@@ -75,7 +75,9 @@ pub fn run(args: Args) -> Result<()> {
         |path: &&Path| book.len() == count || !book.is_empty() && check_replaceable(path, false).is_ok();
     let out = args.out.as_deref().filter(is_worth_writing);
     if let Some((path, format)) = out.zip(format) {
-        let record = |(actions, _): &(Vec<_>, _)| Record::new(&variant, actions.clone());
+        // Only a protocol's own book follows it. Other openings take its place.
+        let rules = if variant.needs_book() { variant.clone() } else { variant.without_opening() };
+        let record = |(actions, _): &(Vec<_>, _)| Record::new(&rules, actions.clone());
         record_files::write(path, format, &book.iter().map(record).collect::<Vec<_>>())?;
         receipts.sign(path)?;
         note!("wrote {} openings to {}", book.len(), path.display());
