@@ -5,6 +5,10 @@ use std::io::Write;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use moku_arena::{Player, PlayerSpec};
+use moku_engine::Budget;
+use moku_games::Variant;
+use moku_model::Libtorch;
 use serde::Serialize;
 
 pub const GLOSSARY: &str = "\
@@ -89,5 +93,28 @@ pub fn parse_duration_or_zero(text: &str) -> Result<Duration, String> {
         Ok(Duration::ZERO)
     } else {
         parse_duration(text)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct DeviceOption {
+    /// Where residual networks play: auto, cpu, cuda, a list such as cuda:0,cuda:1, or libtorch, which is the CPU in
+    /// a GPU's role. In a match, auto leaves a player that goes by the clock on the CPU, as in a tournament
+    #[arg(long, default_value = "auto")]
+    device: String,
+}
+
+impl DeviceOption {
+    pub fn hardware(&self) -> Result<Libtorch> {
+        Libtorch::select(&self.device)
+    }
+
+    /// A player of a match, which may have a game clock.
+    pub fn player(&self, spec: &PlayerSpec, variant: &Variant, has_clock: bool) -> Result<Player> {
+        let is_timed = has_clock || matches!(spec.budget, Some(Budget::Time(_)));
+        match is_timed && self.device.trim().eq_ignore_ascii_case("auto") {
+            true => Player::new(spec, variant),
+            false => Player::on(spec, variant, &self.hardware()?),
+        }
     }
 }

@@ -6,7 +6,7 @@ use moku_games::{Game, Variant};
 use moku_infer::Network;
 use moku_infer::simd::InstructionSet;
 use moku_search::{Evaluator, Leaf, Limits, OpeningSampler, Rollouts, Search, SearchParams};
-use moku_selfplay::{GameRecord, Generator, Tally};
+use moku_selfplay::{Backend, GameRecord, Generator, Tally};
 
 const SELF_PLAY_SIMULATIONS: u32 = 100;
 const ROLLOUT_SIMULATIONS: u32 = 10_000;
@@ -31,16 +31,20 @@ pub fn self_play(
 ) -> (f64, Vec<GameRecord>) {
     let play = |seed| {
         let mut generator = Generator::new(variant, SearchParams::default(), SELF_PLAY_SIMULATIONS, seed);
-        let (mut evaluator, mut games) = (network.evaluator(), Vec::new());
+        let (mut backend, mut games) = (Backend::Inline(network.evaluator()), Vec::new());
+        let mut play = |is_enough: &dyn Fn(&Tally) -> bool| {
+            generator
+                .play(&mut backend, SELF_PLAY_SIMULATIONS, is_enough)
+                .expect("native inference does not fail")
+        };
         let rate = rate(duration, || {
-            let (finished, tally) =
-                generator.play(&mut *evaluator, SELF_PLAY_SIMULATIONS, |tally| tally.batches >= 2000);
+            let (finished, tally) = play(&|tally| tally.steps >= 2000);
             games.extend(finished);
             tally.simulations
         });
         // Training is measured on these, so there must be some however short the time.
         let is_enough = |tally: &Tally| games.len() + tally.games >= 2;
-        let more = generator.play(&mut *evaluator, SELF_PLAY_SIMULATIONS, is_enough).0;
+        let more = play(&is_enough).0;
         (rate, [games, more].concat())
     };
     std::thread::scope(|scope| {

@@ -6,12 +6,13 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Result;
-use moku_base::{Progress, note, require};
+use moku_base::{Progress, SystemHost, note, require};
+use moku_engine::{Budget, Engine};
 use moku_games::{Action, Game, Variant};
 use moku_search::{BookSpec, balanced_book};
 
 use crate::fingerprint::Fingerprint;
-use crate::{Budget, Journal, Match, Openings, Player, PlayerSpec, Searcher};
+use crate::{Journal, Match, Openings, Player, PlayerSpec};
 
 /// Attempts in a row without a new opening, after which the board is taken to have no more.
 const PATIENCE: usize = 3000;
@@ -46,7 +47,7 @@ impl Book {
         if self.is_short_for(setup) {
             let judge = PlayerSpec::default_for(variant);
             note!("note: making a book of balanced openings with {judge}; --openings gives another");
-            self.grow(setup, &Searcher::new(&judge, variant)?, MATCH_LEADS[0], PATIENCE, stop);
+            self.grow(setup, &Player::new(&judge, variant)?.into_engine()?, MATCH_LEADS[0], PATIENCE, stop);
         }
         require!(
             !self.lines.is_empty() || stop.load(Relaxed),
@@ -82,7 +83,7 @@ impl Book {
         !self.is_exhausted && self.lines.len() < setup.rounds().min(MOST_MATCH_OPENINGS)
     }
 
-    fn grow(&mut self, setup: &Match, judge: &Searcher, tolerance: f32, patience: usize, stop: &AtomicBool) {
+    fn grow(&mut self, setup: &Match, judge: &Engine, tolerance: f32, patience: usize, stop: &AtomicBool) {
         let spec = BookSpec { seed: setup.seed, tolerance, ..BookSpec::default() };
         let count = setup.rounds().min(MOST_MATCH_OPENINGS);
         // One thread, so that the seed alone decides the book.
@@ -97,10 +98,10 @@ impl Book {
 
 /// `builtin` if it can play, or else the last player's network, or else `mcts`, searching four times as much
 /// as the players do, within bounds.
-fn quick_judge(setup: &Match) -> Result<(String, Searcher)> {
+fn quick_judge(setup: &Match) -> Result<(String, Engine)> {
     const SIMULATIONS: [u128; 2] = [32, 800];
     const SIMULATIONS_PER_MS: u128 = 10;
-    let simulations = |player: &Player| match player.searcher().and_then(|searcher| searcher.budget) {
+    let simulations = |player: &Player| match player.engine().and_then(|engine| engine.budget) {
         Some(Budget::Simulations(count)) => count.into(),
         Some(Budget::Time(time)) => time.as_millis() * SIMULATIONS_PER_MS,
         None if player.is_random() => 0,
@@ -109,12 +110,10 @@ fn quick_judge(setup: &Match) -> Result<(String, Searcher)> {
     let most = setup.players.iter().map(simulations).max().unwrap_or(0);
     let budget = Budget::Simulations((4 * most).clamp(SIMULATIONS[0], SIMULATIONS[1]) as u32);
     let spec = PlayerSpec::default_for(&setup.variant).or_budget(budget);
-    let judge = Searcher::new(&spec, &setup.variant)?;
-    let mut searchers = setup.players.iter().filter_map(|player| Some((player.name(), player.searcher()?)));
-    Ok(match searchers.rfind(|(_, searcher)| searcher.fingerprint().is_some()) {
-        Some((name, own)) if judge.fingerprint().is_none() => {
-            (format!("the network of {name}"), own.at(Some(budget)))
-        }
+    let judge = Player::new(&spec, &setup.variant)?.into_engine()?;
+    let mut engines = setup.players.iter().filter_map(|player| Some((player.name(), player.engine()?)));
+    Ok(match engines.rfind(|(_, engine)| engine.has_network()) {
+        Some((name, own)) if !judge.has_network() => (format!("the network of {name}"), own.at(Some(budget))),
         _ => (spec.to_string(), judge),
     })
 }
@@ -126,7 +125,7 @@ type Opening = (Vec<Action>, f32);
 /// There are fewer if no more turn up, or if `stop` is set. Progress goes to standard error.
 pub fn make_book(
     variant: &Variant,
-    judge: &Searcher,
+    judge: &Engine,
     spec: BookSpec,
     count: usize,
     threads: usize,
@@ -137,7 +136,7 @@ pub fn make_book(
 
 fn gather(
     variant: &Variant,
-    judge: &Searcher,
+    judge: &Engine,
     spec: BookSpec,
     count: usize,
     threads: usize,
@@ -145,11 +144,12 @@ fn gather(
     stop: &AtomicBool,
 ) -> Vec<Opening> {
     let (is_done, plain) = (&AtomicBool::new(false), variant.without_opening());
+    let host = &SystemHost(is_done);
     std::thread::scope(|scope| {
         let spawn = |thread: usize| {
             let (sender, attempts) = mpsc::sync_channel(LEAD);
             let spec = BookSpec { seed: Fingerprint::of([spec.seed, thread as u64]), ..spec };
-            scope.spawn(move || supply(variant, judge, spec, is_done).try_for_each(|one| sender.send(one)));
+            scope.spawn(move || supply(variant, judge, spec, host).try_for_each(|one| sender.send(one)));
             attempts
         };
         let suppliers: Vec<_> = (0..threads.max(1)).map(spawn).collect();
@@ -181,25 +181,17 @@ fn gather(
 }
 
 /// One opening that `judge` finds balanced, on this thread. `None` if none turns up, or if `stop` is set.
-pub fn draw_opening(
-    variant: &Variant,
-    judge: &Searcher,
-    seed: u64,
-    stop: &AtomicBool,
-) -> Option<Vec<Action>> {
-    let attempts = supply(variant, judge, BookSpec { seed, ..BookSpec::default() }, stop).take(PATIENCE);
+pub fn draw_opening(variant: &Variant, judge: &Engine, seed: u64, stop: &AtomicBool) -> Option<Vec<Action>> {
+    let host = &SystemHost(stop);
+    let attempts = supply(variant, judge, BookSpec { seed, ..BookSpec::default() }, host).take(PATIENCE);
     attempts.take_while(|_| !stop.load(Relaxed)).flatten().map(|(actions, _)| actions).next()
 }
 
 fn supply<'a>(
     variant: &Variant,
-    judge: &Searcher,
+    judge: &Engine,
     spec: BookSpec,
-    stop: &'a AtomicBool,
+    host: &'a dyn moku_base::Host,
 ) -> impl Iterator<Item = Option<Opening>> + use<'a> {
-    let budget = match judge.budget.unwrap_or(Budget::Simulations(judge.default_simulations())) {
-        Budget::Simulations(simulations) => (Some(simulations), None),
-        Budget::Time(time) => (None, Some(time)),
-    };
-    balanced_book(variant, spec, (judge.evaluator(spec.seed), judge.params), budget, stop)
+    balanced_book(variant, spec, (judge.evaluator(spec.seed), judge.settings.search), judge.limits(host))
 }

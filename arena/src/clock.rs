@@ -2,9 +2,6 @@
 
 use std::time::Duration;
 
-/// A game clock is shared out as if this many actions were always still to come.
-const ACTIONS_AHEAD: u32 = 20;
-
 /// Kept in hand before a forfeit, for a search to return.
 const RESERVE: Duration = Duration::from_millis(20);
 
@@ -44,11 +41,6 @@ impl Clock {
     /// What remains on the game clock.
     pub fn left(&self) -> Option<Duration> {
         self.granted.map(|granted| granted.saturating_sub(self.used))
-    }
-
-    /// How much of the game clock to spend on the next action.
-    pub fn share(&self) -> Option<Duration> {
-        self.left().map(|left| (left / ACTIONS_AHEAD + self.control.increment).min(left / 2))
     }
 
     /// The time after which the next move forfeits.

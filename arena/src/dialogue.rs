@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use moku_games::{Action, Button, Game, Variant};
 
+use crate::brain::Brain;
 use crate::clock::Clock;
-use crate::engine::Engine;
 use crate::forfeit::{Cause, Fault, excerpt};
 use crate::process::Process;
 
@@ -26,7 +26,7 @@ type Stone = (Action, usize);
 
 /// An engine in one game.
 pub(crate) struct Dialogue<'a> {
-    engine: &'a Engine,
+    engine: &'a Brain,
     process: Process,
     stop: &'a AtomicBool,
     /// The stones on the engine's board, once it has made a normal move; under the extension, the actions.
@@ -39,7 +39,7 @@ pub(crate) struct Dialogue<'a> {
 impl<'a> Dialogue<'a> {
     /// Launches the engine and tells it the board, the rule and its limits.
     pub fn open(
-        engine: &'a Engine,
+        engine: &'a Brain,
         variant: &Variant,
         clock: &Clock,
         stop: &'a AtomicBool,

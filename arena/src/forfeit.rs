@@ -14,6 +14,9 @@ pub(crate) enum Cause {
     /// No forfeit, since no game was played: it ends the match.
     #[serde(skip)]
     Start,
+    /// Nor is this: a GPU has failed.
+    #[serde(skip)]
+    Device,
 }
 
 /// Why a player forfeits.

@@ -14,10 +14,10 @@ use moku_records::Record;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::engine::Engine;
+use crate::brain::Brain;
 use crate::fingerprint::Fingerprint;
 use crate::forfeit::Fault;
-use crate::referee::{Played, outcome_of_forfeit};
+use crate::played::{Played, outcome_of_forfeit};
 use crate::tournament::Games;
 use crate::{Book, Match, Openings};
 
@@ -238,9 +238,9 @@ fn unfinished_line(variant: &Variant, moves: &str) -> Option<Vec<moku_games::Act
 }
 
 /// The `hashes` of the files of all engines, as the header has them.
-fn engine_files(setup: &Match, hashes: fn(&Engine) -> BTreeMap<String, u64>) -> BTreeMap<String, String> {
+fn engine_files(setup: &Match, hashes: fn(&Brain) -> BTreeMap<String, u64>) -> BTreeMap<String, String> {
     let files = setup.players.iter().zip(1..).flat_map(|(player, place)| {
-        let hashes = player.engine().into_iter().flat_map(hashes);
+        let hashes = player.brain().into_iter().flat_map(hashes);
         hashes.map(move |(name, hash)| (format!("{name} of player {place}"), format!("{hash:016x}")))
     });
     files.collect()

@@ -1,11 +1,11 @@
 //! The evaluation stage: matches between players and outside engines, their statistics, and the ratings of a
-//! run's checkpoints. It takes any [`moku_search::Evaluator`], and never links libtorch.
+//! run's checkpoints. Devices are handed in, so it never links libtorch.
 
 mod book;
+mod brain;
 mod clock;
 mod dialogue;
 mod duel;
-mod engine;
 mod evidence;
 mod fingerprint;
 mod forfeit;
@@ -13,6 +13,7 @@ mod interval;
 mod journal;
 mod ladder;
 mod pairs;
+mod played;
 mod player;
 mod pool;
 mod process;
@@ -21,7 +22,7 @@ mod referee;
 mod review;
 pub mod run_folder;
 mod schedule;
-mod searcher;
+mod seated;
 mod seeded_lead;
 mod spec;
 mod sprt;
@@ -30,20 +31,22 @@ mod tournament;
 
 pub use book::{Book, draw_opening, make_book};
 pub use clock::TimeControl;
-pub use duel::{Duellist, duel};
+pub use duel::duel;
 pub use evidence::Evidence;
 pub use fingerprint::Fingerprint;
 pub use interval::{Estimate, Observation, Sample, Z95};
 pub use journal::Journal;
 pub use ladder::Climb;
 pub use pairs::Pairs;
-pub use player::{Player, Seated};
+pub use played::Played;
+pub use player::Player;
 use pool::Pool;
 pub use ratings::{Rating, Ratings};
-pub use review::{Judged, Verdict};
-pub use searcher::{Searcher, Thinker};
+pub use referee::{GameStart, Observer, Referee};
+pub use review::{Judged, review};
+pub use seated::Seated;
 pub use seeded_lead::SeededLead;
-pub use spec::{Budget, PlayerSpec};
+pub use spec::PlayerSpec;
 pub use sprt::Sprt;
 pub use standings::Standings;
 pub use tournament::{Match, Openings};

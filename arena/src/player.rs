@@ -1,52 +1,99 @@
 //! Any player, behind one interface.
 
-use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::hash::Hasher;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
-use moku_base::{input_error, unknown};
-use moku_games::{Action, Game, Variant};
-use moku_search::Search;
+use moku_base::{input_error, note, unknown};
+use moku_engine::{Budget, Engine};
+use moku_games::Variant;
+use moku_infer::{Hardware, Native, PlaySettings, Weights};
+use moku_selfplay::{Pipeline, Sizes};
 
-use crate::clock::Clock;
-use crate::dialogue::Dialogue;
-use crate::engine::Engine;
-use crate::forfeit::{Cause, Fault};
-use crate::spec::Kind;
-use crate::{Budget, PlayerSpec, Searcher, Thinker, TimeControl};
+use crate::brain::Brain;
+use crate::fingerprint::Fingerprint;
+use crate::spec::{Kind, PlayerSpec};
 
-enum Source {
+const MOST_THREADS: usize = 128;
+
+pub(crate) enum Source {
     Random,
-    Searcher(Searcher),
     Engine(Engine),
+    /// An outside program.
+    Brain(Brain),
 }
 
 /// A player, ready for any number of games of one variant.
 pub struct Player {
     /// Its specification and settings.
     name: String,
-    source: Source,
-    opens_at_random: bool,
+    pub(crate) source: Source,
+    pub(crate) opens_at_random: bool,
+    /// Tells networks apart that go by one name, as a run's do while it trains.
+    fingerprint: Option<u64>,
+    /// Where its network is on devices.
+    pipeline: Option<Arc<Pipeline>>,
 }
 
 impl Player {
-    /// Loads the network or starts the engine, and refuses a player that cannot play `variant`.
+    /// As [`Self::on`], with Moku's own inference.
     pub fn new(spec: &PlayerSpec, variant: &Variant) -> Result<Self> {
-        let source = match &spec.kind {
-            Kind::Random => Source::Random,
-            Kind::Engine(command) => Source::Engine(Engine::new(command, spec.budget, variant)?),
-            _ => Source::Searcher(Searcher::new(spec, variant)?),
-        };
-        Ok(Self { name: spec.to_string(), source, opens_at_random: false })
+        Self::on(spec, variant, &Native)
     }
 
-    /// An engine gets the setting as `INFO`. For other players the key is `opening` or one of [`Searcher::set`].
+    /// Loads the network or starts the program, and refuses a player that cannot play `variant`. It says on standard
+    /// error if the network is for another game.
+    pub fn on(spec: &PlayerSpec, variant: &Variant, hardware: &dyn Hardware) -> Result<Self> {
+        let source = match &spec.kind {
+            Kind::Random => Source::Random,
+            Kind::Rollouts => Source::Engine(Engine::rollouts().at(spec.budget)),
+            Kind::Brain(command) => Source::Brain(Brain::new(command, spec.budget, variant)?),
+            Kind::Builtin | Kind::Path(_) => {
+                let weights = spec.weights(Some(variant))?;
+                let player = Self::of_weights(&weights, variant, hardware)?.at(spec.budget);
+                if !weights.variant.has_rules_of(variant) {
+                    note!("note: {spec} was trained for {}, and may be weaker at {variant}", weights.variant);
+                }
+                return Ok(Self { name: spec.to_string(), ..player });
+            }
+        };
+        Ok(Self { name: spec.to_string(), source, opens_at_random: false, fingerprint: None, pipeline: None })
+    }
+
+    /// A network with the settings of its file, on `hardware` if that takes it. It has no name or budget.
+    pub fn of_weights(weights: &Weights, variant: &Variant, hardware: &dyn Hardware) -> Result<Self> {
+        let pipeline = hardware
+            .load(weights, variant)?
+            .map(|devices| Arc::new(Pipeline::start(variant, devices, Sizes::EAGER)));
+        let engine = match pipeline.clone() {
+            Some(pipeline) => Engine::with_network(weights.settings, move || Box::new(pipeline.client())),
+            None => Engine::native(weights, variant)?,
+        };
+        let mut fingerprint = Fingerprint::default();
+        let values = weights.tensors.values().flat_map(|array| &array.values);
+        values.for_each(|value| fingerprint.write_u32(value.to_bits()));
+        // Stored matches know a network with the usual settings by its weights alone.
+        if weights.settings != PlaySettings::default() {
+            fingerprint.write(&serde_json::to_vec(&weights.settings)?);
+        }
+        let (source, fingerprint) = (Source::Engine(engine), Some(fingerprint.finish()));
+        Ok(Self { name: String::new(), source, opens_at_random: false, fingerprint, pipeline })
+    }
+
+    /// An outside program gets the setting as `INFO`. For other players the key is `opening`, `threads` or one of
+    /// [`PlaySettings`].
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         match (&mut self.source, key, value) {
-            (Source::Engine(engine), ..) => engine.set(key, value)?,
+            (Source::Brain(brain), ..) => brain.set(key, value)?,
             (_, "opening", "random" | "search") => self.opens_at_random = value == "random",
             (_, "opening", _) => return Err(unknown("way to open", value, ["random", "search"])),
-            (Source::Searcher(searcher), ..) => searcher.set(key, value)?,
+            (Source::Engine(engine), "threads", _) => {
+                let threads = value.parse().ok().filter(|threads| (1..=MOST_THREADS).contains(threads));
+                engine.threads = threads
+                    .ok_or_else(|| input_error!("threads is from 1 to {MOST_THREADS}, not `{value}`"))?;
+            }
+            (Source::Engine(engine), ..) => engine.settings.set(key, value, &["threads", "opening"])?,
             (Source::Random, ..) => {
                 return Err(input_error!("`random` has no settings; name another player"));
             }
@@ -55,22 +102,14 @@ impl Player {
         Ok(())
     }
 
-    /// The same player with other search constants, if it searches.
-    pub fn with_search(mut self, params: moku_search::SearchParams) -> Self {
-        if let Source::Searcher(searcher) = &mut self.source {
-            searcher.params = params;
-        }
-        self
-    }
-
-    /// The same player with another budget. It shares the network; an engine loses its settings.
+    /// The same player with another budget. It shares the network; an outside program loses its settings.
     pub fn at(&self, budget: Option<Budget>) -> Self {
         let source = match &self.source {
             Source::Random => Source::Random,
-            Source::Searcher(searcher) => Source::Searcher(searcher.at(budget)),
             Source::Engine(engine) => Source::Engine(engine.at(budget)),
+            Source::Brain(brain) => Source::Brain(brain.at(budget)),
         };
-        Self { name: self.name.clone(), source, opens_at_random: self.opens_at_random }
+        Self { name: self.name.clone(), source, pipeline: self.pipeline.clone(), ..*self }
     }
 
     /// Whether it is `random`.
@@ -83,122 +122,48 @@ impl Player {
         &self.name
     }
 
-    /// Its search, unless it is an engine or moves at random.
-    pub fn searcher(&self) -> Option<&Searcher> {
-        if let Source::Searcher(searcher) = &self.source { Some(searcher) } else { None }
+    /// Its engine, unless it is an outside program or moves at random.
+    pub fn engine(&self) -> Option<&Engine> {
+        if let Source::Engine(engine) = &self.source { Some(engine) } else { None }
+    }
+
+    /// As [`Self::engine`], for work that needs values.
+    pub fn into_engine(self) -> Result<Engine> {
+        let advice = "use mcts, builtin, a run directory or a weight file";
+        self.engine().cloned().ok_or_else(|| input_error!("{} reports no values; {advice}", self.name))
+    }
+
+    /// A hash of its network and that network's settings, if it has one.
+    pub fn fingerprint(&self) -> Option<u64> {
+        self.fingerprint
+    }
+
+    /// The queue to its network's devices, if it is on any.
+    pub fn pipeline(&self) -> Option<&Pipeline> {
+        self.pipeline.as_deref()
+    }
+
+    /// Whether its games may wait while its thread plays others.
+    pub(crate) fn can_wait(&self) -> bool {
+        !matches!(self.source, Source::Brain(_)) && self.time_budget(false).is_none()
     }
 
     /// The name, with whatever else must stay the same for results to be added up.
     pub(crate) fn identity(&self) -> String {
-        match &self.source {
-            Source::Searcher(Searcher { fingerprint: fingerprint @ 1.., .. }) => {
-                format!("{} (network {fingerprint:016x})", self.name)
-            }
-            _ => self.name.clone(),
-        }
+        self.fingerprint
+            .map_or_else(|| self.name.clone(), |network| format!("{} (network {network:016x})", self.name))
     }
 
-    pub(crate) fn engine(&self) -> Option<&Engine> {
-        if let Source::Engine(engine) = &self.source { Some(engine) } else { None }
+    pub(crate) fn brain(&self) -> Option<&Brain> {
+        if let Source::Brain(brain) = &self.source { Some(brain) } else { None }
     }
 
     /// The time for a move, if that is its budget.
     pub(crate) fn time_budget(&self, has_game_clock: bool) -> Option<Duration> {
         match &self.source {
-            Source::Searcher(Searcher { budget: Some(Budget::Time(time)), .. }) => Some(*time),
-            Source::Engine(engine) => engine.time_budget(has_game_clock),
+            Source::Engine(Engine { budget: Some(Budget::Time(time)), .. }) => Some(*time),
+            Source::Brain(brain) => brain.time_budget(has_game_clock),
             _ => None,
-        }
-    }
-
-    /// Joins a game. Once `stop` is set, its answers come at once and mean nothing.
-    pub fn sit<'a>(
-        &'a self,
-        game: &Game,
-        control: TimeControl,
-        seed: u64,
-        stop: &'a AtomicBool,
-    ) -> Seated<'a> {
-        let mut rng = fastrand::Rng::with_seed(seed);
-        let (mind, turn) = match &self.source {
-            Source::Random => (Mind::Random, None),
-            Source::Searcher(searcher) => {
-                let turn = if let Some(Budget::Time(time)) = searcher.budget { Some(time) } else { None };
-                (Mind::Thinker(Box::new(searcher.thinker(game, rng.u64(..)))), turn)
-            }
-            Source::Engine(engine) => (Mind::Engine(engine, None), engine.turn_time(control.game.is_some())),
-        };
-        Seated { mind, opens_at_random: self.opens_at_random, clock: Clock::new(control, turn), rng, stop }
-    }
-}
-
-enum Mind<'a> {
-    Random,
-    Thinker(Box<Thinker>),
-    /// The engine is launched when it is first asked, and again after a fault.
-    Engine(&'a Engine, Option<Dialogue<'a>>),
-}
-
-/// A [`Player`] in one game.
-pub struct Seated<'a> {
-    mind: Mind<'a>,
-    opens_at_random: bool,
-    pub(crate) clock: Clock,
-    rng: fastrand::Rng,
-    stop: &'a AtomicBool,
-}
-
-impl Seated<'_> {
-    /// The legal actions that the player takes next in `game`, which `history` led to: one, or the several of a
-    /// reply under Swap2. The error says why it forfeits.
-    pub fn reply(&mut self, game: &Game, history: &[Action]) -> Result<Vec<Action>> {
-        self.act(game, history).map_err(|fault| anyhow::Error::msg(fault.reason))
-    }
-
-    /// What its last reply found, unless it is an engine or moves at random.
-    pub fn search(&self) -> Option<&Search> {
-        if let Mind::Thinker(thinker) = &self.mind { Some(thinker.search()) } else { None }
-    }
-
-    pub(crate) fn act(&mut self, game: &Game, history: &[Action]) -> Result<Vec<Action>, Fault> {
-        let reply = self.choose(game, history).and_then(|(actions, time)| {
-            if !self.clock.charge(time) {
-                return Err(Fault::new(Cause::Timeout, format!("ran out of time: its move took {time:.2?}")));
-            }
-            let mut game = game.clone();
-            let played = actions.iter().try_for_each(|&action| game.try_play(action));
-            played.map(|()| actions).map_err(|error| Fault::new(Cause::Illegal, error.to_string()))
-        });
-        if let (Err(_), Mind::Engine(_, dialogue)) = (&reply, &mut self.mind) {
-            *dialogue = None;
-        }
-        reply
-    }
-
-    fn choose(&mut self, game: &Game, history: &[Action]) -> Result<(Vec<Action>, Duration), Fault> {
-        let (legal, started) = (game.legal(), Instant::now());
-        let action = match &mut self.mind {
-            Mind::Thinker(thinker) if !(self.opens_at_random && game.in_opening()) => {
-                thinker.think_within(game, &self.clock, self.stop)
-            }
-            // The protocol has no pass, so one that is forced is made for the engine.
-            Mind::Engine(engine, dialogue) if legal != [game.variant().pass()] => {
-                let dialogue = match dialogue {
-                    Some(dialogue) => dialogue,
-                    None => dialogue.insert(Dialogue::open(engine, game.variant(), &self.clock, self.stop)?),
-                };
-                return dialogue.ask(game, history, &self.clock);
-            }
-            _ => legal[self.rng.usize(..legal.len())],
-        };
-        Ok((vec![action], started.elapsed()))
-    }
-}
-
-impl Drop for Seated<'_> {
-    fn drop(&mut self) {
-        if let Mind::Engine(_, Some(dialogue)) = std::mem::replace(&mut self.mind, Mind::Random) {
-            dialogue.close();
         }
     }
 }

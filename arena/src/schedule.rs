@@ -47,13 +47,18 @@ impl Schedule {
         self.games.div_ceil(self.orders())
     }
 
+    /// The number of a round's first game.
+    pub fn first_of(&self, round: usize) -> usize {
+        round * self.tables.len() * self.orders()
+    }
+
     pub fn game_count(&self) -> usize {
         self.games * self.tables.len()
     }
 
     /// The numbers of the games to play. They have gaps only in a last round that is cut short.
     pub fn numbers(&self) -> impl Iterator<Item = usize> + Send {
-        (0..self.rounds() * self.tables.len() * self.orders()).filter(|&number| self.has(number))
+        (0..self.first_of(self.rounds())).filter(|&number| self.has(number))
     }
 
     pub fn has(&self, number: usize) -> bool {

@@ -3,52 +3,16 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::time::Duration;
 
 use anyhow::Result;
 use moku_base::{input_error, require, unknown};
+use moku_engine::Budget;
 use moku_games::Variant;
 use moku_infer::{Library, Weights};
 
 use crate::Ratings;
 
 const NAMES: [&str; 3] = ["random", "mcts", "builtin"];
-const MOST_SIMULATIONS: u32 = 1 << 30;
-const MOST_TIME: Duration = Duration::from_secs(24 * 3600);
-
-/// How much a player may think about one action.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Budget {
-    /// Simulations, or an engine's nodes.
-    Simulations(u32),
-    /// Time on the wall clock.
-    Time(Duration),
-}
-
-impl FromStr for Budget {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let simulations = text.parse().ok().filter(|count| (1..=MOST_SIMULATIONS).contains(count));
-        let time = humantime::parse_duration(&text.to_lowercase()).ok();
-        let time = time.filter(|time| (Duration::from_millis(1)..=MOST_TIME).contains(time));
-        simulations.map(Self::Simulations).or(time.map(Self::Time)).ok_or_else(|| {
-            input_error!(
-                "`@{text}` is not a budget: give 1 to {MOST_SIMULATIONS} simulations, as in @400, or a time \
-                 from 1ms to 24h, as in @100ms"
-            )
-        })
-    }
-}
-
-impl fmt::Display for Budget {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Simulations(count) => write!(f, "{count}"),
-            Self::Time(time) => f.write_str(&humantime::format_duration(*time).to_string().replace(' ', "")),
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -58,7 +22,7 @@ pub(crate) enum Kind {
     /// A run directory or a weight file.
     Path(PathBuf),
     /// A command line.
-    Engine(String),
+    Brain(String),
 }
 
 /// `random`, `mcts`, `builtin`, a run directory, a weight file or `pbrain:COMMAND`, with an optional
@@ -81,7 +45,7 @@ impl FromStr for PlayerSpec {
                     !command.trim().is_empty(),
                     "`pbrain:` needs a command, as in pbrain:./pbrain-rapfi"
                 );
-                Kind::Engine(command.into())
+                Kind::Brain(command.into())
             }
             ("random", _) => Kind::Random,
             ("mcts", _) => Kind::Rollouts,
@@ -120,7 +84,7 @@ impl fmt::Display for PlayerSpec {
             Kind::Rollouts => "mcts".into(),
             Kind::Builtin => "builtin".into(),
             Kind::Path(path) => path.display().to_string(),
-            Kind::Engine(command) => format!("pbrain:{command}"),
+            Kind::Brain(command) => format!("pbrain:{command}"),
         };
         f.pad(&self.budget.map_or_else(|| name.clone(), |budget| format!("{name}@{budget}")))
     }
@@ -162,6 +126,8 @@ impl PlayerSpec {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
 
     #[test]

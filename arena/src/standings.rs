@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::evidence::{Series, elo_text};
 use crate::forfeit::Fault;
-use crate::referee::Played;
+use crate::played::Played;
 use crate::sprt::SprtState;
 use crate::tournament::Games;
 use crate::{Evidence, Match, Pairs, Pool};

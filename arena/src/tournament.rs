@@ -1,18 +1,17 @@
 //! Running the games of a match in parallel.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
 
 use anyhow::Result;
 use moku_base::{Progress, note, require};
 use moku_games::{Action, Variant};
 
 use crate::evidence::Series;
-use crate::referee::{self, Played, line_key};
-use crate::schedule::Schedule;
+use crate::fingerprint::Fingerprint;
+use crate::played::{Played, line_key};
+use crate::referee::{GameStart, Referee};
+use crate::schedule::{Fixture, Schedule};
 use crate::{Book, Journal, Player, Sprt, Standings, TimeControl};
 
 /// Finished games by number.
@@ -114,26 +113,40 @@ impl Match {
                 .values()
                 .filter(|game| game.seats.contains(&0))
                 .for_each(|game| record[game.half_points(0)] += 1);
-            self.play(&due, threads, |finished| {
-                if let Some((number, game)) = finished {
-                    journal.as_mut().map(|journal| journal.append(self, number, &game)).transpose()?;
-                    if let Some((player, fault)) = &game.forfeit {
-                        let name = self.players[*player].name();
-                        progress.note(&format!("game {}: {name} forfeits: {}", number + 1, fault.reason));
+            let referee = Referee {
+                variant: &self.variant,
+                players: self.players.iter().collect(),
+                time: self.time,
+                threads,
+            };
+            referee.play(
+                due.len(),
+                |index, _| Ok(Some(self.start(&schedule, due[index]))),
+                |finished| {
+                    if let Some((index, game, ())) = finished {
+                        let number = due[index];
+                        journal.as_mut().map(|journal| journal.append(self, number, &game)).transpose()?;
+                        if let Some((player, fault)) = &game.forfeit {
+                            let name = self.players[*player].name();
+                            progress.note(&format!("game {}: {name} forfeits: {}", number + 1, fault.reason));
+                        }
+                        record[game.half_points(0)] += usize::from(game.seats.contains(&0));
+                        games.insert(number, game);
                     }
-                    record[game.half_points(0)] += usize::from(game.seats.contains(&0));
-                    games.insert(number, game);
-                }
-                progress.update(Some((games.len() - resumed) as f64 / due.len() as f64), || {
-                    let ([losses, draws, wins], total) = (record, schedule.game_count());
-                    let test = self
-                        .sprt
-                        .map(|sprt| format!("; {}", sprt.state(test.series.evidence())))
-                        .unwrap_or_default();
-                    format!("{} of {total} games; first player +{wins} ={draws} -{losses}{test}", games.len())
-                });
-                Ok(!test.is_decided(&games) && !interrupt.load(Relaxed))
-            })?;
+                    progress.update(Some((games.len() - resumed) as f64 / due.len() as f64), || {
+                        let ([losses, draws, wins], total) = (record, schedule.game_count());
+                        let test = self
+                            .sprt
+                            .map(|sprt| format!("; {}", sprt.state(test.series.evidence())))
+                            .unwrap_or_default();
+                        format!(
+                            "{} of {total} games; first player +{wins} ={draws} -{losses}{test}",
+                            games.len()
+                        )
+                    });
+                    Ok(!test.is_decided(&games) && !interrupt.load(Relaxed))
+                },
+            )?;
         }
         if let Some(journal) = &journal {
             journal.write_records(self, games.values().chain(beyond.values()))?;
@@ -165,39 +178,13 @@ impl Match {
         }
     }
 
-    /// Calls `observe` with each finished game, and now and then with none, until it returns false or an error.
-    fn play(
-        &self,
-        numbers: &[usize],
-        threads: usize,
-        mut observe: impl FnMut(Option<(usize, Played)>) -> Result<bool>,
-    ) -> Result<()> {
-        let (schedule, queue, stop) =
-            (&self.schedule(), &Mutex::new(numbers.iter()), &AtomicBool::new(false));
-        std::thread::scope(|scope| {
-            let (sender, finished) = mpsc::channel();
-            for sender in std::iter::repeat_n(sender, threads.min(numbers.len())) {
-                scope.spawn(move || {
-                    let next = || queue.lock().ok()?.next().filter(|_| !stop.load(Relaxed));
-                    while let Some(&number) = next() {
-                        if let Some(game) = referee::play(self, number, schedule.fixture(number), stop) {
-                            let _ = sender.send(game.map(|game| (number, game)));
-                        }
-                    }
-                });
-            }
-            loop {
-                let game = match finished.recv_timeout(Duration::from_millis(50)) {
-                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
-                    game => game.ok().transpose(),
-                };
-                let goes_on = game.and_then(&mut observe);
-                if !matches!(goes_on, Ok(true)) {
-                    stop.store(true, Relaxed);
-                }
-                goes_on?;
-            }
-        })
+    /// The first game from each opening has the match's own seed, so `analyze` with that seed repeats its first move.
+    fn start(&self, schedule: &Schedule, number: usize) -> GameStart<'_, ()> {
+        let Fixture { round, seats } = schedule.fixture(number);
+        let is_first = round < self.openings.lines().len().max(1) && number == schedule.first_of(round);
+        let seed = if is_first { self.seed } else { Fingerprint::of([self.seed, number as u64]) };
+        let (players, opening) = (self.players.iter().collect(), self.opening(round).to_vec());
+        GameStart { players, seats, opening, seed, observer: () }
     }
 }
 

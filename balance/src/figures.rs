@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use moku_arena::{Budget, Estimate, Fingerprint, Observation, Sample, Z95};
+use moku_arena::{Estimate, Fingerprint, Observation, Sample, Z95};
+use moku_engine::Budget;
 use moku_games::Variant;
 use serde::Serialize;
 

@@ -1,20 +1,20 @@
-//! Which games a variant needs, and playing them on several threads.
+//! Which games a variant needs, and having them played.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc;
-use std::time::Instant;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use itertools::Itertools;
-use moku_arena::{Budget, Fingerprint, Player, Sample};
+use moku_arena::{Fingerprint, Player, Referee, Sample, TimeControl};
 use moku_base::Progress;
+use moku_engine::Budget;
 use moku_games::Variant;
 
 use crate::Plan;
 use crate::facts::Facts;
 use crate::folder::hash_of;
 use crate::journal::{Journal, RANDOM};
-use crate::play::play;
+use crate::play;
 
 const MOST_SKILL_GAMES: usize = 200;
 const GAMES_AGAINST_RANDOM: usize = 24;
@@ -22,6 +22,8 @@ const GAMES_AGAINST_RANDOM: usize = 24;
 const LEAST_ROUNDS_AGAINST_RANDOM: usize = 4;
 /// The fewest games to add when an interval is still too wide.
 const LEAST_INCREASE: usize = 40;
+/// No game is lost on time; this only ends an outside program that hangs.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// The games of one variant.
 pub struct Measured {
@@ -141,34 +143,34 @@ impl Measurement<'_> {
         };
         let jobs = all.iter().flat_map(|series| (0..series.target).map(move |number| (series, number)));
         let jobs: Vec<_> = jobs.filter(is_missing).sorted_by(|a, b| share(a).total_cmp(&share(b))).collect();
-        let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
-        let (variant, stop, deadline) = (self.variant, self.plan.stop, self.deadline);
-        let may_begin = |&&(series, number): &&(&Series, usize)| {
-            let is_late = number >= series.least && deadline.is_some_and(|end| Instant::now() > end);
-            !stop.load(Relaxed) && !has_failed.load(Relaxed) && !is_late
-        };
-        let seed = Fingerprint::of([self.seed, hash_of(&variant.to_stored())]);
-        let (sender, played) = mpsc::sync_channel(1024);
-        std::thread::scope(|scope| {
-            for sender in std::iter::repeat_n(sender, self.plan.threads.min(jobs.len())) {
-                let (jobs, next, may_begin) = (&jobs, &next, &may_begin);
-                scope.spawn(move || {
-                    while let Some(&(series, number)) = jobs.get(next.fetch_add(1, Relaxed)).filter(may_begin)
-                    {
-                        let seed = Fingerprint::of([seed, hash_of(&series.name), number as u64]);
-                        let trace = play(variant, &series.seating(number, variant.seats()), seed, stop);
-                        let _ = sender.send((series, number, trace));
-                    }
-                });
+        let (variant, mut progress, mut done) = (self.variant, Progress::start(), 0);
+        let (deadline, seed) = (self.deadline, Fingerprint::of([self.seed, hash_of(&variant.to_stored())]));
+        let start = |job: usize, stop: &_| {
+            let (series, number) = jobs[job];
+            if number >= series.least && deadline.is_some_and(|end| Instant::now() > end) {
+                return Ok(None);
             }
-            let mut progress = Progress::start();
-            let saved = played.into_iter().zip(1..).try_for_each(|((series, number, trace), done)| {
-                let text = || format!("{variant}: {done} of {} games", jobs.len());
-                progress.update(Some(f64::from(done) / jobs.len() as f64), text);
-                trace?.map_or(Ok(()), |trace| journal.add_game(&series.name, number, trace))
+            let seed = Fingerprint::of([seed, hash_of(&series.name), number as u64]);
+            play::start(variant, series.seating(number, variant.seats()), seed, stop)
+        };
+        let players = all.iter().flat_map(|series| series.players.iter().chain(&series.opponents)).collect();
+        let time = TimeControl { tolerance: PATIENCE, ..TimeControl::default() };
+        Referee { variant, players, time, threads: self.plan.threads }.play(jobs.len(), start, |finished| {
+            if let Some((job, game, tracer)) = finished {
+                let (series, number) = jobs[job];
+                if let Some((seat, reason)) = game.forfeiter() {
+                    bail!(
+                        "{} failed in a game: {reason}",
+                        series.seating(number, variant.seats())[seat].name()
+                    );
+                }
+                journal.add_game(&series.name, number, tracer.finish(game.actions))?;
+                done += 1;
+            }
+            progress.update(Some(f64::from(done) / jobs.len() as f64), || {
+                format!("{variant}: {done} of {} games", jobs.len())
             });
-            has_failed.store(saved.is_err(), Relaxed);
-            saved
+            Ok(!self.plan.stop.load(Relaxed))
         })
     }
 }

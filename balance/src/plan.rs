@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use itertools::Itertools;
-use moku_arena::{Budget, PlayerSpec, Z95};
+use moku_arena::{PlayerSpec, Z95};
 use moku_base::require;
+use moku_engine::Budget;
 use moku_games::Variant;
 
 use crate::Training;
@@ -47,6 +48,8 @@ pub struct Plan<'a> {
     pub seed: Option<u64>,
     /// The games to play at once.
     pub threads: usize,
+    /// Where networks play.
+    pub hardware: &'a dyn moku_infer::Hardware,
     /// The command line, for the report.
     pub command: Vec<String>,
     /// Trains a run, or goes on with one that was stopped.

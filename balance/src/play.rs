@@ -1,11 +1,10 @@
-//! Playing one measurement game from the variant's true start.
+//! One measurement game: how it starts, how it is varied, and what is noted of it.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, ensure};
 use fastrand::Rng;
-use moku_arena::{Player, TimeControl, draw_opening};
+use moku_arena::{GameStart, Observer, Player, draw_opening};
 use moku_games::{Action, Game, Tactic, Variant};
 use moku_search::{Candidate, Search, Value};
 
@@ -21,8 +20,6 @@ const MARGIN: f32 = 0.08;
 const ROUGH_SIMULATIONS: f32 = 256.0;
 /// It also has at least this share of the best's visits, or its value would be too rough.
 const LEAST_VISITS: f32 = 0.05;
-/// No game is lost on time; this only ends an engine that hangs.
-const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A game, with what its players thought.
 #[derive(Default)]
@@ -36,68 +33,68 @@ pub struct Trace {
     pub varied: usize,
 }
 
-/// Plays a game between the `players` of the seats. `None` if `stop` is set before its end.
-pub fn play(variant: &Variant, players: &[&Player], seed: u64, stop: &AtomicBool) -> Result<Option<Trace>> {
-    let (mut game, mut trace, mut rng) = (Game::new(variant), Trace::default(), Rng::with_seed(seed));
-    if let Some(judge) = players.iter().find_map(|player| player.searcher()).filter(|_| variant.needs_book())
-    {
-        match draw_opening(variant, judge, rng.u64(..), stop) {
-            _ if stop.load(Relaxed) => return Ok(None),
-            Some(stones) => trace.actions = stones,
-            None => {
-                return Err(anyhow!("the player finds no balanced position for `{}`", variant.opening().id));
+/// Varies a game as it is played, and fills its trace.
+pub struct Tracer {
+    trace: Trace,
+    /// The chance that the game's choices so far had.
+    chance: f32,
+    rng: Rng,
+}
+
+/// A game between the `players` of the seats, from the variant's true start. `None` if `stop` is set meanwhile.
+pub fn start<'a>(
+    variant: &Variant,
+    players: Vec<&'a Player>,
+    seed: u64,
+    stop: &AtomicBool,
+) -> Result<Option<GameStart<'a, Tracer>>> {
+    let mut rng = Rng::with_seed(seed);
+    let judge = players.iter().find_map(|player| player.engine()).filter(|_| variant.needs_book());
+    let opening = judge.map_or(Some(Vec::new()), |judge| draw_opening(variant, judge, rng.u64(..), stop));
+    ensure!(
+        opening.is_some() || stop.load(Relaxed),
+        "the player finds no balanced position for `{}`",
+        variant.opening().id
+    );
+    let (seats, seed) = ((0..players.len()).collect(), rng.u64(..));
+    let observer = Tracer { trace: Trace::default(), chance: 1.0, rng };
+    Ok(opening.map(|opening| GameStart { players, seats, opening, seed, observer }))
+}
+
+impl Tracer {
+    /// The trace of the game, which ended after `actions`.
+    pub fn finish(mut self, actions: Vec<Action>) -> Trace {
+        self.trace.scores.resize(actions.len(), Vec::new());
+        Trace { actions, ..self.trace }
+    }
+}
+
+impl Observer for Tracer {
+    fn see(&mut self, game: &Game, history: &[Action], search: Option<&Search>, reply: &mut [Action]) {
+        let (trace, seats) = (&mut self.trace, game.variant().seats());
+        let Some(search) = search else {
+            let mut actions = Vec::new();
+            let is_forced = game.clone().tactics(0, &mut actions) != Tactic::Open || actions.len() == 1;
+            return trace.forced.extend(is_forced.then_some(history.len()));
+        };
+        let candidates = search.candidates(usize::MAX);
+        let mut picked = candidates.iter().find(|candidate| candidate.line[0] == reply[0]);
+        if self.chance > RARE_ENOUGH && game.plies() < MOST_VARIED_TURNS {
+            trace.varied = history.len() + 1;
+            let margin = MARGIN * (ROUGH_SIMULATIONS / search.simulations() as f32).sqrt().min(1.0);
+            if let Some((other, share)) =
+                picked.and_then(|best| vary(&candidates, best, game, margin, &mut self.rng))
+            {
+                (picked, self.chance) = (Some(other), self.chance * share);
             }
         }
-        trace.actions.iter().for_each(|&action| game.play_unchecked(action));
+        reply[0] = picked.map_or(reply[0], |picked| picked.line[0]);
+        let in_percent =
+            |value: Value| (0..seats).map(|seat| (100.0 * value.score(seat, seats)).round() as u8).collect();
+        trace.scores.resize(history.len(), Vec::new());
+        trace.scores.push(picked.and_then(value_of).map(in_percent).unwrap_or_default());
+        trace.forced.extend(leaves_no_choice(search, &candidates, game).then_some(history.len()));
     }
-    let control = TimeControl { tolerance: PATIENCE, ..TimeControl::default() };
-    let mut seated: Vec<_> =
-        players.iter().map(|player| player.sit(&game, control, rng.u64(..), stop)).collect();
-    let mut chance = 1.0;
-    while game.outcome().is_none() {
-        let (seat, is_varied) = (game.seat(), chance > RARE_ENOUGH && game.plies() < MOST_VARIED_TURNS);
-        let reply = if game.awaits_book() {
-            Ok(rng.choice(game.legal()).into_iter().collect())
-        } else {
-            seated[seat].reply(&game, &trace.actions)
-        };
-        if stop.load(Relaxed) {
-            return Ok(None);
-        }
-        let mut reply = reply.with_context(|| format!("{} failed in a game", players[seat].name()))?;
-        trace.scores.resize(trace.actions.len(), Vec::new());
-        let is_forced = match seated[seat].search() {
-            Some(search) => {
-                let candidates = search.candidates(usize::MAX);
-                let mut picked = candidates.iter().find(|candidate| candidate.line[0] == reply[0]);
-                if is_varied {
-                    trace.varied = trace.actions.len() + 1;
-                    let margin = MARGIN * (ROUGH_SIMULATIONS / search.simulations() as f32).sqrt().min(1.0);
-                    if let Some((other, share)) =
-                        picked.and_then(|best| vary(&candidates, best, &game, margin, &mut rng))
-                    {
-                        (picked, chance) = (Some(other), chance * share);
-                    }
-                }
-                reply[0] = picked.map_or(reply[0], |picked| picked.line[0]);
-                let in_percent = |value: Value| {
-                    let seats = variant.seats();
-                    (0..seats).map(|seat| (100.0 * value.score(seat, seats)).round() as u8).collect()
-                };
-                trace.scores.push(picked.and_then(value_of).map(in_percent).unwrap_or_default());
-                leaves_no_choice(search, &candidates, &game)
-            }
-            None => {
-                let mut actions = Vec::new();
-                game.clone().tactics(0, &mut actions) != Tactic::Open || actions.len() == 1
-            }
-        };
-        trace.forced.extend(is_forced.then_some(trace.actions.len()));
-        reply.iter().for_each(|&action| game.play_unchecked(action));
-        trace.actions.extend(reply);
-    }
-    trace.scores.resize(trace.actions.len(), Vec::new());
-    Ok(Some(trace))
 }
 
 fn value_of(candidate: &Candidate) -> Option<Value> {

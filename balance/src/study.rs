@@ -4,8 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use moku_arena::{Budget, Player, PlayerSpec};
+use moku_arena::{Player, PlayerSpec};
 use moku_base::{advise, note, require};
+use moku_engine::Budget;
 use moku_features::PatternLayout;
 use moku_games::{Game, Outcome, Variant};
 use moku_infer::Family;
@@ -31,15 +32,15 @@ struct Cast {
 }
 
 impl Cast {
-    fn load(specs: &[PlayerSpec], variant: &Variant, is_frozen: bool) -> Result<Self> {
+    fn load(plan: &Plan, specs: &[PlayerSpec], variant: &Variant, is_frozen: bool) -> Result<Self> {
         let mut cast =
             Self { players: Vec::new(), descriptions: Vec::new(), networks: Vec::new(), pace: Pace::Random };
         for (spec, number) in specs.iter().zip(1..) {
             let mut spec = spec.clone();
             spec.budget = None;
-            let player = Player::new(&spec, variant)?;
+            let player = Player::on(&spec, variant, plan.hardware)?;
             let mut description = if is_frozen { format!("seed {number}") } else { spec.to_string() };
-            cast.pace = match player.searcher().map(|searcher| searcher.fingerprint()) {
+            cast.pace = match player.engine().map(|_| player.fingerprint()) {
                 Some(Some(_)) => {
                     let weights = spec.weights(Some(variant))?;
                     description +=
@@ -63,18 +64,22 @@ impl Cast {
     /// The players that need no training, if the variant has such.
     fn given(plan: &Plan, variant: &Variant) -> Result<Option<Self>> {
         let needless = (!networks::has_choices(variant)).then(|| "mcts".parse()).transpose()?;
-        plan.player.clone().or(needless).map(|spec| Self::load(&[spec], variant, false)).transpose()
+        plan.player.clone().or(needless).map(|spec| Self::load(plan, &[spec], variant, false)).transpose()
     }
 
     fn frozen(plan: &Plan, folder: &Folder, variant: &Variant) -> Result<Self> {
         let paths = networks::frozen_paths(plan, folder, variant);
-        Self::load(&paths.iter().map(|path| PlayerSpec::of_path(path)).collect::<Vec<_>>(), variant, true)
-            .map_err(|error| advise(error, "remove it, and the study takes it from its run again"))
+        Self::load(
+            plan,
+            &paths.iter().map(|path| PlayerSpec::of_path(path)).collect::<Vec<_>>(),
+            variant,
+            true,
+        )
+        .map_err(|error| advise(error, "remove it, and the study takes it from its run again"))
     }
 
     fn journal(&self, folder: &Folder, variant: &Variant) -> Result<Journal> {
-        let networks: Vec<_> =
-            self.players.iter().filter_map(|player| player.searcher()?.fingerprint()).collect();
+        let networks: Vec<_> = self.players.iter().filter_map(Player::fingerprint).collect();
         Journal::open(folder, variant, &networks)
     }
 }

@@ -268,7 +268,7 @@ impl Evidence<'_> {
 
 #[cfg(test)]
 mod tests {
-    use moku_arena::Budget;
+    use moku_engine::Budget;
     use moku_games::Variant;
 
     use super::*;

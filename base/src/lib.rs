@@ -4,11 +4,13 @@
 mod error;
 mod files;
 mod hash;
+mod host;
 mod log;
 mod prefetch;
 mod progress;
 mod receipt;
 mod stored;
+mod system_host;
 mod text;
 
 pub use error::{InputError, is_input_error, nearest, unknown};
@@ -17,6 +19,7 @@ pub use files::{
     sweep_partial_files, write_atomically, write_executable,
 };
 pub use hash::hash_key;
+pub use host::{Host, NoHost};
 pub use log::Log;
 pub use prefetch::prefetch;
 pub use progress::{Progress, format_count, format_duration, show};
@@ -25,4 +28,5 @@ pub use stored::{
     advise, check_format, check_toml_format, is_newer_format, read_json, sealed_line, text_checksum,
     write_json,
 };
+pub use system_host::SystemHost;
 pub use text::decode_text;

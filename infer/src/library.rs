@@ -56,6 +56,11 @@ impl Library {
         Ok(())
     }
 
+    /// Unpacks every network.
+    pub fn all(&self) -> impl Iterator<Item = Result<Weights>> {
+        self.games().map(|game| self.pick(game))
+    }
+
     /// Adds the networks of `other`, but none for a game that has one, as that would never be picked.
     pub fn append(&mut self, mut other: Self) {
         other.0.retain(|(game, _)| !self.games().any(|own| own.has_rules_of(game)));

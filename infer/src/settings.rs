@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use moku_base::{input_error, require, unknown};
+use moku_games::Game;
 use moku_search::SearchParams;
 use serde::{Deserialize, Serialize};
 
@@ -40,8 +41,19 @@ impl Default for TimeSettings {
 }
 
 impl TimeSettings {
-    /// The time for the next move. `moves` is the most that the player may still have to make.
-    pub fn share(self, left: Duration, increment: Duration, moves: u32) -> Duration {
+    /// The time for the next action in `game`.
+    pub fn share(self, left: Duration, increment: Duration, game: &Game) -> Duration {
+        let moves = game.variant().cell_count().saturating_sub(game.stone_count()).div_ceil(2) as u32;
+        // Where pieces move or leave, the empty cells do not bound the game.
+        self.share_of(
+            left,
+            increment,
+            if game.variant().is_plain_placement() { moves } else { moves.max(self.moves_ahead) },
+        )
+    }
+
+    /// `moves` is the most that the player may still have to make.
+    fn share_of(self, left: Duration, increment: Duration, moves: u32) -> Duration {
         let spare = left.saturating_sub(GAME_RESERVE + RESERVE_PER_MOVE.saturating_sub(increment) * moves);
         (spare / moves.clamp(2, self.moves_ahead) + increment.mul_f32(self.increment_share)).min(spare / 2)
     }
@@ -104,7 +116,8 @@ mod tests {
         for (total, increment) in [(1000, 0), (5000, 0), (180_000, 0), (500, 100), (1000, 1)] {
             let [mut left, increment] = [total, increment].map(Duration::from_millis);
             for moves in (1..=200).rev() {
-                let spent = TimeSettings::default().share(left, increment, moves) + Duration::from_millis(3);
+                let spent =
+                    TimeSettings::default().share_of(left, increment, moves) + Duration::from_millis(3);
                 left = left.checked_sub(spent).expect("time is left") + increment;
             }
         }

@@ -10,8 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use moku_base::note;
-use moku_infer::{Family, Weights};
-use moku_selfplay::{Accelerator, RowShape};
+use moku_infer::{Accelerator, Family, RowShape, Weights};
 use tch::{Device, Kind, Tensor};
 
 use crate::device::{device_name, pinned, upload};
@@ -112,10 +111,9 @@ impl DeviceNetwork {
         }
     }
 
-    /// A way for one thread to have batches evaluated.
-    pub fn lane(&self) -> Box<dyn Accelerator> {
-        let landing = Tensor::zeros([0], (Kind::Float, Device::Cpu));
-        Box::new(Lane { network: self.clone(), most_rows: usize::MAX, pads: self.device.is_cuda(), landing })
+    /// Ways for threads to have batches evaluated. On a GPU one queues a batch while the other waits for its own.
+    pub fn lanes(&self) -> Vec<Box<dyn Accelerator>> {
+        (0..if self.device.is_cuda() { 2 } else { 1 }).map(|_| Box::new(Lane::new(self)) as _).collect()
     }
 
     /// Positions a second of the network alone: its input is on the device already, and its output stays there.
@@ -182,18 +180,24 @@ struct Lane {
     network: DeviceNetwork,
     /// Larger batches have run out of memory, and are taken in parts.
     most_rows: usize,
-    /// Whether batches are padded to [`padded_size`].
-    pads: bool,
     /// Pinned memory for the outputs.
     landing: Tensor,
 }
 
-/// One of two sizes in each doubling, since cuDNN stops to time its kernels at every size that it has not seen.
+/// One of two sizes in each doubling, since a device stops to plan its convolutions at every size that it has not seen.
 fn padded_size(rows: usize) -> usize {
     rows.next_multiple_of((rows.next_power_of_two() / 4).max(1))
 }
 
 impl Lane {
+    fn new(network: &DeviceNetwork) -> Self {
+        Self {
+            network: network.clone(),
+            most_rows: usize::MAX,
+            landing: Tensor::zeros([0], tch::kind::FLOAT_CPU),
+        }
+    }
+
     /// Returns the type in which the rows were computed.
     fn pass(&mut self, inputs: &[u8], outputs: &mut [f32]) -> Kind {
         let DeviceNetwork { device, shape, .. } = self.network;
@@ -201,11 +205,8 @@ impl Lane {
             self.landing = pinned(Tensor::zeros([outputs.len() as i64], (Kind::Float, Device::Cpu)), device);
         }
         let count = inputs.len() / shape.input();
-        let mut rows = Tensor::from_slice(inputs).view([-1, shape.input() as i64]);
-        if self.pads {
-            rows = rows.constant_pad_nd([0, 0, 0, (padded_size(count) - count) as i64]);
-        }
-        let rows = upload(rows, device);
+        let rows = Tensor::from_slice(inputs).view([-1, shape.input() as i64]);
+        let rows = upload(rows.constant_pad_nd([0, 0, 0, (padded_size(count) - count) as i64]), device);
         let mut landing = self.landing.narrow(0, 0, outputs.len() as i64);
         let resident = self.network.resident();
         let (answers, kind) =
@@ -255,8 +256,7 @@ mod tests {
         let resident = Resident::new(network.resident().weights.clone(), kind, Device::Cpu);
         *network.resident() = resident;
         let (shape, mut rng) = (network.shape, fastrand::Rng::with_seed(1));
-        let landing = Tensor::zeros([0], tch::kind::FLOAT_CPU);
-        let lane = Lane { network, most_rows: usize::MAX, pads: false, landing };
+        let lane = Lane::new(&network);
         (lane, (0..7 * shape.input()).map(|_| rng.u8(..)).collect(), vec![0.0; 7 * shape.output()])
     }
 
@@ -270,18 +270,16 @@ mod tests {
     #[test]
     fn parts_and_fp16_give_the_answers_of_a_whole_batch() {
         let (whole, _) = answers(Kind::Float, 1.0, 7);
-        for (kind, most_rows, tolerance) in [(Kind::Float, 3, 1e-4), (Kind::Half, 7, 1e-2)] {
+        for (kind, most_rows, tolerance) in
+            [(Kind::Float, 1, 1e-4), (Kind::Float, 3, 1e-4), (Kind::Half, 7, 1e-2)]
+        {
             let (other, _) = answers(kind, 1.0, most_rows);
             assert!(whole.iter().zip(other).all(|(a, b)| (a - b).abs() < tolerance), "{kind:?}");
         }
     }
 
     #[test]
-    fn padding_changes_no_answer_and_leaves_few_sizes() {
-        let (mut lane, inputs, mut outputs) = set_up(Kind::Float, 1.0);
-        lane.pads = true;
-        lane.evaluate(&inputs, &mut outputs).unwrap();
-        assert!(answers(Kind::Float, 1.0, 7).0.iter().zip(outputs).all(|(a, b)| (a - b).abs() < 1e-4));
+    fn padding_leaves_few_sizes() {
         let sizes: std::collections::BTreeSet<_> = (129..=512).map(padded_size).collect();
         assert_eq!(sizes, [192, 256, 384, 512].into());
     }

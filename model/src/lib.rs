@@ -9,6 +9,7 @@ mod fault;
 #[allow(unsafe_code)]
 mod ffi;
 mod fused;
+mod hardware;
 mod model;
 mod parameters;
 mod pattern;
@@ -23,6 +24,7 @@ pub use device::{device_name, limit_threads, select_device, select_devices, uplo
 pub use diagnosis::{cuda_status, has_nvidia_driver, is_cuda_linked, loaded_libtorch};
 pub use evaluator::TorchEvaluator;
 pub use fault::{guard, halving};
+pub use hardware::Libtorch;
 pub use model::{Gradient, Model, Outputs};
 pub use parameters::{Parameters, from_array, to_array, to_arrays};
 pub use precision::{Precision, full_precision_name};

@@ -2,10 +2,9 @@
 
 use moku_games::{Game, Variant};
 use moku_infer::simd::InstructionSet;
-use moku_infer::{Architecture, Family, Network, Weights};
+use moku_infer::{Accelerator, Architecture, Family, Network, RowShape, Weights};
 use moku_model::{DeviceNetwork, Model, Precision, TorchEvaluator, to_array};
 use moku_search::{Evaluator, Leaf};
-use moku_selfplay::DirectEvaluator;
 use tch::{Device, Kind, Tensor};
 
 fn pattern(channels: usize) -> Architecture {
@@ -111,8 +110,8 @@ fn the_device_path_matches_native_inference_from_bits_and_from_bytes() {
         // On a board that is nearly empty the search mixes in a policy of its own.
         let games: Vec<Game> = games.into_iter().filter(|game| game.plies() > 2).collect();
         let expected: Vec<f32> = games.iter().flat_map(normalised).collect();
-        let lane = DeviceNetwork::new(&weights, Device::Cpu, Precision::Full).unwrap().lane();
-        assert_close(&answers(&mut DirectEvaluator::new(&variant, lane, 1), &games), &expected, 1e-4, game);
+        let lane = DeviceNetwork::new(&weights, Device::Cpu, Precision::Full).unwrap().lanes().remove(0);
+        assert_close(&answers(&mut ThroughRows(lane, RowShape::of(&variant)), &games), &expected, 1e-4, game);
     }
 }
 
@@ -173,4 +172,16 @@ fn exported_weights_include_the_shared_rows() {
     let [before, after] =
         [&mut model, &mut exported].map(|model| to_array(&model.forward(&games).policy).values);
     assert_close(&after, &before, 1e-4, "policy");
+}
+
+struct ThroughRows(Box<dyn Accelerator>, RowShape);
+
+impl Evaluator for ThroughRows {
+    fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
+        let (Self(lane, shape), mut inputs) = (self, Vec::new());
+        leaves.iter().for_each(|leaf| shape.pack(leaf, &mut Vec::new(), &mut inputs));
+        let mut outputs = vec![0.0; leaves.len() * shape.output()];
+        lane.evaluate(&inputs, &mut outputs).unwrap();
+        outputs.chunks(shape.output()).zip(leaves).for_each(|(row, leaf)| shape.unpack(row, leaf));
+    }
 }

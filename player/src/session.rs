@@ -7,7 +7,7 @@ use moku_games::{Game, Variant};
 use moku_infer::Library;
 
 use crate::attachment::own_networks;
-use crate::play::{Board, Clock, Engine, Swap2Turn, Task, check_own, choose_game, named_game};
+use crate::play::{Board, Clock, Swap2Turn, Task, Thinker, check_own, choose_game, named_game};
 use crate::protocol::{Command, Dialect, Inbox, Point, Request, Settings, Side, Stone, say};
 
 /// Answers standard input until `END` or its end.
@@ -35,7 +35,7 @@ struct Session {
     board: Option<Board>,
     /// In place of the board, after `MOKUGAME`.
     any_game: Option<Game>,
-    engine: Option<Engine>,
+    thinker: Option<Thinker>,
     /// The game for the present board and rule, once it has been worked out.
     variant: Option<Variant>,
     /// Each is said once, however often the manager changes games.
@@ -58,7 +58,7 @@ impl Session {
             clock: Clock::default(),
             board: None,
             any_game: None,
-            engine: None,
+            thinker: None,
             variant: None,
             notices_given: Vec::new(),
         }
@@ -108,7 +108,7 @@ impl Session {
                 }
             }
             Command::About => say(concat!(r#"name="Moku", version=""#, env!("CARGO_PKG_VERSION"), '"')),
-            Command::Forget => self.engine.iter_mut().for_each(Engine::forget),
+            Command::Forget => self.thinker.iter_mut().for_each(Thinker::forget),
             Command::ShowForbidden => self.show_forbidden()?,
             Command::ShowLimits => {
                 say(format!("MESSAGE INFO MAX_THREAD_NUM {}", Settings::most_threads()));
@@ -158,7 +158,7 @@ impl Session {
         }
         let board = self.board()?;
         let variant = choose_game(&self.networks, self.settings.rule()?, board.columns, board.rows)?;
-        let variant = self.load_engine(&variant)?.variant().clone();
+        let variant = self.load_thinker(&variant)?.variant().clone();
         Ok(self.variant.insert(variant).clone())
     }
 
@@ -169,20 +169,20 @@ impl Session {
         if self.is_exported { check_own(&self.networks, variant) } else { Ok(()) }
     }
 
-    fn load_engine(&mut self, variant: &Variant) -> Result<&Engine> {
+    fn load_thinker(&mut self, variant: &Variant) -> Result<&Thinker> {
         self.check_game(variant)?;
         // The old engine goes first, so that the two never take memory together.
-        let engine = match self.engine.take().filter(|engine| engine.variant().has_rules_of(variant)) {
-            Some(engine) => engine,
-            None => Engine::new(&self.networks, self.library_bytes, self.is_exported, variant)?,
+        let thinker = match self.thinker.take().filter(|thinker| thinker.variant().has_rules_of(variant)) {
+            Some(thinker) => thinker,
+            None => Thinker::new(&self.networks, self.library_bytes, self.is_exported, variant)?,
         };
-        Ok(self.engine.insert(engine))
+        Ok(self.thinker.insert(thinker))
     }
 
     fn start_any_game(&mut self, opening: &str, name: &str) -> Result<()> {
         let variant = named_game(&self.networks, opening, name)?;
         self.variant = None;
-        self.load_engine(&variant)?;
+        self.load_thinker(&variant)?;
         (self.board, self.any_game) = (None, Some(Game::new(&variant)));
         self.clock.new_game();
         say("OK");
@@ -194,10 +194,10 @@ impl Session {
         game.variant().parse_moves(moves)?.into_iter().try_for_each(|action| game.try_play(action))?;
         ensure!(game.outcome().is_none(), "the game is over");
         let (before, mut turn) = (game.clone(), Vec::new());
-        self.timed(&before, arrived, |engine, task| {
+        self.timed(&before, arrived, |thinker, task| {
             while game.outcome().is_none() && game.plies() == before.plies() {
                 // How many actions a turn will take is not known, so each has half of what is left.
-                let action = engine.think(&game, Task { time: task.time.part(2), ..task });
+                let action = thinker.think(&game, Task { time: task.time.part(2), ..task });
                 game.play_unchecked(action);
                 turn.push(action);
             }
@@ -212,18 +212,18 @@ impl Session {
         &mut self,
         game: &Game,
         arrived: Instant,
-        work: impl FnOnce(&mut Engine, Task) -> T,
+        work: impl FnOnce(&mut Thinker, Task) -> T,
     ) -> Result<T> {
-        let engine = self.engine.as_mut().context("no game is loaded")?;
+        let thinker = self.thinker.as_mut().context("no game is loaded")?;
         if let Some(fault) = self.settings.take_fault() {
             say(format!("ERROR {fault}"));
         }
-        if let Some(notice) = engine.take_notice().filter(|notice| !self.notices_given.contains(notice)) {
+        if let Some(notice) = thinker.take_notice().filter(|notice| !self.notices_given.contains(notice)) {
             say(format!("MESSAGE {notice}"));
             self.notices_given.push(notice);
         }
-        let time = self.clock.start_turn(&mut self.settings, game, arrived);
-        let result = work(engine, Task { settings: &self.settings, inbox: &self.inbox, time, lines: 1 });
+        let time = self.clock.start_turn(&mut self.settings, thinker.time_settings(), game, arrived);
+        let result = work(thinker, Task { settings: &self.settings, inbox: &self.inbox, time, lines: 1 });
         self.clock.end_turn(&self.settings, arrived);
         if self.inbox.is_dismissed() {
             std::process::exit(0);
@@ -235,8 +235,8 @@ impl Session {
         let variant = self.load()?;
         let mut game = board.game(&variant)?;
         ensure!(game.outcome().is_none(), "the board is full");
-        let (allowed, action) = self.timed(&game, arrived, |engine, task| {
-            (task.time.remaining(), engine.think(&game, Task { lines, ..task }))
+        let (allowed, action) = self.timed(&game, arrived, |thinker, task| {
+            (task.time.remaining(), thinker.think(&game, Task { lines, ..task }))
         })?;
         // The protocol has no pass, so Black with only forbidden points plays one of them.
         let point_of = |action| board.dialect.point(&variant, action);
@@ -248,8 +248,8 @@ impl Session {
 
         game.play_unchecked(action);
         let may_ponder = self.settings.pondering && game.outcome().is_none() && self.inbox.is_empty();
-        if let Some(engine) = self.engine.as_mut().filter(|_| may_ponder) {
-            engine.ponder(&game, &self.settings, &self.inbox, allowed);
+        if let Some(thinker) = self.thinker.as_mut().filter(|_| may_ponder) {
+            thinker.ponder(&game, &self.settings, &self.inbox, allowed);
         }
         Ok(())
     }
@@ -260,7 +260,7 @@ impl Session {
         self.board()?
             .with_stones(points.iter().map(|&point| Stone { point: Some(point), side: Side::Own }))?;
         let mut turn = Swap2Turn::after(&self.load()?, self.settings.dialect, points)?;
-        self.timed(&turn.game().clone(), arrived, |engine, task| turn.play(engine, task, first_move))?;
+        self.timed(&turn.game().clone(), arrived, |thinker, task| turn.play(thinker, task, first_move))?;
         self.board = Some(self.board()?.with_stones(turn.stones())?);
         Ok(turn)
     }

@@ -16,6 +16,11 @@ pub trait Evaluator: Send {
     fn evaluate_until(&mut self, leaves: &mut [&mut Leaf], _should_stop: &dyn Fn() -> bool) {
         self.evaluate(leaves);
     }
+
+    /// Fails if a device has, since when its answers have meant nothing.
+    fn check(&self) -> anyhow::Result<()> {
+        Ok(())
+    }
 }
 
 /// An unfinished position that waits for an [`Evaluator`], and then holds its answer.

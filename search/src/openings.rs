@@ -1,8 +1,6 @@
 //! Varied starting positions that neither side has already won.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
 
 use moku_games::{Action, Game, Tactic, Variant};
 
@@ -157,13 +155,12 @@ impl Default for BookSpec {
 }
 
 /// An endless supply of attempts at openings. A success differs from all earlier ones up to symmetry, and is
-/// balanced after a search of so many `simulations` or so much `time`. It comes with the first seat's score.
+/// balanced after a search within `limits`. It comes with the first seat's score.
 pub fn balanced_book<'a>(
     variant: &Variant,
     BookSpec { stones, zone, tolerance, seed }: BookSpec,
     (evaluator, params): (Box<dyn Evaluator>, SearchParams),
-    (simulations, time): (Option<u32>, Option<Duration>),
-    stop: &'a AtomicBool,
+    limits: Limits<'a>,
 ) -> impl Iterator<Item = Option<(Vec<Action>, f32)>> + use<'a> {
     let mut sampler = OpeningSampler { zone, ..OpeningSampler::new(variant, seed) };
     // A protocol with no choice of colour only restricts the first stones, so the book keeps to it.
@@ -180,15 +177,11 @@ pub fn balanced_book<'a>(
         let mut value = Value::default();
         // A short search with a wide margin weeds out most positions cheaply.
         for (divisor, tolerance) in [(16, tolerance + 0.2), (1, tolerance)] {
-            let limits = Limits {
-                simulations: simulations.map(|simulations| simulations.div_ceil(divisor)),
-                deadline: time.map(|time| Instant::now() + time / divisor),
-                thrifty: false,
-                stop: Some(stop),
-            };
+            let simulations = limits.simulations.map(|simulations| simulations.div_ceil(divisor));
+            let limits = Limits { simulations, time: limits.time.map(|time| time / divisor), ..limits };
             search.think(&game, &mut evaluators, &limits, &mut |_| {});
             value = search.candidates(1).first()?.value.filter(|value| lead(value, seats) <= tolerance)?;
         }
-        (!stop.load(Relaxed)).then(|| (actions, value.score(0, seats)))
+        (!limits.host.is_stopped()).then(|| (actions, value.score(0, seats)))
     })
 }

@@ -14,6 +14,20 @@ pub enum Plan {
     Gumbel(u32),
 }
 
+impl Plan {
+    /// PUCT within a limit, if there is one. In any case visit counts stay far from overflow, also with those that
+    /// are inherited from earlier searches.
+    pub fn puct(simulations: Option<u32>) -> Self {
+        Self::Puct(simulations.unwrap_or(u32::MAX).min(1 << 30))
+    }
+
+    #[inline]
+    pub(crate) fn simulations(self) -> u32 {
+        let (Self::Puct(count) | Self::Gumbel(count)) = self;
+        count
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum State {
     /// The rules gave the move, and with it perhaps the result.
@@ -29,13 +43,14 @@ const TIE_BREAK: f32 = 0.01;
 
 /// A search graph and the position being searched. It keeps what is still of use from one position to the next.
 pub struct Search {
-    pub(crate) params: SearchParams,
+    /// They may change between searches.
+    pub params: SearchParams,
     pub(crate) tree: Tree,
     pub(crate) game: Game,
     pub(crate) walker: Walker,
     pub(crate) state: State,
     pub(crate) simulations: u32,
-    plan: Plan,
+    pub(crate) plan: Plan,
     pub(crate) halving: Halving,
     rng: fastrand::Rng,
 }
@@ -126,18 +141,17 @@ impl Search {
     /// A search whose tried moves have all been refuted overruns its budget to look for one that holds.
     #[inline]
     fn is_finished(&self, root: NodeId) -> bool {
-        let (Plan::Puct(budget) | Plan::Gumbel(budget)) = self.plan;
         let (node, links) = (self.tree.node(root), self.tree.links_of(root));
         let has_only_refuted = || {
             let all_are_refuted =
                 links.iter().all(|link| link.proof.is_some_and(|p| p.loses_for(node.seat.into())));
             !links.is_empty() && all_are_refuted && node.link_count < node.move_count
         };
-        node.proof.is_some() || self.simulations >= budget && !has_only_refuted()
+        node.proof.is_some() || self.simulations >= self.plan.simulations() && !has_only_refuted()
     }
 
     /// The root is always a new node, with all its moves. It meets its old children again by their hashes.
-    fn plant_root(&mut self) -> NodeId {
+    pub(crate) fn plant_root(&mut self) -> NodeId {
         let hash = self.game.hash();
         match self.tree.find(hash) {
             Some(old_root) => _ = self.tree.compact(old_root, 0),

@@ -1,9 +1,10 @@
-//! Searching one position against the clock, on one thread or several.
+//! Searching one position within limits, on one thread or several, a leaf or a batch at a time.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 
+use moku_base::{Host, NoHost};
 use moku_games::{Action, Game};
 
 use crate::search::State;
@@ -12,43 +13,34 @@ use crate::walker::{Progress, TreeAccess, Walker};
 use crate::{Evaluator, Plan, Search};
 
 /// When to stop thinking. The first limit reached applies; a proof also ends the search.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Limits<'a> {
     /// New simulations.
     pub simulations: Option<u32>,
-    /// The moment by which to return.
-    pub deadline: Option<Instant>,
+    /// The time within which to return.
+    pub time: Option<Duration>,
     /// Return early when the best move is sure to stay the most visited, to save the time for later.
     pub thrifty: bool,
-    /// Set from another thread to end the search.
-    pub stop: Option<&'a AtomicBool>,
+    /// Keeps the time, may stop the search, and lends it threads.
+    pub host: &'a dyn Host,
 }
 
 impl Limits<'_> {
     /// Only a number of simulations.
     pub fn simulations(count: u32) -> Self {
-        Self { simulations: Some(count), ..Self::default() }
-    }
-
-    fn time_left(&self) -> Duration {
-        self.deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
-    }
-
-    fn is_stopped(&self) -> bool {
-        self.stop.is_some_and(|stop| stop.load(Relaxed)) || self.time_left().is_zero()
+        Self { simulations: Some(count), time: None, thrifty: false, host: &NoHost }
     }
 }
 
-/// Keeps every visit count far from overflow, also with those inherited from earlier searches.
-const MOST_SIMULATIONS: u32 = 1 << 30;
-/// Threads that share one link are counted in a byte.
-const MOST_THREADS: usize = 128;
+/// The simulations under way on one edge are counted in a byte.
+const MOST_IN_FLIGHT: usize = 128;
+/// A batch holds at most one leaf for this many finished simulations, since its leaves are chosen blind.
+const SIMULATIONS_PER_BLIND_LEAF: usize = 8;
 /// A generous bound on the time to compact or prune the graph, for each node.
 const TIDYING_TIME: Duration = Duration::from_nanos(300);
 
 impl Search {
-    /// Finds the best action in an unfinished position, with one thread for each evaluator. `report` is
-    /// called now and then, and may read [`Self::candidates`].
+    /// Finds the best action in an unfinished position; see [`Self::resume`].
     pub fn think(
         &mut self,
         game: &Game,
@@ -56,35 +48,78 @@ impl Search {
         limits: &Limits,
         report: &mut dyn FnMut(&Search),
     ) -> Action {
-        let started = Instant::now();
-        if self.tidying_time() > limits.time_left() {
+        self.prepare(limits.time);
+        self.begin(game, Plan::puct(limits.simulations));
+        self.resume(evaluators, limits, Duration::MAX, report);
+        self.choice()
+    }
+
+    /// Readies the graph for a search of `time`, which may be too short to keep what it holds.
+    pub fn prepare(&mut self, time: Option<Duration>) {
+        if time.is_some_and(|time| self.tidying_time() > time) {
             self.clear();
         }
         self.tree.reserve();
-        self.begin(game, Plan::Puct(0));
-        while self.next_leaf() {
-            evaluators[0].evaluate_until(&mut [self.leaf()], &|| limits.is_stopped());
+    }
+
+    /// Goes on with the search that was begun, with one thread for each evaluator, and says whether it is complete.
+    /// It pauses after about `slice`. `report` is called now and then, and may read [`Self::candidates`].
+    pub fn resume(
+        &mut self,
+        evaluators: &mut [Box<dyn Evaluator>],
+        &Limits { time, thrifty, host, .. }: &Limits,
+        slice: Duration,
+        report: &mut dyn FnMut(&Search),
+    ) -> bool {
+        let (started, budget) = (host.now(), self.plan.simulations());
+        let spent = || host.now() - started;
+        let left = || time.map_or(Duration::MAX, |time| time.saturating_sub(spent()));
+        let is_stopped = || host.is_stopped() || left().is_zero();
+        if self.state == State::RootUnasked {
+            evaluators[0].evaluate_until(&mut [self.leaf()], &is_stopped);
+            self.state = State::Searching(self.plant_root());
         }
-        let budget = limits.simulations.unwrap_or(MOST_SIMULATIONS).min(MOST_SIMULATIONS);
         while let State::Searching(mut root) = self.state {
-            if limits.is_stopped() || self.simulations >= budget || self.proof().is_some() {
+            if self.simulations >= budget || self.proof().is_some() {
                 break;
-            }
-            if limits.thrifty && self.is_settled(root, started.elapsed(), limits.time_left()) {
-                break;
-            }
-            if self.tree.is_filled_to(100) {
-                if 2 * self.tidying_time() > limits.time_left() {
-                    break;
+            } else if is_stopped() || spent() >= slice || thrifty && self.is_settled(root, spent(), left()) {
+                return false;
+            } else if self.tree.is_filled_to(100) {
+                if 2 * self.tidying_time() > left() {
+                    return false;
                 }
                 root = self.tree.prune(root);
                 self.state = State::Searching(root);
             }
-            let spell = (started.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(250));
-            self.search_for(spell.min(limits.time_left()), root, budget, evaluators, limits);
+            let spell = (spent() / 4).clamp(Duration::from_millis(5), Duration::from_millis(250));
+            let job = Job {
+                root: (root, &self.game),
+                params: &self.params,
+                host,
+                until: host.now() + spell.min(left()).min(slice),
+                is_stopped: &is_stopped,
+                budget,
+                most_leaves: MOST_IN_FLIGHT / evaluators.len().min(MOST_IN_FLIGHT),
+                simulations: AtomicU32::new(self.simulations),
+            };
+            if let [only] = evaluators {
+                job.run(&mut self.walker, &mut self.tree, &mut **only);
+            } else {
+                let (tree, job) = (&Mutex::new(&mut self.tree), &job);
+                let threads = evaluators.iter_mut().take(MOST_IN_FLIGHT).map(|evaluator| {
+                    Box::new(move || job.run(&mut Walker::new(job.root.1), &mut { tree }, &mut **evaluator))
+                        as _
+                });
+                host.run_all(threads.collect());
+            }
+            self.simulations = job.simulations.into_inner();
             report(self);
         }
-        self.choice()
+        // If all that it has tried is refuted, it looks further, as a search that is stepped does.
+        while self.next_leaf() {
+            evaluators[0].evaluate_until(&mut [self.leaf()], &is_stopped);
+        }
+        true
     }
 
     fn tidying_time(&self) -> Duration {
@@ -98,64 +133,62 @@ impl Search {
         let to_come = f64::from(self.simulations) * left.as_secs_f64() / spent.as_secs_f64();
         self.simulations > 0 && f64::from(best.visits.saturating_sub(runner_up)) > to_come
     }
-
-    fn search_for(
-        &mut self,
-        spell: Duration,
-        root: NodeId,
-        budget: u32,
-        evaluators: &mut [Box<dyn Evaluator>],
-        limits: &Limits,
-    ) {
-        let job = Job {
-            root: (root, &self.game),
-            params: &self.params,
-            until: Instant::now() + spell,
-            limits,
-            budget,
-            simulations: AtomicU32::new(self.simulations),
-        };
-        match evaluators {
-            [] => unreachable!("the root was evaluated"),
-            [only] => job.run(&mut self.walker, &mut self.tree, &mut **only),
-            [first, helpers @ ..] => {
-                let (tree, job) = (&Mutex::new(&mut self.tree), &job);
-                std::thread::scope(|scope| {
-                    for helper in helpers.iter_mut().take(MOST_THREADS - 1) {
-                        scope.spawn(move || {
-                            job.run(&mut Walker::new(job.root.1), &mut { tree }, &mut **helper)
-                        });
-                    }
-                    job.run(&mut self.walker, &mut { tree }, &mut **first);
-                });
-            }
-        }
-        self.simulations = job.simulations.into_inner();
-    }
 }
 
+/// One spell of search, which threads share.
 struct Job<'a> {
     root: (NodeId, &'a Game),
     params: &'a crate::SearchParams,
-    until: Instant,
-    limits: &'a Limits<'a>,
+    host: &'a dyn Host,
+    until: Duration,
+    is_stopped: &'a (dyn Fn() -> bool + Sync),
     budget: u32,
+    /// In one thread's batch.
+    most_leaves: usize,
     simulations: AtomicU32,
 }
 
 impl Job<'_> {
-    fn run(&self, walker: &mut Walker, tree: &mut impl TreeAccess, evaluator: &mut dyn Evaluator) {
-        while self.simulations.load(Relaxed) < self.budget
-            && Instant::now() < self.until
-            && !self.limits.stop.is_some_and(|stop| stop.load(Relaxed))
+    #[inline]
+    fn goes_on(&self, tree: &mut impl TreeAccess) -> bool {
+        self.simulations.load(Relaxed) < self.budget
+            && self.host.now() < self.until
+            && !self.host.is_stopped()
             && tree.with(|tree| tree.node(self.root.0).proof.is_none() && !tree.is_filled_to(100))
-        {
-            let progress = walker.start(tree, self.root, None, self.params);
-            if progress == Progress::NeedsValue {
-                evaluator.evaluate_until(&mut [&mut walker.leaf], &|| self.limits.is_stopped());
+    }
+
+    #[inline]
+    fn start(&self, walker: &mut Walker, tree: &mut impl TreeAccess) -> bool {
+        let progress = walker.start(tree, self.root, None, self.params);
+        self.simulations.fetch_add(u32::from(progress != Progress::CaughtUp), Relaxed);
+        progress == Progress::NeedsValue
+    }
+
+    fn run(&self, walker: &mut Walker, tree: &mut impl TreeAccess, evaluator: &mut dyn Evaluator) {
+        if evaluator.batch_size() > 1 {
+            return self.run_in_batches(tree, evaluator);
+        }
+        while self.goes_on(tree) {
+            if self.start(walker, tree) {
+                evaluator.evaluate_until(&mut [&mut walker.leaf], self.is_stopped);
                 walker.finish(tree, self.params);
             }
-            self.simulations.fetch_add(u32::from(progress != Progress::CaughtUp), Relaxed);
+        }
+    }
+
+    /// Simulations under way count as losses, which leads the next ones elsewhere.
+    fn run_in_batches(&self, tree: &mut impl TreeAccess, evaluator: &mut dyn Evaluator) {
+        let most = evaluator.batch_size().min(self.most_leaves);
+        let mut walkers: Vec<_> = (0..most).map(|_| Walker::new(self.root.1)).collect();
+        while self.goes_on(tree) {
+            let size = (self.simulations.load(Relaxed) as usize / SIMULATIONS_PER_BLIND_LEAF).clamp(1, most);
+            let mut waiting = 0;
+            for _ in 0..size {
+                waiting += usize::from(self.goes_on(tree) && self.start(&mut walkers[waiting], tree));
+            }
+            evaluator
+                .evaluate(&mut Vec::from_iter(walkers[..waiting].iter_mut().map(|walker| &mut walker.leaf)));
+            walkers[..waiting].iter_mut().for_each(|walker| walker.finish(tree, self.params));
         }
     }
 }

@@ -167,3 +167,41 @@ fn gumbel_search_improves_on_the_prior() {
     }
     assert!(improved > 1.1 * prior && played > 1.1 * prior, "{prior} {improved} {played}");
 }
+
+/// Rollouts that ask for batches, and note the largest that comes.
+struct Batched(Rollouts, std::sync::mpsc::Sender<usize>);
+
+impl Evaluator for Batched {
+    fn batch_size(&self) -> usize {
+        32
+    }
+
+    fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
+        self.1.send(leaves.len()).unwrap();
+        self.0.evaluate(leaves);
+    }
+}
+
+#[test]
+fn one_search_fills_batches_keeps_its_budget_and_proves_what_is_true() {
+    let think = |game: &str, moves, simulations| {
+        let game = Game::from_moves(&game.parse().unwrap(), moves).unwrap();
+        let (mut search, (sender, sizes)) =
+            (Search::new(&game, SearchParams::for_rollouts(), 1 << 24, 1), std::sync::mpsc::channel());
+        search.think(
+            &game,
+            &mut [Box::new(Batched(Rollouts::new(1), sender))],
+            &Limits::simulations(simulations),
+            &mut |_| {},
+        );
+        (search, sizes.try_iter().collect::<Vec<_>>())
+    };
+    let (search, sizes) = think("gomoku", "h8", 3000);
+    assert!(
+        search.simulations() == 3000 && sizes.iter().filter(|&&size| size == 32).count() > 60,
+        "{sizes:?}"
+    );
+    // An edge loses against a corner, and the centre draws.
+    assert!(think("tic-tac-toe", "a1 b1", 100_000).0.proof().unwrap().wins_for(0));
+    assert_eq!(think("tic-tac-toe", "a1 b2", 100_000).0.proof().unwrap().outcome, moku_games::Outcome::Draw);
+}

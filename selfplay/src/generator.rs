@@ -1,11 +1,12 @@
-mod pipelined;
+//! Self-play: where its games start, and the samples that they leave.
 
+use anyhow::Result;
 use moku_games::{Action, Game, Outcome, Variant};
-use moku_search::{Evaluator, Leaf, OpeningSampler, Plan, Race, Search, SearchParams};
+use moku_search::{Evaluator, OpeningSampler, Plan, Race, Search, SearchParams};
 
-pub use self::pipelined::PipelinedGenerator;
 use crate::focus::focus_if_flat;
-use crate::{GameKind, GameRecord};
+use crate::game_loop::{Backend, GameLoop, Games};
+use crate::record::{GameKind, GameRecord};
 
 /// The share of games played from the variant's true start, through its opening protocol if it has one.
 const TRUE_START_SHARE: f32 = 0.05;
@@ -50,12 +51,12 @@ pub struct Tally {
     pub simulations: u64,
     /// Leaves evaluated for searches.
     pub evaluations: u64,
-    /// Batches that they came in.
-    pub batches: u64,
+    /// Steps of the game loop.
+    pub steps: u64,
 }
 
 /// One game in progress.
-struct Table {
+struct GameSlot {
     game: Game,
     search: Search,
     record: GameRecord,
@@ -70,15 +71,23 @@ struct Table {
     is_primed: bool,
 }
 
-/// Plays as many games at once as the evaluator likes leaves, one leaf from each, so every search is exact.
+/// One thread of self-play.
 pub struct Generator {
+    games: SelfPlay,
+    game_loop: GameLoop<SelfPlay>,
+}
+
+struct SelfPlay {
     variant: Variant,
     plain: Variant,
     params: SearchParams,
     most_simulations: u32,
     openings: OpeningSampler,
     rng: fastrand::Rng,
-    tables: Vec<Table>,
+    /// Of each search, at present.
+    simulations: u32,
+    finished: Vec<GameRecord>,
+    tally: Tally,
     spare_draws: i64,
     /// Whether the last game that was not primed took many searches.
     was_long: bool,
@@ -91,58 +100,54 @@ impl Generator {
     pub fn new(variant: &Variant, params: SearchParams, most_simulations: u32, seed: u64) -> Self {
         let (plain, mut rng) = (variant.without_opening(), fastrand::Rng::with_seed(seed));
         let openings = OpeningSampler::new(&plain, rng.u64(..));
-        Self {
+        let games = SelfPlay {
             variant: variant.clone(),
             plain,
             params,
             most_simulations,
             openings,
             rng,
-            tables: Vec::new(),
+            simulations: 0,
+            finished: Vec::new(),
+            tally: Tally::default(),
             spare_draws: 0,
             was_long: false,
             primes_long_games: false,
             primed_games: 0,
-        }
+        };
+        Self { games, game_loop: GameLoop::default() }
     }
 
     /// Whether to help a slow network to its first wins: where games take long, most start shortly before a win, and
     /// it is shown some races whenever it misses one.
     pub fn prime_long_games(&mut self, primes: bool) {
-        self.primes_long_games = primes;
+        self.games.primes_long_games = primes;
     }
 
-    /// Plays until `is_enough`, which is asked after every batch, and returns the games that ended. The others
-    /// go on in the next call, which may bring a newer network.
+    /// Plays until `is_enough`, which is asked after every step, and returns the games that ended. The others go on
+    /// in the next call, which may bring a newer network. It fails if a device does, and is then spent.
     pub fn play(
         &mut self,
-        evaluator: &mut dyn Evaluator,
+        backend: &mut Backend,
         simulations: u32,
         mut is_enough: impl FnMut(&Tally) -> bool,
-    ) -> (Vec<GameRecord>, Tally) {
-        let mut tables = std::mem::take(&mut self.tables);
-        while tables.len() < evaluator.batch_size() {
-            tables.push(self.open_table(evaluator));
+    ) -> Result<(Vec<GameRecord>, Tally)> {
+        let at_once = if let Backend::Device(client) = backend { client.games() } else { 1 };
+        let Self { games, game_loop } = self;
+        games.simulations = simulations;
+        while !is_enough(&games.tally) {
+            let leaves = game_loop.step(games, std::slice::from_mut(backend), at_once)?;
+            games.tally.evaluations += leaves.unwrap_or(0) as u64;
+            games.tally.steps += 1;
         }
-        let (mut finished, mut tally) = (Vec::new(), Tally::default());
-        while !is_enough(&tally) {
-            for table in &mut tables {
-                self.seek_leaf(table, evaluator, simulations, &mut finished, &mut tally);
-            }
-            match &mut tables[..] {
-                [only] => evaluator.evaluate(&mut [only.search.leaf()]),
-                many => evaluator.evaluate(
-                    &mut many.iter_mut().map(|table| table.search.leaf()).collect::<Vec<&mut Leaf>>(),
-                ),
-            }
-            tally.evaluations += tables.len() as u64;
-            tally.batches += 1;
-        }
-        self.tables = tables;
-        (finished, tally)
+        Ok((std::mem::take(&mut games.finished), std::mem::take(&mut games.tally)))
     }
+}
 
-    fn open_table(&mut self, evaluator: &mut dyn Evaluator) -> Table {
+impl Games for SelfPlay {
+    type Slot = GameSlot;
+
+    fn open(&mut self, backends: &mut [Backend]) -> Option<GameSlot> {
         let game = Game::new(&self.plain);
         let search = Search::new(
             &game,
@@ -151,7 +156,7 @@ impl Generator {
             self.rng.u64(..),
         );
         let (record, protocol_stones) = Default::default();
-        let mut table = Table {
+        let mut slot = GameSlot {
             game,
             search,
             record,
@@ -161,36 +166,40 @@ impl Generator {
             most_samples: 0,
             is_primed: false,
         };
-        self.deal(&mut table, evaluator);
-        table
+        self.deal(&mut slot, backends[0].evaluator());
+        Some(slot)
     }
 
-    /// Plays on, into a new game if need be, until the table has a leaf to ask about.
     #[inline]
-    fn seek_leaf(
-        &mut self,
-        table: &mut Table,
-        evaluator: &mut dyn Evaluator,
-        simulations: u32,
-        finished: &mut Vec<GameRecord>,
-        tally: &mut Tally,
-    ) {
-        while let Some(outcome) = table.advance(&self.plain, simulations, tally) {
-            table.record.finish(outcome);
-            if !table.is_primed {
+    fn advance(&mut self, slot: &mut GameSlot, backends: &mut [Backend]) -> Option<usize> {
+        while let Some(outcome) = slot.advance(&self.plain, self.simulations, &mut self.tally) {
+            slot.record.finish(outcome);
+            if !slot.is_primed {
                 self.spare_draws += if outcome == Outcome::Draw { 1 } else { -DRAWS_FOR_A_WIN };
                 self.spare_draws = self.spare_draws.min(MOST_SPARE_DRAWS);
-                self.was_long = table.record.sample_count() > LONG_GAME;
+                self.was_long = slot.record.sample_count() > LONG_GAME;
             }
-            let missed_the_win = table.is_primed && self.primes_long_games && outcome == Outcome::Draw;
-            let shown = (0..RACES_SHOWN * usize::from(missed_the_win)).filter_map(|_| self.show_a_race());
-            for record in shown.chain([std::mem::take(&mut table.record)]) {
-                tally.games += 1;
-                tally.samples += record.sample_count();
-                finished.push(record);
+            let missed_the_win = slot.is_primed && self.primes_long_games && outcome == Outcome::Draw;
+            for _ in 0..RACES_SHOWN * usize::from(missed_the_win) {
+                self.show_a_race().into_iter().for_each(|record| self.keep(record));
             }
-            self.deal(table, evaluator);
+            self.keep(std::mem::take(&mut slot.record));
+            self.deal(slot, backends[0].evaluator());
         }
+        Some(0)
+    }
+
+    #[inline]
+    fn search(slot: &mut GameSlot) -> &mut Search {
+        &mut slot.search
+    }
+}
+
+impl SelfPlay {
+    fn keep(&mut self, record: GameRecord) {
+        self.tally.games += 1;
+        self.tally.samples += record.sample_count();
+        self.finished.push(record);
     }
 
     /// A game whose samples are the moves and the result of a race.
@@ -207,15 +216,15 @@ impl Generator {
         Some(record)
     }
 
-    fn deal(&mut self, table: &mut Table, evaluator: &mut dyn Evaluator) {
+    fn deal(&mut self, slot: &mut GameSlot, evaluator: &mut dyn Evaluator) {
         let (draw, is_large) = (self.rng.f32(), self.plain.cell_count() >= LEAST_CELLS_FOR_CUTTING);
         let lacks_wins =
             is_large && self.spare_draws >= LEAST_SPARE_DRAWS || self.primes_long_games && self.was_long;
         let wants_priming =
             lacks_wins && self.primed_games < MOST_PRIMED_GAMES && self.rng.f32() < PRIMED_SHARE;
         let primed = wants_priming.then(|| Race::draw(&self.plain, &mut self.rng)).flatten();
-        table.is_primed = primed.is_some();
-        self.primed_games += u32::from(table.is_primed);
+        slot.is_primed = primed.is_some();
+        self.primed_games += u32::from(slot.is_primed);
         let opening = if let Some(race) = primed {
             race.split(self.rng.usize(1..=MOST_TAKEN_BACK)).0.to_vec()
         } else if draw < TRUE_START_SHARE {
@@ -225,16 +234,16 @@ impl Generator {
         } else {
             self.openings.balanced(evaluator, START_TOLERANCE)
         };
-        table.set_up(if opening.is_empty() { &self.variant } else { &self.plain }, &opening);
+        slot.set_up(if opening.is_empty() { &self.variant } else { &self.plain }, &opening);
         let may_cut = is_large && self.rng.f32() >= PLAYED_OUT_SHARE;
-        table.patience = if may_cut { -(1.0 - self.rng.f32()).ln() / CUTTING_RATE } else { f32::INFINITY };
+        slot.patience = if may_cut { -(1.0 - self.rng.f32()).ln() / CUTTING_RATE } else { f32::INFINITY };
         // Pieces that move could otherwise wander for thousands of turns before a draw is seen to be likely.
-        let longest = if table.is_primed { LONGEST_PRIMED_GAME } else { self.plain.cell_count() };
-        table.most_samples = if is_large || lacks_wins { longest } else { usize::MAX };
+        let longest = if slot.is_primed { LONGEST_PRIMED_GAME } else { self.plain.cell_count() };
+        slot.most_samples = if is_large || lacks_wins { longest } else { usize::MAX };
     }
 }
 
-impl Table {
+impl GameSlot {
     fn set_up(&mut self, variant: &Variant, opening: &[Action]) {
         self.game = Game::new(variant);
         opening.iter().for_each(|&action| self.game.play_unchecked(action));

@@ -1,23 +1,27 @@
-//! The batched game generator and the sample files that it fills.
+//! The game loop, the queue that feeds devices, self-play, and the sample files that it fills.
+//!
+//! A [`GameLoop`] plays any [`Games`] on one thread. It evaluates their leaves itself, or sends them through a
+//! [`Pipeline`] to devices and searches other games meanwhile. A [`Generator`] is that loop for self-play.
 //!
 //! Samples are games, not tensors: a [`Shard`] holds lists of actions with sparse search targets, and outlives
-//! any change of network or inputs. The generator takes any [`moku_search::Evaluator`].
-//!
-//! For a GPU, a [`PipelinedGenerator`] on each search thread sends its leaves through one [`Pipeline`] to any
-//! number of [`Accelerator`]s, and searches other games while they are away.
+//! any change of network or inputs.
 
-mod accelerator;
 mod cache;
+mod client;
 mod focus;
+mod game_loop;
 mod generator;
 mod pipeline;
+mod queue;
 mod record;
 mod shard;
 mod simulated;
 
-pub use accelerator::{Accelerator, DirectEvaluator, RowShape};
-pub use generator::{Generator, PipelinedGenerator, Tally};
-pub use pipeline::{Gauges, Pipeline, Sizes};
+pub use client::Client;
+pub use game_loop::{Backend, GameLoop, Games};
+pub use generator::{Generator, Tally};
+pub use pipeline::Pipeline;
+pub use queue::{Gauges, Sizes};
 pub use record::{GameKind, GameRecord, Sample};
 pub use shard::{Shard, ShardName};
 pub use simulated::SimulatedDevice;

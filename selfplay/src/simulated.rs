@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_games::Variant;
-
-use crate::{Accelerator, RowShape};
+use moku_infer::{Accelerator, Devices, Hardware, RowShape, Weights};
 
 const ANSWERS: usize = 61;
 /// Random logits fall off with this scale from the best, which leaves some tens of moves worth searching.
@@ -38,10 +37,21 @@ impl SimulatedDevice {
         Self { shape, per_batch, per_position, answers: Arc::new(answers), timetable }
     }
 
+    /// Its two lanes, as a GPU has.
+    pub fn lanes(&self) -> Devices {
+        vec![vec![Box::new(self.clone()), Box::new(self.clone())]]
+    }
+
     /// The time that it has worked so far.
     pub fn busy(&self) -> Duration {
         let (free_at, booked) = *self.timetable.lock().expect("nothing panics under this lock");
         booked.saturating_sub(free_at.saturating_duration_since(Instant::now()))
+    }
+}
+
+impl Hardware for SimulatedDevice {
+    fn load(&self, _: &Weights, _: &Variant) -> Result<Option<Devices>> {
+        Ok(Some(self.lanes()))
     }
 }
 

@@ -6,33 +6,13 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use moku_games::{Game, Variant};
 use moku_search::{Evaluator, Leaf, Rollouts, SearchParams};
-use moku_selfplay::{GameKind, Generator, Shard, ShardName, Tally};
+use moku_selfplay::{Backend, GameKind, Generator, Shard, ShardName};
 
-/// Rollouts that ask for batches, and note the largest that comes.
-struct Batched {
-    rollouts: Rollouts,
-    size: usize,
-    largest: usize,
-}
-
-impl Evaluator for Batched {
-    fn batch_size(&self) -> usize {
-        self.size
-    }
-
-    fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
-        self.largest = self.largest.max(leaves.len());
-        self.rollouts.evaluate(leaves);
-    }
-}
-
-fn play(variant: &Variant, batch_size: usize, games: usize) -> (Shard, Tally) {
-    let mut evaluator = Batched { rollouts: Rollouts::new(1), size: batch_size, largest: 0 };
-    let (games, tally) =
-        Generator::new(variant, SearchParams::default(), 8, 1)
-            .play(&mut evaluator, 8, |tally| tally.games >= games);
-    assert_eq!(evaluator.largest, batch_size);
-    (Shard { game: variant.without_opening().to_string(), network_steps: 3, simulations: 8, games }, tally)
+fn play(variant: &Variant, games: usize) -> Shard {
+    let mut generator = Generator::new(variant, SearchParams::default(), 8, 1);
+    let (games, _) =
+        generator.play(&mut Backend::inline(Rollouts::new(1)), 8, |tally| tally.games >= games).unwrap();
+    Shard { game: variant.without_opening().to_string(), network_steps: 3, simulations: 8, games }
 }
 
 #[test]
@@ -53,7 +33,7 @@ fn games_give_legal_samples_that_survive_a_file() {
     ];
     for name in games.into_iter().chain(with_openings) {
         let variant: Variant = name.parse().unwrap();
-        let (shard, _) = play(&variant, 1, if with_openings.contains(&name) { 80 } else { 6 });
+        let shard = play(&variant, if with_openings.contains(&name) { 80 } else { 6 });
         assert!(shard.sample_count() > 0, "{name}");
         for record in &shard.games {
             for sample in (0..record.sample_count()).map(|index| record.sample(index)) {
@@ -74,15 +54,9 @@ fn games_give_legal_samples_that_survive_a_file() {
 }
 
 #[test]
-fn hundreds_of_games_fill_every_batch() {
-    let (_, tally) = play(&"connect-four".parse().unwrap(), 300, 400);
-    assert_eq!(tally.evaluations, 300 * tally.batches);
-}
-
-#[test]
 fn a_damaged_or_foreign_shard_is_refused() {
     let (variant, directory) = ("tic-tac-toe".parse().unwrap(), tempfile::tempdir().unwrap());
-    let (shard, _) = play(&variant, 1, 5);
+    let shard = play(&variant, 5);
     let path = directory.path().join(shard.save(directory.path(), 1, 1).unwrap().file_name());
     let error = Shard::load(&path, &"gomoku".parse().unwrap()).unwrap_err();
     assert!(format!("{error:#}").contains("tic-tac-toe, not of gomoku"));
@@ -107,7 +81,7 @@ fn a_damaged_or_foreign_shard_is_refused() {
 fn a_wrong_shard_with_a_right_checksum_is_refused_or_usable() {
     let rounds: u64 = std::env::var("MOKU_FUZZ_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap());
     let (variant, directory) = ("tic-tac-toe".parse().unwrap(), tempfile::tempdir().unwrap());
-    let (encoded, path) = (postcard::to_stdvec(&play(&variant, 1, 3).0).unwrap(), directory.path().join("a"));
+    let (encoded, path) = (postcard::to_stdvec(&play(&variant, 3)).unwrap(), directory.path().join("a"));
     let (mut rng, mut accepted) = (fastrand::Rng::with_seed(1), 0);
     for _ in 0..rounds {
         let mut bytes = encoded.clone();
@@ -151,7 +125,8 @@ fn games_start_before_a_win_only_where_aimless_play_draws() {
     let starts_beside_a_win = |name: &str| {
         let variant: Variant = name.parse().unwrap();
         let mut generator = Generator::new(&variant, SearchParams::default(), 8, 1);
-        let (games, _) = generator.play(&mut Clueless, 8, |tally| tally.games >= 100);
+        let (games, _) =
+            generator.play(&mut Backend::inline(Clueless), 8, |tally| tally.games >= 100).unwrap();
         let can_be_won_at_once = |record: &&moku_selfplay::GameRecord| {
             let opening: Vec<_> = record.actions().take(record.opening_length()).collect();
             let game = Game::from_actions(&variant, &opening).unwrap();
@@ -173,7 +148,8 @@ fn races_are_shown_on_request_to_a_network_that_misses_its_wins() {
     let shown = |primes: bool| {
         let mut generator = Generator::new(&variant, SearchParams::default(), 8, 1);
         generator.prime_long_games(primes);
-        let (games, _) = generator.play(&mut Clueless, 8, |tally| tally.games >= 20);
+        let (games, _) =
+            generator.play(&mut Backend::inline(Clueless), 8, |tally| tally.games >= 20).unwrap();
         let is_shown = |record: &&moku_selfplay::GameRecord| {
             let actions: Vec<_> = record.actions().collect();
             let outcome = Game::from_actions(&variant, &actions).unwrap().outcome();
@@ -205,7 +181,7 @@ fn scripted_games_are_found_in_a_shard_of_version_1() {
 fn a_game_that_is_cut_short_favours_the_side_with_more_pieces() {
     let variant: Variant = "murray-gomoku-capture:size=10".parse().unwrap();
     let mut generator = Generator::new(&variant, SearchParams::default(), 4, 1);
-    let (games, _) = generator.play(&mut Clueless, 4, |tally| tally.games >= 40);
+    let (games, _) = generator.play(&mut Backend::inline(Clueless), 4, |tally| tally.games >= 40).unwrap();
     let mut led = 0;
     for record in &games {
         let end = Game::from_actions(&variant, &record.actions().collect::<Vec<_>>()).unwrap();
@@ -227,7 +203,8 @@ fn long_games_start_before_a_win_only_on_request() {
     let late_starts = |name: &str, primes: bool| {
         let mut generator = Generator::new(&name.parse().unwrap(), SearchParams::default(), 8, 1);
         generator.prime_long_games(primes);
-        let (games, _) = generator.play(&mut Clueless, 8, |tally| tally.games >= 30);
+        let (games, _) =
+            generator.play(&mut Backend::inline(Clueless), 8, |tally| tally.games >= 30).unwrap();
         games.iter().filter(|record| record.opening_length() > 10).count()
     };
     assert!(late_starts("contigo", true) > 10);

@@ -4,6 +4,7 @@
 //! the searches. No request waits for a search: a browser has six connections to a server for all of its tabs.
 //! The crate never links libtorch.
 
+mod analysis;
 mod assets;
 mod cache;
 mod curves;
@@ -19,7 +20,6 @@ mod routes;
 mod rules;
 mod run;
 mod searches;
-mod thought;
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
@@ -53,6 +53,8 @@ pub struct Options {
     pub read_status: fn(&Path) -> Result<serde_json::Value>,
     /// Shared by all searches.
     pub threads: usize,
+    /// Where networks play.
+    pub hardware: Box<dyn moku_infer::Hardware>,
     /// For the searches.
     pub seed: u64,
 }
@@ -82,7 +84,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Server {
     /// Checks the options and claims the port.
     pub fn bind(options: Options) -> Result<Self> {
-        let Options { host, port, game, directory, read_status, threads, seed } = options;
+        let Options { host, port, game, directory, read_status, threads, hardware, seed } = options;
         let directory = directory.map(|path| Directory::open(path, read_status)).transpose()?;
         let listen = |port| TcpListener::bind((host.trim_matches(['[', ']']), port));
         let listener = match listen(port.unwrap_or(USUAL_PORT)) {
@@ -96,7 +98,7 @@ impl Server {
         let app = App {
             host,
             first_game: game,
-            players: Players::new(directory.as_ref().map(|directory| directory.path.clone())),
+            players: Players::new(directory.as_ref().map(|directory| directory.path.clone()), hardware),
             directory,
             rulebook: Rulebook::new(),
             searches: Searches::start(threads, seed)?,

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use moku_arena::Ratings;
 use moku_base::input_error;
+use moku_engine::Engine;
 use moku_games::Variant;
-use moku_infer::{Library, Network, Weights};
+use moku_infer::{Hardware, Library, Weights};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -23,31 +24,32 @@ pub enum Player {
 
 #[derive(Clone)]
 pub struct Loaded {
-    pub network: Network,
+    pub engine: Engine,
     /// Its own game, if that has other rules.
     trained_for: Option<String>,
 }
 
 pub struct Players {
     run: Option<PathBuf>,
+    hardware: Box<dyn Hardware>,
     /// `None` where the weights cannot play the game, which is as slow to find out.
     networks: Cache<Option<Loaded>>,
 }
 
 impl Players {
-    pub fn new(run: Option<PathBuf>) -> Self {
-        Self { run, networks: Cache::new(8) }
+    pub fn new(run: Option<PathBuf>, hardware: Box<dyn Hardware>) -> Self {
+        Self { run, hardware, networks: Cache::new(8) }
     }
 
-    /// `None` for rollouts.
-    pub fn network(&self, player: Player, variant: &Variant) -> Result<Option<Loaded>> {
+    pub fn load(&self, player: Player, variant: &Variant) -> Result<Loaded> {
         let game = variant.without_opening().to_stored();
         let fit = |weights: Weights| {
             let trained_for = (!weights.variant.has_rules_of(variant)).then(|| weights.variant.to_string());
-            Some(Loaded { network: Network::new(&weights, variant).ok()?, trained_for })
+            let player = moku_arena::Player::of_weights(&weights, variant, &*self.hardware);
+            Some(Loaded { engine: player.and_then(moku_arena::Player::into_engine).ok()?, trained_for })
         };
         let loaded = match player {
-            Player::Mcts => return Ok(None),
+            Player::Mcts => Some(Loaded { engine: Engine::rollouts(), trained_for: None }),
             Player::Builtin => self
                 .networks
                 .get_or_make(&game, || Ok(Library::builtin().pick(variant).ok().and_then(fit)))?,
@@ -57,7 +59,7 @@ impl Players {
                     .get_or_make(&format!("{}\n{game}", path.display()), || Weights::load(&path).map(fit))?
             }
         };
-        loaded.map(Some).ok_or_else(|| input_error!("that network cannot play {variant}; choose rollouts"))
+        loaded.ok_or_else(|| input_error!("that network cannot play {variant}; choose rollouts"))
     }
 
     fn best_checkpoint(&self) -> Result<PathBuf> {
@@ -70,8 +72,7 @@ impl Players {
 
     /// The fittest first.
     pub fn able_to_play(&self, variant: &Variant) -> Value {
-        let load =
-            |player| Some((player, self.network(player, variant).ok()?.and_then(|own| own.trained_for)));
+        let load = |player| Some((player, self.load(player, variant).ok()?.trained_for));
         let mut able: Vec<_> =
             [Player::Run, Player::Builtin, Player::Mcts].into_iter().filter_map(load).collect();
         able.sort_by_key(|(player, trained_for)| (*player == Player::Mcts, trained_for.is_some()));

@@ -8,15 +8,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use axum::http::StatusCode;
 use moku_base::require;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::analysis::Analysis;
 use crate::players::Player;
 use crate::reply::Refusal;
-use crate::thought::Thought;
 use crate::{App, lock, position};
 
 const MOST_RUNNING: usize = 32;
@@ -42,6 +42,10 @@ pub struct Request {
     player: Player,
     simulations: Option<u32>,
     milliseconds: Option<u32>,
+    seed: Option<u64>,
+    /// Whether a small number of simulations also hides long wins by fours, as the page's low levels want.
+    #[serde(default)]
+    casual: bool,
 }
 
 struct Entry {
@@ -51,19 +55,19 @@ struct Entry {
     asked: Instant,
     served: Instant,
     /// Absent while a thread has it, and when it is over.
-    thought: Option<Box<Thought>>,
+    analysis: Option<Box<Analysis>>,
     is_running: bool,
-    /// `None` after a panic.
-    report: Option<Value>,
+    /// Or why it has failed.
+    report: Result<Value, String>,
 }
 
 #[derive(Default)]
-struct Table {
+struct Registry {
     entries: HashMap<String, Entry>,
     started: u64,
 }
 
-impl Table {
+impl Registry {
     fn drop_abandoned(&mut self) {
         self.entries.retain(|_, entry| entry.asked.elapsed() < PATIENCE);
     }
@@ -75,7 +79,7 @@ impl Table {
 
 #[derive(Default)]
 struct Shared {
-    table: Mutex<Table>,
+    registry: Mutex<Registry>,
     has_work: Condvar,
 }
 
@@ -98,45 +102,44 @@ impl Searches {
     /// Reports on the search called `id`. It is started, in place of any other, unless it is for this request.
     pub fn ask(&self, app: &App, id: &str, request: Request) -> Result<Value> {
         let serial = {
-            let mut table = lock(&self.shared.table);
-            if let Some(entry) = table.entries.get_mut(id).filter(|entry| entry.request == request) {
+            let mut registry = lock(&self.shared.registry);
+            if let Some(entry) = registry.entries.get_mut(id).filter(|entry| entry.request == request) {
                 entry.asked = Instant::now();
-                let Some(report) = &entry.report else { bail!("the search failed, through a fault in Moku") };
-                return Ok(report.clone());
+                return entry.report.clone().map_err(|why| anyhow!("the search failed: {why}"));
             }
-            table.started += 1;
-            table.started
+            registry.started += 1;
+            registry.started
         };
         require!(id.len() <= MOST_ID_BYTES, "a search's id has at most {MOST_ID_BYTES} bytes");
-        let thought = Some(Box::new(prepare(app, &request, self.seed.wrapping_add(serial))?));
+        let analysis = Some(Box::new(prepare(app, &request, self.seed.wrapping_add(serial))?));
         let report = json!({
             "done": false, "forced": false, "simulations": 0, "milliseconds": 0,
             "best": null, "scores": null, "lines": [], "policy": {},
         });
-        let mut table = lock(&self.shared.table);
-        table.entries.remove(id);
-        table.drop_abandoned();
-        if table.running() >= MOST_RUNNING || table.entries.len() >= MOST_KEPT {
+        let mut registry = lock(&self.shared.registry);
+        registry.entries.remove(id);
+        registry.drop_abandoned();
+        if registry.running() >= MOST_RUNNING || registry.entries.len() >= MOST_KEPT {
             let message = "too many searches are running; stop the analysis in another tab";
             bail!(Refusal(StatusCode::SERVICE_UNAVAILABLE, message.into()));
         }
-        let (asked, served, first) = (Instant::now(), Instant::now(), Some(report.clone()));
-        let entry = Entry { request, serial, asked, served, thought, is_running: true, report: first };
-        table.entries.insert(id.into(), entry);
+        let (asked, served, first) = (Instant::now(), Instant::now(), Ok(report.clone()));
+        let entry = Entry { request, serial, asked, served, analysis, is_running: true, report: first };
+        registry.entries.insert(id.into(), entry);
         self.shared.has_work.notify_one();
         Ok(report)
     }
 
     pub fn stop(&self, id: &str) {
-        lock(&self.shared.table).entries.remove(id);
+        lock(&self.shared.registry).entries.remove(id);
     }
 
     pub fn load(&self) -> Value {
-        json!({ "threads": self.threads, "running": lock(&self.shared.table).running() })
+        json!({ "threads": self.threads, "running": lock(&self.shared.registry).running() })
     }
 }
 
-fn prepare(app: &App, request: &Request, seed: u64) -> Result<Thought> {
+fn prepare(app: &App, request: &Request, seed: u64) -> Result<Analysis> {
     let simulations = request.simulations.unwrap_or(MOST_SIMULATIONS);
     let milliseconds = request.milliseconds.unwrap_or(MOST_MILLISECONDS);
     require!((1..=MOST_SIMULATIONS).contains(&simulations), "simulations is from 1 to {MOST_SIMULATIONS}");
@@ -146,35 +149,40 @@ fn prepare(app: &App, request: &Request, seed: u64) -> Result<Thought> {
     );
     let variant = app.rulebook.get(&request.game)?;
     let (_, game) = position::replay(&variant, &request.moves)?;
-    let network = app.players.network(request.player, &variant)?.map(|loaded| loaded.network);
-    Ok(Thought::new(game, network.as_ref(), simulations, Duration::from_millis(milliseconds.into()), seed))
+    let mut engine = app.players.load(request.player, &variant)?.engine;
+    if request.casual {
+        let search = &mut engine.settings.search;
+        search.root_vcf_nodes = search.root_vcf_nodes.min(simulations / 2);
+        search.leaf_vcf_nodes = search.leaf_vcf_nodes.min(simulations / 8);
+    }
+    let time = Duration::from_millis(milliseconds.into());
+    Ok(Analysis::new(game, engine, simulations, time, request.seed.unwrap_or(seed)))
 }
 
 /// Gives the searches a slice each in turn, the new ones first.
 fn work(shared: &Shared) {
     // On Linux this is for the one thread. Without it everything still works.
     let _ = rustix::process::nice(NICENESS);
-    let mut table = lock(&shared.table);
+    let mut registry = lock(&shared.registry);
     loop {
-        table.drop_abandoned();
+        registry.drop_abandoned();
         let waiting =
-            table.entries.values_mut().filter_map(|entry| Some((entry.thought.as_ref()?.spent, entry)));
+            registry.entries.values_mut().filter_map(|entry| Some((entry.analysis.as_ref()?.spent, entry)));
         let next = waiting
             .min_by_key(|(spent, entry)| (HEAD_START.min(*spent), entry.served))
-            .and_then(|(_, entry)| Some((entry.serial, entry.thought.take()?)));
-        let Some((serial, mut thought)) = next else {
-            table = shared.has_work.wait(table).unwrap_or_else(PoisonError::into_inner);
+            .and_then(|(_, entry)| Some((entry.serial, entry.analysis.take()?)));
+        let Some((serial, mut analysis)) = next else {
+            registry = shared.has_work.wait(registry).unwrap_or_else(PoisonError::into_inner);
             continue;
         };
-        drop(table);
-        let report = catch_unwind(AssertUnwindSafe(|| {
-            thought.advance(SLICE);
-            thought.report()
-        }));
-        let thought = Some(thought).filter(|thought| report.is_ok() && !thought.is_done);
-        table = lock(&shared.table);
-        if let Some(entry) = table.entries.values_mut().find(|entry| entry.serial == serial) {
-            (entry.is_running, entry.thought, entry.report) = (thought.is_some(), thought, report.ok());
+        drop(registry);
+        let report = catch_unwind(AssertUnwindSafe(|| analysis.advance(SLICE).map(|()| analysis.report())));
+        let report =
+            report.unwrap_or_else(|_| Err(anyhow!("a fault in Moku"))).map_err(|error| format!("{error:#}"));
+        let analysis = Some(analysis).filter(|analysis| report.is_ok() && !analysis.is_done);
+        registry = lock(&shared.registry);
+        if let Some(entry) = registry.entries.values_mut().find(|entry| entry.serial == serial) {
+            (entry.is_running, entry.analysis, entry.report) = (analysis.is_some(), analysis, report);
             entry.served = Instant::now();
         }
     }

@@ -1,16 +1,16 @@
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_arena::{Budget, Judged, PlayerSpec, Searcher, Thinker};
-use moku_base::{Progress, format_count, require};
+use moku_arena::{Judged, Player, PlayerSpec, review};
+use moku_base::{Progress, SystemHost, format_count, require};
+use moku_engine::{Budget, Searcher};
 use moku_games::Action;
 use moku_records::Record;
-use moku_search::{Candidate, Proof};
+use moku_search::{Candidate, Limits, Proof};
 use serde_json::{Value, json};
 
 use crate::interrupt;
-use crate::options::{GLOSSARY, Output, Seed};
+use crate::options::{DeviceOption, GLOSSARY, Output, Seed};
 use crate::position::Position;
 
 #[derive(clap::Args)]
@@ -35,6 +35,8 @@ pub struct Args {
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=128))]
     threads: u8,
     #[command(flatten)]
+    device: DeviceOption,
+    #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
     output: Output,
@@ -48,12 +50,13 @@ pub fn run(args: Args) -> Result<()> {
     let player = args.player.as_deref().map_or_else(|| Ok(PlayerSpec::default_for(variant)), str::parse)?;
     let player =
         player.or_budget(Budget::Time(Duration::from_millis(if args.mistakes { 250 } else { 1000 })));
-    let mut searcher = Searcher::new(&player, variant)?;
-    searcher.set("threads", &args.threads.to_string())?;
-    let (mut thinker, stop) = (searcher.thinker(&record.game(), args.seed.value()), interrupt::flag()?);
+    let mut engine = Player::on(&player, variant, &args.device.hardware()?)?.into_engine()?;
+    engine.threads = args.threads.into();
+    let host = SystemHost(interrupt::flag()?);
+    let (mut searcher, limits) = (engine.searcher(&record.game(), args.seed.value()), engine.limits(&host));
     let (mut report, text) = match args.mistakes {
-        true => mistakes(&record, &thinker.review(&record, stop), args.threshold),
-        false => best_moves(&record, &mut thinker, player.budget, args.top.into(), stop),
+        true => mistakes(&record, &review(&mut searcher, &record, &limits)?, args.threshold),
+        false => best_moves(&record, &mut searcher, &limits, args.top.into())?,
     };
     (report["game"], report["player"]) = (variant.to_string().into(), player.to_string().into());
     args.output.print(&report, || format!("{}, as {player} sees it\n{text}", variant.title()))
@@ -70,27 +73,27 @@ fn result(proof: Proof, seat: usize) -> &'static str {
 
 fn best_moves(
     record: &Record,
-    thinker: &mut Thinker,
-    budget: Option<Budget>,
+    searcher: &mut Searcher,
+    limits: &Limits,
     top: usize,
-    stop: &AtomicBool,
-) -> (Value, String) {
+) -> Result<(Value, String)> {
     let (game, variant) = (record.game(), &record.variant);
     if game.outcome().is_some() {
         let text = format!("{game}\nThe game is over; --mistakes goes through its moves.");
-        return (json!({"to_move": null, "seat": null, "simulations": 0, "best": null, "moves": []}), text);
+        return Ok((
+            json!({"to_move": null, "seat": null, "simulations": 0, "best": null, "moves": []}),
+            text,
+        ));
     }
     let (seat, started, mut progress) = (game.seat(), Instant::now(), Progress::start());
-    let best = thinker.think(&game, stop, &mut |search| {
-        let done = budget.map(|budget| match budget {
-            Budget::Simulations(count) => f64::from(search.simulations()) / f64::from(count),
-            Budget::Time(time) => started.elapsed().div_duration_f64(time),
-        });
+    let best = searcher.think(&game, limits, &mut |search| {
+        let done = limits.simulations.map(|count| f64::from(search.simulations()) / f64::from(count));
+        let done = done.or(limits.time.map(|time| started.elapsed().div_duration_f64(time)));
         progress.update(done, || format!("{} simulations", format_count(search.simulations().into())));
-    });
-    let (mut candidates, simulations) = (thinker.search().candidates(top), thinker.search().simulations());
+    })?;
+    let (mut candidates, simulations) = (searcher.search.candidates(top), searcher.search.simulations());
     if let [forced @ Candidate { value: None, .. }] = &mut candidates[..] {
-        let verdict = thinker.verdict(&game, stop);
+        let verdict = searcher.judge(&game, limits)?;
         (forced.value, forced.proof) = (Some(verdict.value), verdict.proof);
     }
     let mut text = format!("{game}\n{simulations} simulations; scores are player {}'s\n", seat + 1);
@@ -123,7 +126,7 @@ fn best_moves(
         "best": variant.name(best),
         "moves": moves,
     });
-    (report, text)
+    Ok((report, text))
 }
 
 fn mistakes(record: &Record, judged: &[Judged], threshold: f32) -> (Value, String) {

@@ -3,8 +3,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use moku_arena::Budget;
 use moku_balance::{MOST_GAMES, Plan, Training};
+use moku_engine::Budget;
 use moku_train::{Job, Status};
 
 use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration, parse_duration_or_zero, print};
@@ -66,7 +66,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    moku_model::select_device(&args.device)?;
+    let hardware = &moku_model::Libtorch::select(&args.device)?;
     let (stop, threads) = (crate::interrupt::flag()?, args.threads.count());
     if let Some(duration) = args.duration {
         std::thread::spawn(move || {
@@ -99,6 +99,7 @@ pub fn run(args: Args) -> Result<()> {
         solve_for: args.solve_for,
         seed: args.seed.seed,
         threads,
+        hardware,
         command: std::iter::once("moku".into()).chain(typed).collect(),
         train: &train,
         stop,

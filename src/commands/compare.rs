@@ -3,8 +3,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
-use moku_arena::{Budget, Match, Player, PlayerSpec, SeededLead, TimeControl};
+use moku_arena::{Match, Player, PlayerSpec, SeededLead, TimeControl};
 use moku_base::note;
+use moku_engine::Budget;
 use moku_games::Variant;
 use moku_train::Trial;
 
@@ -68,7 +69,7 @@ pub fn run(args: Args) -> Result<()> {
             let directory = args.out.join(format!("{name}-seed{seed}"));
             let Some(network) = trial.train(&directory, seed, threads, interrupt)? else { break 'seeds };
             let spec = PlayerSpec::of_path(&network).or_budget(args.budget);
-            players.push(Player::new(&spec, &variant)?.with_search(trial.search()));
+            players.push(Player::new(&spec, &variant)?);
         }
         let mut setup = Match {
             variant: variant.clone(),

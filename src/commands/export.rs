@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use moku_arena::PlayerSpec;
-use moku_base::{Receipts, cannot_write, note, rename, require};
+use moku_base::{Receipts, cannot_write, input_error, note, rename, require};
 use moku_infer::Library;
 use moku_player::{EntryTest, Package, Target, has_networks};
 use serde_json::json;
@@ -23,6 +23,9 @@ pub struct Args {
     /// The system to run on; Gomocup is played on Windows
     #[arg(long, value_enum, default_value_t = System::Linux)]
     target: System,
+    /// Change a search or time setting of every network, such as exploration=0.6
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
     /// Replace a player of this name that was not exported from the same PLAYERs
     #[arg(long)]
     force: bool,
@@ -38,7 +41,7 @@ enum System {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let networks = gather(&args.players)?;
+    let networks = with_settings(gather(&args.players)?, &args.set)?;
     let target = match args.target {
         System::Linux => Target::Linux,
         System::Windows => Target::Windows,
@@ -114,4 +117,22 @@ fn gather(players: &[String]) -> Result<Library> {
         networks.append(Library::builtin());
     }
     Ok(networks)
+}
+
+fn with_settings(networks: Library, settings: &[String]) -> Result<Library> {
+    if settings.is_empty() {
+        return Ok(networks);
+    }
+    let mut changed = Library::default();
+    for weights in networks.all() {
+        let mut weights = weights?;
+        for setting in settings {
+            let parts = setting.split_once('=').ok_or_else(|| input_error!("write it as KEY=VALUE"));
+            parts
+                .and_then(|(key, value)| weights.settings.set(key, value, &[]))
+                .with_context(|| format!("--set {setting}"))?;
+        }
+        changed.push(&weights)?;
+    }
+    Ok(changed)
 }

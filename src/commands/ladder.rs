@@ -2,10 +2,10 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
-use moku_arena::{Climb, Journal, Match, Openings, Player, PlayerSpec, TimeControl};
+use moku_arena::{Climb, Journal, Match, Openings, PlayerSpec, TimeControl};
 use moku_base::{note, require};
 
-use crate::options::{GLOSSARY, Output, Threads};
+use crate::options::{DeviceOption, GLOSSARY, Output, Threads};
 use crate::starts::{Starts, fill_book};
 
 #[derive(clap::Args)]
@@ -37,6 +37,8 @@ pub struct Args {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
+    device: DeviceOption,
+    #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
     output: Output,
@@ -51,7 +53,7 @@ pub fn run(args: Args) -> Result<()> {
     require!(args.elo.iter().all(|elo| elo.abs() <= 1e5), "--elo takes numbers from -100000 to 100000");
     let (variant, mut openings) = args.starts.choose_without_protocol(&args.game.parse()?)?;
     let interrupt = crate::interrupt::flag()?;
-    let load = |text: &String| Player::new(&text.parse::<PlayerSpec>()?, &variant);
+    let load = |text: &String| args.device.player(&text.parse::<PlayerSpec>()?, &variant, false);
     // Every engine is tried first, so that a wrong path does not show only after an hour.
     let mut players = vec![load(&args.player)?];
     let opponents = args.rungs.iter().map(load).collect::<Result<Vec<_>>>()?;

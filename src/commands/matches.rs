@@ -6,7 +6,7 @@ use moku_arena::{Journal, Match, Player, PlayerSpec, Sprt, TimeControl};
 use moku_base::{input_error, note, require};
 
 use crate::interrupt;
-use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration, parse_duration_or_zero};
+use crate::options::{DeviceOption, GLOSSARY, Output, Seed, Threads, parse_duration, parse_duration_or_zero};
 use crate::starts::{Starts, fill_book};
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Args {
     /// Pair the first player with each of the others, instead of all with all
     #[arg(long)]
     gauntlet: bool,
-    /// A setting for player N (from 1, or `all`): INFO for an engine; otherwise a search constant, threads=2 or
+    /// A setting for player N (from 1, or `all`): INFO for an engine; otherwise a search or time setting, threads=2 or
     /// opening=random
     #[arg(long, value_name = "N:KEY=VALUE")]
     set: Vec<String>,
@@ -51,6 +51,8 @@ pub struct Args {
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
+    device: DeviceOption,
+    #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
     output: Output,
@@ -67,7 +69,10 @@ pub fn run(args: Args) -> Result<()> {
     {
         variant = begun;
     }
-    let mut players = specs.iter().map(|spec| Player::new(spec, &variant)).collect::<Result<Vec<_>>>()?;
+    let mut players = specs
+        .iter()
+        .map(|spec| args.device.player(spec, &variant, args.clock.is_some()))
+        .collect::<Result<Vec<_>>>()?;
     for setting in &args.set {
         apply(setting, &mut players).with_context(|| format!("--set {setting}"))?;
     }

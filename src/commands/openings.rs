@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
-use moku_arena::{PlayerSpec, Searcher, make_book};
+use moku_arena::{Player, PlayerSpec, make_book};
 use moku_base::{Receipts, check_replaceable, input_error, note, require};
 use moku_games::Variant;
 use moku_records::{Format, Record};
@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result<()> {
     let receipts = Receipts::new(&job.to_string(), args.force);
     args.out.iter().try_for_each(|path| receipts.check(path))?;
     let (judge, interrupt, count) =
-        (Searcher::new(&player, &variant)?, interrupt::flag()?, args.count as usize);
+        (Player::new(&player, &variant)?.into_engine()?, interrupt::flag()?, args.count as usize);
     note!("judging the balance with {player}, seed {}", spec.seed);
     let book = make_book(&variant, &judge, spec, count, args.threads.count(), interrupt);
 

@@ -3,8 +3,9 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use moku_arena::{Budget, Player, PlayerSpec, Searcher, Seated, TimeControl, make_book};
-use moku_base::require;
+use moku_arena::{Player, PlayerSpec, Seated, TimeControl, make_book};
+use moku_base::{SystemHost, require};
+use moku_engine::{Budget, Engine};
 use moku_games::{Action, Game, Outcome, Variant};
 use moku_search::BookSpec;
 
@@ -54,14 +55,15 @@ pub fn run(args: Args) -> Result<()> {
     Game::from_moves(&variant, &args.moves)?;
     let fallback = || PlayerSpec::default_for(&variant);
     let player = Player::new(&spec.unwrap_or_else(fallback).or_budget(DEFAULT_BUDGET), &variant)?;
-    let adviser = match player.searcher() {
-        Some(searcher) => searcher.clone(),
-        None => Searcher::new(&fallback().or_budget(DEFAULT_BUDGET), &variant)?,
+    let adviser = match player.engine() {
+        Some(engine) => engine.clone(),
+        None => Player::new(&fallback().or_budget(DEFAULT_BUDGET), &variant)?.into_engine()?,
     };
     let seed = args.seed.value();
     if variant.needs_book() && history.is_empty() {
         let spec = BookSpec { seed, ..BookSpec::default() };
-        let book = make_book(&variant, &Searcher::new(&fallback(), &variant)?, spec, 1, 1, &NEVER);
+        let book =
+            make_book(&variant, &Player::new(&fallback(), &variant)?.into_engine()?, spec, 1, 1, &NEVER);
         require!(
             !book.is_empty(),
             "no balanced opening of {variant} turned up; give its stones with --moves"
@@ -70,16 +72,16 @@ pub fn run(args: Args) -> Result<()> {
     }
     print(format!("{}: you are player {} against {}\n{HELP}", variant.title(), args.seat, player.name()))?;
     let (game, seat) = (Game::from_actions(&variant, &history)?, args.seat - 1);
-    let mut table =
-        Table { game, history, turns: Vec::new(), seat, player: &player, opponent: None, adviser, seed };
-    let result = table.play();
-    if !table.history.is_empty() {
-        print(table.moves())?;
+    let mut session =
+        Session { game, history, turns: Vec::new(), seat, player: &player, opponent: None, adviser, seed };
+    let result = session.play();
+    if !session.history.is_empty() {
+        print(session.moves())?;
     }
     result
 }
 
-struct Table<'a> {
+struct Session<'a> {
     game: Game,
     history: Vec<Action>,
     /// The length of the history before each of the person's entries.
@@ -88,11 +90,11 @@ struct Table<'a> {
     player: &'a Player,
     /// Seated anew after an undo, since not every engine can take a move back.
     opponent: Option<Seated<'a>>,
-    adviser: Searcher,
+    adviser: Engine,
     seed: u64,
 }
 
-impl Table<'_> {
+impl Session<'_> {
     fn play(&mut self) -> Result<()> {
         loop {
             while self.game.outcome().is_none() && self.game.seat() != self.seat {
@@ -111,8 +113,9 @@ impl Table<'_> {
 
     fn let_opponent_move(&mut self) -> Result<()> {
         let time = TimeControl { tolerance: TOLERANCE, ..TimeControl::default() };
-        let opponent =
-            self.opponent.get_or_insert_with(|| self.player.sit(&self.game, time, self.seed, &NEVER));
+        let opponent = self
+            .opponent
+            .get_or_insert_with(|| Seated::new(self.player, &self.game, time, self.seed, &NEVER));
         let reply = opponent.reply(&self.game, &self.history);
         let reply = reply.with_context(|| format!("{} forfeits", self.player.name()))?;
         print(format!("player {} plays {}", self.game.seat() + 1, self.game.variant().format_moves(&reply)))?;
@@ -129,7 +132,7 @@ impl Table<'_> {
                 "quit" | "exit" => break,
                 "help" | "?" => print(HELP)?,
                 "moves" => print(self.moves())?,
-                "hint" => print(self.hint())?,
+                "hint" => print(self.hint()?)?,
                 "undo" => match self.turns.pop() {
                     Some(length) => {
                         self.history.truncate(length);
@@ -170,12 +173,16 @@ impl Table<'_> {
         Ok(())
     }
 
-    fn hint(&self) -> String {
-        let (variant, verdict) =
-            (self.game.variant(), self.adviser.thinker(&self.game, self.seed).verdict(&self.game, &NEVER));
+    fn hint(&self) -> Result<String> {
+        let (variant, host) = (self.game.variant(), SystemHost(&NEVER));
+        let verdict =
+            self.adviser.searcher(&self.game, self.seed).judge(&self.game, &self.adviser.limits(&host))?;
         let score = 100.0 * verdict.value.score(self.seat, variant.seats());
         let proven = if verdict.proof.is_some() { ", proven" } else { "" };
-        format!("hint: {} (your score {score:.0}%{proven})", variant.format_moves(verdict.best.as_slice()))
+        Ok(format!(
+            "hint: {} (your score {score:.0}%{proven})",
+            variant.format_moves(verdict.best.as_slice())
+        ))
     }
 
     fn moves(&self) -> String {

@@ -7,7 +7,7 @@ use moku_base::note;
 use moku_serve::{Options, Server};
 use moku_train::Status;
 
-use crate::options::{Seed, Threads, print};
+use crate::options::{DeviceOption, Seed, Threads, print};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,6 +27,8 @@ pub struct Args {
     #[arg(long)]
     no_open: bool,
     #[command(flatten)]
+    device: DeviceOption,
+    #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
     seed: Seed,
@@ -40,6 +42,7 @@ pub fn run(args: Args) -> Result<()> {
         directory: args.run,
         read_status: |directory| Ok(serde_json::to_value(Status::read(directory)?)?),
         threads: args.threads.count(),
+        hardware: Box::new(args.device.hardware()?),
         seed: args.seed.value(),
     })?;
     server.warning().into_iter().for_each(|warning| note!("warning: {warning}"));

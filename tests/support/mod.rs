@@ -5,6 +5,7 @@
 pub mod promises;
 #[path = "../../games/tests/reference/mod.rs"]
 pub mod reference;
+pub mod server;
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;

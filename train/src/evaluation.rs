@@ -4,18 +4,20 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_arena::{Duellist, Pairs, Rating, Ratings, duel, run_folder};
+use moku_arena::{Player, Rating, Ratings, duel, run_folder};
 use moku_base::is_old;
+use moku_engine::Budget;
 use moku_infer::Library;
+use moku_model::Libtorch;
 use moku_player::{Target, attach, find_template};
-use moku_search::{Evaluator, OpeningSampler, Rollouts, SearchParams};
+use moku_search::OpeningSampler;
 use tch::Device;
 
 use crate::players::Playable;
 use crate::run::Run;
 
-/// The anchor is rollout search of this many simulations.
-const ANCHOR_SIMULATIONS: u32 = 400;
+/// The player whose Elo is 0.
+const ANCHOR: &str = "mcts@400";
 /// A checkpoint is rated once it has this many times the steps of the last...
 const RATING_GAP: f64 = 1.4;
 /// ...or, after this wait, that many. Rated checkpoints are kept, so their number grows with the run's logarithm.
@@ -56,8 +58,7 @@ pub(crate) struct Referee<'a> {
 
 impl<'a> Referee<'a> {
     pub fn new(run: &'a Run, device: Device) -> Result<Self> {
-        let mut ratings = Ratings::load(&run.directory)?
-            .unwrap_or_else(|| Ratings::new(&format!("mcts@{ANCHOR_SIMULATIONS}")));
+        let mut ratings = Ratings::load(&run.directory)?.unwrap_or_else(|| Ratings::new(ANCHOR));
         if ratings.retain(|name| run_folder::checkpoints(&run.directory).join(name).exists()) {
             ratings.save(&run.directory)?;
         }
@@ -96,14 +97,16 @@ impl<'a> Referee<'a> {
     /// `time` at most. Returns `None`, and records nothing, if `stop` cuts the games off or none ends in time.
     pub fn rate(&mut self, steps: u64, time: Duration, stop: &dyn Fn() -> bool) -> Result<Option<&Rating>> {
         let (started, time, settings) = (Instant::now(), time.max(LEAST_TIME), &self.run.config.evaluation);
+        let plain = self.run.variant.without_opening();
         let load = |steps| {
             let weights = self.run.load_checkpoint(steps)?;
-            anyhow::Ok((
-                weights.architecture,
-                Playable::new(weights, self.run, self.device)?.evaluator(self.run)?,
-            ))
+            let is_native = Playable::is_native(weights.architecture, self.run, self.device);
+            let devices = Vec::from_iter((!is_native).then_some(self.device));
+            let hardware = Libtorch { devices, precision: self.run.config.selfplay.precision };
+            let player = Player::of_weights(&weights, &plain, &hardware)?;
+            anyhow::Ok((weights.architecture, player.at(Some(Budget::Simulations(settings.simulations)))))
         };
-        let (architecture, mut candidate) = load(steps)?;
+        let (architecture, candidate) = load(steps)?;
 
         let mut earlier: Vec<&Rating> = self
             .ratings
@@ -115,7 +118,7 @@ impl<'a> Referee<'a> {
         if let Some(older) = earlier.get_mut(1..) {
             older.sort_by_key(|rating| Some(&rating.checkpoint) != self.ratings.best.as_ref());
         }
-        let mut opponents: Vec<(String, Box<dyn Evaluator>, f64)> = Vec::new();
+        let mut opponents: Vec<(String, Player, f64)> = Vec::new();
         let mut began_anew = false;
         for (rating, share) in earlier.iter().zip([1.0, 0.4]) {
             let (theirs, opponent) = load(rating.steps)?;
@@ -124,45 +127,30 @@ impl<'a> Referee<'a> {
         }
         opponents.push((
             self.ratings.anchor.clone(),
-            Box::new(Rollouts::new(steps)),
+            Player::new(&ANCHOR.parse()?, &plain)?,
             if earlier.is_empty() { 0.5 } else { 0.1 },
         ));
 
-        let plain = self.run.variant.without_opening();
+        let mut judge = candidate.engine().expect("a network has an engine").evaluator(0);
         let mut sampler = OpeningSampler::new(&plain, self.run.seed ^ steps);
         let all_shares: f64 = opponents.iter().map(|&(.., share)| share).sum();
-        let grace = if candidate.batch_size() > 1 { GRACE_FOR_BATCHES } else { GRACE };
+        let grace = if candidate.pipeline().is_some() { GRACE_FOR_BATCHES } else { GRACE };
         let mut results = Vec::new();
-        for (name, mut opponent, share) in opponents {
-            let (params, simulations) = (self.run.config.search, settings.simulations);
-            let (their_params, their_simulations) = if name == self.ratings.anchor {
-                (SearchParams::for_rollouts(), ANCHOR_SIMULATIONS)
-            } else {
-                (params, simulations)
-            };
-            let (wanted, deadline) = (
-                (share * settings.games as f64 / 2.0).ceil(),
-                Instant::now() + time.mul_f64(share / all_shares),
-            );
-            let mut pairs = Pairs::default();
+        for (name, opponent, share) in opponents {
+            let wanted = (share * settings.games as f64 / 2.0).ceil() as usize;
+            let deadline = Instant::now() + time.mul_f64(share / all_shares);
+            let draw =
+                || (Instant::now() < deadline).then(|| sampler.balanced(&mut *judge, OPENING_TOLERANCE));
             let is_dropped = || stop() || Instant::now() > deadline + grace;
-            while pairs.count() < wanted && Instant::now() < deadline {
-                let count = candidate.batch_size().div_ceil(2).min((wanted - pairs.count()) as usize);
-                let openings: Vec<_> =
-                    (0..count).map(|_| sampler.balanced(&mut *candidate, OPENING_TOLERANCE)).collect();
-                let sides = [
-                    Duellist { evaluator: &mut *candidate, params, simulations },
-                    Duellist {
-                        evaluator: &mut *opponent,
-                        params: their_params,
-                        simulations: their_simulations,
-                    },
-                ];
-                let played = duel(&plain, &openings, sides, steps + pairs.count() as u64, &is_dropped);
-                pairs.0.iter_mut().zip(played.0).for_each(|(total, count)| *total += count);
-                if stop() {
-                    return Ok(None);
-                }
+            let pairs = duel(
+                &plain,
+                [&candidate, &opponent],
+                (wanted, std::iter::from_fn(draw)),
+                steps,
+                &is_dropped,
+            )?;
+            if stop() {
+                return Ok(None);
             }
             results.push((name, pairs));
         }

@@ -7,8 +7,9 @@ use std::path::Path;
 use anyhow::Result;
 use moku_base::{Progress, replace_file, require};
 use moku_games::{Game, Variant};
+use moku_infer::RowShape;
 use moku_search::Value;
-use moku_selfplay::{GameKind, GameRecord, RowShape, Shard};
+use moku_selfplay::{GameKind, GameRecord, Shard};
 use ndarray::{Array1, Array2, Array4, arr0, s};
 use ndarray_npy::{NpzWriter, WriteNpzError};
 

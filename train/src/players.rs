@@ -6,9 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_infer::{Architecture, Family, Network, Weights};
-use moku_model::DeviceNetwork;
-use moku_search::Evaluator;
-use moku_selfplay::{DirectEvaluator, Generator, Pipeline, PipelinedGenerator, Shard, ShardName, Tally};
+use moku_selfplay::{Backend, Generator, Pipeline, Shard, ShardName, Tally};
 use tch::Device;
 
 use crate::config::Inference;
@@ -23,9 +21,6 @@ const LONGEST_SHARD: Duration = Duration::from_secs(20);
 const LONGEST_EARLY_SHARD: Duration = Duration::from_secs(3);
 /// Until a run has this many samples, a slow network has seen too few ends of long games to learn from.
 const FIRST_SAMPLES: u64 = 30_000;
-/// The games that a thread plays at once when it has a device to itself, as in rating.
-const DIRECT_BATCH_ON_CPU: usize = 32;
-const DIRECT_BATCH: usize = 256;
 
 /// Weights, ready to become an evaluator on any thread.
 pub(crate) struct Playable {
@@ -35,7 +30,7 @@ pub(crate) struct Playable {
 
 enum Form {
     Native(Network),
-    Libtorch(Arc<Weights>, Device),
+    Libtorch(Arc<Weights>),
 }
 
 impl Playable {
@@ -53,25 +48,14 @@ impl Playable {
         let form = if Self::is_native(weights.architecture, run, device) {
             Form::Native(Network::new(&weights, &run.variant)?)
         } else {
-            Form::Libtorch(Arc::new(weights), device)
+            Form::Libtorch(Arc::new(weights))
         };
         Ok(Self { steps, form })
     }
 
     /// The weights, unless they play natively.
     pub fn for_devices(&self) -> Option<&Arc<Weights>> {
-        if let Form::Libtorch(weights, _) = &self.form { Some(weights) } else { None }
-    }
-
-    pub fn evaluator(&self, run: &Run) -> Result<Box<dyn Evaluator>> {
-        Ok(match &self.form {
-            Form::Native(network) => network.evaluator(),
-            Form::Libtorch(weights, device) => {
-                let lane = DeviceNetwork::new(weights, *device, run.config.selfplay.precision)?.lane();
-                let batch_size = if *device == Device::Cpu { DIRECT_BATCH_ON_CPU } else { DIRECT_BATCH };
-                Box::new(DirectEvaluator::new(&weights.variant, lane, batch_size))
-            }
-        })
+        if let Form::Libtorch(weights) = &self.form { Some(weights) } else { None }
     }
 }
 
@@ -133,29 +117,48 @@ pub(crate) struct Delivery {
 pub(crate) struct Player<'a> {
     run: &'a Run,
     bulletin: &'a Bulletin,
-    generator: Generator,
-    /// Takes the generator's place while the weights are on devices.
-    pipelined: Option<PipelinedGenerator>,
-    /// Kept until newer weights appear, since making one for libtorch copies them to the device.
-    evaluator: Option<(Arc<Playable>, Box<dyn Evaluator>)>,
+    /// Until the weights are on the devices.
+    device: Option<Backend>,
+    seed: u64,
+    /// With the weights that its backend plays.
+    generator: Option<(Generator, Backend, Arc<Playable>)>,
     worker: u64,
     sequence: u64,
 }
 
 impl<'a> Player<'a> {
     pub fn new(run: &'a Run, bulletin: &'a Bulletin, pipeline: Option<&Pipeline>, seed: u64) -> Self {
-        let generator =
-            || Generator::new(&run.variant, run.config.search, run.config.selfplay.most_simulations, seed);
-        let pipelined = pipeline.map(|pipeline| PipelinedGenerator::new(generator(), pipeline));
         Self {
             run,
             bulletin,
-            generator: generator(),
-            pipelined,
-            evaluator: None,
+            device: pipeline.map(Backend::device),
+            seed,
+            generator: None,
             worker: fastrand::u64(..),
             sequence: 0,
         }
+    }
+
+    /// Games go on with newer weights, unless those move between the devices and the CPU.
+    fn generator_for(&mut self, latest: &Arc<Playable>) -> (&mut Generator, &mut Backend) {
+        let mut backend = || match &latest.form {
+            Form::Native(network) => Backend::Inline(network.evaluator()),
+            Form::Libtorch(_) => self.device.take().expect("the weights move to the devices once at most"),
+        };
+        self.generator.take_if(|(.., own)| own.for_devices().is_some() != latest.for_devices().is_some());
+        let (generator, current, own) = self.generator.get_or_insert_with(|| {
+            let Run { variant, config, .. } = self.run;
+            let seed = self.seed.wrapping_add(self.sequence);
+            (
+                Generator::new(variant, config.search, config.selfplay.most_simulations, seed),
+                backend(),
+                latest.clone(),
+            )
+        });
+        if latest.for_devices().is_none() && !Arc::ptr_eq(own, latest) {
+            (*current, *own) = (backend(), latest.clone());
+        }
+        (generator, current)
     }
 
     /// The number in the names of this player's shards.
@@ -172,23 +175,15 @@ impl<'a> Player<'a> {
         let is_enough = |tally: &Tally| {
             let is_late = || should_stop() || is_timed && tally.games > 0 && started.elapsed() > longest;
             // Reading the clock after every native evaluation would be felt.
-            let looks_at_clock = tally.batches.is_multiple_of(64) || tally.evaluations > tally.batches;
+            let looks_at_clock = tally.steps.is_multiple_of(64) || latest.for_devices().is_some();
             tally.samples >= size
                 || tally.games as u64 >= bulletin.games_left.load(Relaxed)
                 || looks_at_clock && is_late()
         };
-        let (mut games, tally) = match self.pipelined.as_mut().filter(|_| latest.for_devices().is_some()) {
-            Some(pipelined) => pipelined.play(simulations, is_enough)?,
-            None => {
-                let kept = self.evaluator.take().filter(|(playable, _)| Arc::ptr_eq(playable, &latest));
-                let evaluator =
-                    kept.map_or_else(|| latest.evaluator(self.run), |(_, evaluator)| Ok(evaluator))?;
-                let (_, evaluator) = self.evaluator.insert((latest.clone(), evaluator));
-                let is_slow = self.run.config.network.family != Family::Pattern;
-                self.generator.prime_long_games(is_slow && bulletin.samples.load(Relaxed) < FIRST_SAMPLES);
-                self.generator.play(&mut **evaluator, simulations, is_enough)
-            }
-        };
+        let is_slow = self.run.config.network.family != Family::Pattern && latest.for_devices().is_none();
+        let (generator, backend) = self.generator_for(&latest);
+        generator.prime_long_games(is_slow && bulletin.samples.load(Relaxed) < FIRST_SAMPLES);
+        let (mut games, tally) = generator.play(backend, simulations, is_enough)?;
         let claim = |left: u64| Some(left.saturating_sub(games.len() as u64));
         let allowed = bulletin.games_left.fetch_update(Relaxed, Relaxed, claim).unwrap_or(0);
         games.truncate(allowed.try_into().unwrap_or(usize::MAX));

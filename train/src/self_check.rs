@@ -8,16 +8,17 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use moku_arena::{Duellist, Ratings, duel};
+use moku_arena::{Player, Ratings, duel};
 use moku_base::{format_count, write_atomically};
+use moku_engine::Budget;
 use moku_games::{Game, Variant};
 use moku_infer::{Architecture, Family, Network, Weights};
 use moku_model::{
-    DeviceNetwork, Gradient, Model, Precision, device_name, full_precision_name, guard, select_devices,
-    to_array,
+    DeviceNetwork, Gradient, Libtorch, Model, Precision, device_name, full_precision_name, guard,
+    select_devices, to_array,
 };
 use moku_search::{Evaluator, Leaf, OpeningSampler, Rollouts};
-use moku_selfplay::{DirectEvaluator, Generator};
+use moku_selfplay::{Backend, Generator, Pipeline, Sizes};
 use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
 
@@ -145,17 +146,18 @@ impl Checkup<'_> {
         ensure!(run.player().exists(), "the run exported no player");
 
         let untrained = Model::untrained(&run.variant, run.config.network, Device::Cpu, run.seed)?;
-        let mut trained = on_device(&best, device, Precision::Auto)?;
-        let mut untrained =
-            on_device(&untrained.to_weights(untrained.parameters(), 0), device, Precision::Auto)?;
-        let mut sampler = OpeningSampler::new(&run.variant, 0);
-        let openings: Vec<_> = (0..DUEL.0).map(|_| sampler.random()).collect();
-        let sides = [&mut trained, &mut untrained].map(|evaluator| Duellist {
-            evaluator,
-            params: run.config.search,
-            simulations: DUEL.1,
-        });
-        let pairs = duel(&run.variant, &openings, sides, 0, &|| self.interrupt.load(Relaxed));
+        let hardware = Libtorch { devices: vec![device], precision: Precision::Auto };
+        let player = |weights| {
+            anyhow::Ok(
+                Player::of_weights(weights, &run.variant, &hardware)?.at(Some(Budget::Simulations(DUEL.1))),
+            )
+        };
+        let (untrained, mut sampler) =
+            (untrained.to_weights(untrained.parameters(), 0), OpeningSampler::new(&run.variant, 0));
+        let openings = (DUEL.0, std::iter::repeat_with(|| sampler.random()));
+        let pairs = duel(&run.variant, [&player(&best)?, &player(&untrained)?], openings, 0, &|| {
+            self.interrupt.load(Relaxed)
+        })?;
         let [score, low, high] =
             [pairs.score(), pairs.score_interval()[0], pairs.score_interval()[1]].map(|share| 100.0 * share);
         let detail = format!(
@@ -175,9 +177,11 @@ impl Checkup<'_> {
             (config.with_changes(&changes)?, (self.duration / 8).min(LONGEST_MEASUREMENT));
         let weights = Weights::random(&variant, config.network, 0)?;
 
-        let (games, _) =
-            Generator::new(&variant, config.search, 2, 0)
-                .play(&mut Rollouts::new(0), 2, |tally| tally.samples > 2 * config.training.batch_size);
+        let (games, _) = Generator::new(&variant, config.search, 2, 0).play(
+            &mut Backend::inline(Rollouts::new(0)),
+            2,
+            |tally| tally.samples > 2 * config.training.batch_size,
+        )?;
         let mut trainer = Trainer::new(Model::from_weights(&weights, devices[0]), &variant, &config, 0, 1);
         let precision = if trainer.adapt(true) { "bf16" } else { full_precision_name(devices[0]) };
         let trained = trainer.speed(games, duration)?;
@@ -241,11 +245,6 @@ fn positions(variant: &Variant) -> Result<Vec<Game>> {
     (0..32).map(|_| Game::from_actions(variant, &sampler.random())).collect()
 }
 
-fn on_device(weights: &Weights, device: Device, precision: Precision) -> Result<DirectEvaluator> {
-    let network = DeviceNetwork::new(&Arc::new(weights.clone()), device, precision)?;
-    Ok(DirectEvaluator::new(&weights.variant, network.lane(), 2 * DUEL.0))
-}
-
 /// The device in half precision against Moku's own inference, which shares no code with libtorch.
 fn outputs(device: Device) -> Result<String> {
     let variant: Variant = "renju:size=9".parse()?;
@@ -264,7 +263,10 @@ fn outputs(device: Device) -> Result<String> {
         let weights = Weights::random(&variant, network, 1)?;
         let expected = answers(&mut *Network::new(&weights, &variant)?.evaluator());
         let half = DeviceNetwork::new(&Arc::new(weights), device, Precision::Half)?;
-        let actual = answers(&mut DirectEvaluator::new(&variant, half.lane(), games.len()));
+        let pipeline = Pipeline::start(&variant, vec![half.lanes()], Sizes::EAGER);
+        let mut client = pipeline.client();
+        let actual = answers(&mut client);
+        client.check()?;
         ensure!(
             half.precision_name() != full_precision_name(device),
             "a {network} gives NaN in half precision"

@@ -7,14 +7,12 @@ use std::time::Duration;
 use anyhow::Result;
 use moku_infer::Weights;
 use moku_model::{DeviceNetwork, device_name};
-use moku_selfplay::{Generator, Pipeline, PipelinedGenerator};
+use moku_selfplay::{Backend, Generator, Pipeline, Sizes};
 use serde::Serialize;
 use tch::Device;
 
 use crate::config::{Config, SelfPlay};
 
-/// One lane queues a batch while the other waits for its own.
-const LANES_PER_GPU: usize = 2;
 /// Besides the lanes, which CUDA keeps spinning while they wait, training has a thread that queues its work and one
 /// that draws its batches.
 const THREADS_FOR_TRAINING: usize = 2;
@@ -36,24 +34,20 @@ impl Stations {
         threads: usize,
     ) -> Result<Self> {
         let places = devices.iter().map(|&device| device_name(device)).collect::<Vec<_>>().join(", ");
-        let lanes = if devices[0].is_cuda() { LANES_PER_GPU } else { 1 };
-        let (copies, search_threads) = match devices {
-            [Device::Cpu] => (vec![Device::Cpu; threads], threads.div_ceil(8)),
-            gpus => {
-                let spare = threads.saturating_sub(lanes * gpus.len() + THREADS_FOR_TRAINING);
-                (gpus.to_vec(), spare.max(threads.div_ceil(2)))
-            }
-        };
+        let copies = if devices == [Device::Cpu] { vec![Device::Cpu; threads] } else { devices.to_vec() };
         let networks = copies.iter().map(|&device| DeviceNetwork::new(weights, device, settings.precision));
         let networks = networks.collect::<Result<Vec<_>>>()?;
         let batch_size = match settings.batch_size {
             0 => measure_batch_size(&networks[..devices.len()])?,
             size => size,
         };
-        let accelerators =
-            networks.iter().map(|network| (0..lanes).map(|_| network.lane()).collect()).collect();
+        let lanes: Vec<_> = networks.iter().map(DeviceNetwork::lanes).collect();
+        let spare = threads.saturating_sub(lanes.iter().flatten().count() + THREADS_FOR_TRAINING);
+        let search_threads =
+            if devices == [Device::Cpu] { threads.div_ceil(8) } else { spare.max(threads.div_ceil(2)) };
         let games = Some(settings.concurrent_games).filter(|&games| games > 0);
-        let pipeline = Pipeline::start(&weights.variant, accelerators, batch_size, search_threads, games);
+        let sizes = Sizes::for_self_play(&lanes, batch_size, search_threads, games);
+        let pipeline = Pipeline::start(&weights.variant, lanes, sizes);
         Ok(Self { pipeline, search_threads, networks, places })
     }
 
@@ -68,7 +62,7 @@ impl Stations {
         format!(
             "libtorch on {} in {precision}, batches of {} from {} games on {} search threads",
             self.places,
-            sizes.batch(),
+            sizes.batch,
             sizes.games(),
             self.search_threads
         )
@@ -114,9 +108,8 @@ pub fn batched_speed(
     let (pipeline, sizes) = (&stations.pipeline, stations.pipeline.sizes());
     let bare = || {
         std::thread::scope(|scope| {
-            let measure = |network| {
-                scope.spawn(move || DeviceNetwork::bare_speed(network, sizes.batch(), duration / 2))
-            };
+            let measure =
+                |network| scope.spawn(move || DeviceNetwork::bare_speed(network, sizes.batch, duration / 2));
             let trials: Vec<_> = stations.networks.iter().map(measure).collect();
             trials.into_iter().map(|trial| trial.join().expect("a trial is guarded")).sum::<Result<f64>>()
         })
@@ -124,12 +117,14 @@ pub fn batched_speed(
     let before = bare()?;
     let (is_over, under_way) = (AtomicBool::new(false), AtomicUsize::new(0));
     let play = |seed| {
-        let generator = Generator::new(&weights.variant, config.search, BENCHMARK_SIMULATIONS, seed);
-        let mut generator = PipelinedGenerator::new(generator, pipeline);
+        let mut generator = Generator::new(&weights.variant, config.search, BENCHMARK_SIMULATIONS, seed);
+        let backend = &mut Backend::device(pipeline);
         let own_games = (sizes.games() / stations.search_threads) as u64;
-        let dealt = generator.play(BENCHMARK_SIMULATIONS, |tally| tally.evaluations > own_games);
+        let dealt = generator.play(backend, BENCHMARK_SIMULATIONS, |tally| tally.evaluations > own_games);
         under_way.fetch_add(1, Relaxed);
-        dealt.and_then(|_| generator.play(BENCHMARK_SIMULATIONS, |_| is_over.load(Relaxed))).map(drop)
+        dealt
+            .and_then(|_| generator.play(backend, BENCHMARK_SIMULATIONS, |_| is_over.load(Relaxed)))
+            .map(drop)
     };
     let gauges = std::thread::scope(|scope| {
         let players: Vec<_> =
@@ -155,7 +150,7 @@ pub fn batched_speed(
         bare: (before + bare()?) / 2.0,
         self_play: gauges.leaves as f64 / gauges.elapsed.as_secs_f64(),
         busy: gauges.busy.div_duration_f64(gauges.elapsed),
-        batch_fill: gauges.leaves as f64 / (gauges.batches.max(1) * sizes.batch() as u64) as f64,
+        batch_fill: gauges.leaves as f64 / (gauges.batches.max(1) * sizes.batch as u64) as f64,
         waiting: gauges.waiting.div_duration_f64(gauges.elapsed).min(1.0),
     })
 }

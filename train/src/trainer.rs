@@ -263,7 +263,7 @@ pub fn training_speed(
 mod tests {
     use moku_infer::Family;
     use moku_search::Rollouts;
-    use moku_selfplay::Generator;
+    use moku_selfplay::{Backend, Generator};
 
     use super::*;
 
@@ -274,7 +274,9 @@ mod tests {
             let (variant, directory) = ("connect-four".parse().unwrap(), tempfile::tempdir().unwrap());
             let config = Config::defaults(&variant, true, Some(family));
             let mut generator = Generator::new(&variant, config.search, 16, 1);
-            let (games, _) = generator.play(&mut Rollouts::new(1), 16, |tally| tally.games >= 40);
+            let (games, _) = generator
+                .play(&mut Backend::inline(Rollouts::new(1)), 16, |tally| tally.games >= 40)
+                .unwrap();
             let mut window = Window::default();
             window.add(ShardName::default(), games, &config.training, 0);
             let run = Run { directory: directory.path().into(), variant, seed: 5, config };

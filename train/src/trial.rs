@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 use moku_base::{require, write_atomically};
 use moku_games::Variant;
 use moku_infer::Weights;
-use moku_search::SearchParams;
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::run::{Run, claim, read_changes};
@@ -51,11 +50,6 @@ impl Trial {
         // Only the last checkpoint plays, so rating the others would waste the time being compared.
         config.evaluation.games = 2;
         Ok(Self { variant: variant.clone(), config, from, processor_time })
-    }
-
-    /// The search constants of the configuration.
-    pub fn search(&self) -> SearchParams {
-        self.config.search
     }
 
     /// Tells apart all that decides how the training goes, the program itself included.

@@ -79,7 +79,7 @@ impl Window {
 #[cfg(test)]
 mod tests {
     use moku_search::Rollouts;
-    use moku_selfplay::Generator;
+    use moku_selfplay::{Backend, Generator};
 
     use super::*;
     use crate::Config;
@@ -88,8 +88,9 @@ mod tests {
     fn the_window_keeps_to_its_memory() {
         let variant = "connect-four".parse().unwrap();
         let Config { mut training, search, .. } = Config::defaults(&variant, true, None);
-        let (games, _) =
-            Generator::new(&variant, search, 4, 1).play(&mut Rollouts::new(1), 4, |tally| tally.games >= 50);
+        let (games, _) = Generator::new(&variant, search, 4, 1)
+            .play(&mut Backend::inline(Rollouts::new(1)), 4, |tally| tally.games >= 50)
+            .unwrap();
         (training.least_window, training.window_megabytes) = (1_000_000, 1);
         let mut window = Window::default();
         (0..200).for_each(|_| window.add(ShardName::default(), games.clone(), &training, 0));

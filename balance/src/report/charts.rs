@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use moku_arena::{Budget, Estimate};
+use moku_arena::Estimate;
+use moku_engine::Budget;
 use serde_json::{Value, json};
 
 use super::html::{Html, html, json_attribute};

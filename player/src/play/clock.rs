@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use moku_games::Game;
+use moku_infer::TimeSettings;
 
 use crate::protocol::Settings;
 
@@ -15,12 +16,6 @@ const LARGEST_MARGIN: Duration = Duration::from_millis(500);
 /// The Judge counts the launch, which the program cannot see, towards the first move. This is kept back
 /// for it, or a tenth of the move's time if that is less.
 const LAUNCH_MARGIN: Duration = Duration::from_millis(300);
-/// Kept back from the game's time for one stall of the machine, and for each move that may yet be played.
-const GAME_RESERVE: Duration = Duration::from_millis(200);
-const RESERVE_PER_MOVE: Duration = Duration::from_millis(3);
-/// A move may take the game's spare time divided by this. Most games are decided in twenty moves a side,
-/// and a thrifty search leaves part of its share.
-const MOVES_AHEAD: u32 = 14;
 
 /// The time for one reply.
 #[derive(Clone, Copy, Default)]
@@ -60,10 +55,15 @@ impl Clock {
     }
 
     /// The limit for a request that came at `arrived`.
-    pub fn start_turn(&mut self, settings: &mut Settings, game: &Game, arrived: Instant) -> TimeLimit {
+    pub fn start_turn(
+        &mut self,
+        settings: &mut Settings,
+        time: TimeSettings,
+        game: &Game,
+        arrived: Instant,
+    ) -> TimeLimit {
         self.left = settings.time_left.take().or(settings.timeout_match.map(|all| self.left.unwrap_or(all)));
-        let moves = (game.variant().cell_count() - game.stone_count()).div_ceil(2) as u32;
-        let share = self.left.map(|left| share_of_game(left, settings.time_increment, moves));
+        let share = self.left.map(|left| time.share(left, settings.time_increment, game));
         let is_unlimited = share.is_none() && settings.max_node.is_none();
         let turn = settings.timeout_turn.or(is_unlimited.then_some(DEFAULT_TURN)).map(|turn| {
             let launch =
@@ -91,13 +91,6 @@ impl Clock {
     }
 }
 
-/// `moves` is the most that the player may still have to make.
-fn share_of_game(left: Duration, increment: Duration, moves: u32) -> Duration {
-    let reserve = GAME_RESERVE + RESERVE_PER_MOVE.saturating_sub(increment) * moves;
-    let spare = left.saturating_sub(reserve);
-    (spare / moves.clamp(2, MOVES_AHEAD) + increment * 3 / 4).min(spare / 2)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -107,7 +100,12 @@ mod tests {
         let (mut settings, now) = (Settings::default(), Instant::now());
         infos.iter().for_each(|(key, value)| settings.set(key, value));
         let game = Game::new(&"gomoku".parse().unwrap());
-        let limit = Clock { last_reply: Some(now), ..Clock::default() }.start_turn(&mut settings, &game, now);
+        let limit = Clock { last_reply: Some(now), ..Clock::default() }.start_turn(
+            &mut settings,
+            TimeSettings::default(),
+            &game,
+            now,
+        );
         limit.deadline.map(|deadline| ((deadline - now).as_millis(), limit.thrifty))
     }
 
@@ -133,18 +131,8 @@ mod tests {
         clock.end_turn(&settings, Instant::now());
         let now = Instant::now();
         assert!(
-            clock.start_turn(&mut settings, &game, now).deadline.unwrap() - now < Duration::from_millis(45)
+            clock.start_turn(&mut settings, TimeSettings::default(), &game, now).deadline.unwrap() - now
+                < Duration::from_millis(45)
         );
-    }
-
-    #[test]
-    fn the_longest_game_fits_its_clock_though_every_move_is_late() {
-        for (total, increment) in [(1000, 0), (5000, 0), (180_000, 0), (500, 100), (1000, 1)] {
-            let [mut left, increment] = [total, increment].map(Duration::from_millis);
-            for moves in (1..=200).rev() {
-                let spent = share_of_game(left, increment, moves) + Duration::from_millis(3);
-                left = left.checked_sub(spent).expect("time is left") + increment;
-            }
-        }
     }
 }

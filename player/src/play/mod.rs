@@ -3,13 +3,13 @@
 mod analysis;
 mod board;
 mod clock;
-mod engine;
 mod memory;
 mod rules;
 mod swap2;
+mod thinker;
 
 pub(crate) use board::Board;
 pub(crate) use clock::{Clock, TimeLimit};
-pub(crate) use engine::{Engine, Task};
 pub(crate) use rules::{check_own, choose_game, is_playable, named_game};
 pub(crate) use swap2::Swap2Turn;
+pub(crate) use thinker::{Task, Thinker};

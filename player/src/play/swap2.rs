@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use moku_games::{Action, Button, Game, Variant};
 
-use super::{Engine, Task};
+use super::{Task, Thinker};
 use crate::protocol::{Dialect, Point, Side, Stone};
 
 pub(crate) struct Swap2Turn {
@@ -34,7 +34,7 @@ impl Swap2Turn {
     }
 
     /// Acts until the opponent is to act, or, without `first_move`, until the colours are settled.
-    pub fn play(&mut self, engine: &mut Engine, task: Task, first_move: bool) {
+    pub fn play(&mut self, thinker: &mut Thinker, task: Task, first_move: bool) {
         while self.game.outcome().is_none()
             && self.game.seat() == self.seat
             && (first_move || self.game.in_opening())
@@ -45,7 +45,7 @@ impl Swap2Turn {
                 Some(_) => 2,
                 None => 1,
             };
-            let action = engine.think(&self.game, Task { time: task.time.part(parts), ..task });
+            let action = thinker.think(&self.game, Task { time: task.time.part(parts), ..task });
             self.points.extend(task.settings.dialect.point(self.game.variant(), action));
             self.game.play_unchecked(action);
         }

@@ -22,6 +22,7 @@ pub(crate) struct Settings {
     pub hash_size: Option<u64>,
     pub max_node: Option<u32>,
     pub max_depth: Option<usize>,
+    pub seed: Option<u64>,
     /// As sent, since even a rule that cannot be played replaces the one before.
     rule: Option<String>,
     /// Whether the manager has sent any command of Yixin-Board's, which numbers the rules differently.
@@ -64,6 +65,7 @@ impl Settings {
             "hash_size" => self.hash_size = limit(natural?).map(|kilobytes| kilobytes.saturating_mul(1024)),
             "max_node" => self.max_node = limit(signed?).map(|count| count.try_into().unwrap_or(u32::MAX)),
             "max_depth" => self.max_depth = limit(signed?).and_then(|depth| depth.try_into().ok()),
+            "seed" => self.seed = Some(value.parse().ok()?),
             "thread_num" => {
                 let wanted = limit(natural?).unwrap_or(u64::MAX);
                 self.extra_threads = wanted.min(Self::most_threads() as u64) as usize - 1;

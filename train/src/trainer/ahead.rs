@@ -65,7 +65,7 @@ mod tests {
     use moku_infer::Family;
     use moku_model::{Model, Precision};
     use moku_search::Rollouts;
-    use moku_selfplay::{Generator, ShardName};
+    use moku_selfplay::{Backend, Generator, ShardName};
     use tch::{Device, Kind};
 
     use super::*;
@@ -80,7 +80,8 @@ mod tests {
         let mut config = Config::defaults(&variant, true, Some(family));
         (config.network.blocks, config.training.batch_size, config.training.precision) = (1, 16, precision);
         let mut generator = Generator::new(&variant, config.search, 16, 1);
-        let (games, _) = generator.play(&mut Rollouts::new(1), 16, |tally| tally.games >= 10);
+        let (games, _) =
+            generator.play(&mut Backend::inline(Rollouts::new(1)), 16, |tally| tally.games >= 10).unwrap();
         let mut window = Window::default();
         window.add(ShardName::default(), games, &config.training, 0);
         let model = Model::untrained(&variant, config.network, Device::Cpu, 1).unwrap();

@@ -43,7 +43,7 @@ impl Lead<'_> {
             let batch_size = self.fitting.as_ref().map_or(0, |fitting| fitting.trainer.batch_size());
             let mut scalars = meter.scalars(&self.run.variant, batch_size);
             if let Some(Stations { pipeline, .. }) = &self.stations {
-                scalars.extend(device_scalars(pipeline.take_gauges(), pipeline.sizes().batch()));
+                scalars.extend(device_scalars(pipeline.take_gauges(), pipeline.sizes().batch));
             }
             if self.player_count > 0 {
                 let paused = Duration::from_micros(self.bulletin.paused_micros.swap(0, Relaxed));

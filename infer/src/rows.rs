@@ -3,7 +3,7 @@
 use anyhow::Result;
 use moku_features::InputShape;
 use moku_games::Variant;
-use moku_search::{Evaluator, Leaf};
+use moku_search::Leaf;
 
 const PACKED_AT_ONCE: usize = size_of::<u64>();
 
@@ -11,6 +11,24 @@ const PACKED_AT_ONCE: usize = size_of::<u64>();
 pub trait Accelerator: Send {
     /// Writes a row of `outputs` for each row of `inputs`, as [`RowShape`] describes them.
     fn evaluate(&mut self, inputs: &[u8], outputs: &mut [f32]) -> Result<()>;
+}
+
+/// The lanes of each of some devices.
+pub type Devices = Vec<Vec<Box<dyn Accelerator>>>;
+
+/// Where networks play.
+pub trait Hardware: Send + Sync {
+    /// Puts the network on devices, to play `variant`. `None` leaves it to Moku's own inference.
+    fn load(&self, weights: &crate::Weights, variant: &Variant) -> Result<Option<Devices>>;
+}
+
+/// Moku's own inference for every network.
+pub struct Native;
+
+impl Hardware for Native {
+    fn load(&self, _: &crate::Weights, _: &Variant) -> Result<Option<Devices>> {
+        Ok(None)
+    }
 }
 
 /// An input row is the planes of a position, then a byte for each action, which is 1 if the search considers it.
@@ -47,8 +65,12 @@ impl RowShape {
         self.actions + self.chances
     }
 
+    /// Adds the leaf's input row to `rows`.
     #[inline]
-    pub(crate) fn pack(self, leaf: &Leaf, scratch: &mut Vec<u8>, row: &mut [u8]) {
+    pub fn pack(self, leaf: &Leaf, scratch: &mut Vec<u8>, rows: &mut Vec<u8>) {
+        let start = rows.len();
+        rows.resize(start + self.input(), 0);
+        let row = &mut rows[start..];
         if !self.is_packed {
             return self.write_bytes(leaf, row);
         }
@@ -75,59 +97,10 @@ impl RowShape {
         }
     }
 
+    /// Answers the leaf from its output row.
     #[inline]
-    pub(crate) fn unpack(self, row: &[f32], leaf: &mut Leaf) {
+    pub fn unpack(self, row: &[f32], leaf: &mut Leaf) {
         let (policy, chances) = row.split_at(self.actions);
         leaf.answer(chances, |action| policy[action.index()]);
-    }
-}
-
-/// An [`Evaluator`] that waits for its accelerator, for work that is too small to need a [`crate::Pipeline`].
-pub struct DirectEvaluator {
-    accelerator: Box<dyn Accelerator>,
-    shape: RowShape,
-    batch_size: usize,
-    scratch: Vec<u8>,
-    inputs: Vec<u8>,
-    outputs: Vec<f32>,
-}
-
-impl DirectEvaluator {
-    /// An evaluator that asks for `batch_size` leaves at once.
-    pub fn new(variant: &Variant, accelerator: Box<dyn Accelerator>, batch_size: usize) -> Self {
-        Self {
-            accelerator,
-            shape: RowShape::of(variant),
-            batch_size,
-            scratch: Vec::new(),
-            inputs: Vec::new(),
-            outputs: Vec::new(),
-        }
-    }
-}
-
-impl Evaluator for DirectEvaluator {
-    fn batch_size(&self) -> usize {
-        self.batch_size
-    }
-
-    /// An evaluator has no way to fail, so if the device does, this unwinds with the [`anyhow::Error`].
-    fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
-        if leaves.is_empty() {
-            return;
-        }
-        // A device plans its convolutions anew for each size of batch, so there are few sizes.
-        let (shape, rows) =
-            (self.shape, leaves.len().next_power_of_two().min(leaves.len().next_multiple_of(32)));
-        self.inputs.resize(rows * shape.input(), 0);
-        self.outputs.resize(rows * shape.output(), 0.0);
-        leaves
-            .iter()
-            .zip(self.inputs.chunks_mut(shape.input()))
-            .for_each(|(leaf, row)| shape.pack(leaf, &mut self.scratch, row));
-        if let Err(error) = self.accelerator.evaluate(&self.inputs, &mut self.outputs) {
-            std::panic::resume_unwind(Box::new(error));
-        }
-        self.outputs.chunks(shape.output()).zip(leaves).for_each(|(row, leaf)| shape.unpack(row, leaf));
     }
 }

@@ -1,4 +1,4 @@
-//! A Gomocup engine as a player: what it can be asked to play, and how it is launched.
+//! An outside program, which Gomocup calls a brain, as a player: what it can be asked to play, and how it is launched.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -8,10 +8,10 @@ use anyhow::Result;
 use moku_base::{input_error, require};
 use moku_games::Variant;
 
-use crate::Budget;
 use crate::dialogue::knows_game;
 use crate::forfeit::{Cause, Fault};
 use crate::process::{Process, Program};
+use moku_engine::Budget;
 
 const DEFAULT_TURN: Duration = Duration::from_millis(100);
 /// The time for a move under a limit on nodes, and what each node adds to it.
@@ -20,7 +20,7 @@ const AMPLE_TIME_PER_NODE: Duration = Duration::from_micros(100);
 
 /// An engine, ready for one variant. Every game has a process of its own, as in the Gomocup tournament, so
 /// that no game depends on an earlier one.
-pub(crate) struct Engine {
+pub(crate) struct Brain {
     pub program: Program,
     /// Its [`Program::file_hashes`] before it first ran.
     pub file_hashes: BTreeMap<String, u64>,
@@ -33,7 +33,7 @@ pub(crate) struct Engine {
     first: Mutex<Option<Process>>,
 }
 
-impl Engine {
+impl Brain {
     pub fn new(command: &str, budget: Option<Budget>, variant: &Variant) -> Result<Self> {
         let has_usual_opening = ["free", "swap2"].contains(&variant.opening().id) || variant.needs_book();
         let rule = variant.gomocup_rule().filter(|_| has_usual_opening);

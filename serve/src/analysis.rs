@@ -1,10 +1,13 @@
 //! One search, advanced a slice at a time so that many can share a thread.
 
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
+use moku_base::SystemHost;
+use moku_engine::{Engine, Searcher};
 use moku_games::{Action, Game};
-use moku_infer::Network;
-use moku_search::{Candidate, Evaluator, Leaf, Plan, Proof, Rollouts, Search, SearchParams, Value};
+use moku_search::{Candidate, Leaf, Limits, Proof, Value};
 use moku_view::cell_name;
 use serde_json::{Map, json};
 
@@ -12,20 +15,23 @@ use crate::position::winner;
 
 /// A thread must come back to the other searches, and notice when nobody asks about this one.
 const LONGEST_PLAYOUT: Duration = Duration::from_secs(2);
+const LEAST_SLICE: Duration = Duration::from_millis(1);
 const MEMORY: usize = 32 << 20;
+/// A search that is no longer wanted is dropped between two slices.
+static HOST: SystemHost = SystemHost(&NEVER);
+static NEVER: AtomicBool = AtomicBool::new(false);
 const CANDIDATES: usize = 5;
 /// Smaller shares of the policy are not reported.
 const LEAST_SHARE: f32 = 0.001;
 
-pub struct Thought {
+pub struct Analysis {
     game: Game,
     /// The actions that the rules dictate from `game` on. The search is of the position after them.
     forced: Vec<Action>,
     end: Game,
-    search: Search,
-    evaluator: Box<dyn Evaluator>,
-    has_network: bool,
-    simulations: u32,
+    engine: Engine,
+    searcher: Searcher,
+    limits: Limits<'static>,
     /// The result, where the rules alone settle it.
     settled: Option<Proof>,
     /// The network's own, once the search has begun.
@@ -35,20 +41,16 @@ pub struct Thought {
     pub is_done: bool,
 }
 
-impl Thought {
-    pub fn new(game: Game, network: Option<&Network>, simulations: u32, time: Duration, seed: u64) -> Self {
-        let mut params = network.map_or_else(SearchParams::for_rollouts, |_| SearchParams::default());
-        // A player that is asked to be weak should not see long wins by fours either.
-        params.root_vcf_nodes = params.root_vcf_nodes.min(simulations / 2);
-        params.leaf_vcf_nodes = params.leaf_vcf_nodes.min(simulations / 8);
+impl Analysis {
+    pub fn new(game: Game, mut engine: Engine, simulations: u32, time: Duration, seed: u64) -> Self {
+        engine.memory = Some(MEMORY);
         Self {
             forced: Vec::new(),
             end: game.clone(),
-            search: Search::new(&game, params, MEMORY, seed),
-            evaluator: network.map_or_else(|| Box::new(Rollouts::new(seed)) as _, Network::evaluator),
-            has_network: network.is_some(),
+            searcher: engine.searcher(&game, seed),
+            limits: Limits { simulations: Some(simulations), time: Some(time), thrifty: false, host: &HOST },
+            engine,
             game,
-            simulations,
             settled: None,
             policy: None,
             time,
@@ -57,22 +59,21 @@ impl Thought {
         }
     }
 
-    pub fn advance(&mut self, slice: Duration) {
+    pub fn advance(&mut self, slice: Duration) -> Result<()> {
         let (started, slice) = (Instant::now(), slice.min(self.time.saturating_sub(self.spent)));
-        let time_left = self.time.saturating_sub(self.spent);
-        let should_stop = || started.elapsed() >= time_left.min(LONGEST_PLAYOUT);
         if self.policy.is_none() {
             self.begin();
         }
-        // The root is valued first, and a move has a value only after that.
-        while !self.is_done && (started.elapsed() < slice || self.search.simulations() < 2) {
-            match self.search.next_leaf() {
-                true => self.evaluator.evaluate_until(&mut [self.search.leaf()], &should_stop),
-                false => self.is_done = true,
-            }
+        // A move has a value only after a simulation, so one is made whatever the time.
+        let mut is_first = true;
+        while !self.is_done && (std::mem::take(&mut is_first) || self.searcher.search.simulations() == 0) {
+            let time = self.time.saturating_sub(self.spent).clamp(LEAST_SLICE, LONGEST_PLAYOUT);
+            let limits = Limits { time: Some(time), ..self.limits };
+            self.is_done = self.searcher.resume(&limits, slice.max(LEAST_SLICE), &mut |_| {})?;
         }
         self.spent += started.elapsed();
         self.is_done |= self.spent >= self.time;
+        Ok(())
     }
 
     /// A search gives a forced move no value, so those are played first. That also spells out a win by fours.
@@ -84,13 +85,14 @@ impl Thought {
                 self.settled.get_or_insert(Proof { outcome, length: earlier });
                 break;
             }
-            self.search.begin(&self.end, Plan::Puct(self.simulations));
-            if !self.search.is_forced() {
+            self.searcher.begin(&self.end, &self.limits);
+            if !self.searcher.search.is_forced() {
                 break;
             }
-            let proof = self.search.proof().map(|proof| Proof { length: proof.length + earlier, ..proof });
+            let proof =
+                self.searcher.search.proof().map(|proof| Proof { length: proof.length + earlier, ..proof });
             self.settled = self.settled.or(proof);
-            let action = self.search.choice();
+            let action = self.searcher.search.choice();
             self.forced.push(action);
             self.end.play_unchecked(action);
         }
@@ -98,11 +100,11 @@ impl Thought {
     }
 
     fn network_policy(&mut self) -> Vec<(Action, f32)> {
-        if !self.has_network || self.game.outcome().is_some() {
+        if !self.engine.has_network() || self.game.outcome().is_some() {
             return Vec::new();
         }
         let mut leaf = Leaf::new(self.game.clone());
-        self.evaluator.evaluate(&mut [&mut leaf]);
+        self.engine.evaluator(0).evaluate(&mut [&mut leaf]);
         let top = leaf.logits().iter().copied().fold(f32::MIN, f32::max);
         leaf.actions().iter().copied().zip(leaf.logits().iter().map(|logit| (logit - top).exp())).collect()
     }
@@ -113,17 +115,20 @@ impl Thought {
         if self.settled.is_some() {
             return vec![Candidate { line, value: None, proof: self.settled, visits: 0, prior }];
         } else if line.is_empty() {
-            return self.search.candidates(usize::MAX);
+            return self.searcher.search.candidates(usize::MAX);
         }
-        let best = self.search.candidates(1).pop();
-        let proof =
-            self.search.proof().map(|proof| Proof { length: proof.length + line.len() as u16, ..proof });
+        let best = self.searcher.search.candidates(1).pop();
+        let proof = self
+            .searcher
+            .search
+            .proof()
+            .map(|proof| Proof { length: proof.length + line.len() as u16, ..proof });
         let (value, rest) = best.map(|best| (best.value, best.line)).unwrap_or_default();
         vec![Candidate {
             line: [line, rest].concat(),
             value,
             proof,
-            visits: self.search.simulations(),
+            visits: self.searcher.search.simulations(),
             prior,
         }]
     }
@@ -137,7 +142,8 @@ impl Thought {
             (0..variant.seats()).map(|seat| value.score(seat, variant.seats())).collect::<Vec<_>>()
         };
         let is_over = self.game.outcome().is_some();
-        let best = (!is_over).then(|| self.forced.first().copied().unwrap_or_else(|| self.search.choice()));
+        let best =
+            (!is_over).then(|| self.forced.first().copied().unwrap_or_else(|| self.searcher.search.choice()));
         let describe = |candidate: &Candidate| {
             let mut next = self.game.clone();
             next.play_unchecked(candidate.line[0]);
@@ -158,7 +164,7 @@ impl Thought {
         json!({
             "done": self.is_done,
             "forced": !self.forced.is_empty(),
-            "simulations": self.search.simulations(),
+            "simulations": self.searcher.search.simulations(),
             "milliseconds": self.spent.as_millis() as u64,
             "best": best.map(|action| variant.name(action)),
             "scores": candidates.first().map(scores),
@@ -169,7 +175,7 @@ impl Thought {
 
     /// Rollouts have no policy, so their visits stand for one.
     fn shares_by_cell(&self, candidates: &[Candidate]) -> Map<String, serde_json::Value> {
-        let weights = self.policy.clone().filter(|_| self.has_network).unwrap_or_else(|| {
+        let weights = self.policy.clone().filter(|_| self.engine.has_network()).unwrap_or_else(|| {
             candidates.iter().filter_map(|one| Some((*one.line.first()?, one.visits.max(1) as f32))).collect()
         });
         let (total, mut shares) = (weights.iter().map(|(_, weight)| weight).sum::<f32>(), Map::new());

@@ -1,0 +1,156 @@
+//! A player in one game, with its clock.
+
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use moku_base::{NoHost, SystemHost};
+use moku_engine::{Budget, Engine, Searcher};
+use moku_games::{Action, Game};
+use moku_search::{Limits, Search};
+
+use crate::brain::Brain;
+use crate::clock::{Clock, TimeControl};
+use crate::dialogue::Dialogue;
+use crate::fingerprint::Fingerprint;
+use crate::forfeit::{Cause, Fault};
+use crate::player::{Player, Source};
+
+enum Mind<'a> {
+    Random,
+    Engine(&'a Engine, Box<Searcher>),
+    /// The program is launched when it is first asked, and again after a fault.
+    Brain(&'a Brain, Option<Dialogue<'a>>),
+}
+
+/// A [`Player`] in one game.
+pub struct Seated<'a> {
+    mind: Mind<'a>,
+    opens_at_random: bool,
+    clock: Clock,
+    /// When the search began that is being stepped.
+    began: Option<Instant>,
+    rng: fastrand::Rng,
+    stop: &'a AtomicBool,
+}
+
+impl<'a> Seated<'a> {
+    /// Joins a game. Once `stop` is set, its answers come at once and mean nothing.
+    pub fn new(
+        player: &'a Player,
+        game: &Game,
+        control: TimeControl,
+        seed: u64,
+        stop: &'a AtomicBool,
+    ) -> Self {
+        let (mind, turn) = match &player.source {
+            Source::Random => (Mind::Random, None),
+            Source::Engine(engine) => {
+                (Mind::Engine(engine, Box::new(engine.searcher(game, seed))), player.time_budget(false))
+            }
+            Source::Brain(brain) => (Mind::Brain(brain, None), brain.turn_time(control.game.is_some())),
+        };
+        let (opens_at_random, clock) = (player.opens_at_random, Clock::new(control, turn));
+        Self { mind, opens_at_random, clock, began: None, rng: fastrand::Rng::with_seed(seed), stop }
+    }
+
+    /// The legal actions that the player takes next in `game`, which `history` led to: one, or the several of a
+    /// reply under Swap2. The error says why it forfeits.
+    pub fn reply(&mut self, game: &Game, history: &[Action]) -> Result<Vec<Action>> {
+        self.act(game, history).map_err(|fault| anyhow::Error::msg(fault.reason))
+    }
+
+    /// Whether a search of Moku's gives its action in `game`.
+    pub(crate) fn searches(&self, game: &Game) -> bool {
+        matches!(self.mind, Mind::Engine(..)) && !(self.opens_at_random && game.in_opening())
+    }
+
+    pub(crate) fn search(&self) -> Option<&Search> {
+        if let Mind::Engine(_, searcher) = &self.mind { Some(&searcher.search) } else { None }
+    }
+
+    pub(crate) fn search_mut(&mut self) -> Option<&mut Search> {
+        if let Mind::Engine(_, searcher) = &mut self.mind { Some(&mut searcher.search) } else { None }
+    }
+
+    /// Its moves, and the seconds that they took.
+    pub(crate) fn effort(&self) -> (u32, f64) {
+        (self.clock.moves, self.clock.used.as_secs_f64())
+    }
+
+    /// As [`Self::act`] for one that [`Self::searches`], but `None` as long as its search has a leaf to ask about.
+    pub(crate) fn step(&mut self, game: &Game) -> Option<Action> {
+        let Mind::Engine(engine, searcher) = &mut self.mind else { unreachable!("only a search is stepped") };
+        self.began.get_or_insert_with(|| {
+            searcher.begin(game, &engine.limits(&NoHost));
+            Instant::now()
+        });
+        if searcher.search.next_leaf() {
+            return None;
+        }
+        self.clock.charge(self.began.take()?.elapsed());
+        Some(searcher.search.choice())
+    }
+
+    pub(crate) fn act(&mut self, game: &Game, history: &[Action]) -> Result<Vec<Action>, Fault> {
+        let reply = self.choose(game, history).and_then(|(actions, time)| {
+            if !self.clock.charge(time) {
+                return Err(Fault::new(Cause::Timeout, format!("ran out of time: its move took {time:.2?}")));
+            }
+            let mut game = game.clone();
+            let played = actions.iter().try_for_each(|&action| game.try_play(action));
+            played.map(|()| actions).map_err(|error| Fault::new(Cause::Illegal, error.to_string()))
+        });
+        if let (Err(_), Mind::Brain(_, dialogue)) = (&reply, &mut self.mind) {
+            *dialogue = None;
+        }
+        reply
+    }
+
+    fn choose(&mut self, game: &Game, history: &[Action]) -> Result<(Vec<Action>, Duration), Fault> {
+        let (legal, started, searches) = (game.legal(), Instant::now(), self.searches(game));
+        let action = match &mut self.mind {
+            Mind::Engine(engine, searcher) if searches => {
+                let host = SystemHost(self.stop);
+                let action = searcher.think(
+                    game,
+                    &on_clock(engine, engine.limits(&host), &self.clock, game),
+                    &mut |_| {},
+                );
+                action.map_err(|error| Fault::new(Cause::Device, format!("{error:#}")))?
+            }
+            // The protocol has no pass, so one that is forced is made for the program, and so are a book's stones.
+            Mind::Brain(brain, dialogue) if legal != [game.variant().pass()] && !game.awaits_book() => {
+                let dialogue = match dialogue {
+                    Some(dialogue) => dialogue,
+                    None => dialogue.insert(Dialogue::open(brain, game.variant(), &self.clock, self.stop)?),
+                };
+                return dialogue.ask(game, history, &self.clock);
+            }
+            // Players and games may share a seed, so the position has its say.
+            _ => legal[(Fingerprint::of([self.rng.u64(..), game.hash()]) >> 32) as usize % legal.len()],
+        };
+        Ok((vec![action], started.elapsed()))
+    }
+}
+
+/// A share of the game clock stands in for a budget, and no search lasts until a forfeit.
+fn on_clock<'a>(engine: &Engine, limits: Limits<'a>, clock: &Clock, game: &Game) -> Limits<'a> {
+    let share = clock.left().map(|left| engine.settings.time.share(left, clock.control.increment, game));
+    let goes_by_clock = share.is_some() && !matches!(engine.budget, Some(Budget::Simulations(_)));
+    let time = [limits.time, share, clock.safe()].into_iter().flatten().min();
+    Limits {
+        simulations: limits.simulations.filter(|_| !goes_by_clock),
+        time,
+        thrifty: share.is_some() && time == share,
+        ..limits
+    }
+}
+
+impl Drop for Seated<'_> {
+    fn drop(&mut self) {
+        if let Mind::Brain(_, Some(dialogue)) = std::mem::replace(&mut self.mind, Mind::Random) {
+            dialogue.close();
+        }
+    }
+}

@@ -1,0 +1,98 @@
+use std::sync::Arc;
+
+use anyhow::Result;
+use moku_base::Host;
+use moku_games::{Game, Variant};
+use moku_infer::{Network, PlaySettings, Weights};
+use moku_search::{Evaluator, Limits, Rollouts, Search, SearchParams};
+
+use crate::budget::Budget;
+use crate::searcher::Searcher;
+
+const MEMORY_PER_SIMULATION: usize = 8192;
+const MOST_MEMORY: usize = 256 << 20;
+
+/// A player that searches, ready for any number of games of one variant. Clones share the network.
+#[derive(Clone)]
+pub struct Engine {
+    /// Makes an evaluator for one thread. Without it, positions are valued by random playouts.
+    network: Option<Arc<dyn Fn() -> Box<dyn Evaluator> + Send + Sync>>,
+    /// At first those of its weight file.
+    pub settings: PlaySettings,
+    /// For each action. Without one it goes by the game clock, or else takes [`Self::default_simulations`].
+    pub budget: Option<Budget>,
+    /// For each search.
+    pub threads: usize,
+    /// The most bytes for a search's graph; by default, enough for the budget.
+    pub memory: Option<usize>,
+}
+
+impl Engine {
+    /// Plays by random playouts.
+    pub fn rollouts() -> Self {
+        let settings = PlaySettings { search: SearchParams::for_rollouts(), ..PlaySettings::default() };
+        Self { network: None, settings, budget: None, threads: 1, memory: None }
+    }
+
+    /// Plays `variant`, which may be related to the game of `weights`, by Moku's own inference.
+    pub fn native(weights: &Weights, variant: &Variant) -> Result<Self> {
+        let network = Network::new(weights, variant)?;
+        Ok(Self::with_network(weights.settings, move || network.evaluator()))
+    }
+
+    /// Plays by a network that is evaluated elsewhere, such as on a GPU.
+    pub fn with_network(
+        settings: PlaySettings,
+        evaluator: impl Fn() -> Box<dyn Evaluator> + Send + Sync + 'static,
+    ) -> Self {
+        Self { network: Some(Arc::new(evaluator)), settings, ..Self::rollouts() }
+    }
+
+    /// The same with another budget.
+    pub fn at(&self, budget: Option<Budget>) -> Self {
+        Self { budget, ..self.clone() }
+    }
+
+    /// Whether it plays by a network.
+    pub fn has_network(&self) -> bool {
+        self.network.is_some()
+    }
+
+    /// An evaluator for one thread. `seed` is for random playouts.
+    pub fn evaluator(&self, seed: u64) -> Box<dyn Evaluator> {
+        self.network.as_ref().map_or_else(|| Box::new(Rollouts::new(seed)) as _, |evaluator| evaluator())
+    }
+
+    /// The simulations for an action when neither a budget nor a clock is given.
+    pub fn default_simulations(&self) -> u32 {
+        if self.has_network() { 800 } else { 10_000 }
+    }
+
+    /// The limits for an action with no game clock.
+    pub fn limits<'a>(&self, host: &'a dyn Host) -> Limits<'a> {
+        let (simulations, time) = match self.budget.unwrap_or(Budget::Simulations(self.default_simulations()))
+        {
+            Budget::Simulations(count) => (Some(count), None),
+            Budget::Time(time) => (None, Some(time)),
+        };
+        Limits { simulations, time, thrifty: false, host }
+    }
+
+    /// The bytes that one search may take.
+    pub fn search_memory(&self) -> usize {
+        self.memory.unwrap_or(match self.budget {
+            Some(Budget::Simulations(count)) => {
+                (count as usize).saturating_mul(MEMORY_PER_SIMULATION).min(MOST_MEMORY)
+            }
+            _ => MOST_MEMORY,
+        })
+    }
+
+    /// A searcher for positions of `game`'s variant.
+    pub fn searcher(&self, game: &Game, seed: u64) -> Searcher {
+        let search = Search::new(game, self.settings.search, self.search_memory(), seed);
+        let evaluators =
+            (0..self.threads as u64).map(|thread| self.evaluator(!seed ^ thread.rotate_right(8)));
+        Searcher::new(search, evaluators.collect(), self.settings.search.root_vcf_nodes)
+    }
+}

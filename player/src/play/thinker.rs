@@ -1,0 +1,140 @@
+//! The engine as a manager drives it: its limits and memory follow the `INFO` lines, and it reports as it thinks.
+
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
+use anyhow::Result;
+use moku_base::SystemHost;
+use moku_engine::{Engine, Searcher};
+use moku_games::{Action, Game, Variant};
+use moku_infer::{Library, TimeSettings};
+use moku_search::{Candidate, Leaf, Limits};
+
+use super::analysis::{Analysis, best_lines};
+use super::{TimeLimit, memory};
+use crate::protocol::{Inbox, Settings};
+
+/// Pondering lasts at most this many times as long as the last move was allowed. That keeps the graph small
+/// enough to be tidied within the next.
+const PONDER_FACTOR: u32 = 10;
+
+/// One request for thought.
+#[derive(Clone, Copy)]
+pub(crate) struct Task<'a> {
+    pub settings: &'a Settings,
+    pub inbox: &'a Inbox,
+    pub time: TimeLimit,
+    /// The number of best moves to show.
+    pub lines: usize,
+}
+
+pub(crate) struct Thinker {
+    variant: Variant,
+    engine: Engine,
+    network_bytes: usize,
+    /// What the user has yet to be told about the network.
+    notice: Option<String>,
+    searcher: Option<Searcher>,
+}
+
+impl Thinker {
+    /// If no network will do, only the plain program plays, by random playouts. `networks` takes `library_bytes`.
+    pub fn new(
+        networks: &Library,
+        library_bytes: usize,
+        is_exported: bool,
+        variant: &Variant,
+    ) -> Result<Self> {
+        let (engine, network_bytes) = (Engine::rollouts(), library_bytes);
+        let mut thinker =
+            Self { variant: variant.clone(), engine, network_bytes, notice: None, searcher: None };
+        match thinker.load(networks) {
+            Err(error) if is_exported => return Err(error),
+            Err(error) => thinker.notice = Some(format!("playing weakly, by random playouts: {error:#}")),
+            Ok(()) => {}
+        }
+        // The first evaluation builds tables, which should not wait for the clock to run.
+        thinker.engine.evaluator(0).evaluate_until(&mut [&mut Leaf::new(Game::new(variant))], &|| true);
+        Ok(thinker)
+    }
+
+    fn load(&mut self, networks: &Library) -> Result<()> {
+        let (variant, weights) = (&self.variant, networks.pick(&self.variant)?);
+        self.engine = Engine::native(&weights, variant)?;
+        self.network_bytes +=
+            weights.tensors.values().map(|array| size_of_val(&*array.values)).sum::<usize>();
+        if !weights.variant.has_rules_of(variant) {
+            self.notice = Some(format!("no network for {variant}; using the one for {}", weights.variant));
+        } else if variant.gomocup_rule().is_none() {
+            self.notice = Some(format!("playing {variant}, the game that this player was trained for"));
+        }
+        Ok(())
+    }
+
+    pub fn time_settings(&self) -> TimeSettings {
+        self.engine.settings.time
+    }
+
+    /// Positions of this very instance share its pattern tables.
+    pub fn variant(&self) -> &Variant {
+        &self.variant
+    }
+
+    pub fn take_notice(&mut self) -> Option<String> {
+        self.notice.take()
+    }
+
+    pub fn forget(&mut self) {
+        self.searcher = None;
+    }
+
+    /// The best action in an unfinished position. It reports as it goes.
+    pub fn think(&mut self, game: &Game, task: Task) -> Action {
+        let mut analysis = Analysis::new(game, task);
+        let (stop, TimeLimit { thrifty, .. }) = (task.inbox.stop_flag(), task.time);
+        let searcher = self.searcher(game, task.settings);
+        let limits = Limits {
+            simulations: task.settings.max_node,
+            time: task.time.remaining(),
+            thrifty,
+            host: &SystemHost(stop),
+        };
+        let action = searcher.think(game, &limits, &mut |search| {
+            analysis.update(search);
+            let reaches = |depth| search.candidates(1).first().is_some_and(|best| best.line.len() >= depth);
+            if task.settings.max_depth.is_some_and(reaches) {
+                stop.store(true, SeqCst);
+            }
+        });
+        let (action, search) = (action.expect("native inference does not fail"), &searcher.search);
+        // The search prefers an untried move to refuted ones, and has no line for it.
+        let mut candidates = best_lines(search, game, task.lines);
+        if candidates.first().is_none_or(|best| best.line[0] != action) {
+            candidates =
+                vec![Candidate { line: vec![action], value: None, proof: None, visits: 0, prior: 0.0 }];
+        }
+        analysis.finish(&candidates, search.simulations());
+        action
+    }
+
+    /// Searches the opponent's position until a command comes. `allowed` was the time for the last move.
+    pub fn ponder(&mut self, game: &Game, settings: &Settings, inbox: &Inbox, allowed: Option<Duration>) {
+        let (time, host) = (allowed.map(|time| time * PONDER_FACTOR), &SystemHost(inbox.command_flag()));
+        // A search for a long win by fours could not be interrupted, so it begins as if it had no time.
+        let limits = Limits { simulations: settings.max_node, time, thrifty: false, host };
+        let searcher = self.searcher(game, settings);
+        searcher.search.prepare(time);
+        searcher.begin(game, &Limits { time: Some(Duration::ZERO), ..limits });
+        let _ = searcher.resume(&limits, Duration::MAX, &mut |_| {});
+    }
+
+    /// Brings the threads and the graph in line with the settings.
+    fn searcher(&mut self, game: &Game, settings: &Settings) -> &mut Searcher {
+        let wanted = (settings.threads(), Some(memory::graph_budget(settings, self.network_bytes)));
+        self.searcher.take_if(|_| wanted != (self.engine.threads, self.engine.memory));
+        (self.engine.threads, self.engine.memory) = wanted;
+        // A fixed amount of work is asked for in order to be repeatable.
+        let seed = settings.seed.or(settings.max_node.map(|_| 0)).unwrap_or_else(|| fastrand::u64(..));
+        self.searcher.get_or_insert_with(|| self.engine.searcher(game, seed))
+    }
+}
