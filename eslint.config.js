@@ -20,11 +20,11 @@ export default [
   },
   // These are written into pages as classic scripts.
   {
-    files: ["view/**", "balance/**"].map((folder) => `${folder}/*.js`),
+    files: ["front/view/**", "evaluate/balance/**"].map((folder) => `${folder}/*.js`),
     languageOptions: { sourceType: "script" },
   },
   {
-    files: ["serve/**/*.js", "balance/**/*.js"],
+    files: ["front/serve/**/*.js", "evaluate/balance/**/*.js"],
     languageOptions: { globals: drawing },
     rules: { "no-redeclare": ["error", { builtinGlobals: false }] },
   },

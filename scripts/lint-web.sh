@@ -6,4 +6,4 @@ cd "$(dirname "$0")/.."
 scripts/node-packages.sh
 node_modules/.bin/eslint --max-warnings 0 .
 node_modules/.bin/tsc
-node_modules/.bin/prettier --log-level warn --check '{balance,serve,view,tests}/**/*.js' eslint.config.js
+node_modules/.bin/prettier --log-level warn --check '{evaluate,front,tests}/**/*.js' eslint.config.js

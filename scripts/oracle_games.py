@@ -1,4 +1,4 @@
-"""Prints random games as other programs' rules see them, one in each line, for games/tests/oracles.rs.
+"""Prints random games as other programs' rules see them, one in each line, for core/games/tests/oracles.rs.
 
 A step has the action `played`, and either all that were `legal` or some that were `refused`.
 """

@@ -3,7 +3,7 @@
 #![allow(dead_code, reason = "each test program uses a part")]
 
 pub mod promises;
-#[path = "../../games/tests/reference/mod.rs"]
+#[path = "../../core/games/tests/reference/mod.rs"]
 pub mod reference;
 pub mod server;
 

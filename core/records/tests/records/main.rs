@@ -2,7 +2,7 @@
 
 mod formats;
 mod fuzz;
-#[path = "../../../../games/tests/reference/mod.rs"]
+#[path = "../../../games/tests/reference/mod.rs"]
 mod reference;
 mod stated;
 
