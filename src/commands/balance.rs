@@ -54,7 +54,7 @@ pub struct Args {
     /// Measure what the atlas in this directory lacks, or only the GAMEs named, and write its pages
     #[arg(long, value_name = "DIR", conflicts_with = "json")]
     atlas: Option<PathBuf>,
-    /// Where to train: auto, cpu, cuda, cuda:N or mps
+    /// Where networks train and play: auto, cpu, cuda, a list such as cuda:0,cuda:1, mps, or libtorch
     #[arg(long, default_value = "auto")]
     device: String,
     #[command(flatten)]
@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<()> {
         let spent = Status::read(training.directory).map(|status| status.time());
         let job = Job {
             variant: Some(training.variant.clone()),
-            device: args.device.clone(),
+            device: args.device.to_lowercase().replace("libtorch", "cpu"),
             seed: Some(training.seed),
             duration: Some(training.duration.saturating_sub(spent.unwrap_or_default()).max(LEAST_TRAINING)),
             ..Job::new(training.directory.into(), threads, stop)

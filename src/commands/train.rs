@@ -45,10 +45,14 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct PlayingArgs {
     #[command(flatten)]
-    pub common: Args,
+    common: Args,
     /// Stop after playing this many games
     #[arg(long, value_parser = clap::value_parser!(u64).range(1..))]
-    pub games: Option<u64>,
+    games: Option<u64>,
+}
+
+pub fn play(args: PlayingArgs, stages: Stages) -> Result<()> {
+    run(args.common, args.games, stages)
 }
 
 pub fn run(args: Args, games: Option<u64>, stages: Stages) -> Result<()> {

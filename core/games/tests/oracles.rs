@@ -13,7 +13,8 @@ use support::variant;
 #[test]
 fn other_programs_agree_on_legal_moves_and_results() {
     let Some(python) = reference::python("OpenSpiel and `renju`") else { return };
-    let (script, each) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/oracle_games.py"), 50 * rounds());
+    let (script, each) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/oracle_games.py"), 50 * rounds());
     let output = Command::new(python).arg(script).arg(each.to_string()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let (lines, mut fouls) = (String::from_utf8(output.stdout).unwrap(), 0);
