@@ -52,14 +52,20 @@ pub fn run(args: Args) -> Result<()> {
     );
     require!(args.elo.iter().all(|elo| elo.abs() <= 1e5), "--elo takes numbers from -100000 to 100000");
     let (variant, mut openings) = args.starts.choose_without_protocol(&args.game.parse()?)?;
+    let directory = |index: usize| args.out.as_ref().map(|out| out.join(format!("rung-{}", index + 1)));
+    (0..rungs).filter_map(directory).try_for_each(|rung| Journal::check_folder(&rung, args.force))?;
+    let first =
+        directory(0).filter(|rung| rung.exists()).map(|rung| Journal::open(&rung, args.force)).transpose()?;
+    let variant = first
+        .and_then(|journal| journal.variant())
+        .filter(|begun| variant.continues(begun))
+        .unwrap_or(variant);
     let interrupt = crate::interrupt::flag()?;
     let load = |text: &String| args.device.player(&text.parse::<PlayerSpec>()?, &variant, false);
     // Every engine is tried first, so that a wrong path does not show only after an hour.
     let mut players = vec![load(&args.player)?];
     let opponents = args.rungs.iter().map(load).collect::<Result<Vec<_>>>()?;
     let games = (args.games as usize).next_multiple_of(2);
-    let directory = |index: usize| args.out.as_ref().map(|out| out.join(format!("rung-{}", index + 1)));
-    (0..rungs).filter_map(directory).try_for_each(|rung| Journal::check_folder(&rung, args.force))?;
 
     let mut climb = Climb::default();
     for (index, opponent) in opponents.into_iter().enumerate() {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{ContinuousCDF, Gamma, StudentsT};
 
 /// Standard deviations in half of a 95% interval.
 pub const Z95: f64 = 1.959_964;
@@ -173,7 +173,19 @@ pub(crate) fn score_interval(counts: &[(f64, f64)], seen: f64, worth: f64) -> [f
             tilt * counts.iter().map(pull).sum::<f64>() > 0.0
         })
     };
-    [end(0.0).clamp(0.0, seen), end(1.0).clamp(seen, 1.0)]
+    // Where only a few values differ from a limit, that end is too near, and Poisson's one-sided bound takes its
+    // place (Brown, Cai and DasGupta's modified Wilson interval).
+    let rare_end = |limit: f64| {
+        let count_of = |is_counted: &dyn Fn(f64) -> bool| -> f64 {
+            counts.iter().filter(|(value, _)| is_counted(*value)).map(|(_, count)| count).sum()
+        };
+        let events = worth * count_of(&|value| value != limit) / count_of(&|_| true);
+        let rare = Gamma::new(events, 1.0).ok().filter(|_| events <= (worth / 2.0).min(3.0) + 1e-9);
+        let poisson = rare
+            .map(|rare| limit + (seen - limit) * bisect(0.0, events, |rate| rare.cdf(rate) < 0.05) / events);
+        poisson.unwrap_or(seen)
+    };
+    [end(0.0).min(rare_end(0.0)).clamp(0.0, seen), end(1.0).max(rare_end(1.0)).clamp(seen, 1.0)]
 }
 
 /// How far from `inside` towards `outside` a condition `holds`.
