@@ -2,13 +2,17 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use moku_arena::{Player, PlayerSpec};
 use moku_engine::Budget;
 use moku_games::Variant;
+use moku_infer::Library;
 use moku_model::Libtorch;
+use moku_player::{Target, attach, find_template};
+use moku_train::{Exporter, Resources};
 use serde::Serialize;
 
 pub const GLOSSARY: &str = "\
@@ -63,6 +67,19 @@ pub struct Threads {
 impl Threads {
     pub fn count(&self) -> usize {
         self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+
+    /// What training gets to work with.
+    pub fn for_training<'a>(&self, device: &'a str, interrupt: &'a AtomicBool) -> Resources<'a> {
+        let exporter = || -> Result<Exporter> {
+            let template = find_template(Target::Linux)?;
+            Ok(Box::new(move |weights, program| {
+                let mut networks = Library::default();
+                networks.push(weights)?;
+                attach(&template, &networks, program)
+            }))
+        };
+        Resources { device, threads: self.count(), interrupt, exporter }
     }
 }
 

@@ -86,11 +86,12 @@ fn a_run_gives_its_best_checkpoint() {
     let run = directory.path().join("run");
     std::fs::create_dir_all(run.join("checkpoints")).unwrap();
     assert_fails(export(MOKU, directory.path(), "run --out out"), 2, "is not a run");
-    std::fs::write(run.join("run.toml"), "").unwrap();
-    std::fs::rename(directory.path().join("tic-tac-toe"), run.join("checkpoints/1.safetensors")).unwrap();
-    let mut ratings = moku_arena::Ratings::new("anchor");
-    ratings.best = Some("1.safetensors".into());
-    ratings.save(&run).unwrap();
+    let run = moku_runs::Run::new(&run, "tic-tac-toe".parse().unwrap());
+    run.save().unwrap();
+    std::fs::rename(directory.path().join("tic-tac-toe"), run.checkpoint(1)).unwrap();
+    std::fs::write(run.checkpoint(2), "newer, and not the best").unwrap();
+    let best = Some(moku_runs::Run::checkpoint_name(1));
+    run.save_ratings(&moku_runs::Ratings { best, ..Default::default() }).unwrap();
 
     assert_eq!(report(export(MOKU, directory.path(), "run --out out --json"))["program"], "out/pbrain-moku");
     Brain::launch(directory.path().join("out/pbrain-moku")).expect("START 3", "OK");

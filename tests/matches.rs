@@ -124,16 +124,17 @@ fn a_test_ends_early_but_not_at_once_and_repeats_are_pointed_out() {
 #[test]
 fn a_run_plays_its_best_network_and_a_changed_one_is_noticed() {
     let scratch = Scratch::new();
-    scratch.write("my run@2/run.toml", "");
+    let run = moku_runs::Run::new(&scratch.path("my run@2"), "gomoku-freestyle:size=7".parse().unwrap());
+    run.save().unwrap();
     let command = "match my~run@2@4 random --game gomoku-freestyle:size=6 --games 2 --out m";
     scratch.refuses(command, "no checkpoint yet");
-    let mut ratings = moku_arena::Ratings::new("anchor");
-    ratings.add("a", 1, false, &[("anchor".into(), moku_arena::Pairs([0, 0, 1, 0, 1]))]);
-    ratings.save(&scratch.path("my run@2")).unwrap();
-    scratch.network("my run@2/checkpoints/a", "gomoku-freestyle:size=7", 1);
+    let mut ratings = moku_runs::Ratings::default();
+    moku_arena::add_rating(&mut ratings, 1, false, &[(String::new(), moku_arena::Pairs([0, 0, 1, 0, 1]))]);
+    run.save_ratings(&ratings).unwrap();
+    scratch.network("my run@2/checkpoints/step-0000000001.safetensors", "gomoku-freestyle:size=7", 1);
     let ran = scratch.run(command);
     assert!(ran.text().contains("my run@2@4") && ran.err.contains("was trained for"));
-    scratch.network("my run@2/checkpoints/a", "gomoku-freestyle:size=7", 2);
+    scratch.network("my run@2/checkpoints/step-0000000001.safetensors", "gomoku-freestyle:size=7", 2);
     scratch.refuses(command, "other settings");
 }
 

@@ -64,13 +64,12 @@ fn every_release_opens_whole_and_continues() {
     }
 }
 
-/// Each kind of file, with a command that reads it.
+/// Each kind of file that only Moku writes, with a command that reads it.
 fn readers(scratch: &Scratch) -> Vec<(String, String)> {
     let newest = scratch.files("run/checkpoints").into_iter().rfind(|name| name.starts_with("step")).unwrap();
     let (status, study) = (command(scratch, "status"), command(scratch, "balance"));
     let fit = || "fit --run run --threads 1".to_string();
     vec![
-        ("run/run.toml".into(), status.clone()),
         ("run/ratings.json".into(), status.clone()),
         ("run/progress.json".into(), status.clone()),
         ("run/pruned.json".into(), status),
@@ -90,6 +89,7 @@ fn a_newer_file_is_refused_by_name_and_left_as_it_is() {
     let versions: [&[u8]; 5] =
         [b"MOKUSHRD\x01", b"format = 1", b"format\": 1", b"format\":1", b"format\\\":1"];
     let mut readers = readers(&scratch);
+    readers.push(("run/run.toml".into(), command(&scratch, "status")));
     readers.push(("tiny.toml".into(), "show --game tiny.toml".into()));
     readers.extend(["atlas/atlas.toml", "atlas/results.jsonl"].map(|file| (file.into(), ATLAS.into())));
     for (file, command) in readers {
@@ -193,10 +193,8 @@ fn removing_what_is_damaged_loses_nothing_else() {
     scratch.json("train --run run --games 50 --threads 1");
     assert!(checkpoints.iter().all(|name| scratch.files("run/checkpoints").contains(name)));
 
-    let edited = scratch.read("run/run.toml").replace("reuse = 3.5", "reuse = 2.5");
-    scratch.write("run/run.toml", &edited);
-    scratch.refuses("status --run run", "delete its `crc32` line");
-    let lines = edited.split_inclusive('\n').filter(|line| !line.starts_with("crc32"));
-    scratch.write("run/run.toml", &lines.collect::<String>());
+    scratch.write("run/run.toml", &scratch.read("run/run.toml").replace("reuse = 3.5", "reuse = 0"));
+    scratch.refuses("status --run run", "training.reuse = 0 cannot work");
+    scratch.write("run/run.toml", &scratch.read("run/run.toml").replace("reuse = 0", "reuse = 2.5"));
     scratch.json("status --run run");
 }

@@ -23,7 +23,7 @@ fn quick() -> Scratch {
 }
 
 fn best_weights(scratch: &Scratch, run: &str) -> Weights {
-    Weights::load(&moku_arena::Ratings::best_checkpoint(&scratch.path(run)).unwrap()).unwrap()
+    moku_runs::Run::open(&scratch.path(run)).unwrap().best_weights().unwrap()
 }
 
 #[test]

@@ -85,7 +85,9 @@ impl DeviceNetwork {
     /// Copies `weights` to the device.
     pub fn new(weights: &Arc<Weights>, device: Device, precision: Precision) -> Result<Self> {
         ensure!(weights.architecture.family != Family::Pattern, "a pattern network plays only on the CPU");
-        let resident = guard(|| Resident::new(weights.clone(), precision.for_inference(device), device))?;
+        let resident = guard(|| {
+            Resident::new(weights.clone(), crate::precision::for_inference(precision, device), device)
+        })?;
         Ok(Self { device, shape: RowShape::of(&weights.variant), resident: Arc::new(Mutex::new(resident)) })
     }
 

@@ -7,9 +7,9 @@ use moku_games::Variant;
 use moku_infer::{Devices, Family, Hardware, Weights};
 use tch::Device;
 
+use crate::Precision;
 use crate::batched::DeviceNetwork;
 use crate::device::{limit_threads, select_devices};
-use crate::precision::Precision;
 
 /// Takes residual networks. A pattern network plays natively everywhere.
 pub struct Libtorch {

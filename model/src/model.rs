@@ -107,7 +107,7 @@ impl Model {
     /// Sets the precision of a residual network's convolutions, and returns whether that is bf16.
     pub fn set_precision(&mut self, precision: Precision) -> bool {
         if self.architecture.family != Family::Pattern {
-            self.activations = precision.for_training(self.device);
+            self.activations = crate::precision::for_training(precision, self.device);
         }
         self.activations != Kind::Float
     }

@@ -2,22 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use moku_infer::Precision;
 use tch::{Device, Kind, Tensor};
 
 use crate::guard;
-
-/// A setting for the width of floats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Precision {
-    /// Half on a GPU that is faster with it, and full on a CPU.
-    Auto,
-    /// 16 bits.
-    Half,
-    /// 32 bits, but see [`full_precision_name`].
-    Full,
-}
 
 /// What full precision is on a device. From Ampere on, cuDNN rounds the factors of a convolution to TF32's ten bits of
 /// mantissa, and `tch` cannot turn that off.
@@ -25,28 +13,26 @@ pub fn full_precision_name(device: Device) -> &'static str {
     if device.is_cuda() { "fp32 (TF32 where the GPU has it)" } else { "fp32" }
 }
 
-impl Precision {
-    /// Every GPU has fp16, which is the more exact. Processors are likelier to have bf16.
-    pub(crate) fn for_inference(self, device: Device) -> Kind {
-        match (self, device) {
-            (Self::Full, _) | (Self::Auto, Device::Cpu) => Kind::Float,
-            (Self::Half, Device::Cpu) => Kind::BFloat16,
-            _ => Kind::Half,
-        }
+/// Every GPU has fp16, which is the more exact. Processors are likelier to have bf16.
+pub(crate) fn for_inference(precision: Precision, device: Device) -> Kind {
+    match (precision, device) {
+        (Precision::Full, _) | (Precision::Auto, Device::Cpu) => Kind::Float,
+        (Precision::Half, Device::Cpu) => Kind::BFloat16,
+        _ => Kind::Half,
     }
+}
 
-    /// Gradients need bf16's range; fp16 would need a scaled loss, and a check of each step for overflow. GPUs
-    /// before Ampere only emulate bf16, and `tch` cannot ask a GPU what it is, so both types are timed.
-    pub(crate) fn for_training(self, device: Device) -> Kind {
-        let is_half = match (self, device) {
-            (Self::Full, _) | (Self::Auto, Device::Cpu) => false,
-            (Self::Half, _) => true,
-            (Self::Auto, _) => {
-                convolution_time(Kind::BFloat16, device) < convolution_time(Kind::Float, device)
-            }
-        };
-        if is_half { Kind::BFloat16 } else { Kind::Float }
-    }
+/// Gradients need bf16's range; fp16 would need a scaled loss, and a check of each step for overflow. GPUs
+/// before Ampere only emulate bf16, and `tch` cannot ask a GPU what it is, so both types are timed.
+pub(crate) fn for_training(precision: Precision, device: Device) -> Kind {
+    let is_half = match (precision, device) {
+        (Precision::Full, _) | (Precision::Auto, Device::Cpu) => false,
+        (Precision::Half, _) => true,
+        (Precision::Auto, _) => {
+            convolution_time(Kind::BFloat16, device) < convolution_time(Kind::Float, device)
+        }
+    };
+    if is_half { Kind::BFloat16 } else { Kind::Float }
 }
 
 /// The least of a few tries, the first of which loads the kernels.

@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use moku_balance::{MOST_GAMES, Plan, Training};
 use moku_engine::Budget;
-use moku_train::{Job, Status};
+use moku_runs::{Run, Status};
+use moku_train::Job;
 
 use crate::options::{GLOSSARY, Output, Seed, Threads, parse_duration, parse_duration_or_zero, print};
 
@@ -75,15 +76,17 @@ pub fn run(args: Args) -> Result<()> {
         });
     }
     let train = |training: &Training| {
-        let spent = Status::read(training.directory).map(|status| status.time());
+        let spent =
+            Run::open(training.directory).and_then(|run| Status::of(&run)).map(|status| status.time());
         let job = Job {
             variant: Some(training.variant.clone()),
-            device: args.device.to_lowercase().replace("libtorch", "cpu"),
             seed: Some(training.seed),
             duration: Some(training.duration.saturating_sub(spent.unwrap_or_default()).max(LEAST_TRAINING)),
-            ..Job::new(training.directory.into(), threads, stop)
+            directory: training.directory.into(),
+            ..Job::default()
         };
-        moku_train::work(&job).map(drop)
+        let device = args.device.to_lowercase().replace("libtorch", "cpu");
+        moku_train::work(&job, args.threads.for_training(&device, stop)).map(drop)
     };
     let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let plan = Plan {

@@ -67,7 +67,10 @@ pub fn run(args: Args) -> Result<()> {
         let mut players = Vec::new();
         for (name, trial) in &sides {
             let directory = args.out.join(format!("{name}-seed{seed}"));
-            let Some(network) = trial.train(&directory, seed, threads, interrupt)? else { break 'seeds };
+            let Some(network) = trial.train(&directory, seed, args.threads.for_training("cpu", interrupt))?
+            else {
+                break 'seeds;
+            };
             let spec = PlayerSpec::of_path(&network).or_budget(args.budget);
             players.push(Player::new(&spec, &variant)?);
         }

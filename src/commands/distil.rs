@@ -52,14 +52,15 @@ pub fn run(args: Args) -> Result<()> {
         variant,
         config: args.config,
         from: None,
-        device: args.device,
-        threads: args.threads.count(),
         seed: args.seed.seed,
         duration: args.duration,
         games: args.games,
         force: args.force,
-        interrupt: crate::interrupt::flag()?,
     };
-    let status = moku_train::distil(&job, teacher)?;
+    let status = moku_train::distil(
+        &job,
+        args.threads.for_training(&args.device, crate::interrupt::flag()?),
+        teacher,
+    )?;
     args.output.print(&status, || &status)
 }

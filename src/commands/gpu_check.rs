@@ -69,9 +69,8 @@ pub fn run(args: Args) -> Result<()> {
     };
     let save = |report: &Report| write_atomically(&path, serde_json::to_string_pretty(report)?.as_bytes());
     if let Some(name) = &args.only {
-        let Args { device, duration, .. } = &args;
-        let checkup =
-            Checkup { device, threads: report.threads, duration: *duration, network: &network, interrupt };
+        let resources = args.threads.for_training(&args.device, interrupt);
+        let checkup = Checkup { resources, duration: args.duration, network: &network };
         report.checks.extend(checkup.run(name)?);
     }
     for name in CHECKS.into_iter().filter(|_| args.only.is_none()) {

@@ -5,7 +5,6 @@ use std::process::{Command, Stdio};
 use anyhow::Result;
 use moku_base::note;
 use moku_serve::{Options, Server};
-use moku_train::Status;
 
 use crate::options::{DeviceOption, Seed, Threads, print};
 
@@ -40,7 +39,6 @@ pub fn run(args: Args) -> Result<()> {
         port: args.port,
         game: args.game.as_deref().map(str::parse).transpose()?,
         directory: args.run,
-        read_status: |directory| Ok(serde_json::to_value(Status::read(directory)?)?),
         threads: args.threads.count(),
         hardware: Box::new(args.device.hardware()?),
         seed: args.seed.value(),

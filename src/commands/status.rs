@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use moku_train::Status;
+use moku_runs::{Run, Status};
 
 use crate::options::Output;
 
@@ -15,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let status = Status::read(&args.run)?;
+    let status = Status::of(&Run::open(&args.run)?)?;
     args.output.print(&status, || &status)
 }

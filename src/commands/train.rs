@@ -58,19 +58,17 @@ pub fn play(args: PlayingArgs, stages: Stages) -> Result<()> {
 pub fn run(args: Args, games: Option<u64>, stages: Stages) -> Result<()> {
     let variant = args.game.as_deref().map(str::parse).transpose()?;
     let from = args.from.map(|player| player.parse::<PlayerSpec>()?.weights(variant.as_ref())).transpose()?;
-    let status = moku_train::work(&Job {
+    let job = Job {
         stages,
         directory: args.run,
         variant,
         config: args.config,
         from,
-        device: args.device,
-        threads: args.threads.count(),
         seed: args.seed.seed,
         duration: args.duration,
         games,
         force: args.force,
-        interrupt: crate::interrupt::flag()?,
-    })?;
+    };
+    let status = moku_train::work(&job, args.threads.for_training(&args.device, crate::interrupt::flag()?))?;
     args.output.print(&status, || &status)
 }

@@ -1,20 +1,17 @@
 //! The evaluation stage: rating checkpoints, and exporting the best.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_arena::{Player, Rating, Ratings, duel, run_folder};
-use moku_base::is_old;
+use moku_arena::{Player, add_rating, duel, fit_ratings};
 use moku_engine::Budget;
-use moku_infer::Library;
 use moku_model::Libtorch;
-use moku_player::{Target, attach, find_template};
+use moku_runs::{Rating, Ratings, Run};
 use moku_search::OpeningSampler;
 use tch::Device;
 
+use crate::job::Exporter;
 use crate::players::Playable;
-use crate::run::Run;
 
 /// The player whose Elo is 0.
 const ANCHOR: &str = "mcts@400";
@@ -31,42 +28,27 @@ const GRACE_FOR_BATCHES: Duration = Duration::from_secs(30);
 /// The lead in score that a rating game's opening may have.
 const OPENING_TOLERANCE: f32 = 0.2;
 
-/// Removes the checkpoints that were written since the last rated one, and have been out of date for longer than any
-/// rating takes.
-pub(crate) fn prune_unrated(run: &Run) -> Result<()> {
-    let ratings = Ratings::load(&run.directory).ok().flatten();
-    let Some(last_rated) = ratings.and_then(|ratings| Some(ratings.checkpoints.last()?.steps)) else {
-        return Ok(());
-    };
-    for pair in run.checkpoints()?.windows(2) {
-        if pair[0] > last_rated && is_old(&run.checkpoint(pair[1])) {
-            let _ = std::fs::remove_file(run.checkpoint(pair[0]));
-        }
-    }
-    Ok(())
-}
-
 pub(crate) struct Referee<'a> {
-    run: &'a Run,
+    pub run: &'a Run,
     device: Device,
-    /// The player without a network.
-    template: PathBuf,
+    exporter: Exporter,
     pub ratings: Ratings,
     last_finished: Instant,
     pub last_duration: Duration,
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(run: &'a Run, device: Device) -> Result<Self> {
-        let mut ratings = Ratings::load(&run.directory)?.unwrap_or_else(|| Ratings::new(ANCHOR));
-        if ratings.retain(|name| run_folder::checkpoints(&run.directory).join(name).exists()) {
-            ratings.save(&run.directory)?;
+    pub fn new(run: &'a Run, device: Device, exporter: Exporter) -> Result<Self> {
+        let mut ratings = run.ratings()?.unwrap_or(Ratings { anchor: ANCHOR.into(), ..Ratings::default() });
+        let has_lost_some = ratings.retain(|rating| run.checkpoint(rating.steps).exists());
+        fit_ratings(&mut ratings);
+        if has_lost_some {
+            run.save_ratings(&ratings)?;
         }
-        let template = find_template(Target::Linux)?;
         Ok(Self {
             run,
             device,
-            template,
+            exporter,
             ratings,
             last_finished: Instant::now(),
             last_duration: Duration::ZERO,
@@ -116,13 +98,13 @@ impl<'a> Referee<'a> {
             .filter(|rating| self.run.checkpoint(rating.steps).exists())
             .collect();
         if let Some(older) = earlier.get_mut(1..) {
-            older.sort_by_key(|rating| Some(&rating.checkpoint) != self.ratings.best.as_ref());
+            older.sort_by_key(|rating| !self.ratings.is_best(rating));
         }
         let mut opponents: Vec<(String, Player, f64)> = Vec::new();
         let mut began_anew = false;
         for (rating, share) in earlier.iter().zip([1.0, 0.4]) {
             let (theirs, opponent) = load(rating.steps)?;
-            began_anew |= Some(&rating.checkpoint) == self.ratings.best.as_ref() && theirs != architecture;
+            began_anew |= self.ratings.is_best(rating) && theirs != architecture;
             opponents.push((rating.checkpoint.clone(), opponent, share));
         }
         opponents.push((
@@ -154,35 +136,16 @@ impl<'a> Referee<'a> {
             }
             results.push((name, pairs));
         }
-        self.ratings.add(&Run::checkpoint_name(steps), steps, began_anew, &results);
-        self.ratings.save(&self.run.directory)?;
+        add_rating(&mut self.ratings, steps, began_anew, &results);
+        self.run.save_ratings(&self.ratings)?;
         (self.last_finished, self.last_duration) = (Instant::now(), started.elapsed());
         Ok(self.ratings.checkpoints.last().filter(|rating| rating.steps == steps))
     }
 
-    /// Removes the checkpoints that were passed over: the unrated ones between rated ones. Any before the first may
-    /// be the best of a table that was lost.
-    pub fn prune(&self) -> Result<()> {
-        let is_passed_over = |&steps: &u64| {
-            self.ratings.checkpoints.windows(2).any(|pair| pair[0].steps < steps && steps < pair[1].steps)
-        };
-        for steps in self.run.checkpoints()?.into_iter().filter(is_passed_over) {
-            let _ = std::fs::remove_file(self.run.checkpoint(steps));
-        }
-        Ok(())
-    }
-
-    fn best(&self) -> Option<&Rating> {
-        self.ratings.checkpoints.iter().find(|rating| Some(&rating.checkpoint) == self.ratings.best.as_ref())
-    }
-
     /// Writes the player for the best checkpoint, or while none is rated for the newest.
     pub fn export(&self) -> Result<()> {
-        let Some(steps) = self.best().map(|best| best.steps).or(self.run.checkpoints()?.pop()) else {
-            return Ok(());
-        };
-        let mut networks = Library::default();
-        networks.push(&self.run.load_checkpoint(steps)?)?;
-        attach(&self.template, &networks, &self.run.player())
+        let best = self.ratings.checkpoints.iter().find(|rating| self.ratings.is_best(rating));
+        let steps = best.map(|best| best.steps).or(self.run.checkpoints()?.pop());
+        steps.map_or(Ok(()), |steps| (self.exporter)(&self.run.load_checkpoint(steps)?, &self.run.player()))
     }
 }

@@ -8,13 +8,13 @@ use anyhow::Result;
 use moku_base::{Progress, replace_file, require};
 use moku_games::{Game, Variant};
 use moku_infer::RowShape;
+use moku_runs::Run;
 use moku_search::Value;
-use moku_selfplay::{GameKind, GameRecord, Shard};
+use moku_selfplay::{GameKind, GameRecord};
 use ndarray::{Array1, Array2, Array4, arr0, s};
 use ndarray_npy::{NpzWriter, WriteNpzError};
 
 use crate::batch::value_target;
-use crate::run::Run;
 
 const FORMAT: i64 = 2;
 const MOST_BYTES: usize = 2 << 30;
@@ -99,7 +99,7 @@ impl Arrays {
 /// Writes up to `most` samples of the newest games in `directory` as an `.npz` file, and returns their number.
 pub fn export_samples(directory: &Path, most: usize, out: &Path) -> Result<usize> {
     let run = Run::open(directory)?;
-    let (variant, shards) = (run.variant.without_opening(), run.shards()?);
+    let (variant, shards) = (run.variant.without_opening(), run.shards()?.names);
     let (shape, mut progress) = (RowShape::of(&variant), Progress::start());
     let wanted = most.min(shards.iter().map(|shard| shard.samples as usize).sum());
     let limit = MOST_BYTES / (shape.planes + 5 * shape.actions + 8 * shape.chances + 10);
@@ -112,7 +112,7 @@ pub fn export_samples(directory: &Path, most: usize, out: &Path) -> Result<usize
         if arrays.rows == wanted {
             break;
         }
-        match Shard::load(&run.samples().join(name.file_name()), &variant) {
+        match run.load_shard(*name) {
             Ok(shard) => shard
                 .games
                 .iter()

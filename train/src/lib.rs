@@ -5,29 +5,25 @@
 //! any of them in one process; several processes may share a run, each with some of the stages.
 
 mod batch;
-mod config;
 mod evaluation;
 mod export;
+mod job;
 mod metrics;
 mod optimiser;
 mod pace;
 mod players;
-mod run;
 mod self_check;
 mod session;
 mod stations;
-mod status;
-mod stock;
 mod tensorboard;
 mod trainer;
 mod trial;
 mod window;
 
-use config::Config;
 pub use export::export_samples;
+pub use job::{Exporter, Job, Resources, Stages};
 pub use self_check::{CHECKS, Checkup, Finding};
-pub use session::{Job, Stages, Teacher, distil, work};
+pub use session::{Teacher, distil, work};
 pub use stations::{BatchedSpeed, batched_speed};
-pub use status::Status;
 pub use trainer::training_speed;
 pub use trial::{Trial, processor_time};

@@ -1,50 +1,16 @@
-//! What a run measures about itself as it goes: `progress.json`, which `moku status` reads.
+//! What a run measures about itself as it goes.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use moku_base::{is_newer_format, note, read_json, write_json};
 use moku_games::{Game, Variant};
 use moku_search::Value;
 use moku_selfplay::{GameKind, Gauges, Shard, Tally};
-use serde::{Deserialize, Serialize};
 
 use crate::trainer::Losses;
 
-const FORMAT: u32 = 1;
-const FILE_NAME: &str = "progress.json";
 /// Openings are told apart after this many actions, or after their own stones if those are more.
 const OPENING_ACTIONS: usize = 4;
-
-/// The latest value of each TensorBoard scalar.
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Readings {
-    /// Time spent training, over all invocations.
-    pub seconds: f64,
-    pub steps: u64,
-    /// Which device did what in the latest invocation, a line for each stage.
-    pub devices: Vec<String>,
-    pub scalars: BTreeMap<String, f64>,
-}
-
-impl Readings {
-    /// A damaged file is not worth stopping for.
-    pub fn load(directory: &Path) -> Result<Self> {
-        match read_json(&directory.join(FILE_NAME), FORMAT, "the time trained counts from zero again") {
-            Err(error) if !is_newer_format(&error) => {
-                note!("warning: {error:#}");
-                Ok(Self::default())
-            }
-            readings => readings.map(Option::unwrap_or_default),
-        }
-    }
-
-    pub fn save(&self, directory: &Path) -> Result<()> {
-        write_json(&directory.join(FILE_NAME), FORMAT, self)
-    }
-}
 
 /// Sums over the time since the last report.
 pub(crate) struct Meter {

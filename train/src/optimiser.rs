@@ -4,9 +4,8 @@
 use std::collections::BTreeMap;
 
 use moku_model::{Gradient, Model, Parameters, RowStep};
+use moku_runs::Training;
 use tch::Tensor;
-
-use crate::config::Training;
 
 const MOMENTUM: f64 = 0.9;
 const SQUARE_MOMENTUM: f64 = 0.99;

@@ -6,11 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_infer::{Architecture, Family, Network, Weights};
+use moku_runs::{Inference, Run};
 use moku_selfplay::{Backend, Generator, Pipeline, Shard, ShardName, Tally};
 use tch::Device;
-
-use crate::config::Inference;
-use crate::run::Run;
 
 /// A shard is this share of the run so far, within these bounds of samples. Early on, the network changes
 /// quickly and small shards bring it to the players sooner.

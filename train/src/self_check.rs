@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use moku_arena::{Player, Ratings, duel};
+use moku_arena::{Player, duel};
 use moku_base::{format_count, write_atomically};
 use moku_engine::Budget;
 use moku_games::{Game, Variant};
@@ -17,16 +17,15 @@ use moku_model::{
     DeviceNetwork, Gradient, Libtorch, Model, Precision, device_name, full_precision_name, guard,
     select_devices, to_array,
 };
+use moku_runs::{Config, Run};
 use moku_search::{Evaluator, Leaf, OpeningSampler, Rollouts};
 use moku_selfplay::{Backend, Generator, Pipeline, Sizes};
 use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
 
-use crate::metrics::Readings;
 use crate::optimiser::Optimiser;
-use crate::run::Run;
 use crate::trainer::Trainer;
-use crate::{Config, Job, batched_speed, work};
+use crate::{Job, Resources, batched_speed, work};
 
 const NETWORKS: [Architecture; 2] = [
     Architecture { family: Family::Residual, channels: 64, blocks: 2 },
@@ -90,22 +89,18 @@ impl Finding {
 
 /// What the checks work with. On `cpu` they rehearse, with a smaller board and network.
 pub struct Checkup<'a> {
-    /// As for `--device`.
-    pub device: &'a str,
-    /// The threads to keep busy.
-    pub threads: usize,
+    /// The devices to check, and the threads.
+    pub resources: Resources<'a>,
     /// The length of the short run.
     pub duration: Duration,
     /// Where its best network goes.
     pub network: &'a Path,
-    /// Set to end the check.
-    pub interrupt: &'a AtomicBool,
 }
 
 impl Checkup<'_> {
     /// Runs one of [`CHECKS`], unless it does not apply to the device.
     pub fn run(&self, name: &str) -> Result<Option<Finding>> {
-        let devices = &select_devices(self.device)?[..];
+        let devices = &select_devices(self.resources.device)?[..];
         let recipes = if devices[0] == Device::Cpu { &RECIPES[..2] } else { &RECIPES };
         moku_model::limit_threads(1);
         let result = guard(|| match name {
@@ -115,7 +110,7 @@ impl Checkup<'_> {
             "learning" => Some(self.learning(devices[0])),
             _ => recipes.iter().find(|recipe| recipe.0 == name).map(|recipe| self.speed(recipe.1, devices)),
         });
-        ensure!(!self.interrupt.load(Relaxed), "the check was interrupted");
+        ensure!(!self.resources.interrupt.load(Relaxed), "the check was interrupted");
         Ok(result.transpose().map(|result| match result.flatten() {
             Ok(finding) => Finding { name: name.into(), ..finding },
             Err(error) => Finding::failure(name, &error),
@@ -131,17 +126,18 @@ impl Checkup<'_> {
             ("gomoku-freestyle", "")
         };
         std::fs::write(&config, format!("network.family = 'residual'\n{settings}"))?;
-        work(&Job {
+        let job = Job {
             variant: Some(game.parse()?),
             config: Some(config),
-            device: self.device.into(),
             seed: Some(1),
             duration: Some(self.duration),
-            ..Job::new(directory.clone(), self.threads, self.interrupt)
-        })?;
-        let run = Run::open(&directory)?;
+            directory,
+            ..Job::default()
+        };
+        work(&job, self.resources)?;
+        let run = Run::open(&job.directory)?;
         ensure!(!run.checkpoints()?.is_empty(), "the run trained nothing; give it longer with --for");
-        let best = Weights::load(&Ratings::best_checkpoint(&directory)?)?;
+        let best = run.best_weights()?;
         write_atomically(self.network, &best.to_bytes()?)?;
         ensure!(run.player().exists(), "the run exported no player");
 
@@ -156,7 +152,7 @@ impl Checkup<'_> {
             (untrained.to_weights(untrained.parameters(), 0), OpeningSampler::new(&run.variant, 0));
         let openings = (DUEL.0, std::iter::repeat_with(|| sampler.random()));
         let pairs = duel(&run.variant, [&player(&best)?, &player(&untrained)?], openings, 0, &|| {
-            self.interrupt.load(Relaxed)
+            self.resources.interrupt.load(Relaxed)
         })?;
         let [score, low, high] =
             [pairs.score(), pairs.score_interval()[0], pairs.score_interval()[1]].map(|share| 100.0 * share);
@@ -164,7 +160,7 @@ impl Checkup<'_> {
             "after {} steps, a {} scores {score:.0}% [{low:.0}, {high:.0}] against an untrained one at {game}",
             best.steps, run.config.network
         );
-        let mut figures = Readings::load(&directory)?.scalars;
+        let mut figures = run.metrics()?.scalars;
         figures.extend([("steps".into(), best.steps as f64), ("score".into(), pairs.score())]);
         Ok(Finding { ok: low > 50.0, figures, ..Finding::passed(detail) })
     }
@@ -172,9 +168,8 @@ impl Checkup<'_> {
     /// Self-play and training, each with the devices to itself.
     fn speed(&self, recipe: &str, devices: &[Device]) -> Result<Finding> {
         let (variant, changes): (Variant, _) = ("gomoku-freestyle".parse()?, recipe.parse()?);
-        let config = Config::defaults(&variant, devices[0] == Device::Cpu, Config::family_in(&changes));
-        let (config, duration) =
-            (config.with_changes(&changes)?, (self.duration / 8).min(LONGEST_MEASUREMENT));
+        let config = Config::from_changes(&variant, devices[0] == Device::Cpu, &changes)?;
+        let duration = (self.duration / 8).min(LONGEST_MEASUREMENT);
         let weights = Weights::random(&variant, config.network, 0)?;
 
         let (games, _) = Generator::new(&variant, config.search, 2, 0).play(
@@ -186,7 +181,7 @@ impl Checkup<'_> {
         let precision = if trainer.adapt(true) { "bf16" } else { full_precision_name(devices[0]) };
         let trained = trainer.speed(games, duration)?;
 
-        let speed = batched_speed(weights, devices, self.threads, duration)?;
+        let speed = batched_speed(weights, devices, self.resources.threads, duration)?;
         let detail = format!(
             "{}: self-play makes {} evaluations/s, {:.0}% of the bare network's {}, with the devices {:.0}% busy \
              ({}; {:.0}% full); training takes {} samples/s in {precision}",

@@ -7,11 +7,10 @@ use std::time::Duration;
 use anyhow::Result;
 use moku_infer::Weights;
 use moku_model::{DeviceNetwork, device_name};
+use moku_runs::{Config, SelfPlay};
 use moku_selfplay::{Backend, Generator, Pipeline, Sizes};
 use serde::Serialize;
 use tch::Device;
-
-use crate::config::{Config, SelfPlay};
 
 /// Besides the lanes, which CUDA keeps spinning while they wait, training has a thread that queues its work and one
 /// that draws its batches.

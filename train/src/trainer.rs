@@ -9,15 +9,13 @@ use moku_base::{advise, require, write_atomically};
 use moku_games::Variant;
 use moku_infer::{Architecture, TensorFile, Weights};
 use moku_model::{Model, from_array, to_arrays};
+use moku_runs::{Config, Run, Training};
 use moku_selfplay::{GameRecord, ShardName};
 use serde::{Deserialize, Serialize};
 use tch::{Device, Kind, Tensor};
 
-use crate::Config;
 use crate::batch::Batch;
-use crate::config::Training;
 use crate::optimiser::Optimiser;
-use crate::run::Run;
 use crate::window::{Games, Window};
 
 const WARM_UP_STEPS: f64 = 50.0;
@@ -85,7 +83,7 @@ impl Trainer {
         let mut trainer = Self::new(model, &run.variant, &run.config, run.seed, threads);
         trainer.counters.steps = last_steps.max(newest.map(|newest| newest.steps)).unwrap_or(0);
         trainer.counters.samples_used =
-            samples.saturating_sub(Window::size(&trainer.settings, samples) as u64) as f64;
+            samples.saturating_sub(trainer.settings.window_size(samples) as u64) as f64;
         if let Some(state) = state {
             trainer
                 .restore(state)
@@ -140,7 +138,7 @@ impl Trainer {
     /// Samples of a run of `total` that have not had their share of training. Those that have left the window
     /// never will.
     pub fn backlog(&self, total: u64) -> f64 {
-        (total as f64 - self.counters.samples_used).min(Window::size(&self.settings, total) as f64)
+        (total as f64 - self.counters.samples_used).min(self.settings.window_size(total) as f64)
     }
 
     /// Whether the backlog pays for a step, and the window can fill one.
@@ -148,7 +146,7 @@ impl Trainer {
         let size = self.settings.batch_size;
         window.training.sample_count() >= size
             && self.backlog(total) * self.settings.reuse
-                >= (size as f64).min(Window::size(&self.settings, total) as f64 * self.settings.reuse)
+                >= (size as f64).min(self.settings.window_size(total) as f64 * self.settings.reuse)
     }
 
     pub fn learning_rate(&self) -> f64 {

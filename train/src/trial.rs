@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 use moku_base::{require, write_atomically};
 use moku_games::Variant;
 use moku_infer::Weights;
+use moku_runs::{Config, Run};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::run::{Run, claim, read_changes};
-use crate::{Config, Job, work};
+use crate::{Job, Resources, work};
 
 const CLOCK_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -24,27 +24,19 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// The defaults, changed by the `config` file if there is one.
+    /// The defaults, changed by the config `file` if there is one.
     pub fn new(
         variant: &Variant,
-        config: Option<&Path>,
+        file: Option<&Path>,
         from: Option<Weights>,
         processor_time: Duration,
     ) -> Result<Self> {
-        let changes = config.map(read_changes).transpose()?.unwrap_or_default();
-        let base = match (&from, Config::family_in(&changes)) {
-            (Some(from), family) if family.is_none_or(|family| family == from.architecture.family) => {
-                Config::continuing(variant, true, from.architecture)
-            }
-            (_, family) => Config::defaults(variant, true, family),
-        };
-        let in_file = || config.map_or_else(String::new, |path| path.display().to_string());
-        let mut config = base.with_changes(&changes).with_context(in_file)?;
-        config.check(variant).with_context(in_file)?;
+        let mut config =
+            Config::resolve(variant, true, None, from.as_ref().map(|from| from.architecture), file)?;
         require!(
             from.as_ref().is_none_or(|from| from.architecture == config.network),
             "{} asks for a {}, which cannot start from the other network of --from; leave one of them out",
-            in_file(),
+            file.unwrap_or("the default".as_ref()).display(),
             config.network
         );
         // Only the last checkpoint plays, so rating the others would waste the time being compared.
@@ -64,19 +56,13 @@ impl Trial {
     }
 
     /// Trains in `directory` unless that was done before, and returns the file of the last network, or `None` if
-    /// `interrupt` came first. Nothing else in this process may work meanwhile.
-    pub fn train(
-        &self,
-        directory: &Path,
-        seed: u64,
-        threads: usize,
-        interrupt: &AtomicBool,
-    ) -> Result<Option<PathBuf>> {
+    /// it was interrupted. Nothing else in this process may work meanwhile.
+    pub fn train(&self, directory: &Path, seed: u64, resources: Resources) -> Result<Option<PathBuf>> {
         let (result, run) = (directory.join("last.safetensors"), directory.join("run"));
         if result.exists() {
             return Ok(Some(result));
         }
-        let _claim = claim(directory, "comparison")?;
+        let _claim = Run::lock(directory, "comparison")?;
         if run.exists() {
             // The time that an unfinished run has had is not known.
             std::fs::remove_dir_all(&run).with_context(|| format!("cannot clear {}", run.display()))?;
@@ -88,19 +74,19 @@ impl Trial {
             variant: Some(self.variant.clone()),
             config: Some(config),
             from: self.from.clone(),
-            device: "cpu".into(),
             seed: Some(seed),
-            ..Job::new(run, threads, is_over)
+            directory: run,
+            ..Job::default()
         };
         std::thread::scope(|scope| {
-            let worker = scope.spawn(|| work(&job));
+            let worker = scope.spawn(|| work(&job, Resources { interrupt: is_over, ..resources }));
             while !worker.is_finished() {
-                is_over.store(interrupt.load(Relaxed) || processor_time() >= deadline, Relaxed);
+                is_over.store(resources.interrupt.load(Relaxed) || processor_time() >= deadline, Relaxed);
                 std::thread::sleep(CLOCK_INTERVAL);
             }
             worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
-        if interrupt.load(Relaxed) {
+        if resources.interrupt.load(Relaxed) {
             return Ok(None);
         }
         let run = Run::open(&job.directory)?;

@@ -2,9 +2,8 @@
 
 use std::collections::VecDeque;
 
+use moku_runs::Training;
 use moku_selfplay::{GameRecord, ShardName};
-
-use crate::config::Training;
 
 /// Games in order of arrival, each with the number of samples that came before it.
 #[derive(Default)]
@@ -53,12 +52,6 @@ pub(crate) struct Window {
 }
 
 impl Window {
-    /// How many samples the window holds once a run has `total`.
-    pub fn size(settings: &Training, total: u64) -> usize {
-        let size = (settings.window_share * total as f64) as usize;
-        size.max(settings.least_window).max(settings.batch_size).min(settings.most_window)
-    }
-
     /// Adds a shard's games, in a run that has `total` samples with them.
     pub fn add(&mut self, name: ShardName, games: Vec<GameRecord>, settings: &Training, total: u64) {
         // A game's side must not change when the run is continued, so it follows from the shard's name.
@@ -69,7 +62,7 @@ impl Window {
                 if number % settings.hold_out_every == 0 { &mut self.validation } else { &mut self.training };
             side.push(game);
         }
-        let (size, memory) = (Self::size(settings, total), settings.window_megabytes << 20);
+        let (size, memory) = (settings.window_size(total), settings.window_megabytes << 20);
         let held_out = memory / settings.hold_out_every as usize;
         self.training.keep_newest(size, memory - held_out, settings.batch_size);
         self.validation.keep_newest(size / (settings.hold_out_every - 1) as usize, held_out, 1);
@@ -82,7 +75,7 @@ mod tests {
     use moku_selfplay::{Backend, Generator};
 
     use super::*;
-    use crate::Config;
+    use moku_runs::Config;
 
     #[test]
     fn the_window_keeps_to_its_memory() {

@@ -19,5 +19,5 @@ pub use architecture::{Architecture, Family};
 pub use library::Library;
 pub use network::Network;
 pub use rows::{Accelerator, Devices, Hardware, Native, RowShape};
-pub use settings::{PlaySettings, TimeSettings};
+pub use settings::{PlaySettings, Precision, TimeSettings};
 pub use weights::{Array, TensorFile, Weights};

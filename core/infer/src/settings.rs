@@ -13,6 +13,18 @@ use serde::{Deserialize, Serialize};
 const GAME_RESERVE: Duration = Duration::from_millis(200);
 const RESERVE_PER_MOVE: Duration = Duration::from_millis(3);
 
+/// A setting for the width of floats in libtorch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Precision {
+    /// Half on a GPU that is faster with it, and full on a CPU.
+    Auto,
+    /// 16 bits.
+    Half,
+    /// 32 bits, or TF32 where a GPU has it.
+    Full,
+}
+
 /// The `[search]` and `[time]` of a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

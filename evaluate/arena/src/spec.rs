@@ -9,8 +9,7 @@ use moku_base::{input_error, require, unknown};
 use moku_engine::Budget;
 use moku_games::Variant;
 use moku_infer::{Library, Weights};
-
-use crate::Ratings;
+use moku_runs::Run;
 
 const NAMES: [&str; 3] = ["random", "mcts", "builtin"];
 
@@ -115,7 +114,7 @@ impl PlayerSpec {
     /// The player's network as it was trained, which may be for another game. Only `builtin` needs `variant`.
     pub fn weights(&self, variant: Option<&Variant>) -> Result<Weights> {
         match &self.kind {
-            Kind::Path(path) if path.is_dir() => Weights::load(&Ratings::best_checkpoint(path)?),
+            Kind::Path(path) if path.is_dir() => Run::open(path)?.best_weights(),
             Kind::Path(path) => Weights::load(path),
             Kind::Builtin => Library::builtin()
                 .pick(variant.ok_or_else(|| input_error!("`builtin` needs a game; name one with --game"))?),

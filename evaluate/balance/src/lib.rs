@@ -23,6 +23,5 @@ mod words;
 
 pub use atlas::atlas;
 pub use finding::Findings;
-pub use networks::Training;
-pub use plan::{MOST_GAMES, Plan};
+pub use plan::{MOST_GAMES, Plan, Training};
 pub use study::study;

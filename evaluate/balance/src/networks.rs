@@ -3,33 +3,21 @@
 use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use moku_arena::{Fingerprint, Ratings, run_folder};
+use moku_arena::Fingerprint;
 use moku_base::{note, write_atomically};
 use moku_games::{Game, Variant};
 use moku_infer::Weights;
+use moku_runs::Run;
 use moku_search::SearchParams;
 
-use crate::Plan;
 use crate::folder::{Folder, file_stem};
+use crate::plan::{Plan, Training};
 
 /// Marks a run that a study began and has yet to finish. No other run is ever changed.
 const UNFINISHED: &str = ".unfinished";
-
-/// A run that a study needs.
-pub struct Training<'a> {
-    /// The game, without an opening protocol.
-    pub variant: &'a Variant,
-    /// The run's directory, which may hold a run that was stopped.
-    pub directory: &'a Path,
-    /// Its seed.
-    pub seed: u64,
-    /// Its whole training time, with that of earlier invocations.
-    pub duration: Duration,
-}
 
 /// Whether a search is ever needed. Otherwise there is nothing to train on.
 pub fn has_choices(variant: &Variant) -> bool {
@@ -59,7 +47,7 @@ pub fn freeze(plan: &Plan, folder: &Folder, variant: &Variant) -> Result<bool> {
             break;
         } else if plan.is_stopped() {
             return Ok(false);
-        } else if run_folder::exists(&directory) && !marker.exists() {
+        } else if Run::exists(&directory) && !marker.exists() {
             continue;
         }
         note!("training network {} of {} for {plain}", networks.len() + 1, paths.len());
@@ -87,7 +75,7 @@ fn steps_of(network: &[u8]) -> u64 {
 }
 
 fn best_of(run: &Path) -> Result<Vec<u8>> {
-    Weights::load(&Ratings::best_checkpoint(run)?)?.to_bytes()
+    Run::open(run)?.best_weights()?.to_bytes()
 }
 
 /// The best networks of up to `count` different runs of `variant` that lie in `runs`, or up to two folders below.
@@ -95,10 +83,10 @@ fn best_of(run: &Path) -> Result<Vec<u8>> {
 fn adopt(runs: &Path, variant: &Variant, count: usize) -> Vec<Vec<u8>> {
     let with_children = |folder: PathBuf| {
         let entries = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        if run_folder::exists(&folder) { vec![folder] } else { entries.sorted().collect() }
+        if Run::exists(&folder) { vec![folder] } else { entries.sorted().collect() }
     };
     let fits = |run: &PathBuf| {
-        run_folder::game(run).is_ok_and(|game| game.has_rules_of(variant)) && !run.join(UNFINISHED).exists()
+        Run::open(run).is_ok_and(|run| run.variant.has_rules_of(variant)) && !run.join(UNFINISHED).exists()
     };
     let load = |run: PathBuf| {
         let best =

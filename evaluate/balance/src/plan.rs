@@ -1,6 +1,6 @@
 //! What a study is asked to do, and the defaults for what is left open.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -11,8 +11,6 @@ use moku_base::require;
 use moku_engine::Budget;
 use moku_games::Variant;
 
-use crate::Training;
-
 /// The most games of one variant at one budget.
 pub const MOST_GAMES: usize = 200_000;
 const DEFAULT_GAMES: usize = 200;
@@ -20,6 +18,18 @@ const DEFAULT_SEEDS: usize = 2;
 const MOST_BUDGETS: usize = 8;
 /// Each default budget is this many times the one before.
 const BUDGET_STEP: u32 = 4;
+
+/// A run that a study needs.
+pub struct Training<'a> {
+    /// The game, without an opening protocol.
+    pub variant: &'a Variant,
+    /// The run's directory, which may hold a run that was stopped.
+    pub directory: &'a Path,
+    /// Its seed.
+    pub seed: u64,
+    /// Its whole training time, with that of earlier invocations.
+    pub duration: Duration,
+}
 
 /// The settings of a study. Whatever is `None` or empty gets a default that suits the games.
 #[derive(Clone)]

@@ -23,7 +23,7 @@ mod searches;
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
@@ -49,8 +49,6 @@ pub struct Options {
     pub game: Option<Variant>,
     /// A run, or a directory with balance reports.
     pub directory: Option<PathBuf>,
-    /// Gives the JSON of `moku status` for a run.
-    pub read_status: fn(&Path) -> Result<serde_json::Value>,
     /// Shared by all searches.
     pub threads: usize,
     /// Where networks play.
@@ -84,8 +82,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Server {
     /// Checks the options and claims the port.
     pub fn bind(options: Options) -> Result<Self> {
-        let Options { host, port, game, directory, read_status, threads, hardware, seed } = options;
-        let directory = directory.map(|path| Directory::open(path, read_status)).transpose()?;
+        let Options { host, port, game, directory, threads, hardware, seed } = options;
+        let directory = directory.map(Directory::open).transpose()?;
         let listen = |port| TcpListener::bind((host.trim_matches(['[', ']']), port));
         let listener = match listen(port.unwrap_or(USUAL_PORT)) {
             Err(error) if port.is_none() && error.kind() == ErrorKind::AddrInUse => listen(0),

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use moku_arena::Ratings;
 use moku_base::input_error;
 use moku_engine::Engine;
 use moku_games::Variant;
 use moku_infer::{Hardware, Library, Weights};
+use moku_runs::Run;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::cache::Cache;
+
+const NO_RUN: &str = "there is no run; start `moku serve` with --run DIR";
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,20 +56,13 @@ impl Players {
                 .networks
                 .get_or_make(&game, || Ok(Library::builtin().pick(variant).ok().and_then(fit)))?,
             Player::Run => {
-                let path = self.best_checkpoint()?;
-                self.networks
-                    .get_or_make(&format!("{}\n{game}", path.display()), || Weights::load(&path).map(fit))?
+                let run = Run::open(self.run.as_ref().ok_or_else(|| input_error!("{NO_RUN}"))?)?;
+                let steps = run.best_checkpoint()?;
+                let key = format!("{:?}", (run.seed, steps, run.config.play_settings(), game));
+                self.networks.get_or_make(&key, || run.load_checkpoint(steps).map(fit))?
             }
         };
         loaded.ok_or_else(|| input_error!("that network cannot play {variant}; choose rollouts"))
-    }
-
-    fn best_checkpoint(&self) -> Result<PathBuf> {
-        let run = self
-            .run
-            .as_ref()
-            .ok_or_else(|| input_error!("there is no run; start `moku serve` with --run DIR"))?;
-        Ratings::best_checkpoint(run)
     }
 
     /// The fittest first.

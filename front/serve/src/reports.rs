@@ -7,6 +7,7 @@ use anyhow::Result;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use moku_base::read_bytes;
+use moku_runs::Run;
 
 use crate::assets::content_type;
 use crate::reply::not_found;
@@ -15,19 +16,17 @@ const PAGE: &str = "index.html";
 const DEEPEST: usize = 3;
 const MOST_ENTRIES: usize = 1000;
 const MOST_BYTES: u64 = 64 << 20;
-/// A run keeps many files in these, and no report.
-const SKIPPED: [&str; 4] = ["samples", "checkpoints", "tensorboard", "player"];
 /// A report runs its own scripts, as a stranger to the server.
 const POLICY: &str = "sandbox allow-scripts allow-downloads allow-popups; default-src 'unsafe-inline' data:";
 
-/// Adds the pages, JSON and CSV of each folder that has a report. Links are not followed.
+/// Adds the pages, JSON and CSV of each folder that has a report. Links are not followed, nor a run's large folders.
 fn scan(folder: &Path, prefix: &str, depth: usize, found: &mut BTreeMap<String, PathBuf>) {
     let mut files = Vec::new();
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_ENTRIES) {
         let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
         if name.starts_with('.') {
             continue;
-        } else if kind.is_dir() && depth < DEEPEST && !SKIPPED.contains(&name.as_str()) {
+        } else if kind.is_dir() && depth < DEEPEST && !Run::FOLDERS.contains(&name.as_str()) {
             scan(&entry.path(), &format!("{prefix}{name}/"), depth + 1, found);
         } else if kind.is_file() && [".html", ".json", ".csv"].iter().any(|end| name.ends_with(end)) {
             files.push((name, entry.path()));

@@ -1,14 +1,14 @@
 //! The directory that the server was given. It is only read, and may be in use.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::Result;
 use itertools::Itertools;
-use moku_arena::run_folder;
 use moku_base::require;
 use moku_games::Variant;
-use moku_selfplay::{GameKind, GameRecord, Shard, ShardName};
+use moku_runs::{Run, Status};
+use moku_selfplay::{GameKind, GameRecord};
 use moku_view::{Geometry, Snapshot};
 use serde_json::{Value, json};
 
@@ -20,52 +20,47 @@ const RECENT_GAMES: usize = 6;
 
 pub struct Directory {
     pub path: PathBuf,
-    read_status: fn(&Path) -> Result<Value>,
     curves: Mutex<Curves>,
     /// By the shards that they are from.
     games: Cache<Value>,
 }
 
 impl Directory {
-    pub fn open(path: PathBuf, read_status: fn(&Path) -> Result<Value>) -> Result<Self> {
-        let directory = Self { path, read_status, curves: Mutex::default(), games: Cache::new(1) };
+    pub fn open(path: PathBuf) -> Result<Self> {
+        let directory = Self { path, curves: Mutex::default(), games: Cache::new(1) };
         require!(
-            directory.is_run() || !reports::list(&directory.path).is_empty(),
+            directory.run()?.as_ref().map(Status::of).transpose()?.is_some()
+                || !reports::list(&directory.path).is_empty(),
             "{} is not a run and holds no balance report; check the path, or start one with `moku train`",
             directory.path.display()
         );
-        directory.is_run().then(|| read_status(&directory.path)).transpose()?;
         Ok(directory)
     }
 
-    fn is_run(&self) -> bool {
-        run_folder::exists(&self.path)
+    fn run(&self) -> Result<Option<Run>> {
+        Run::exists(&self.path).then(|| Run::open(&self.path)).transpose()
     }
 
     pub fn variant(&self) -> Result<Variant> {
-        run_folder::game(&self.path)
+        Ok(Run::open(&self.path)?.variant)
     }
 
     pub fn describe(&self) -> Result<Value> {
-        let (game, status) = match self.is_run() {
-            true => (Some(self.variant()?.to_stored()), Some((self.read_status)(&self.path)?)),
-            false => (None, None),
-        };
+        let (run, mut curves) = (self.run()?, lock(&self.curves));
         Ok(json!({
             "directory": self.path.to_string_lossy(),
-            "game": game,
-            "status": status,
-            "curves": lock(&self.curves).refresh(&self.path.join("tensorboard")),
+            "game": run.as_ref().map(|run| run.variant.to_stored()),
+            "status": run.as_ref().map(Status::of).transpose()?,
+            "curves": run.map(|run| curves.refresh(&run.tensorboard())).unwrap_or_default(),
             "reports": reports::list(&self.path),
         }))
     }
 
     /// The last games of the newest shards.
     pub fn recent_games(&self) -> Result<Value> {
-        let (variant, samples) = (self.variant()?.without_opening(), self.path.join("samples"));
-        let entries = std::fs::read_dir(&samples).into_iter().flatten().flatten();
-        let names = entries.filter_map(|entry| ShardName::parse(entry.file_name().to_str()?));
-        let newest: Vec<_> = names.k_largest(RECENT_GAMES).collect();
+        let run = Run::open(&self.path)?;
+        let variant = run.variant.without_opening();
+        let newest: Vec<_> = run.shards()?.names.into_iter().rev().take(RECENT_GAMES).collect();
         let describe = |record: &GameRecord| {
             let actions: Vec<_> = record.actions().collect();
             let (winner, cut_short) =
@@ -76,7 +71,7 @@ impl Directory {
             )
         };
         self.games.get_or_make(&format!("{newest:?}"), || {
-            let shards = newest.iter().map(|name| Shard::load(&samples.join(name.file_name()), &variant));
+            let shards = newest.iter().map(|&name| run.load_shard(name));
             let records = shards.map_ok(|shard| shard.games.into_iter().rev()).flatten_ok();
             let records = records.filter_ok(|record| record.kind() != GameKind::Scripted).take(RECENT_GAMES);
             Ok(json!({

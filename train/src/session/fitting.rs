@@ -4,13 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_base::Progress;
+use moku_runs::{Run, Shards};
 use moku_selfplay::{Shard, ShardName};
 use tch::Device;
 
-use super::liaison::{read_shards, set_aside};
-use crate::evaluation::prune_unrated;
-use crate::run::Run;
-use crate::stock::Stock;
+use super::liaison::read_shards;
 use crate::trainer::Trainer;
 use crate::window::Window;
 
@@ -32,7 +30,7 @@ impl<'a> Fitting<'a> {
     /// Reads only as many of the newest shards as fill the window.
     pub fn resume(
         run: &'a Run,
-        stock: &Stock,
+        stock: &Shards,
         device: Device,
         threads: usize,
         progress: &mut Progress,
@@ -43,11 +41,8 @@ impl<'a> Fitting<'a> {
         let window = Window::default();
         let mut fitting =
             Self { run, last_saved: (saved_steps, Instant::now()), trainer, window, samples: 0 };
-        for path in run.misnamed_shards()? {
-            progress
-                .note(&set_aside(&path, &format!("{} is not named as Moku's shards are", path.display()))?);
-        }
-        let needed = stock.newest(stock.needed_samples(run));
+        run.reject_misnamed_shards()?.iter().for_each(|warning| progress.note(warning));
+        let needed = stock.for_window(run);
         fitting.samples = total - needed.iter().map(|shard| shard.samples).sum::<u64>();
         for names in needed.chunks(SHARDS_AT_ONCE) {
             for (name, shard) in read_shards(run, names, &mut |warning| progress.note(&warning))? {
@@ -77,8 +72,8 @@ impl<'a> Fitting<'a> {
     pub fn save(&mut self) -> Result<()> {
         if self.trainer.steps() > self.last_saved.0 {
             self.trainer.save(self.run)?;
-            Stock::of(self.run)?.prune(self.run)?;
-            prune_unrated(self.run)?;
+            self.run.prune_shards()?;
+            self.run.prune_checkpoints()?;
             self.last_saved = (self.trainer.steps(), Instant::now());
         }
         Ok(())

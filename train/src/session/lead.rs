@@ -7,26 +7,24 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_arena::Rating;
 use moku_base::Progress;
 use moku_infer::Weights;
 use moku_model::Model;
+use moku_runs::Rating;
+use moku_runs::{Metrics, Run};
 use tch::Device;
 
 use super::fitting::Fitting;
 use super::liaison::keep_in_touch;
 use super::placement::Placement;
 use super::rating::{LONGEST_RATING, keep_rating, rate_and_export};
-use super::{Job, Stages};
+use super::{Job, Resources, Stages};
 use crate::evaluation::Referee;
-use crate::metrics::{Meter, Readings};
+use crate::metrics::Meter;
 use crate::pace::Follower;
 use crate::players::{Bulletin, Delivery, Playable, Player};
-use crate::run::Run;
 use crate::stations::Stations;
-use crate::stock::Stock;
 use crate::tensorboard::EventFile;
-use crate::window::Window;
 
 /// How often the directory is searched for a trainer's work.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -52,7 +50,8 @@ pub(super) enum Event {
 }
 
 struct Lead<'a> {
-    job: &'a Job<'a>,
+    job: &'a Job,
+    resources: Resources<'a>,
     run: &'a Run,
     device: Device,
     /// Whether a teacher plays, in place of the run's own network.
@@ -71,7 +70,7 @@ struct Lead<'a> {
     last_poll: Instant,
     progress: Progress,
     meter: Meter,
-    readings: Readings,
+    readings: Metrics,
     events: Option<EventFile>,
 }
 
@@ -86,23 +85,26 @@ fn newest_weights(run: &Run) -> Result<Weights> {
 
 pub(super) fn lead(
     job: &Job,
+    resources: Resources,
     run: &Run,
     devices: &[Device],
     teacher: Option<Weights>,
     started: Instant,
 ) -> Result<()> {
     let (includes, is_taught) = (|stage| job.stages.include(stage), teacher.is_some());
-    let placement = Placement::choose(job, run, devices, teacher.as_ref())?;
+    let placement = Placement::choose(job, resources, run, devices, teacher.as_ref())?;
     moku_model::limit_threads(placement.libtorch_threads);
     let mut progress = Progress::start();
     progress.note(&format!("{}: {}, {}", run.directory.display(), run.variant, run.config.network));
     placement.warning.iter().for_each(|warning| progress.note(warning));
 
     // Whatever may refuse the run is read before anything in it is changed.
-    let (stock, mut readings) = (Stock::of(run)?, Readings::load(&run.directory)?);
+    let (stock, mut readings) = (run.shards()?, run.metrics()?);
     let (games, samples) = (stock.games(), stock.samples());
     let playable = Playable::new(teacher.map_or_else(|| newest_weights(run), Ok)?, run, devices[0])?;
-    let mut referee = includes(Stages::Evaluate).then(|| Referee::new(run, placement.rating)).transpose()?;
+    let mut referee = includes(Stages::Evaluate)
+        .then(|| Referee::new(run, placement.rating, (resources.exporter)()?))
+        .transpose()?;
     let mut fitting = includes(Stages::Fit)
         .then(|| Fitting::resume(run, &stock, placement.training, placement.fitting_threads, &mut progress))
         .transpose()?;
@@ -114,11 +116,11 @@ pub(super) fn lead(
         weights => weights.cloned(),
     };
     let stations = for_devices
-        .map(|weights| Stations::open(&weights, devices, &run.config.selfplay, job.threads))
+        .map(|weights| Stations::open(&weights, devices, &run.config.selfplay, resources.threads))
         .transpose()?;
     let bulletin = &Bulletin::new(playable, samples, job.games);
     readings.scalars.retain(|tag, _| !tag.starts_with("device/") && !tag.starts_with("waiting/"));
-    readings.devices = placement.describe(job, stations.as_ref(), is_mixed);
+    readings.devices = placement.describe(job, resources, stations.as_ref(), is_mixed);
     progress.note(&readings.devices.join("\n"));
 
     // Processes that only play must differ even when they start from the same run at the same moment.
@@ -127,7 +129,7 @@ pub(super) fn lead(
     let mut seeds = fastrand::Rng::with_seed(seed ^ games.rotate_left(32));
     let player_count = match &stations {
         Some(stations) => stations.search_threads,
-        None if includes(Stages::SelfPlay) => job.threads,
+        None if includes(Stages::SelfPlay) => resources.threads,
         None => 0,
     };
     let pipeline = stations.as_ref().map(|stations| &stations.pipeline);
@@ -136,16 +138,16 @@ pub(super) fn lead(
     let workers: Vec<_> = players.iter().map(Player::worker).collect();
     let player = players
         .pop_if(|_| stations.is_none())
-        .filter(|_| job.threads <= MOST_THREADS_TO_JOIN_IN || fitting.is_none());
+        .filter(|_| resources.threads <= MOST_THREADS_TO_JOIN_IN || fitting.is_none());
     // Rating on a device is mostly waiting, which the trainer must not do.
     let referee_beside = referee.take_if(|_| job.stages == Stages::All && !placement.is_native);
 
     let (sender, inbox) = channel();
-    let events = (job.stages != Stages::SelfPlay)
-        .then(|| EventFile::create(&run.directory.join("tensorboard")))
-        .transpose()?;
+    let events =
+        (job.stages != Stages::SelfPlay).then(|| EventFile::create(&run.tensorboard())).transpose()?;
     let mut lead = Lead {
         job,
+        resources,
         run,
         device: devices[0],
         is_taught,
@@ -174,7 +176,7 @@ pub(super) fn lead(
             scope.spawn(move || player.keep_playing(|delivery| send(delivery.map(Event::Played))));
         }
         if includes(Stages::Fit) {
-            scope.spawn(|| keep_in_touch(run, bulletin, stock.shards, &workers, send));
+            scope.spawn(|| keep_in_touch(run, bulletin, stock.names, &workers, send));
         }
         let rater =
             referee_beside.map(|referee| scope.spawn(move || keep_rating(referee, run, bulletin, send)));
@@ -210,7 +212,7 @@ impl Lead<'_> {
 
     fn work(&mut self) -> Result<()> {
         loop {
-            let (deadline, interrupt) = (self.deadline(), self.job.interrupt);
+            let (deadline, interrupt) = (self.deadline(), self.resources.interrupt);
             let should_stop =
                 || interrupt.load(Relaxed) || deadline.is_some_and(|deadline| Instant::now() >= deadline);
             if should_stop() {
@@ -303,9 +305,10 @@ impl Lead<'_> {
         if self.is_taught {
             return (settings.most_window / 2) as f64;
         }
-        let most = (Window::size(settings, samples) / 3).max(2 * SHARDS_AHEAD * shard);
+        let most = (settings.window_size(samples) / 3).max(2 * SHARDS_AHEAD * shard);
         let has_other_workers = self.job.stages == Stages::Fit;
-        (if has_other_workers { most } else { most.min(SHARDS_AHEAD * self.job.threads * shard) }) as f64
+        (if has_other_workers { most } else { most.min(SHARDS_AHEAD * self.resources.threads * shard) })
+            as f64
     }
 
     /// Trains for a spell if there is a backlog, and says whether there was.
@@ -335,7 +338,7 @@ impl Lead<'_> {
         // With one thread nobody plays during a backlog, and the clock must not decide which weights play after it.
         let is_wanted = self.job.stages == Stages::All
             && !self.is_taught
-            && (self.job.threads > 1 || self.stations.is_some() || !fitting.has_work());
+            && (self.resources.threads > 1 || self.stations.is_some() || !fitting.has_work());
         let is_due = steps >= self.bulletin.latest().steps + (steps / PUBLISHING_GAP.0).min(PUBLISHING_GAP.1)
             && Instant::now() >= self.next_publishing;
         let weights = (is_wanted && is_due && !is_far_behind).then(|| fitting.trainer.weights());
@@ -357,7 +360,7 @@ impl Lead<'_> {
             |referee: &&mut Referee| if is_last { referee.is_new(steps) } else { referee.is_due(steps) };
         let Some(referee) = self.referee.as_mut().filter(is_due) else { return Ok(false) };
         let time = match self.job.duration {
-            _ if self.job.interrupt.load(Relaxed) => Duration::ZERO,
+            _ if self.resources.interrupt.load(Relaxed) => Duration::ZERO,
             _ if self.job.stages == Stages::All => referee.share_of_time(),
             Some(duration) => duration.saturating_sub(self.started.elapsed()),
             None => LONGEST_RATING,
@@ -367,7 +370,8 @@ impl Lead<'_> {
         if is_last {
             self.progress.note(&format!("rating step {steps}"));
         }
-        let rating = rate_and_export(referee, steps, time, &|| !is_owed && self.job.interrupt.load(Relaxed))?;
+        let rating =
+            rate_and_export(referee, steps, time, &|| !is_owed && self.resources.interrupt.load(Relaxed))?;
         if is_last && rating.is_none() {
             self.progress
                 .note(&format!("step {steps} is not rated yet; `moku evaluate` takes the time for it"));

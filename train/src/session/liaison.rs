@@ -2,40 +2,21 @@
 //! the same however many shards there are.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::ErrorKind;
-use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use moku_base::{input_error, is_newer_format};
+use anyhow::Result;
+use moku_runs::Run;
 use moku_selfplay::{Shard, ShardName, Tally};
 use rayon::prelude::*;
 
 use super::lead::Event;
-use crate::pace;
 use crate::players::{Bulletin, Delivery};
-use crate::run::Run;
-use crate::stock::Stock;
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// Listing the shards takes no more than one part in this many of a core.
 const LISTING_SHARE: u32 = 50;
 const SHARDS_BETWEEN_BEATS: usize = 16;
-
-/// Renames a shard that cannot be used, so that it is neither counted nor met again, and returns the warning.
-pub(super) fn set_aside(path: &Path, why: &str) -> Result<String> {
-    let aside = path.with_extension("rejected");
-    match moku_base::rename(path, &aside) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            Ok(format!("warning: {} has been removed", path.display()))
-        }
-        renamed => renamed
-            .map(|()| format!("warning: {why}; it is now {}", aside.display()))
-            .with_context(|| format!("{why}; and it cannot be set aside")),
-    }
-}
 
 /// Reads shards side by side, and returns the usable ones in order.
 pub(super) fn read_shards(
@@ -43,20 +24,12 @@ pub(super) fn read_shards(
     names: &[ShardName],
     warn: &mut dyn FnMut(String),
 ) -> Result<Vec<(ShardName, Shard)>> {
-    let (plain, path) =
-        (run.variant.without_opening(), |name: &ShardName| run.samples().join(name.file_name()));
-    let loaded: Vec<_> = names.par_iter().map(|name| Shard::load(&path(name), &plain)).collect();
+    let loaded: Vec<_> = names.par_iter().map(|&name| run.load_shard(name)).collect();
     let mut shards = Vec::new();
     for (name, shard) in names.iter().zip(loaded) {
         match shard {
             Ok(shard) => shards.push((*name, shard)),
-            // Such a shard is not at fault, and all others may share its fate.
-            Err(error)
-                if is_newer_format(&error) || path(name).exists() && File::open(path(name)).is_err() =>
-            {
-                return Err(input_error!("{error:#}, or move it out of the run"));
-            }
-            Err(error) => warn(set_aside(&path(name), &format!("{error:#}"))?),
+            Err(error) => warn(run.reject_shard(*name, &error)?),
         }
     }
     Ok(shards)
@@ -76,7 +49,7 @@ pub(super) fn keep_in_touch(
     let mut turn = || {
         let now = Instant::now();
         if now >= next_beat {
-            pace::write(run, bulletin)?;
+            run.save_pace(bulletin.samples.load(Relaxed), bulletin.is_paused())?;
             next_beat = now + INTERVAL;
         }
         if !unread.is_empty() {
@@ -86,7 +59,7 @@ pub(super) fn keep_in_touch(
             }
         } else if now >= next_listing {
             let started = Instant::now();
-            unread = Stock::of(run)?.shards;
+            unread = run.shards()?.names;
             known.retain(|name| unread.binary_search(name).is_ok());
             unread.retain(|&name| !own_workers.contains(&name.worker) && known.insert(name));
             next_listing = started + INTERVAL.max(started.elapsed() * LISTING_SHARE);
@@ -101,5 +74,5 @@ pub(super) fn keep_in_touch(
             break;
         }
     }
-    pace::remove(run);
+    run.remove_pace();
 }

@@ -5,11 +5,11 @@ use moku_base::require;
 use moku_infer::simd::InstructionSet;
 use moku_infer::{Family, Weights};
 use moku_model::{cuda_status, device_name, full_precision_name, has_nvidia_driver};
+use moku_runs::Run;
 use tch::Device;
 
-use super::{Job, Stages};
+use super::{Job, Resources, Stages};
 use crate::players::Playable;
-use crate::run::Run;
 use crate::stations::Stations;
 
 /// Self-play is not here: it has every device.
@@ -28,9 +28,15 @@ pub(super) struct Placement {
 
 impl Placement {
     /// Refuses a job that names a GPU and would leave it idle.
-    pub fn choose(job: &Job, run: &Run, devices: &[Device], teacher: Option<&Weights>) -> Result<Self> {
+    pub fn choose(
+        job: &Job,
+        resources: Resources,
+        run: &Run,
+        devices: &[Device],
+        teacher: Option<&Weights>,
+    ) -> Result<Self> {
         let (first, network) = (devices[0], run.config.network);
-        let is_auto = job.device.trim().eq_ignore_ascii_case("auto");
+        let is_auto = resources.device.trim().eq_ignore_ascii_case("auto");
         // The pattern network's fused kernel is for the CPU, so it trains elsewhere only when told to.
         let prefers_cpu = network.family == Family::Pattern && (is_auto || teacher.is_some());
         let training = if prefers_cpu { Device::Cpu } else { first };
@@ -42,7 +48,8 @@ impl Placement {
                 "note: a pattern network needs no GPU; to use one, give --config with network.family = \"residual\"".into()
             })
         };
-        let fitting_threads = if job.stages == Stages::Fit { job.threads } else { (job.threads / 4).max(1) };
+        let fitting_threads =
+            if job.stages == Stages::Fit { resources.threads } else { (resources.threads / 4).max(1) };
         let player = teacher.map_or(network, |teacher| teacher.architecture);
         let plays_in_libtorch =
             job.stages.include(Stages::SelfPlay) && !Playable::is_native(player, run, first);
@@ -55,7 +62,7 @@ impl Placement {
             uses_device || is_auto || first == Device::Cpu,
             "--device {} would stay idle, since this {player} plays on the CPU. Give --device cpu and ask for no \
              GPU, or train with a --config that has network.family = \"residual\"",
-            job.device
+            resources.device
         );
         Ok(Self {
             training,
@@ -69,12 +76,18 @@ impl Placement {
     }
 
     /// A line for each of the job's stages.
-    pub fn describe(&self, job: &Job, stations: Option<&Stations>, is_mixed: bool) -> Vec<String> {
+    pub fn describe(
+        &self,
+        job: &Job,
+        resources: Resources,
+        stations: Option<&Stations>,
+        is_mixed: bool,
+    ) -> Vec<String> {
         let native = format!("native {} on the CPU", InstructionSet::chosen().name());
         let in_libtorch = |device| format!("libtorch on {}", device_name(device));
         let precision = if is_mixed { "bf16 with fp32 weights" } else { full_precision_name(self.training) };
         let playing =
-            stations.map_or_else(|| format!("{native}, {} threads", job.threads), Stations::describe);
+            stations.map_or_else(|| format!("{native}, {} threads", resources.threads), Stations::describe);
         let stages = [
             (Stages::SelfPlay, format!("self-play: {playing}")),
             (Stages::Fit, format!("training:  {} in {precision}", in_libtorch(self.training))),
@@ -90,16 +103,18 @@ impl Placement {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Config;
+    use moku_runs::Config;
 
     #[test]
     fn a_gpu_that_is_named_is_used_or_refused() {
         let is_accepted = |family, stages, device: &str| {
             let (variant, interrupt) = ("gomoku".parse().unwrap(), false.into());
             let config = Config::defaults(&variant, false, Some(family));
-            let job = Job { stages, device: device.into(), ..Job::new("a".into(), 1, &interrupt) };
+            let job = Job { stages, ..Job::default() };
+            let resources =
+                Resources { device, threads: 1, interrupt: &interrupt, exporter: || unreachable!() };
             let run = Run { directory: "a".into(), variant, seed: 0, config };
-            Placement::choose(&job, &run, &[Device::Cuda(0)], None).is_ok()
+            Placement::choose(&job, resources, &run, &[Device::Cuda(0)], None).is_ok()
         };
         let stages = [Stages::All, Stages::Fit, Stages::SelfPlay, Stages::Evaluate];
         assert_eq!(

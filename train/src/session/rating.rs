@@ -4,12 +4,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
-use moku_arena::Rating;
+use moku_runs::Rating;
+use moku_runs::Run;
 
 use super::lead::Event;
 use crate::evaluation::Referee;
 use crate::players::Bulletin;
-use crate::run::Run;
 
 /// Where rating holds up nothing else.
 pub(super) const LONGEST_RATING: Duration = Duration::from_secs(600);
@@ -22,7 +22,7 @@ pub(super) fn rate_and_export(
     stop: &dyn Fn() -> bool,
 ) -> Result<Option<Rating>> {
     let Some(rating) = referee.rate(steps, time, stop)?.cloned() else { return Ok(None) };
-    referee.prune()?;
+    referee.run.prune_checkpoints()?;
     referee.export()?;
     Ok(Some(rating))
 }

@@ -2,31 +2,28 @@
 
 use std::fs::File;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use moku_base::{input_error, note, require, write_atomically};
 use moku_infer::Weights;
-use moku_player::{Target, find_template};
+use moku_runs::{Config, Run};
 use tch::Device;
 
-use super::{Job, Stages};
-use crate::Config;
-use crate::run::{Run, claim, read_changes};
+use super::{Job, Resources, Stages};
 
 /// Returns the run with its settings resolved and saved, and the locks on this process's roles in it.
-pub(super) fn open_run(job: &Job, device: Device) -> Result<(Run, Vec<File>)> {
-    let stored =
-        moku_arena::run_folder::exists(&job.directory).then(|| Run::open(&job.directory)).transpose()?;
+pub(super) fn open_run(job: &Job, resources: Resources, device: Device) -> Result<(Run, Vec<File>)> {
+    let stored = Run::exists(&job.directory).then(|| Run::open(&job.directory)).transpose()?;
     let run = resolve(job, stored.as_ref(), device)?;
     let run = if stored.is_none() { adopt_folder(job, run, device)? } else { run };
     let from = job.from.as_ref().map(|weights| weights.adapted_to(&run.variant)).transpose()?;
 
     if job.stages.include(Stages::Evaluate) {
-        find_template(Target::Linux)?;
+        drop((resources.exporter)()?);
     }
 
     let roles = [(Stages::Fit, "trainer"), (Stages::Evaluate, "evaluator")];
     let roles = roles.into_iter().filter(|&(stage, _)| job.stages.include(stage));
-    let claims = roles.map(|(_, role)| claim(&job.directory, role)).collect::<Result<_>>()?;
+    let claims = roles.map(|(_, role)| Run::lock(&job.directory, role)).collect::<Result<_>>()?;
     let is_trained = !run.checkpoints()?.is_empty();
     // Other stages may try other settings, but only the trainer changes those of a run that has learned something.
     let fits = job.stages.include(Stages::Fit);
@@ -79,7 +76,7 @@ fn adopt_folder(job: &Job, mut run: Run, device: Device) -> Result<Run> {
     let foreign =
         entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).filter(is_foreign).min();
     // Another process may have started the run meanwhile.
-    match foreign.filter(|_| !job.force && !moku_arena::run_folder::exists(&job.directory)) {
+    match foreign.filter(|_| !job.force && !Run::exists(&job.directory)) {
         Some(name) => Err(input_error!(
             "{shown} is not a run, and holds other files, such as {name}; give --run a new folder, or --force"
         )),
@@ -101,31 +98,13 @@ fn resolve(job: &Job, stored: Option<&Run>, device: Device) -> Result<Run> {
         }
         (Some(stored), _) => &stored.variant,
         (None, Some(asked)) if job.stages.include(Stages::SelfPlay) || job.duration.is_some() => asked,
-        (None, _) => {
-            return Err(input_error!(
-                "{shown} is not a run: it has no run.toml. Start one with `moku train --game GAME`"
-            ));
-        }
+        // This fails, unless another process has started the run meanwhile.
+        (None, _) => return Run::open(&job.directory),
     };
-    let changes = job.config.as_deref().map(read_changes).transpose()?.unwrap_or_default();
-    let family = Config::family_in(&changes);
-    let on_cpu = device == Device::Cpu;
     let is_untrained = stored.is_none_or(|stored| stored.checkpoints().is_ok_and(|all| all.is_empty()));
-    let base = match (stored, &job.from) {
-        (_, Some(from)) if is_untrained && family.is_none_or(|family| family == from.architecture.family) => {
-            Config::continuing(variant, on_cpu, from.architecture)
-        }
-        (Some(stored), _) if family.is_none_or(|family| family == stored.config.network.family) => {
-            stored.config.clone()
-        }
-        (Some(stored), _) => stored.config.for_family(variant, on_cpu, family)?,
-        (None, _) => Config::defaults(variant, on_cpu, family),
-    };
-    let in_file = || job.config.as_ref().map_or_else(String::new, |path| path.display().to_string());
-    let config = base.with_changes(&changes).with_context(in_file)?;
-    config
-        .check(variant)
-        .map_err(|error| if job.config.is_some() { error.context(in_file()) } else { error })?;
+    let from = job.from.as_ref().filter(|_| is_untrained).map(|from| from.architecture);
+    let own = stored.map(|stored| &stored.config);
+    let config = Config::resolve(variant, device == Device::Cpu, own, from, job.config.as_deref())?;
     let seed = stored.map(|stored| stored.seed).or(job.seed).unwrap_or_else(|| fastrand::u32(..).into());
     Ok(Run { directory: job.directory.clone(), variant: variant.clone(), seed, config })
 }

@@ -69,8 +69,8 @@ mod tests {
     use tch::{Device, Kind};
 
     use super::*;
-    use crate::Config;
     use crate::window::Window;
+    use moku_runs::Config;
 
     const SAMPLES: u64 = 1 << 20;
 

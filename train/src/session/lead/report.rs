@@ -4,8 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
-use moku_arena::Rating;
 use moku_base::format_count;
+use moku_runs::Rating;
 
 use super::Lead;
 use crate::Stages;
@@ -67,7 +67,7 @@ impl Lead<'_> {
             self.readings.seconds += elapsed.as_secs_f64();
             self.readings.scalars.extend(scalars);
             if self.fitting.is_some() {
-                self.readings.save(&self.run.directory)?;
+                self.run.save_metrics(&self.readings)?;
             }
         }
         let limit = self.job.duration.filter(|&duration| duration < ENDLESS);

@@ -2,20 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use moku_arena::{Rating, Ratings};
 use moku_base::{format_count, format_duration};
 use moku_infer::{Architecture, Weights};
 use moku_selfplay::Shard;
 use serde::Serialize;
 
-use crate::Config;
-use crate::metrics::Readings;
-use crate::run::Run;
-use crate::stock::Stock;
+use crate::config::{Config, FORMAT};
+use crate::{Rating, Run};
 
 const ROWS_SHOWN: usize = 8;
 
@@ -54,11 +50,10 @@ impl Status {
         Duration::try_from_secs_f64(self.seconds).unwrap_or_default()
     }
 
-    /// Reads the run in `directory`, which may be in use.
-    pub fn read(directory: &Path) -> Result<Self> {
-        let run = Run::open(directory)?;
-        let (stock, readings) = (Stock::of(&run)?, Readings::load(directory)?);
-        let (anchor, best, ratings) = match Ratings::load(directory)? {
+    /// Reads the run, which may be in use.
+    pub fn of(run: &Run) -> Result<Self> {
+        let (shards, metrics) = (run.shards()?, run.metrics()?);
+        let (anchor, best, ratings) = match run.ratings()? {
             Some(ratings) => (Some(ratings.anchor), ratings.best, ratings.checkpoints),
             None => Default::default(),
         };
@@ -75,24 +70,19 @@ impl Status {
             game: run.variant.to_string(),
             title: run.variant.title(),
             network: run.config.network,
-            games: stock.games(),
-            samples: stock.samples(),
-            steps: run.checkpoints()?.pop().unwrap_or(0).max(readings.steps),
-            seconds: readings.seconds,
+            games: shards.games(),
+            samples: shards.samples(),
+            steps: run.checkpoints()?.pop().unwrap_or(0).max(metrics.steps),
+            seconds: metrics.seconds,
             best,
             program: run.player().exists().then(|| run.player().display().to_string()),
             learning,
             anchor,
             ratings,
-            latest: readings.scalars,
-            devices: readings.devices,
-            distil: distil_command(&run),
-            formats: [
-                ("run", moku_arena::run_folder::FORMAT),
-                ("shard", Shard::FORMAT),
-                ("weights", Weights::FORMAT),
-            ]
-            .into(),
+            latest: metrics.scalars,
+            devices: metrics.devices,
+            distil: distil_command(run),
+            formats: [("run", FORMAT), ("shard", Shard::FORMAT), ("weights", Weights::FORMAT)].into(),
             colours: (0..run.variant.seats()).map(|colour| run.variant.colour_name(colour).into()).collect(),
         })
     }
@@ -112,11 +102,8 @@ impl fmt::Display for Status {
         let [games, samples, steps] =
             [self.games, self.samples, self.steps].map(|count| format_count(count as f64));
         let time = format_duration(self.time());
-        writeln!(
-            f,
-            "{}, {}\n{games} games, {samples} samples and {steps} steps in {time}\n",
-            self.title, self.network
-        )?;
+        writeln!(f, "{}, {}", self.title, self.network)?;
+        writeln!(f, "{games} games, {samples} samples and {steps} steps in {time}\n")?;
         let verdict = match self.learning {
             "yes" => "Yes: recent checkpoints beat those before them.",
             "no" => {
@@ -157,8 +144,8 @@ impl fmt::Display for Status {
         let reading = |tag: &str, show: fn(f64) -> String| {
             self.latest.get(tag).map_or("-".into(), |&value| show(value))
         };
-        let (loss, count) =
-            (|tag| reading(tag, |loss| format!("{loss:.3}")), |tag| reading(tag, format_count));
+        let loss = |tag: &str| reading(tag, |loss| format!("{loss:.3}"));
+        let count = |tag: &str| reading(tag, format_count);
         let share = |tag: &str| reading(tag, |share| format!("{:.0}%", 100.0 * share));
         let scores: Vec<_> = self
             .colours
@@ -166,43 +153,29 @@ impl fmt::Display for Status {
             .map(|colour| format!("{colour} {}", share(&format!("selfplay/score_{colour}"))))
             .collect();
         if !self.latest.is_empty() {
+            let [policy, value] = ["loss/policy", "loss/value"].map(loss);
+            let [held_policy, held_value] = ["validation/policy", "validation/value"].map(loss);
             writeln!(
                 f,
-                "Losses     policy {} (held out {}), value {} (held out {})",
-                loss("loss/policy"),
-                loss("validation/policy"),
-                loss("loss/value"),
-                loss("validation/value")
+                "Losses     policy {policy} (held out {held_policy}), value {value} (held out {held_value})"
             )?;
+            let speed = |of: &str| count(&format!("speed/{of}_per_second"));
+            let [searched, games, trained] = ["simulations", "games", "trained_samples"].map(speed);
+            writeln!(f, "Speed      {searched} simulations/s, {games} games/s, {trained} samples trained/s")?;
+            let [depth, length] = ["selfplay/simulations_per_move", "selfplay/game_length"].map(count);
+            let variety = share("selfplay/opening_variety");
             writeln!(
                 f,
-                "Speed      {} simulations/s, {} games/s, {} samples trained/s",
-                count("speed/simulations_per_second"),
-                count("speed/games_per_second"),
-                count("speed/trained_samples_per_second")
+                "Self-play  {depth} simulations a move, {length} moves a game, {variety} distinct openings"
             )?;
-            writeln!(
-                f,
-                "Self-play  {} simulations a move, {} moves a game, {} distinct openings",
-                count("selfplay/simulations_per_move"),
-                count("selfplay/game_length"),
-                share("selfplay/opening_variety")
-            )?;
-            let [drawn, cut_short] = ["selfplay/draw_rate", "selfplay/cut_short_rate"].map(share);
-            writeln!(
-                f,
-                "Scores     {}; {drawn} drawn; the {cut_short} that were cut short do not count",
-                scores.join(", ")
-            )?;
+            let [drawn, cut] = ["selfplay/draw_rate", "selfplay/cut_short_rate"].map(share);
+            let scores = scores.join(", ");
+            writeln!(f, "Scores     {scores}; {drawn} drawn; the {cut} that were cut short do not count")?;
             if self.latest.contains_key("device/busy") {
-                writeln!(
-                    f,
-                    "Batches    {} leaves, {} full; {} evaluations/s, and {} of leaves from the cache",
-                    count("speed/leaves_per_batch"),
-                    share("device/batch_fill"),
-                    count("speed/evaluations_per_second"),
-                    share("device/cache_hits")
-                )?;
+                let (leaves, speed) = (count("speed/leaves_per_batch"), speed("evaluations"));
+                let [full, hits] = ["device/batch_fill", "device/cache_hits"].map(share);
+                write!(f, "Batches    {leaves} leaves, {full} full; {speed} evaluations/s, ")?;
+                writeln!(f, "and {hits} of leaves from the cache")?;
             }
             let waits = [
                 ("devices for self-play", self.latest.get("device/busy").map(|busy| 1.0 - busy)),
@@ -218,11 +191,8 @@ impl fmt::Display for Status {
                 writeln!(f, "Waiting    {}", waits.join(", "))?;
             }
         }
-        write!(
-            f,
-            "Player     {}",
-            self.program.as_deref().unwrap_or("none yet: it comes with the first rating")
-        )?;
+        let program = self.program.as_deref().unwrap_or("none yet: it comes with the first rating");
+        write!(f, "Player     {program}")?;
         match self.distil.as_ref().filter(|_| self.program.is_some()) {
             Some(command) => write!(f, "\n           It is slow on a CPU. For a fast one: {command}"),
             None => Ok(()),

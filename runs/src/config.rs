@@ -1,0 +1,253 @@
+//! A run's settings, in layers: the defaults, those that it has stored, and a config file, which names only what it
+//! changes.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use moku_base::{check_toml_format, input_error, read_text, require, unknown};
+use moku_features::PatternLayout;
+use moku_games::{Game, Variant};
+use moku_infer::{Architecture, Family, PlaySettings, TimeSettings};
+use moku_search::SearchParams;
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use crate::settings::{Evaluation, SelfPlay, Training};
+
+/// The version of `run.toml`.
+pub(crate) const FORMAT: u32 = 1;
+/// The keys of `run.toml` that are not settings. Only version 0.1.0 wrote the checksum.
+pub(crate) const HEADER: [&str; 5] = ["game", "seed", "format", "moku", "crc32"];
+const MOST_BYTES: u64 = 1 << 20;
+
+/// The settings of a run, a field for each section.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Config {
+    pub network: Architecture,
+    pub selfplay: SelfPlay,
+    pub search: SearchParams,
+    pub time: TimeSettings,
+    pub training: Training,
+    pub evaluation: Evaluation,
+}
+
+fn family_in(changes: &Table) -> Option<Family> {
+    changes.get("network")?.get("family")?.clone().try_into().ok()
+}
+
+impl Config {
+    /// The defaults for a game on a CPU or a GPU, for the family that suits them unless one is given.
+    pub fn defaults(variant: &Variant, on_cpu: bool, family: Option<Family>) -> Self {
+        let suits_patterns = on_cpu && PatternLayout::of(variant).is_some();
+        let family = family.unwrap_or(if suits_patterns { Family::Pattern } else { Family::Residual });
+        let (blocks, channels, column) = match (family, on_cpu) {
+            (Family::Pattern, _) => (0, 32, 0),
+            (Family::Residual, true) => (2, 32, 1),
+            (Family::Nested, true) => (2, 64, 1),
+            (Family::Residual, false) => (6, 96, 2),
+            (Family::Nested, false) => (6, 128, 2),
+        };
+        Self {
+            network: Architecture { family, channels, blocks },
+            selfplay: SelfPlay::defaults(column),
+            search: SearchParams::default(),
+            time: TimeSettings::default(),
+            training: Training::defaults(column),
+            evaluation: Evaluation::defaults(column),
+        }
+    }
+
+    /// The defaults of the family that `changes` ask for, with those laid over them.
+    pub fn from_changes(variant: &Variant, on_cpu: bool, changes: &Table) -> Result<Self> {
+        Self::defaults(variant, on_cpu, family_in(changes)).with_changes(changes)?.checked(variant)
+    }
+
+    /// The settings to train with: the config `file` over the defaults for a start `from` a trained network, or else
+    /// over the `stored` ones, or else over the defaults. Refuses any under which no update could ever happen.
+    pub fn resolve(
+        variant: &Variant,
+        on_cpu: bool,
+        stored: Option<&Self>,
+        from: Option<Architecture>,
+        file: Option<&Path>,
+    ) -> Result<Self> {
+        let changes = Self::read_changes(file)?;
+        let family = family_in(&changes);
+        let is_kept = |network: &Architecture| family.is_none_or(|family| family == network.family);
+        let base = match (from.filter(is_kept), stored) {
+            (Some(network), _) => Self::continuing(variant, on_cpu, network),
+            (None, Some(stored)) if is_kept(&stored.network) => stored.clone(),
+            (None, Some(stored)) => stored.for_family(variant, on_cpu, family)?,
+            (None, None) => Self::defaults(variant, on_cpu, family),
+        };
+        let config = base.with_changes(&changes).and_then(|config| config.checked(variant));
+        let config = config.map_err(|error| {
+            file.iter().fold(error, |error, file| error.context(file.display().to_string()))
+        })?;
+        require!(
+            Game::new(&variant.without_opening()).has_choices(config.search.root_vcf_nodes),
+            "no update could ever happen: in {variant} the rules decide every move, so there is nothing to learn"
+        );
+        Ok(config)
+    }
+
+    /// Reads a config file, if there is one. Letter case does not matter, and another run's `run.toml` will do.
+    pub fn read_changes(file: Option<&Path>) -> Result<Table> {
+        let Some(path) = file else { return Ok(Table::new()) };
+        let text = read_text(path, MOST_BYTES)?.to_lowercase();
+        let mut changes: Table = text.parse().map_err(|error| input_error!("{}: {error}", path.display()))?;
+        if changes.contains_key("format") {
+            check_toml_format(&changes, FORMAT).with_context(|| format!("cannot use {}", path.display()))?;
+            changes.retain(|key, _| !HEADER.contains(&key));
+        }
+        Ok(changes)
+    }
+
+    /// The defaults for a run that starts from a trained network, which has outgrown the first quick games.
+    fn continuing(variant: &Variant, on_cpu: bool, network: Architecture) -> Self {
+        let mut config = Self { network, ..Self::defaults(variant, on_cpu, Some(network.family)) };
+        config.selfplay.first_simulations *= 3;
+        config.selfplay.doubling_samples *= 9;
+        config.training.learning_rate /= 3.0;
+        config.training.halving_steps *= 9;
+        config.training.pattern_memory *= 100;
+        config.training.least_window *= 30;
+        config
+    }
+
+    /// The defaults of another family, but for the settings in which these depart from their own defaults.
+    fn for_family(&self, variant: &Variant, on_cpu: bool, family: Option<Family>) -> Result<Self> {
+        let usual = Self::defaults(variant, on_cpu, Some(self.network.family)).to_table()?;
+        let mut own = self.to_table()?;
+        own.remove("network");
+        for (section, settings) in own.iter_mut().filter_map(|(name, one)| Some((name, one.as_table_mut()?)))
+        {
+            settings.retain(|key, value| usual[section].get(key) != Some(value));
+        }
+        Self::defaults(variant, on_cpu, family).with_changes(&own)
+    }
+
+    /// What travels with the run's networks.
+    pub fn play_settings(&self) -> PlaySettings {
+        PlaySettings { search: self.search, time: self.time }
+    }
+
+    /// These settings with others laid over them.
+    pub fn with_changes(&self, changes: &Table) -> Result<Self> {
+        let (mut table, mut config) = (self.to_table()?, self.clone());
+        for (section, changes) in changes {
+            if !table.contains_key(section) {
+                return Err(match table.iter().find(|(_, settings)| settings.get(section).is_some()) {
+                    Some((home, _)) => input_error!("`{section}` belongs under a line [{home}]"),
+                    None => unknown("section", section, table.keys().map(String::as_str)),
+                });
+            }
+            let changes = changes.as_table();
+            for (key, value) in
+                changes.ok_or_else(|| input_error!("`{section}` is a section: write [{section}]"))?
+            {
+                let settings = table[section].as_table_mut().expect("every field is a section");
+                if !settings.contains_key(key) {
+                    return Err(unknown(
+                        &format!("[{section}] key"),
+                        key,
+                        settings.keys().map(String::as_str),
+                    ));
+                }
+                settings[key] = value.clone();
+                // Converting after each key tells which one has the wrong type.
+                let converted = table.clone().try_into();
+                config = converted
+                    .map_err(|error| input_error!("{section}.{key} = {value}: {}", error.message()))?;
+            }
+        }
+        // A limit that the file does not name must not undo a start that it does.
+        let names = |key| changes.get("selfplay").is_some_and(|section| section.get(key).is_some());
+        if names("first_simulations") && !names("most_simulations") {
+            config.selfplay.most_simulations =
+                config.selfplay.most_simulations.max(config.selfplay.first_simulations);
+        }
+        Ok(config)
+    }
+
+    /// By way of text, so that a 32-bit 0.8 does not become 0.800000011920929.
+    pub fn to_table(&self) -> Result<Table> {
+        Ok(toml::to_string(self)?.parse()?)
+    }
+
+    fn checked(self, variant: &Variant) -> Result<Self> {
+        self.network.tensor_shapes(variant)?;
+        self.play_settings().check()?;
+        self.selfplay.check().and(self.training.check()).and(self.evaluation.check())?;
+        require!(
+            self.search.root_vcf_nodes >= self.search.leaf_vcf_nodes,
+            "search.root_vcf_nodes cannot be less than search.leaf_vcf_nodes; raise it"
+        );
+        let Training { most_window, batch_size, .. } = self.training;
+        require!(
+            most_window >= batch_size,
+            "no update could ever happen: training.most_window ({most_window}) cannot hold a batch of {batch_size}; \
+             raise it"
+        );
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolve(game: &str, text: &str) -> Result<Config> {
+        let file = tempfile::NamedTempFile::new()?;
+        std::fs::write(&file, text)?;
+        Config::resolve(&game.parse()?, true, None, None, Some(file.path()))
+    }
+
+    #[test]
+    fn the_family_follows_the_game_the_device_and_the_file() {
+        assert_eq!(resolve("renju", "").unwrap().network.family, Family::Pattern);
+        assert_eq!(resolve("three-player-four", "").unwrap().network.family, Family::Residual);
+        assert_eq!(Config::defaults(&"renju".parse().unwrap(), false, None).network.family, Family::Residual);
+        let config = resolve("renju", "network.family = 'residual'\ntraining.reuse = 2").unwrap();
+        assert_eq!((config.network.blocks, config.training.reuse), (2, 2.0));
+    }
+
+    #[test]
+    fn every_game_of_the_catalogue_may_train() {
+        for entry in moku_games::catalogue() {
+            assert!(resolve(&entry.id, "").is_ok(), "{}", entry.id);
+        }
+    }
+
+    #[test]
+    fn every_recipe_may_train() {
+        let recipes = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../recipes")).unwrap();
+        let networks = recipes.map(|recipe| {
+            resolve("gomoku", &std::fs::read_to_string(recipe.unwrap().path()).unwrap()).unwrap().network
+        });
+        assert!(networks.filter(|network| network.family == Family::Nested).count() > 1);
+    }
+
+    #[test]
+    fn refusals_name_the_cause() {
+        let cases = [
+            ("renju", "[training]\nlearning_rat = 1.0", "did you mean `learning_rate`"),
+            ("renju", "[trainnig]\nreuse = 1.0", "did you mean `training`"),
+            ("renju", "reuse = 1.0", "under a line [training]"),
+            ("renju", "training.batch_size = 'big'", "training.batch_size"),
+            ("renju", "training.reuse = 0", "training.reuse"),
+            ("renju", "training.learning_rate = nan", "training.learning_rate"),
+            ("renju", "training.most_window = 100", "no update could ever happen"),
+            ("mnk:k=2", "", "no update could ever happen"),
+            ("three-player-four", "network.family = 'pattern'", "needs a residual one"),
+        ];
+        for (game, text, expected) in cases {
+            let error = resolve(game, text).unwrap_err();
+            assert!(
+                moku_base::is_input_error(&error) && format!("{error:#}").contains(expected),
+                "{text}: {error:#}"
+            );
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The run directory, in which the stages of training meet. No other crate knows its file names. Every file is
+//! written whole or not at all, so a run may be read while it is in use.
+
+mod config;
+mod progress;
+mod ratings;
+mod run;
+mod settings;
+mod shards;
+mod status;
+
+pub use config::Config;
+pub use progress::{Metrics, Pace};
+pub use ratings::{Pairing, Rating, Ratings};
+pub use run::Run;
+pub use settings::{Inference, SelfPlay, Training};
+pub use shards::Shards;
+pub use status::Status;

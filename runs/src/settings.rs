@@ -1,0 +1,125 @@
+//! The settings of the three stages, each declared once.
+
+use anyhow::Result;
+use moku_base::require;
+use moku_infer::Precision;
+use serde::{Deserialize, Serialize};
+
+/// Declares a section, in which each setting is `name: type = [defaults], range;`. Three defaults are for a pattern
+/// network, a residual one on a CPU and a residual one on a GPU.
+macro_rules! section {
+    ($name:ident, $title:literal: $($(#[$doc:meta])+ $key:ident: $type:ty = $defaults:expr $(, $range:expr)?;)+) => {
+        #[doc = concat!("The section `[", $title, "]`.")]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub struct $name {
+            $($(#[$doc])+ pub $key: $type,)+
+        }
+
+        impl $name {
+            pub(crate) fn defaults(column: usize) -> Self {
+                Self { $($key: $defaults[column.min($defaults.len() - 1)],)+ }
+            }
+
+            pub(crate) fn check(&self) -> Result<()> {
+                $($(
+                    let (value, (low, high)): ($type, ($type, $type)) = (self.$key, $range.into_inner());
+                    let key = concat!($title, ".", stringify!($key));
+                    require!((low..=high).contains(&value), "{key} = {value} cannot work: give a value from {low:?} to {high:?}");
+                )?)+
+                Ok(())
+            }
+        }
+    };
+}
+
+/// What evaluates a residual network's leaves in self-play and rating games. A pattern network is always native.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Inference {
+    /// Native on a CPU, and libtorch on any other device.
+    Auto,
+    /// Moku's own inference, on the CPU.
+    Native,
+    /// Batches on the devices.
+    Libtorch,
+}
+
+const BILLION: usize = 1_000_000_000;
+const VAST: u64 = 1_000_000_000_000_000;
+
+section! { SelfPlay, "selfplay":
+    /// Simulations for each move at the start of a run.
+    first_simulations: u32 = [28, 16, 32], 2..=100_000;
+    /// They grow with the square root of the samples, and have doubled after this many...
+    doubling_samples: u64 = [600_000, 100_000, 1_000_000], 1..=VAST;
+    /// ...up to this.
+    most_simulations: u32 = [400], 2..=100_000;
+    /// What evaluates the leaves.
+    inference: Inference = [Inference::Auto];
+    /// For libtorch: the leaves in a batch, or 0 to measure the devices at each start.
+    batch_size: usize = [0], 0..=16_384;
+    /// For libtorch: the games that a process plays at once, or 0 for enough to keep its devices supplied.
+    concurrent_games: usize = [0], 0..=262_144;
+    /// Of libtorch's inference.
+    precision: Precision = [Precision::Auto];
+    /// `moku selfplay` pauses after so long without a sign of the trainer.
+    patience_seconds: u64 = [120], 3..=BILLION as u64;
+}
+
+section! { Training, "training":
+    /// The samples of a step.
+    batch_size: usize = [256, 64, 256], 1..=65_536;
+    /// The peak, after a short warm-up.
+    learning_rate: f64 = [0.0032, 0.003, 0.001], 1e-9..=3e38;
+    /// The rate falls with the square root of the steps, and has halved after this many.
+    halving_steps: u64 = [20_000], 1..=VAST;
+    /// A step shrinks the weights by this times the rate.
+    weight_decay: f64 = [0.01], 0.0..=10.0;
+    /// What a line pattern has learned apart from its relatives fades over this many uses, plus the steps so far.
+    pattern_memory: u64 = [300], 1..=VAST;
+    /// How often each sample is trained on, on average.
+    reuse: f64 = [3.5], 0.01..=1000.0;
+    /// The share of all samples that the replay window holds...
+    window_share: f64 = [0.25], 0.0..=1.0;
+    /// ...but at least this many...
+    least_window: usize = [10_000, 4000, 100_000], 1..=BILLION;
+    /// ...and at most this many.
+    most_window: usize = [10_000_000], 1..=BILLION;
+    /// The window's games take no more memory than this.
+    window_megabytes: usize = [2048], 1..=10_000_000;
+    /// Shards that are neither in the window nor among this many newest samples are deleted.
+    kept_samples: u64 = [50_000_000];
+    /// Of a residual network's convolutions. Its weights and their updates keep 32 bits.
+    precision: Precision = [Precision::Auto];
+    /// The value target is this much of the next position's target, and the rest the search's value.
+    value_lambda: f32 = [0.8], 0.0..=1.0;
+    /// The weight of the value loss against the policy loss.
+    value_weight: f64 = [1.0], 1e-3..=1000.0;
+    /// One game in this many is held out for validation.
+    hold_out_every: u64 = [40], 2..=BILLION as u64;
+}
+
+section! { Evaluation, "evaluation":
+    /// The most games that a checkpoint plays against the one before.
+    games: usize = [200], 2..=1_000_000;
+    /// For each move of those games.
+    simulations: u32 = [64, 64, 32], 1..=1_000_000;
+    /// The share of one thread's time that rating may take. Beside a GPU it has a thread of its own.
+    time_share: f64 = [0.05, 0.05, 1.0], 1e-3..=1.0;
+}
+
+impl SelfPlay {
+    /// The simulations for each move once a run has so many samples.
+    pub fn simulations_after(&self, samples: u64) -> u32 {
+        let growth = (1.0 + 3.0 * samples as f64 / self.doubling_samples as f64).sqrt();
+        ((f64::from(self.first_simulations) * growth) as u32).min(self.most_simulations)
+    }
+}
+
+impl Training {
+    /// The samples in the replay window once a run has `total`.
+    pub fn window_size(&self, total: u64) -> usize {
+        let size = (self.window_share * total as f64) as usize;
+        size.max(self.least_window).max(self.batch_size).min(self.most_window)
+    }
+}
