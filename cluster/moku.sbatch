@@ -36,7 +36,7 @@ await_trainer() {
     local waited=0
     until [[ -e $run/pace.json ]]; do
         # A squeue that fails says nothing about task 0.
-        if ((SLURM_ARRAY_TASK_MIN == 0 && waited % 10 == 5)) &&
+        if ((${SLURM_ARRAY_TASK_MIN:-0} == 0 && waited % 10 == 5)) &&
             tasks=$(squeue --noheader --array --jobs "$SLURM_ARRAY_JOB_ID" --format %K) && ! grep -qx 0 <<<"$tasks"; then
             echo "error: the trainer has ended; see the log of task 0" >&2
             exit 1
