@@ -50,7 +50,8 @@ def measure(program: Path, run: Path, game: str, threads: int, limit: float) -> 
         trained.write_text(json.dumps([status["network"]["family"], round(seconds), status["games"]]))
     family, seconds, games = json.loads(trained.read_text())
     started, players = time.monotonic(), [f"{run}@{SIMULATIONS}", f"mcts@{SIMULATIONS}"]
-    result, _ = moku(program, "match", *players, "--games", str(GAMES), "--out", f"{run}/match", *alike, limit=limit)
+    options = ["--games", str(GAMES), "--true-start", "--out", f"{run}/match"]
+    result, _ = moku(program, "match", *players, *options, *alike, limit=limit)
     if result["interrupted"] and (time.monotonic() - started < limit or not result["games"]):
         raise RuntimeError("its match was interrupted")
     record = ", ".join(str(result[key]) for key in ("wins", "draws", "losses"))
