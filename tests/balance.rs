@@ -175,7 +175,7 @@ fn names_from_files_stay_text() {
     assert_ne!(found[0]["game"], found[1]["game"]);
     let page = scratch.read("s/index.html");
     assert!(!page.contains("<img") && page.matches("</script>").count() == 1);
-    assert!(page.contains("&lt;img assumed&gt;") && page.contains("&apos;&lt;img a&gt;.toml&apos;"));
+    assert!(page.contains("&lt;img assumed&gt;") && page.contains("'&lt;img a&gt;.toml'"));
     assert!(!page.contains("src=\"") && !page.contains("href=\"http"), "the page needs no other file");
     let sheet = scratch.read("s/results.csv");
     assert_eq!(sheet.matches("\n1,\"'=1+1,\"\"</script><img src=x>").count(), 6, "{sheet}");

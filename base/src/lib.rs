@@ -11,6 +11,7 @@ mod progress;
 mod receipt;
 mod stored;
 mod system_host;
+mod table;
 mod text;
 
 pub use error::{InputError, is_input_error, nearest, unknown};
@@ -29,4 +30,5 @@ pub use stored::{
     write_json,
 };
 pub use system_host::SystemHost;
+pub use table::table;
 pub use text::decode_text;

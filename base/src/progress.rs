@@ -1,64 +1,42 @@
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Reports long work on standard error: one redrawn line on a terminal, occasional plain lines in a log.
 pub struct Progress {
-    started: Instant,
+    bar: ProgressBar,
     last_shown: Instant,
-    on_terminal: bool,
-    line_is_open: bool,
 }
 
 impl Progress {
     /// Starts the clock from which the time left is estimated.
     pub fn start() -> Self {
-        let now = Instant::now();
-        Self {
-            started: now,
-            last_shown: now,
-            on_terminal: std::io::stderr().is_terminal(),
-            line_is_open: false,
-        }
+        let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
+        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+        Self { bar, last_shown: Instant::now() }
     }
 
     /// Shows `text` and the time left, unless a line was shown a moment ago. `done` is the share of
     /// the work finished, or `None` for work without an end.
     pub fn update(&mut self, done: Option<f64>, text: impl FnOnce() -> String) {
-        let interval = Duration::from_millis(if self.on_terminal { 250 } else { 10_000 });
-        if self.last_shown.elapsed() < interval {
+        let is_log = self.bar.is_hidden();
+        if self.last_shown.elapsed() < Duration::from_millis(if is_log { 10_000 } else { 250 }) {
             return;
         }
         self.last_shown = Instant::now();
-        let elapsed = self.started.elapsed();
-        let clock = match done.filter(|&done| done > 1e-9) {
-            Some(done) => {
-                let left = elapsed.mul_f64((1.0 / done - 1.0).max(0.0));
-                format!("{:3.0}%, {} left", 100.0 * done.min(1.0), format_duration(left))
-            }
-            None => format_duration(elapsed),
-        };
-        self.line_is_open = self.on_terminal;
-        // Wrapping is switched off while drawing, since only the last row of a wrapped line is redrawn.
-        let (before, after) = if self.on_terminal { ("\r\x1b[K\x1b[?7l", "\x1b[?7h") } else { ("", "\n") };
-        show(&format!("{before}[{clock}] {}{after}", text()));
+        let elapsed = self.bar.elapsed();
+        let clock = done.filter(|&done| done > 1e-9).map_or(format_duration(elapsed), |done| {
+            let left = elapsed.mul_f64((1.0 / done - 1.0).max(0.0));
+            format!("{:3.0}%, {} left", 100.0 * done.min(1.0), format_duration(left))
+        });
+        let line = format!("[{clock}] {}", text());
+        if is_log { self.note(&line) } else { self.bar.set_message(line) }
     }
 
     /// Prints a line that stays.
     pub fn note(&mut self, text: &str) {
-        self.clear();
-        show(&format!("{text}\n"));
-    }
-
-    fn clear(&mut self) {
-        if std::mem::take(&mut self.line_is_open) {
-            show("\r\x1b[K");
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.clear();
+        if self.bar.is_hidden() { show(&format!("{text}\n")) } else { self.bar.println(text) }
     }
 }
 

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use moku_arena::PlayerSpec;
-use moku_base::{Progress, format_count};
+use moku_base::{Progress, format_count, row, table};
 use moku_games::Variant;
 use moku_infer::simd::InstructionSet;
 use moku_infer::{Architecture, Family, Network, Weights};
@@ -119,15 +119,13 @@ pub fn run(args: Args) -> Result<()> {
     let instructions = InstructionSet::chosen().name();
     let report = json!({ "game": variant.to_string(), "instructions": instructions, "signature": signature, "speeds": rows });
     args.output.print(&report, || {
-        let mut text = format!("{variant}, {}, {instructions}\n\n", weights.architecture);
-        for Row { name, unit, per_second, baseline } in &rows {
+        let lines = rows.iter().map(|Row { name, unit, per_second, baseline }| {
             let compare =
                 |b: &Baseline| format!("{:5.2}x {} ({})", b.ratio, b.name, format_count(b.per_second));
-            let (rate, comparison) =
-                (format_count(*per_second), baseline.as_ref().map(compare).unwrap_or_default());
-            text += format!("{name:35}{rate:>7} {:15}{comparison}", format!("{unit}/s")).trim_end();
-            text += "\n";
-        }
-        text + &format!("\nsignature {signature}")
+            let comparison = baseline.as_ref().map(compare).unwrap_or_default();
+            row![name, format_count(*per_second), format!("{unit}/s"), comparison]
+        });
+        let (network, speeds) = (weights.architecture, table("<>", lines));
+        format!("{variant}, {network}, {instructions}\n\n{speeds}\nsignature {signature}")
     })
 }

@@ -1,4 +1,5 @@
 use anyhow::{Result, ensure};
+use moku_base::{row, table};
 use moku_games::{Game, Variant};
 use moku_infer::simd::InstructionSet;
 use moku_infer::{Architecture, Family, Library, Network, Weights};
@@ -44,9 +45,8 @@ pub fn run(args: Args) -> Result<()> {
     let problems = checks.iter().filter(|check| check.state == "problem").count();
     let version = env!("CARGO_PKG_VERSION");
     args.output.print(&json!({ "version": version, "ok": problems == 0, "checks": checks }), || {
-        let lines =
-            checks.iter().map(|check| format!("{:8}{:16}{}\n", check.state, check.name, check.detail));
-        format!("moku {version}\n{}", lines.collect::<String>())
+        let rows = checks.iter().map(|check| row![check.state, check.name, check.detail]);
+        format!("moku {version}\n{}", table("", rows))
     })?;
     ensure!(problems == 0, "{problems} of the checks failed");
     Ok(())

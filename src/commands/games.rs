@@ -1,4 +1,5 @@
 use anyhow::Result;
+use moku_base::{row, table};
 use moku_games::{Game, Protocol, Variant, catalogue, protocols};
 use serde_json::{Value, json};
 
@@ -24,11 +25,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     if args.protocols {
         let report: Vec<Value> = protocols().iter().map(protocol_json).collect();
-        let line = |protocol: &Protocol| format!("{:16}{}\n", protocol.id, protocol_text(protocol));
+        let line = |protocol: &Protocol| row![protocol.id, protocol_text(protocol)];
         let key = "P1 opens and holds Black until someone chooses. Zn is the central n x n square.\n\n";
-        return args
-            .output
-            .print(&report, || key.to_string() + &protocols().iter().map(line).collect::<String>());
+        return args.output.print(&report, || key.to_string() + &table("", protocols().iter().map(line)));
     }
     if let Some(game) = &args.game {
         let variant: Variant = game.parse()?;
@@ -44,10 +43,10 @@ pub fn run(args: Args) -> Result<()> {
                 summary += if summary.len() < LEAST_SUMMARY { sentence } else { "" };
             }
             let note = if variant.is_reconstructed() { " (a reconstruction)" } else { "" };
-            format!("{variant:31}{}{note}\n", summary.trim_end())
+            row![variant, format!("{}{note}", summary.trim_end())]
         };
         let hint = "\n`moku games ID` explains a game, and `moku games --protocols` the opening protocols.";
-        variants.iter().map(line).collect::<String>() + hint
+        table("", variants.iter().map(line)) + hint
     })
 }
 
@@ -102,20 +101,13 @@ fn explain(variant: &Variant) -> String {
     let credits = [("Inventor", &entry.inventor), ("Source", &entry.source)];
     text.extend(credits.iter().filter_map(|(label, name)| Some(format!("{label}: {}\n", name.as_ref()?))));
     text += "\nParameters, as in GAME:KEY=VALUE,KEY=VALUE, with their defaults:\n";
-    if entry.parameters.iter().any(|parameter| parameter.key == "columns") {
-        text += &format!("  {:24} both sides of the board\n", "size");
-    }
+    let has_size = entry.parameters.iter().any(|parameter| parameter.key == "columns");
+    let mut rows = Vec::from_iter(has_size.then(|| row!["  size", "both sides of the board"]));
     for parameter in &entry.parameters {
-        let choices = if parameter.choices.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", parameter.choices.join(", "))
-        };
-        text += &format!(
-            "  {:24} {}{choices}\n",
-            format!("{}={}", parameter.key, parameter.default),
-            parameter.meaning
-        );
+        let choices = (!parameter.choices.is_empty()).then(|| format!(" ({})", parameter.choices.join(", ")));
+        let meaning = format!("{}{}", parameter.meaning, choices.unwrap_or_default());
+        rows.push(row![format!("  {}={}", parameter.key, parameter.default), meaning]);
     }
+    text += &table("", rows);
     text + &format!("\n{}", Game::new(variant))
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use moku_base::{input_error, note, require, write_atomically};
+use moku_base::{input_error, note, require, row, table, write_atomically};
 use moku_train::{CHECKS, Checkup, Finding};
 use serde::{Deserialize, Serialize};
 
@@ -93,10 +93,9 @@ pub fn run(args: Args) -> Result<()> {
         save(&report)?;
         note!("the report is in {}", args.out.display());
     }
-    let line = |Finding { name, ok, detail, .. }: &Finding| {
-        format!("{:8}{name:17}{detail}\n", if *ok { "ok" } else { "FAILED" })
-    };
-    args.output.print(&report, || report.checks.iter().map(line).collect::<String>())?;
+    let line =
+        |Finding { name, ok, detail, .. }: &Finding| row![if *ok { "ok" } else { "FAILED" }, name, detail];
+    args.output.print(&report, || table("", report.checks.iter().map(line)))?;
     ensure!(failures == 0, "{failures} of the checks failed");
     Ok(())
 }

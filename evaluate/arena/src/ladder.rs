@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use moku_base::{row, table};
 use serde::Serialize;
 
 use crate::evidence::{ELO_PER_LOGIT, UNBOUNDED_ELO, open_end};
@@ -87,24 +88,18 @@ fn rating(results: &[(f64, Evidence)]) -> Option<(f64, [f64; 2])> {
 
 impl fmt::Display for Climb {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self.rungs.iter().map(|rung| rung.opponent.chars().count()).fold(8, usize::max);
-        writeln!(f, "{:width$}    Elo  games  score [95%]            ms/move  forfeits", "opponent")?;
-        for Rung { opponent, opponent_elo, pairs, score, score_interval, mean_move_ms, forfeits, .. } in
-            &self.rungs
-        {
-            let elo = opponent_elo.map_or_else(|| "-".into(), |elo| format!("{elo:.0}"));
-            let [score, low, high] =
-                [*score, score_interval[0], score_interval[1]].map(|score| 100.0 * score);
-            writeln!(
-                f,
-                "{opponent:width$} {elo:>6} {:6} {score:5.1}% [{low:4.1}, {high:5.1}] {:7.1}:{:<7.1} {}:{}",
-                2.0 * pairs.count(),
-                mean_move_ms[0],
-                mean_move_ms[1],
-                forfeits[0],
-                forfeits[1]
-            )?;
+        let mut rows = vec![row!["opponent", "Elo", "games", "score [95%]", "ms/move", "forfeits"]];
+        for rung @ Rung { mean_move_ms: ms, forfeits, score_interval: [low, high], .. } in &self.rungs {
+            rows.push(row![
+                rung.opponent,
+                rung.opponent_elo.map_or("-".into(), |elo| format!("{elo:.0}")),
+                2.0 * rung.pairs.count(),
+                format!("{:.1}% [{:.1}, {:.1}]", 100.0 * rung.score, 100.0 * low, 100.0 * high),
+                format!("{:.1}:{:.1}", ms[0], ms[1]),
+                format!("{}:{}", forfeits[0], forfeits[1]),
+            ]);
         }
+        f.write_str(&table("<>>>>>", rows))?;
         for Rung { opponent, warnings, .. } in &self.rungs {
             warnings.iter().try_for_each(|warning| writeln!(f, "against {opponent}: {warning}"))?;
         }

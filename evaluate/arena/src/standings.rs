@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
+use moku_base::{row, table};
 use serde::Serialize;
 
 use crate::evidence::{Series, elo_text};
@@ -268,9 +269,9 @@ impl fmt::Display for Standings {
         let Self { title, games, distinct_games, seed, .. } = self;
         let ending = if self.interrupted { ", interrupted" } else { "" };
         writeln!(f, "{title}: {games} games, {distinct_games} distinct, seed {seed}{ending}")?;
-        let width = self.players.iter().map(|name| name.chars().count()).max().unwrap_or(0).max(6);
-        write!(f, " # {:width$}   wins  draws losses   score forfeits  ms/move", "player")?;
-        writeln!(f, "{}", if self.encounter.is_some() { "" } else { "  Elo over player 1 [95%]" })?;
+        let elo = if self.encounter.is_some() { "" } else { "Elo over player 1 [95%]" };
+        let mut lines =
+            vec![row!["#", "player", "wins", "draws", "losses", "score", "forfeits", "ms/move", elo]];
         let mut rows: Vec<_> = (1..).zip(&self.table).collect();
         if self.encounter.is_none() {
             rows.sort_by(|(_, a), (_, b)| {
@@ -279,16 +280,12 @@ impl fmt::Display for Standings {
         }
         for (place, Row { player, tally, forfeits, mean_move_ms, .. }) in rows {
             let (Tally { wins, draws, losses, .. }, score) = (tally, tally.score_text());
-            write!(
-                f,
-                "{place:2} {player:width$} {wins:6} {draws:6} {losses:6} {score:>7} {forfeits:8} {mean_move_ms:8.1}"
-            )?;
-            match (&self.encounter, place) {
-                (Some(_), _) => writeln!(f)?,
-                (None, 1) => writeln!(f, "  0")?,
-                (None, _) => writeln!(f, "  {}", tally.elo_text())?,
-            }
+            let elo =
+                self.encounter.is_none().then(|| if place == 1 { "0".into() } else { tally.elo_text() });
+            let (elo, ms) = (elo.unwrap_or_default(), format!("{mean_move_ms:.1}"));
+            lines.push(row![place, player, wins, draws, losses, score, forfeits, ms, elo]);
         }
+        f.write_str(&table("><>>>>>>", lines))?;
         if let Some(Encounter { tally, pairs, .. }) = &self.encounter {
             writeln!(f, "Elo of player 1: {} at 95%; pairs scoring 0 to 2: {:?}", tally.elo_text(), pairs.0)?;
         }

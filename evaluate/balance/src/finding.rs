@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use moku_base::{row, table};
 use moku_games::Variant;
 use moku_infer::Family;
 use serde::Serialize;
@@ -127,30 +128,24 @@ impl Findings {
 
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let header = ["game", "first seat [95%]", "draws", "turns", "games", "budget", "exact", "verdict"];
+        let header =
+            row!["game", "first seat [95%]", "draws", "turns", "games", "budget", "exact", "verdict"];
         let cells = |found: &&Finding| {
             let top = &found.top;
-            [
+            row![
                 found.title(),
                 percent_within(top.first_seat.estimate()),
                 percent(top.draw_rate),
                 format!("{:.0}", top.turns.mean),
-                top.games.to_string(),
-                top.budget.clone().unwrap_or("-".into()),
-                found.exact.clone().unwrap_or("-".into()),
+                top.games,
+                top.budget.as_deref().unwrap_or("-"),
+                found.exact.as_deref().unwrap_or("-"),
                 found.verdict.headline(),
             ]
         };
         let ranked = self.ranked();
-        let lines = std::iter::once(header.map(String::from)).chain(ranked.iter().map(cells)).collect_vec();
-        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-        let widths = (0..header.len()).map(width).collect_vec();
-        for line in lines.iter().filter(|_| !ranked.is_empty()) {
-            let pad = |(column, (cell, &width))| match column {
-                1..=5 => format!("{cell:>width$}"),
-                _ => format!("{cell:width$}"),
-            };
-            writeln!(f, "{}", line.iter().zip(&widths).enumerate().map(pad).join("  ").trim_end())?;
+        if !ranked.is_empty() {
+            f.write_str(&table("<>>>>>", std::iter::once(header).chain(ranked.iter().map(cells))))?;
         }
         for found in ranked.iter().filter(|found| !found.warnings.is_empty()) {
             writeln!(f, "\n{}", found.game)?;

@@ -1,32 +1,23 @@
 //! The few values that were used last.
 
-use std::collections::VecDeque;
+use std::num::NonZero;
 use std::sync::Mutex;
 
 use anyhow::Result;
+use lru::LruCache;
 
 use crate::lock;
 
-pub struct Cache<V> {
-    capacity: usize,
-    /// The latest first.
-    entries: Mutex<VecDeque<(String, V)>>,
-}
+pub struct Cache<V>(Mutex<LruCache<String, V>>);
 
 impl<V: Clone> Cache<V> {
     pub fn new(capacity: usize) -> Self {
-        Self { capacity, entries: Mutex::default() }
+        Self(Mutex::new(LruCache::new(NonZero::new(capacity).expect("a cache holds something"))))
     }
 
     /// `make` runs outside the lock, so that a slow value holds up no other.
     pub fn get_or_make(&self, key: &str, make: impl FnOnce() -> Result<V>) -> Result<V> {
-        let known =
-            lock(&self.entries).iter().find(|(other, _)| other == key).map(|(_, value)| value.clone());
-        let value = known.map_or_else(make, Ok)?;
-        let mut entries = lock(&self.entries);
-        entries.retain(|(other, _)| other != key);
-        entries.push_front((key.into(), value.clone()));
-        entries.truncate(self.capacity);
-        Ok(value)
+        let known = lock(&self.0).get(key).cloned();
+        known.map_or_else(|| make().inspect(|value| drop(lock(&self.0).put(key.into(), value.clone()))), Ok)
     }
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use itertools::Itertools;
+use maud::{Markup, html};
 use moku_games::Game;
 use moku_view::Snapshot;
 use serde_json::{Value, json};
 
 use super::comparison::figure;
-use super::html::{Html, html, json_attribute};
+use super::html::drawing;
 use crate::facts::Facts;
 use crate::finding::Finding;
 use crate::openings::{ENOUGH_GAMES, FirstMove, Opening};
@@ -17,28 +18,21 @@ use crate::words::{SEATS, percent, whole_percent};
 
 const SAMPLE_GAMES: usize = 3;
 
-fn board(game: &Game, overlay: Value) -> Html {
-    html!(
-        "<div data-board={}></div>",
-        json_attribute(&json!({ "position": Snapshot::of(game), "overlay": overlay }))
-    )
+fn board(game: &Game, overlay: Value) -> Markup {
+    drawing("board", &json!({ "position": Snapshot::of(game), "overlay": overlay }))
 }
 
-pub fn first_moves(found: &Finding) -> Result<Html> {
+pub fn first_moves(found: &Finding) -> Result<Markup> {
     let moves = &found.openings.first_moves;
     let Some((game, place)) = found.played.iter().find_map(|game| Some((game, game.first_move?))) else {
-        return Ok(Html::default());
+        return Ok(html! {});
     };
     let by_cell = |value: &dyn Fn(&FirstMove) -> Option<Value>| -> BTreeMap<_, _> {
         moves.iter().filter_map(|first| Some((first.cell.clone(), value(first)?))).collect()
     };
     let title = |first: &FirstMove| {
-        format!(
-            "{}: {} of games; the first seat scores {}",
-            first.cell,
-            percent(first.share),
-            percent(first.score)
-        )
+        let [share, score] = [first.share, first.score].map(percent);
+        format!("{}: {share} of games; the first seat scores {score}", first.cell)
     };
     let overlay = json!({
         "heat": by_cell(&|first| Some(first.share.into())),
@@ -49,60 +43,46 @@ pub fn first_moves(found: &Finding) -> Result<Html> {
         found.played.iter().all(|other| other.actions.get(..*count) == game.actions.get(..*count))
     };
     let before = (0..=place).rfind(shared).unwrap_or(0);
-    Ok(html!(
-        "<div><h3>First moves</h3><figure>{}<figcaption>Percent of games by the first cell that was chosen. \
-         Mirror images share their games.</figcaption></figure></div>",
-        board(&Game::from_actions(&found.variant, &game.actions[..before])?, overlay),
-    ))
+    let board = board(&Game::from_actions(&found.variant, &game.actions[..before])?, overlay);
+    let caption = "Percent of games by the first cell that was chosen. Mirror images share their games.";
+    Ok(html! { div { h3 { "First moves" } figure { (board) figcaption { (caption) } } } })
 }
 
-pub fn openings(found: &Finding) -> Result<Html> {
+pub fn openings(found: &Finding) -> Result<Markup> {
     let (all, colour) = (&found.openings, &found.top.colours[0].name);
-    let card = |opening: &Opening| {
-        let results = match opening.games {
-            1 if opening.assessment.is_some() => html!("Played once."),
-            games @ ..ENOUGH_GAMES if opening.assessment.is_some() => html!("Played {} times.", games),
-            games => html!(
-                "In {} games {} scores {}, with {} draws.",
-                games,
-                colour,
-                figure(opening.score),
-                whole_percent(opening.draw_rate)
-            ),
-        };
-        Ok(html!(
-            "<figure>{}<figcaption><b>{}</b><br>{} {}</figcaption></figure>",
-            board(&Game::from_actions(&found.variant, &opening.actions)?, json!({})),
-            opening.moves,
-            opening
-                .assessment
-                .map(|score| format!("The search gives {colour} {}.", whole_percent(score)))
-                .unwrap_or_default(),
-            results,
-        ))
+    let caption = |opening: &Opening| {
+        html! {
+            b { (opening.moves) } br;
+            @if let Some(score) = opening.assessment { "The search gives " (colour) " " (whole_percent(score)) ". " }
+            @match opening.games {
+                1 if opening.assessment.is_some() => "Played once.",
+                games if games < ENOUGH_GAMES && opening.assessment.is_some() => { "Played " (games) " times." }
+                games => {
+                    "In " (games) " games " (colour) " scores " (figure(opening.score))
+                    ", with " (whole_percent(opening.draw_rate)) " draws."
+                }
+            }
+        }
     };
-    let group = |(title, openings): (&str, &Vec<Opening>)| {
-        let cards = openings.iter().map(card).collect::<Result<Html>>()?;
-        Ok(html!(r#"<h4>{}</h4><div class="boards small">{}</div>"#, title, cards))
-    };
-    if all.distinct == 0 {
-        return Ok(Html::default());
-    }
     let groups = [("Most balanced", &all.most_balanced), ("Least balanced", &all.least_balanced)];
-    Ok(html!(
-        r#"<h3>Openings</h3><p class="note">The games reached {}, up to symmetry. They are ranked by the search's opinion, and by results too where they have {} games. The extremes among many are partly luck.</p>{}"#,
-        all.distinct,
-        ENOUGH_GAMES,
-        groups
-            .into_iter()
-            .filter(|(_, openings)| !openings.is_empty())
-            .map(group)
-            .collect::<Result<Html>>()?,
-    ))
+    Ok(html! { @if all.distinct > 0 {
+        h3 { "Openings" }
+        p.note {
+            "The games reached " (all.distinct) ", up to symmetry. They are ranked by the search's opinion, and by \
+             results too where they have " (ENOUGH_GAMES) " games. The extremes among many are partly luck."
+        }
+        @for (title, openings) in groups.iter().filter(|(_, openings)| !openings.is_empty()) {
+            h4 { (title) }
+            .boards.small { @for opening in *openings {
+                @let game = Game::from_actions(&found.variant, &opening.actions)?;
+                figure { (board(&game, json!({}))) figcaption { (caption(opening)) } }
+            } }
+        }
+    } })
 }
 
 /// The game of median length for each result, and then the extremes of length.
-pub fn samples(found: &Finding) -> Result<Html> {
+pub fn samples(found: &Finding) -> Result<Markup> {
     let games = found.played.iter().sorted_by_key(|game| game.turns).collect_vec();
     let results = (0..found.top.seats.len()).map(Some).chain([None]);
     let typical = results.filter_map(|winner| {
@@ -118,17 +98,11 @@ pub fn samples(found: &Finding) -> Result<Html> {
         };
         chosen.extend(game.filter(is_new).map(|&game| (title.into(), game)));
     }
-    let card = |(title, game): (String, &Facts)| {
-        Ok(html!(
-            r#"<figure><figcaption><b>{}</b><br>{}, {} turns</figcaption><div data-replay={}></div></figure>"#,
-            title,
-            game.ending,
-            game.turns,
-            json_attribute(&Snapshot::of_turns(&found.variant, &game.actions)?),
-        ))
-    };
-    Ok(html!(
-        r#"<h3>Sample games</h3><div class="boards">{}</div>"#,
-        chosen.into_iter().map(card).collect::<Result<Html>>()?
-    ))
+    Ok(html! {
+        h3 { "Sample games" }
+        .boards { @for (title, game) in chosen { figure {
+            figcaption { b { (title) } br; (game.ending) ", " (game.turns) " turns" }
+            (drawing("replay", &Snapshot::of_turns(&found.variant, &game.actions)?))
+        } } }
+    })
 }

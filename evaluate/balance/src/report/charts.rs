@@ -5,17 +5,14 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use moku_arena::Estimate;
 use moku_engine::Budget;
+use maud::Markup;
 use serde_json::{Value, json};
 
-use super::html::{Html, html, json_attribute};
+use super::html::drawing;
 use crate::figures::Level;
 use crate::finding::Finding;
 
 const MOST_BARS: u32 = 24;
-
-fn chart(spec: &Value) -> Html {
-    html!("<div data-chart={}></div>", json_attribute(spec))
-}
 
 /// A budget as a number, and its unit.
 fn size_of(level: &Level) -> (f64, &'static str) {
@@ -34,7 +31,7 @@ fn line(name: &str, found: &Finding, figure: impl Fn(&Level) -> Estimate) -> Val
     json!({ "name": name, "points": found.budgets.iter().map(point).collect_vec() })
 }
 
-fn by_budget(lines: Vec<Value>, level: &Level, reference: Option<f64>) -> Html {
+fn by_budget(lines: Vec<Value>, level: &Level, reference: Option<f64>) -> Markup {
     let mut spec = json!({
         "series": lines,
         "x": { "label": size_of(level).1, "log": true },
@@ -44,16 +41,16 @@ fn by_budget(lines: Vec<Value>, level: &Level, reference: Option<f64>) -> Html {
     if let Some(reference) = reference {
         spec["reference"] = reference.into();
     }
-    chart(&spec)
+    drawing("chart", &spec)
 }
 
 /// One figure of several variants.
-pub fn compared(all: &[&Finding], figure: impl Fn(&Level) -> Estimate, reference: Option<f64>) -> Html {
+pub fn compared(all: &[&Finding], figure: impl Fn(&Level) -> Estimate, reference: Option<f64>) -> Markup {
     by_budget(all.iter().map(|found| line(&found.game, found, &figure)).collect(), &all[0].top, reference)
 }
 
 /// The seats' scores, the first colour's where that is another figure, and the draws.
-pub fn scores(found: &Finding) -> Html {
+pub fn scores(found: &Finding) -> Markup {
     let seats = &found.top.seats;
     let seat = |seat: usize| {
         line(&format!("{} seat", seats[seat].name), found, |level| level.seats[seat].estimate())
@@ -67,7 +64,7 @@ pub fn scores(found: &Finding) -> Html {
 }
 
 /// The share of games of each length, at each budget.
-pub fn lengths(found: &Finding) -> Html {
+pub fn lengths(found: &Finding) -> Markup {
     let all = found.budgets.iter().flat_map(|level| level.lengths.keys().copied());
     let (shortest, longest) = all.minmax().into_option().unwrap_or_default();
     // Each seat wins on its own turns, so a bar of several turns holds whole rounds.
@@ -82,11 +79,12 @@ pub fn lengths(found: &Finding) -> Html {
         json!({ "name": name, "points": bars.into_iter().map(point).collect_vec() })
     };
     let label = if width == 1 { "turns".into() } else { format!("turns, in steps of {width}") };
-    chart(&json!({
+    let spec = json!({
         "series": found.budgets.iter().map(bars).collect_vec(),
         "bars": true,
         "x": { "label": label, "whole": true },
         "y": { "percent": true },
         "height": 250,
-    }))
+    });
+    drawing("chart", &spec)
 }

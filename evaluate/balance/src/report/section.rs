@@ -4,58 +4,44 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use itertools::Itertools;
+use maud::{Markup, Render, html};
 use moku_arena::Estimate;
 use moku_games::Game;
-use moku_view::Geometry;
+use moku_view::{Geometry, script_json};
 
 use super::comparison::{badge, figure};
-use super::html::{Html, html, json_attribute, list, table};
+use super::html::{list, table};
 use super::{boards, charts};
 use crate::figures::Level;
 use crate::finding::Finding;
-use crate::openings::Decision;
 use crate::words::percent;
 
-pub fn section(found: &Finding, is_open: bool) -> Result<Html> {
-    let scores = (found.budgets.len() > 1)
-        .then(|| html!("<div><h3>Score by budget</h3>{}</div>", charts::scores(found)));
-    Ok(html!(
-        r#"<details class="card" id="variant-{}" data-geometry={}{}><summary><h2>{}</h2>{}</summary>
-<p class="verdict">{}</p>{}
-<div class="columns">{}<div><h3>Game length</h3>{}</div></div>
-<h3>Figures</h3>{}
-<div class="columns">{}<div>{}{}</div></div>
-{}{}{}</details>
-"#,
-        found.rank,
-        json_attribute(&Geometry::of(&found.variant)),
-        if is_open { " open" } else { "" },
-        found.title(),
-        badge(&found.verdict),
-        found.verdict.text,
-        list("warnings", found.warnings.iter().map(|warning| &warning.text)),
-        scores.unwrap_or_default(),
-        charts::lengths(found),
-        figures(found),
-        boards::first_moves(found)?,
-        players(found),
-        choices(&found.top),
-        boards::openings(found)?,
-        boards::samples(found)?,
-        rules(found),
-    ))
+pub fn section(found: &Finding, is_open: bool) -> Result<Markup> {
+    let geometry = script_json(&Geometry::of(&found.variant));
+    Ok(html! { details.card id={ "variant-" (found.rank) } data-geometry=(geometry) open[is_open] {
+        summary { h2 { (found.title()) } (badge(&found.verdict)) }
+        p.verdict { (found.verdict.text) }
+        (list("warnings", found.warnings.iter().map(|warning| &warning.text)))
+        .columns {
+            @if found.budgets.len() > 1 { div { h3 { "Score by budget" } (charts::scores(found)) } }
+            div { h3 { "Game length" } (charts::lengths(found)) }
+        }
+        h3 { "Figures" } (figures(found))
+        .columns { (boards::first_moves(found)?) div { (players(found)) (choices(&found.top)) } }
+        (boards::openings(found)?) (boards::samples(found)?) (rules(found))
+    } })
 }
 
-fn figures(found: &Finding) -> Html {
+fn figures(found: &Finding) -> Markup {
     let (levels, mut rows) = (&found.budgets, Vec::new());
-    let mut row = |name: &str, cell: &dyn Fn(&Level) -> Option<Html>| {
+    let mut row = |name: &str, cell: &dyn Fn(&Level) -> Option<Markup>| {
         if levels.iter().any(|level| cell(level).is_some()) {
-            let cells = levels.iter().map(|level| cell(level).unwrap_or(html!("–")));
-            rows.push(std::iter::once(html!("{}", name)).chain(cells).collect());
+            let cells = levels.iter().map(|level| cell(level).unwrap_or("–".render()));
+            rows.push(html! { td { (name) } @for cell in cells { td { (cell) } } });
         }
     };
     let count = |Estimate { mean, interval: [low, high] }| {
-        html!("{} <small>{}</small>", format!("{mean:.1}"), format!("[{low:.1}, {high:.1}]"))
+        html! { (format!("{mean:.1} ")) small { (format!("[{low:.1}, {high:.1}]")) } }
     };
     for (place, seat) in found.top.seats.iter().enumerate() {
         row(&format!("Score of the {} seat", seat.name), &|level| {
@@ -74,7 +60,7 @@ fn figures(found: &Finding) -> Html {
             let share = |level: &Level| {
                 counts(level).get(cause).map_or(0.0, |&games| games as f64 / level.games as f64)
             };
-            row(&format!("{result} by {cause}"), &|level| Some(html!("{}", percent(share(level)))));
+            row(&format!("{result} by {cause}"), &|level| Some(percent(share(level)).render()));
         }
     }
     row("Turns in a game", &|level| Some(count(level.turns)));
@@ -84,82 +70,56 @@ fn figures(found: &Finding) -> Html {
     row("Skill: score against the budget before", &|level| {
         level.skill.as_ref().map(|odds| figure(odds.estimate()))
     });
-    row("Games", &|level| Some(html!("{}", level.games)));
-    row("Distinct up to symmetry", &|level| Some(html!("{}", level.distinct_games)));
-    row("Worth, in independent games", &|level| Some(html!("{}", level.effective_games.round())));
+    row("Games", &|level| Some(level.games.render()));
+    row("Distinct up to symmetry", &|level| Some(level.distinct_games.render()));
+    row("Worth, in independent games", &|level| Some(level.effective_games.round().render()));
     let budgets = levels.iter().map(|level| level.budget.as_deref().unwrap_or("random moves"));
-    table(std::iter::once("Budget").chain(budgets), rows)
+    table(std::iter::once("Budget").chain(budgets), html! { @for row in rows { tr { (row) } } })
 }
 
-fn players(found: &Finding) -> Html {
-    let rows = found.players.iter().zip(&found.top.seeds).map(|(player, seed)| {
-        vec![
-            html!(r#"<span class="name">{}</span>"#, player),
-            figure(seed.seats[0]),
-            html!("{}", percent(seed.draw_rate.mean)),
-        ]
-    });
-    let spread = match found.top.seed_spread {
-        Some(spread) => format!(
-            "Beyond sampling error, the first seat's score has a standard deviation of {:.1} points among the seeds.",
-            100.0 * spread
-        ),
-        None => "With one player, the spread among training seeds is unknown.".into(),
-    };
-    let yardstick = found.against_random.as_ref().map(|odds| {
-        format!(" Against random moves the score is {} in {} games.", percent(odds.score), odds.games)
-    });
-    html!(
-        r#"<h3>Players</h3>{}<p class="note">{}{}</p>"#,
-        table(["Player", "First seat", "Draws"], rows),
-        spread,
-        yardstick.unwrap_or_default(),
-    )
-}
-
-fn choices(top: &Level) -> Html {
-    let row = |decision: &Decision| {
-        let asked: usize =
-            top.choices.iter().filter(|other| other.number == decision.number).map(|other| other.games).sum();
-        vec![
-            html!(
-                "{}. {} seat <small>at&nbsp;{}&nbsp;stones</small>",
-                decision.number,
-                decision.seat,
-                (10.0 * decision.stones).round() / 10.0
-            ),
-            html!("{}", decision.choice),
-            html!("{}", percent(decision.games as f64 / asked as f64)),
-            figure(decision.score),
-        ]
-    };
-    if top.choices.is_empty() {
-        return Html::default();
+fn players(found: &Finding) -> Markup {
+    let rows = html! { @for (player, seed) in found.players.iter().zip(&found.top.seeds) {
+        tr { td { span.name { (player) } } td { (figure(seed.seats[0])) } td { (percent(seed.draw_rate.mean)) } }
+    } };
+    html! {
+        h3 { "Players" } (table(["Player", "First seat", "Draws"], rows))
+        p.note {
+            @if let Some(spread) = found.top.seed_spread {
+                "Beyond sampling error, the first seat's score has a standard deviation of "
+                (format!("{:.1}", 100.0 * spread)) " points among the seeds."
+            } @else { "With one player, the spread among training seeds is unknown." }
+            @if let Some(odds) = &found.against_random {
+                " Against random moves the score is " (percent(odds.score)) " in " (odds.games) " games."
+            }
+        }
     }
-    html!(
-        "<h3>Choices in the opening</h3>{}",
-        table(["Who", "Chose", "Share", "Its score"], top.choices.iter().map(row))
-    )
 }
 
-fn rules(found: &Finding) -> Html {
+fn choices(top: &Level) -> Markup {
+    let asked =
+        |number| top.choices.iter().filter(|it| it.number == number).map(|it| it.games).sum::<usize>();
+    let rows = html! { @for decision in &top.choices { tr {
+        @let stones = (10.0 * decision.stones).round() / 10.0;
+        td { (decision.number) ". " (decision.seat) " seat " small { "at\u{a0}" (stones) "\u{a0}stones" } }
+        td { (decision.choice) }
+        td { (percent(decision.games as f64 / asked(decision.number) as f64)) }
+        td { (figure(decision.score)) }
+    } } };
+    let header = ["Who", "Chose", "Share", "Its score"];
+    html! { @if !top.choices.is_empty() { h3 { "Choices in the opening" } (table(header, rows)) } }
+}
+
+fn rules(found: &Finding) -> Markup {
     let (variant, name) = (&found.variant, found.variant.to_string());
-    let changes = name
-        .strip_prefix(&format!("{}:", variant.entry().id))
-        .map(|changes| format!(" Changed here: {changes}."));
-    let opening = Game::new(variant).in_opening().then(|| {
-        html!(
-            r#"<p>The opening <code>{}</code>: {} <span class="note">P1 is the first seat, and Zn the central n x n square.</span></p>"#,
-            variant.opening().id,
-            variant.opening().rules,
-        )
-    });
-    html!(
-        "<h3>Rules</h3><p>{}{}</p>{}<p>{}</p>{}",
-        variant.entry().rules,
-        changes.unwrap_or_default(),
-        opening.unwrap_or_default(),
-        if found.assumed.is_empty() { "No rule is assumed." } else { "Assumed:" },
-        list("plain", &found.assumed),
-    )
+    let changes = name.strip_prefix(&format!("{}:", variant.entry().id));
+    html! {
+        h3 { "Rules" }
+        p { (variant.entry().rules) @if let Some(changes) = changes { " Changed here: " (changes) "." } }
+        @if Game::new(variant).in_opening() { p {
+            "The opening " code { (variant.opening().id) } ": " (variant.opening().rules) " "
+            span.note { "P1 is the first seat, and Zn the central n x n square." }
+        } }
+        p { (if found.assumed.is_empty() { "No rule is assumed." } else { "Assumed:" }) }
+        (list("plain", &found.assumed))
+    }
 }
