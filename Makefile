@@ -5,7 +5,7 @@ ORACLES = $(OPEN_SPIEL) renju==0.1.0
 export RAY = ray==2.61.0
 export PYTEST = pytest==9.2.0
 
-.PHONY: build libtorch demo test test-cluster test-torch test-gpu-package gpu-check lint bench bench-scale windows package dist
+.PHONY: build libtorch demo test test-wasm test-cluster test-torch test-gpu-package gpu-check lint bench bench-scale windows package dist
 
 build: libtorch
 	scripts/cargo.sh build --release --locked
@@ -20,9 +20,12 @@ demo: build
 	@echo
 	@echo "The Gomocup player is runs/demo/player/pbrain-moku. To play it here: $(MOKU) play runs/demo"
 
-test: libtorch
+test: libtorch test-wasm
 	bin=$$(scripts/python.sh $(TENSORBOARD) $(ORACLES)) && MOKU_TEST_PYTHON="$$bin/python" scripts/cargo.sh test --release --locked --workspace
 	scripts/browser-tests.sh
+
+test-wasm:
+	scripts/test-wasm.sh
 
 test-cluster: build
 	scripts/test-cluster.sh $(ARGS)

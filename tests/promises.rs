@@ -76,7 +76,9 @@ fn the_tensors_of_a_pattern_trainers_state() {
     scratch.write("small.toml", "training.batch_size = 8");
     scratch.json("selfplay --game renju --run a --games 2 --config small.toml --seed 1 --threads 1");
     scratch.json("fit --run a --threads 1");
-    let state = TensorFile::<Value>::load(&scratch.path("a/checkpoints/trainer.safetensors")).unwrap();
+    let state =
+        moku_base::load(&scratch.path("a/checkpoints/trainer.safetensors"), TensorFile::<Value>::from_bytes)
+            .unwrap();
     let tensors = state.tensors.iter().map(|(name, array)| format!("{name} {:?}", array.shape));
     assert_kept("trainer.txt", tensors.chain(fields("description", &state.description)));
 }

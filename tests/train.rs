@@ -251,7 +251,9 @@ fn a_run_starts_from_a_related_network_and_grows_a_wider_one() {
     let scratch = quick();
     scratch.json("train --game gomoku:size=9 --run a --games 20 --config quick.toml");
     scratch.json("selfplay --game renju:size=11 --run b --from a --games 20 --config quick.toml");
-    let start = Weights::load(&scratch.path("b/checkpoints/step-0000000000.safetensors")).unwrap();
+    let start =
+        moku_base::load(&scratch.path("b/checkpoints/step-0000000000.safetensors"), Weights::from_bytes)
+            .unwrap();
     assert_eq!(start.tensors["head.weight"], best_weights(&scratch, "a").tensors["head.weight"]);
     scratch.refuses("train --game connect-four --run c --from a --games 1", "cannot play connect-four");
 

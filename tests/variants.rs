@@ -76,7 +76,8 @@ fn what_was_stored_under_a_former_default_goes_on_under_it() {
     assert_eq!(trained["games"], 80);
     let checkpoints = scratch.files("run/checkpoints");
     for name in checkpoints.iter().filter(|name| name.starts_with("step-")) {
-        let weights = Weights::load(&scratch.path(&format!("run/checkpoints/{name}"))).unwrap();
+        let weights =
+            moku_base::load(&scratch.path(&format!("run/checkpoints/{name}")), Weights::from_bytes).unwrap();
         assert_eq!(four(&weights.variant), Some(Outcome::Draw), "{name}");
     }
 

@@ -1,10 +1,10 @@
 //! Choosing devices, and getting tensors onto them.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use moku_base::{input_error, note, require, unknown};
 use tch::{Device, Kind, Tensor};
 
-use crate::diagnosis::{cuda_status, try_device};
+use crate::{cuda_status, guard};
 
 /// Resolves `auto`, `cpu`, `mps`, `cuda` (every GPU) or a list such as `cuda:0,cuda:1`, to one device or more.
 /// Only `auto` ever falls back to the CPU.
@@ -34,6 +34,20 @@ pub fn select_devices(names: &str) -> Result<Vec<Device>> {
         try_device(Device::Cuda(index)).map(|()| Device::Cuda(index))
     };
     indices.unwrap_or_else(|| (0..count).collect()).into_iter().map(check).collect()
+}
+
+/// Runs a kernel, since CUDA also lists GPUs that are full, or too old for libtorch.
+pub(crate) fn try_device(device: Device) -> Result<()> {
+    guard(|| Tensor::ones([2], (Kind::Float, device)).sum(None).double_value(&[])).map(drop).map_err(
+        |error| {
+            let advice = if error.to_string().contains("no kernel image") {
+                "this libtorch needs compute capability 7.5 (Turing) or newer"
+            } else {
+                "check `nvidia-smi`, or choose another with --device"
+            };
+            anyhow!("{} does not work: {error}; {advice}", device_name(device))
+        },
+    )
 }
 
 fn gpu_indices(list: &str) -> Result<Vec<usize>> {

@@ -2,10 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
 use tch::{Cuda, Device, Kind, Tensor};
-
-use crate::{device_name, guard};
 
 /// The file of a library that this process has loaded.
 fn loaded(library: &str) -> Option<PathBuf> {
@@ -60,20 +57,6 @@ fn explain(error: &str, is_installed: bool, is_linked: bool) -> &'static str {
     }
 }
 
-/// Runs a kernel, since CUDA also lists GPUs that are full, or too old for libtorch.
-pub(crate) fn try_device(device: Device) -> Result<()> {
-    guard(|| Tensor::ones([2], (Kind::Float, device)).sum(None).double_value(&[])).map(drop).map_err(
-        |error| {
-            let advice = if error.to_string().contains("no kernel image") {
-                "this libtorch needs compute capability 7.5 (Turing) or newer"
-            } else {
-                "check `nvidia-smi`, or choose another with --device"
-            };
-            anyhow!("{} does not work: {error}; {advice}", device_name(device))
-        },
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -95,7 +78,7 @@ mod tests {
 
     #[test]
     fn the_loaded_libtorch_is_found_and_computes() {
-        try_device(Device::Cpu).unwrap();
+        crate::device::try_device(Device::Cpu).unwrap();
         assert!(loaded_libtorch().unwrap().join("libc10.so").exists());
     }
 }

@@ -18,7 +18,7 @@ use crate::pattern::{CellLookup, Lookups};
 /// A message and two vectors of features. A network's channels split into independent strands of this width.
 type Strand = [F32s; 3];
 /// For each ring and then each kind of window, its weights on the two vectors of features.
-type Hearing = [[F32s; 2]; RINGS + WINDOW_KINDS];
+type Mixing = [[F32s; 2]; RINGS + WINDOW_KINDS];
 
 /// Gradients of the table's used rows, of the shared rows, of the ring weights and of the window weights.
 pub(crate) type TrunkGradients = [Vec<f32>; 4];
@@ -29,7 +29,7 @@ pub(crate) struct FusedTrunk {
     strands: usize,
     /// The used rows with their shared rows added, by strand and then by row.
     table: Vec<Vec<Strand>>,
-    hearing: Vec<Hearing>,
+    mixing: Vec<Mixing>,
     /// For each position, by strand and then by cell.
     activations: Vec<Vec<Strand>>,
     /// For each position, the sums and the maxima of its features.
@@ -59,7 +59,7 @@ impl FusedTrunk {
             padded_length,
             strands,
             table,
-            hearing: Vec::new(),
+            mixing: Vec::new(),
             activations: Vec::new(),
             pooled: Vec::new(),
         }
@@ -82,12 +82,12 @@ impl FusedTrunk {
         }
     }
 
-    /// The pooled features of each position. `hearing` is the weights of the rings, then those of the windows.
-    pub fn forward(&mut self, lookups: &Lookups, hearing: &[f32], threads: usize) -> &[f32] {
+    /// The pooled features of each position. `mixing` is the weights of the rings, then those of the windows.
+    pub fn forward(&mut self, lookups: &Lookups, mixing: &[f32], threads: usize) -> &[f32] {
         let (strands, count) = (self.strands, lookups.positions.len());
         let weights =
-            |strand, row| [0, 1].map(|half| vector_at(hearing, offset(row, 2, half, strands, strand)));
-        self.hearing = (0..strands).map(|strand| std::array::from_fn(|row| weights(strand, row))).collect();
+            |strand, row| [0, 1].map(|half| vector_at(mixing, offset(row, 2, half, strands, strand)));
+        self.mixing = (0..strands).map(|strand| std::array::from_fn(|row| weights(strand, row))).collect();
         let (mut activations, mut pooled) =
             (std::mem::take(&mut self.activations), std::mem::take(&mut self.pooled));
         activations.resize_with(count, Vec::new);
@@ -137,21 +137,20 @@ impl FusedTrunk {
         let mut gradients =
             [lookups.rows.len() * 3 * strands * LANES, shared_length, (RINGS + WINDOW_KINDS) * channels, 0]
                 .map(|length| vec![0.0; length]);
-        let [table, shared, hearing, windows] = &mut gradients;
+        let [table, shared, mixing, windows] = &mut gradients;
         for strand in 0..strands {
             let part = |first: usize| {
                 let positions = first..(first + share).min(count);
                 InstructionSet::chosen().run(Backward { trunk: self, lookups, upstream, strand, positions })
             };
             // The parts are added in order, so that a run repeats bit for bit.
-            for (rows, hearing_rows) in
-                (0..count).into_par_iter().step_by(share).map(part).collect::<Vec<_>>()
+            for (rows, mixing_rows) in (0..count).into_par_iter().step_by(share).map(part).collect::<Vec<_>>()
             {
                 for (index, vector) in rows.as_flattened().iter().enumerate() {
                     add_to(&mut table[(index * strands + strand) * LANES..], &vector.0);
                 }
-                for (index, vector) in hearing_rows.as_flattened().iter().enumerate() {
-                    add_to(&mut hearing[(index * strands + strand) * LANES..], &vector.0);
+                for (index, vector) in mixing_rows.as_flattened().iter().enumerate() {
+                    add_to(&mut mixing[(index * strands + strand) * LANES..], &vector.0);
                 }
             }
         }
@@ -160,7 +159,7 @@ impl FusedTrunk {
                 add_to(&mut shared[usize::from(source) * gradient.len()..], gradient);
             }
         }
-        *windows = hearing.split_off(RINGS * channels);
+        *windows = mixing.split_off(RINGS * channels);
         gradients
     }
 
@@ -234,7 +233,7 @@ impl Kernel for Forward<'_> {
         let outputs = self.activations.iter_mut().zip(self.pooled.chunks_mut(4 * strands));
         for ((cells, windows), (activations, pooled)) in self.positions.iter().zip(windows).zip(outputs) {
             activations.clear();
-            for (strand, (table, hearing)) in self.trunk.table.iter().zip(&self.trunk.hearing).enumerate() {
+            for (strand, (table, mixing)) in self.trunk.table.iter().zip(&self.trunk.mixing).enumerate() {
                 for (cell, [first, rest @ ..]) in cells {
                     let mut sum = table[usize::from(*first)];
                     for &row in rest {
@@ -250,20 +249,20 @@ impl Kernel for Forward<'_> {
                 for &window in windows {
                     let total = window_sum(simd, &messages, places, window, length);
                     for cell in (0..length).map(|index| window.cell(index)) {
-                        let heard = simd.subtract(total, messages[places[cell] + MARGIN]);
-                        for (mixed, weight) in in_windows[cell].iter_mut().zip(hearing[RINGS + window.kind()])
+                        let received = simd.subtract(total, messages[places[cell] + MARGIN]);
+                        for (mixed, weight) in in_windows[cell].iter_mut().zip(mixing[RINGS + window.kind()])
                         {
-                            *mixed = simd.multiply_add(heard, weight, *mixed);
+                            *mixed = simd.multiply_add(received, weight, *mixed);
                         }
                     }
                 }
                 let (mut totals, mut maxima) = ([F32s::ZERO; 2], [F32s::ZERO; 2]);
                 for ((cell, _), activation) in cells.iter().zip(&mut activations[strand * cells.len()..]) {
                     let (place, mut mixed) = (places[usize::from(*cell)], in_windows[usize::from(*cell)]);
-                    for (ring, weights) in hearing[..RINGS].iter().enumerate() {
-                        let heard = ring_sum(simd, &messages, place, ring);
+                    for (ring, weights) in mixing[..RINGS].iter().enumerate() {
+                        let received = ring_sum(simd, &messages, place, ring);
                         for (mixed, &weight) in mixed.iter_mut().zip(weights) {
-                            *mixed = simd.multiply_add(heard, weight, *mixed);
+                            *mixed = simd.multiply_add(received, weight, *mixed);
                         }
                     }
                     for half in 0..2 {
@@ -373,17 +372,17 @@ struct Backward<'a> {
 }
 
 impl Kernel for Backward<'_> {
-    type Output = (Vec<Strand>, Hearing);
+    type Output = (Vec<Strand>, Mixing);
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Self::Output {
         let Self { trunk, lookups, upstream, strand, positions } = self;
-        let (hearing, width) =
-            (&trunk.hearing[strand], upstream.logit_gradient.len() / lookups.positions.len());
+        let (mixing, width) =
+            (&trunk.mixing[strand], upstream.logit_gradient.len() / lookups.positions.len());
         let mut table_gradient = vec![Strand::default(); lookups.rows.len()];
-        let mut hearing_gradient = Hearing::default();
+        let mut mixing_gradient = Mixing::default();
         let mut messages = vec![F32s::ZERO; trunk.padded_length];
-        // For each ring, the gradient of what each cell heard. Rings are symmetric, so it travels back alike.
+        // For each ring, the gradient of what each cell received. Rings are symmetric, so it travels back alike.
         let mut echoes: [_; RINGS] = std::array::from_fn(|_| messages.clone());
         // By cell: the gradients of its message, as far as it went through windows, and of its features.
         let mut gradients = vec![Strand::default(); trunk.places.len()];
@@ -439,14 +438,14 @@ impl Kernel for Backward<'_> {
                     mixed[half] = unclip(simd, simd.add(mixed[half], of_pools), feature, FEATURE_LIMIT);
                 }
                 for ring in 0..RINGS {
-                    let heard = ring_sum(simd, &messages, place, ring);
-                    for (gradient, mixed) in hearing_gradient[ring].iter_mut().zip(mixed) {
-                        *gradient = simd.multiply_add(heard, mixed, *gradient);
+                    let received = ring_sum(simd, &messages, place, ring);
+                    for (gradient, mixed) in mixing_gradient[ring].iter_mut().zip(mixed) {
+                        *gradient = simd.multiply_add(received, mixed, *gradient);
                     }
                     echoes[ring][place + MARGIN] = simd.multiply_add(
                         mixed[0],
-                        hearing[ring][0],
-                        simd.multiply(mixed[1], hearing[ring][1]),
+                        mixing[ring][0],
+                        simd.multiply(mixed[1], mixing[ring][1]),
                     );
                 }
                 gradients[usize::from(*cell)] = [F32s::ZERO, mixed[0], mixed[1]];
@@ -455,20 +454,20 @@ impl Kernel for Backward<'_> {
             for &window in &lookups.windows[position] {
                 let (row, length) = (RINGS + window.kind(), lookups.layout.length);
                 let total = window_sum(simd, &messages, &trunk.places, window, length);
-                let (mut of_weights, mut of_total) = (hearing_gradient[row], F32s::ZERO);
+                let (mut of_weights, mut of_total) = (mixing_gradient[row], F32s::ZERO);
                 for cell in (0..length).map(|index| window.cell(index)) {
-                    let heard = simd.subtract(total, messages[trunk.places[cell] + MARGIN]);
+                    let received = simd.subtract(total, messages[trunk.places[cell] + MARGIN]);
                     let [of_message, low, high] = &mut gradients[cell];
-                    let of_heard =
-                        simd.multiply_add(*low, hearing[row][0], simd.multiply(*high, hearing[row][1]));
+                    let of_received =
+                        simd.multiply_add(*low, mixing[row][0], simd.multiply(*high, mixing[row][1]));
                     of_weights = [
-                        simd.multiply_add(heard, *low, of_weights[0]),
-                        simd.multiply_add(heard, *high, of_weights[1]),
+                        simd.multiply_add(received, *low, of_weights[0]),
+                        simd.multiply_add(received, *high, of_weights[1]),
                     ];
                     (*of_message, of_total) =
-                        (simd.subtract(*of_message, of_heard), simd.add(of_total, of_heard));
+                        (simd.subtract(*of_message, of_received), simd.add(of_total, of_received));
                 }
-                hearing_gradient[row] = of_weights;
+                mixing_gradient[row] = of_weights;
                 for cell in (0..length).map(|index| window.cell(index)) {
                     gradients[cell][0] = simd.add(gradients[cell][0], of_total);
                 }
@@ -493,6 +492,6 @@ impl Kernel for Backward<'_> {
                     .for_each(|(cell, _)| board[trunk.places[usize::from(*cell)] + MARGIN] = F32s::ZERO);
             }
         }
-        (table_gradient, hearing_gradient)
+        (table_gradient, mixing_gradient)
     }
 }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use moku_features::PatternLayout;
 use moku_games::{Game, Variant};
-use moku_infer::pattern::{HEARING_LIMIT, TABLE_LIMIT};
+use moku_infer::pattern::{MIXING, MIXING_LIMIT, TABLE, TABLE_LIMIT};
 use moku_infer::{Architecture, Family, Weights};
 use tch::{Device, Kind, Tensor};
 
@@ -62,8 +62,8 @@ impl Model {
         let mut weights = Weights::random(variant, architecture, seed)?;
         for (name, array) in &mut weights.tensors {
             let scale = match name.as_str() {
-                "table" => 0.0,
-                "rings" | "windows" => 0.3,
+                TABLE => 0.0,
+                name if MIXING.contains(&name) => 0.3,
                 "policy.weight" | "value.weight" | "buttons.weight" => 0.05,
                 name if name.ends_with(".bias")
                     || name.ends_with(".second.weight")
@@ -92,11 +92,11 @@ impl Model {
             tensors.iter().map(|(name, array)| (name.clone(), from_array(array, device))).collect();
         let layout = PatternLayout::of(variant).filter(|_| architecture.family == Family::Pattern);
         if let Some(layout) = layout {
-            let shape = [layout.shared_rows().1 as i64, parameters["table"].size()[1]];
+            let shape = [layout.shared_rows().1 as i64, parameters[TABLE].size()[1]];
             parameters.insert("shared".into(), Tensor::zeros(shape, (Kind::Float, device)));
         }
         // The table's gradient is taken for the rows in use, never for the whole.
-        parameters.iter().for_each(|(name, tensor)| drop(tensor.set_requires_grad(name != "table")));
+        parameters.iter().for_each(|(name, tensor)| drop(tensor.set_requires_grad(name != TABLE)));
         let fused = (layout.is_some() && device == Device::Cpu)
             .then(|| FusedTrunk::new(variant, architecture.channels));
         let (variant, lookups) = (variant.clone(), layout.map(Lookups::new));
@@ -117,9 +117,9 @@ impl Model {
         let mut model = Self::from_weights(weights, device);
         if let Some(lookups) = &model.lookups {
             let (mut table, mut shared) =
-                (weights.tensors["table"].clone(), to_array(&model.parameters["shared"]));
+                (weights.tensors[TABLE].clone(), to_array(&model.parameters["shared"]));
             shared_rows::unfold(&mut table, &mut shared, &lookups.shared);
-            model.parameters.insert("table".into(), from_array(&table, device));
+            model.parameters.insert(TABLE.into(), from_array(&table, device));
             model.parameters.insert("shared".into(), from_array(&shared, device).set_requires_grad(true));
         }
         model
@@ -152,14 +152,14 @@ impl Model {
 
     /// How far from zero a parameter may go and still fit native inference.
     pub fn limit_of(name: &str) -> Option<f64> {
-        ["rings", "windows"].contains(&name).then_some(HEARING_LIMIT.into())
+        MIXING.contains(&name).then_some(MIXING_LIMIT.into())
     }
 
     /// A weight file's contents for `parameters`, which are this model's or an average of them.
     pub fn to_weights(&self, parameters: &Parameters, steps: u64) -> Weights {
         let mut tensors = to_arrays(&Vec::from_iter(parameters));
         if let (Some(lookups), Some(shared), Some(table)) =
-            (&self.lookups, tensors.remove("shared"), tensors.get_mut("table"))
+            (&self.lookups, tensors.remove("shared"), tensors.get_mut(TABLE))
         {
             shared_rows::fold(table, &shared, &lookups.shared);
             table.values.iter_mut().for_each(|value| *value = value.clamp(-TABLE_LIMIT, TABLE_LIMIT));
@@ -185,7 +185,7 @@ impl Model {
         let width = self.variant.policy_size();
         let Some(fused) = &mut self.fused else {
             let rows = upload(Tensor::from_slice(&lookups.rows), self.device);
-            let used_rows = parameters["table"].index_select(0, &rows).set_requires_grad(true);
+            let used_rows = parameters[TABLE].index_select(0, &rows).set_requires_grad(true);
             let features = lookups.features(&used_rows, parameters, &self.variant);
             let (policy_weights, value) = lookups.heads(parameters, &pattern::pool(&features));
             let policy = lookups.logits(&features, &policy_weights, width);
@@ -195,9 +195,9 @@ impl Model {
             Tensor::from_slice(values).view([games.len() as i64, -1]).set_requires_grad(true)
         };
         let shared = to_array(&parameters["shared"]).values;
-        with_floats(&parameters["table"], |table| fused.load_table(lookups, table, &shared));
-        let hearing = ["rings", "windows"].map(|name| to_array(&parameters[name]).values).concat();
-        let pooled = leaf(fused.forward(lookups, &hearing, self.threads));
+        with_floats(&parameters[TABLE], |table| fused.load_table(lookups, table, &shared));
+        let mixing = MIXING.map(|name| to_array(&parameters[name]).values).concat();
+        let pooled = leaf(fused.forward(lookups, &mixing, self.threads));
         let (policy_weights, value) = lookups.heads(parameters, &pooled);
         let policy = leaf(&fused.logits(lookups, &to_array(&policy_weights).values, width));
         Outputs { policy, value, trace: Trace::Fused { pooled, policy_weights } }
@@ -214,8 +214,8 @@ impl Model {
         let whole = |name: &str, values| Gradient { name: name.into(), rows: None, values };
         let rows =
             self.lookups.as_ref().map(|lookups| upload(Tensor::from_slice(&lookups.rows), self.device));
-        let of_table = |values| Gradient { name: "table".into(), rows, values };
-        let by_kernel = |name: &str| self.fused.is_some() && ["shared", "rings", "windows"].contains(&name);
+        let of_table = |values| Gradient { name: TABLE.into(), rows, values };
+        let by_kernel = |name: &str| self.fused.is_some() && (name == "shared" || MIXING.contains(&name));
         let by_autograd =
             self.parameters.iter().filter(|(name, tensor)| tensor.requires_grad() && !by_kernel(name));
         let (names, mut inputs): (Vec<&String>, Vec<&Tensor>) = by_autograd.unzip();
@@ -240,12 +240,10 @@ impl Model {
                 let shaped = |values: Vec<f32>, name: &str| {
                     Tensor::from_slice(&values).view([-1, self.parameters[name].size()[1]])
                 };
-                gradients.extend([
-                    of_table(shaped(table, "table")),
-                    whole("shared", shaped(shared, "shared")),
-                    whole("rings", shaped(rings, "rings")),
-                    whole("windows", shaped(windows, "windows")),
-                ]);
+                gradients.push(of_table(shaped(table, TABLE)));
+                for (name, values) in [("shared", shared), (MIXING[0], rings), (MIXING[1], windows)] {
+                    gradients.push(whole(name, shaped(values, name)));
+                }
                 dense
             }
             (Trace::Pattern { used_rows }, _) => {

@@ -2,7 +2,7 @@
 
 use moku_features::{CellFeatures, FEATURES_PER_CELL, PatternLayout, PatternView, SharedRows, Window};
 use moku_games::{Game, Variant};
-use moku_infer::pattern::{FEATURE_LIMIT, MESSAGE_LIMIT, RINGS, SUM_SCALE};
+use moku_infer::pattern::{FEATURE_LIMIT, LAYERS, MESSAGE_LIMIT, MIXING, RINGS, SUM_SCALE};
 use ndarray::{Array2, Array3};
 use rayon::prelude::*;
 use tch::{Kind, Tensor};
@@ -104,24 +104,23 @@ impl Lookups {
         let table = self.add_shared(own, &self.rows, &parameters["shared"]);
         let sums =
             Tensor::embedding(&table, &indices, -1, false, false).sum_dim_intlist(2, false, None).view(board);
-        let width = table.size()[1] / 3;
+        let (width, [rings, windows]) = (table.size()[1] / 3, MIXING.map(|name| &parameters[name]));
         let messages = sums.narrow(3, 0, width).clamp(0.0, f64::from(MESSAGE_LIMIT)) * &is_featured;
-        let in_windows =
-            self.hear_windows(&messages.flatten(0, 2), &parameters["windows"], shape.1).view(board);
+        let in_windows = self.mix_windows(&messages.flatten(0, 2), windows, shape.1).view(board);
         let messages = messages.permute([0, 3, 1, 2]);
         let box_filter = Tensor::ones([width, 1, 3, 3], (Kind::Float, own.device()));
         let mut mixed = sums.narrow(3, width, 2 * width) + in_windows;
         for distance in 1..=RINGS as i64 {
-            let heard =
+            let received =
                 messages.conv2d(&box_filter, None::<Tensor>, 1, distance, distance, width) - &messages;
-            let weights = parameters["rings"].get(distance - 1);
-            mixed += heard.permute([0, 2, 3, 1]).repeat([1, 1, 1, 2]) * weights;
+            let weights = rings.get(distance - 1);
+            mixed += received.permute([0, 2, 3, 1]).repeat([1, 1, 1, 2]) * weights;
         }
         (mixed.clamp(0.0, f64::from(FEATURE_LIMIT)) * is_featured).flatten(1, 2)
     }
 
-    /// What each cell hears from the others of its windows. `messages` has a row for each cell of each position.
-    fn hear_windows(&self, messages: &Tensor, weights: &Tensor, cell_count: usize) -> Tensor {
+    /// What each cell receives from the others of its windows. `messages` has a row for each cell of each position.
+    fn mix_windows(&self, messages: &Tensor, weights: &Tensor, cell_count: usize) -> Tensor {
         let (mut cells, mut kinds) = (Vec::new(), Vec::new());
         for (position, windows) in self.windows.iter().enumerate() {
             for window in windows {
@@ -133,8 +132,8 @@ impl Lookups {
         let [cells, kinds] = [cells, kinds].map(|list| upload(Tensor::from_slice(&list), messages.device()));
         let (rows, width) = (messages.size()[0], messages.size()[1]);
         let sent = messages.index_select(0, &cells).view([kinds.size()[0], self.layout.length as i64, width]);
-        let heard = (sent.sum_dim_intlist(1, true, None) - &sent).repeat([1, 1, 2]);
-        let weighted = (heard * weights.index_select(0, &kinds).unsqueeze(1)).flatten(0, 1);
+        let received = (sent.sum_dim_intlist(1, true, None) - &sent).repeat([1, 1, 2]);
+        let weighted = (received * weights.index_select(0, &kinds).unsqueeze(1)).flatten(0, 1);
         Tensor::zeros([rows, 2 * width], (weighted.kind(), messages.device())).index_add(0, &cells, &weighted)
     }
 }
@@ -152,9 +151,10 @@ impl Lookups {
         let states =
             Tensor::from_slice(&self.states).view([pooled.size()[0], self.layout.state_inputs as i64]);
         let inputs = Tensor::cat(&[pooled, &upload(states, pooled.device())], 1);
-        let hidden = linear(parameters, "head", &inputs).relu();
-        let narrow = linear(parameters, "value_hidden", &hidden).relu();
-        (linear(parameters, "policy", &hidden), linear(parameters, "value", &narrow))
+        let [head, policy, value_hidden, value] = LAYERS;
+        let hidden = linear(parameters, head, &inputs).relu();
+        let narrow = linear(parameters, value_hidden, &hidden).relu();
+        (linear(parameters, policy, &hidden), linear(parameters, value, &narrow))
     }
 
     /// The logits of all `width` actions, from the cells' features and the policy's groups.

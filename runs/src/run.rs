@@ -106,7 +106,8 @@ impl Run {
     /// With the `[search]` and `[time]` that the run has now.
     pub fn load_checkpoint(&self, steps: u64) -> Result<Weights> {
         let path = self.checkpoint(steps);
-        let weights = Weights::load(&path).map_err(|error| advise(error, "remove it to go on without it"))?;
+        let weights = moku_base::load(&path, Weights::from_bytes)
+            .map_err(|error| advise(error, "remove it to go on without it"))?;
         let (shown, game) = (path.display(), &weights.variant);
         require!(
             game.has_rules_of(&self.variant),

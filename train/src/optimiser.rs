@@ -12,8 +12,8 @@ const SQUARE_MOMENTUM: f64 = 0.99;
 const EPSILON: f64 = 1e-8;
 /// [`RowStep::epsilon`], for the sum of a batch's gradients.
 const ROW_EPSILON: f64 = 0.04;
-/// The few weights by which cells hear each other lag behind the table at the common rate.
-const HEARING_BOOST: f64 = 4.0;
+/// The few weights of rings and windows lag behind the table at the common rate.
+const MIXING_BOOST: f64 = 4.0;
 /// The size of an entry of Muon's step, chosen to be near that of Adam's.
 const MUON_SCALE: f64 = 0.25;
 /// A layer with fewer outputs gives logits whose scale matters, and is left to Adam.
@@ -81,7 +81,7 @@ impl Optimiser {
             let _ = squares.lerp_(&scratch, 1.0 - SQUARE_MOMENTUM);
             let _ = squares.sqrt_out(&scratch);
             scratch += EPSILON;
-            scratch *= -1.0 / (step_size * if limit.is_some() { HEARING_BOOST } else { 1.0 });
+            scratch *= -1.0 / (step_size * if limit.is_some() { MIXING_BOOST } else { 1.0 });
             let _ = weights.addcdiv_(means, &scratch);
             if let Some(limit) = limit {
                 let _ = weights.clamp_(-limit, limit);

@@ -66,8 +66,11 @@ impl Trainer {
     pub fn resume(run: &Run, samples: u64, device: Device, threads: usize) -> Result<Self> {
         let path = run.trainer_state();
         let advised = |error| advise(error, "remove it to continue from the newest checkpoint");
-        let state =
-            path.exists().then(|| TensorFile::<Counters>::load(&path)).transpose().map_err(advised)?;
+        let state = path
+            .exists()
+            .then(|| moku_base::load(&path, TensorFile::<Counters>::from_bytes))
+            .transpose()
+            .map_err(advised)?;
         let last_steps = state.as_ref().map(|state| state.description.steps);
         let state = state.filter(|state| state.description.network == run.config.network);
         let newest = run
@@ -122,7 +125,7 @@ impl Trainer {
         let checkpoint = checkpoint.to_bytes().context("training has diverged")?;
         let tensors = to_arrays(&Vec::from_iter(self.state()));
         let description = Counters { optimiser_steps: self.optimiser.steps, ..self.counters.clone() };
-        TensorFile { description, tensors }.save(&run.trainer_state())?;
+        moku_base::write_atomically(&run.trainer_state(), &TensorFile { description, tensors }.to_bytes()?)?;
         write_atomically(&run.checkpoint(self.steps()), &checkpoint)
     }
 

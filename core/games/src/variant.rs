@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-use moku_base::{input_error, read_text, require, unknown};
+use moku_base::{input_error, require, unknown};
 
 use crate::board::Board;
 use crate::file::{Entry, MOST_BYTES, Node, Settings, Value};
@@ -38,6 +38,14 @@ struct Resolved {
     bitboard: Option<Arc<stones::Rules>>,
     derived: Arc<OnceLock<Box<dyn Any + Send + Sync>>>,
     opening: &'static Protocol,
+}
+
+#[cfg(feature = "files")]
+use moku_base::read_text;
+
+#[cfg(not(feature = "files"))]
+fn read_text(path: &Path, _limit: u64) -> Result<String> {
+    Err(input_error!("this program reads no files; give it the text of {}", path.display()))
 }
 
 impl FromStr for Variant {

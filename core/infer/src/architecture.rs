@@ -6,7 +6,7 @@ use moku_features::{InputShape, PatternLayout};
 use moku_games::Variant;
 use serde::{Deserialize, Serialize};
 
-use crate::pattern::RINGS;
+use crate::pattern;
 
 /// The width of the hidden layer that follows pooling. The layers behind it have half as much.
 pub const HEAD_WIDTH: usize = 64;
@@ -62,13 +62,14 @@ impl Architecture {
                     "a pattern network has 32 or 64 channels, not {channels}; for more, set family = \"residual\""
                 );
                 require!(blocks == 0, "a pattern network has no blocks; leave `blocks` out");
-                shapes.push(("table".to_string(), vec![layout.rows(), channels / 2 * 3]));
-                shapes.push(("rings".to_string(), vec![RINGS, channels]));
-                shapes.push(("windows".to_string(), vec![moku_features::WINDOW_KINDS, channels]));
-                layer("head", &[HEAD_WIDTH, 2 * channels + layout.state_inputs]);
-                layer("policy", &[layout.policy_groups() * channels, HEAD_WIDTH]);
-                layer("value_hidden", &[narrow, HEAD_WIDTH]);
-                layer("value", &[outcomes, narrow]);
+                shapes.extend(
+                    pattern::trunk_shapes(layout, channels).map(|(name, shape)| (name.into(), shape.into())),
+                );
+                for (name, shape) in
+                    pattern::LAYERS.iter().zip(pattern::layer_shapes(layout, channels, HEAD_WIDTH))
+                {
+                    layer(name, &shape);
+                }
             }
             Family::Residual | Family::Nested => {
                 let (name, unit) = if family == Family::Nested { ("nested", 64) } else { ("residual", 32) };

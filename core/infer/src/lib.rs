@@ -8,6 +8,7 @@ mod library;
 mod linear;
 mod network;
 pub mod pattern;
+mod pattern_network;
 mod residual;
 mod rows;
 mod settings;

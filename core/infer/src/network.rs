@@ -4,7 +4,7 @@ use anyhow::Result;
 use moku_games::Variant;
 use moku_search::Evaluator;
 
-use crate::pattern::PatternNetwork;
+use crate::pattern_network::PatternNetwork;
 use crate::residual::ResidualNetwork;
 use crate::simd::InstructionSet;
 use crate::{Family, Weights};

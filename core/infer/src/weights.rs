@@ -1,10 +1,9 @@
 //! Weight files: safetensors, with a description and a checksum in the metadata.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 
-use anyhow::{Context, Result};
-use moku_base::{check_format, input_error, read_bytes, require, write_atomically};
+use anyhow::Result;
+use moku_base::{check_format, input_error, require};
 use moku_features::PatternLayout;
 use moku_games::Variant;
 use safetensors::tensor::TensorView;
@@ -12,11 +11,10 @@ use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::pattern::{UNIT, to_fixed};
+use crate::pattern::{TABLE, UNIT, to_fixed};
 use crate::{Architecture, Family, PlaySettings};
 
 const FORMAT: u32 = 1;
-const MOST_BYTES: u64 = 4 << 30;
 /// The stored table is rounded to this many of its units, so that the shipped networks fit a tournament's zip. Four
 /// times as many cost 9 ± 18 Elo.
 const TABLE_GRAIN: i16 = 4;
@@ -49,18 +47,13 @@ struct Envelope {
 }
 
 impl<D: Serialize + DeserializeOwned> TensorFile<D> {
-    /// Reads and verifies a file.
-    pub fn load(path: &Path) -> Result<Self> {
-        Self::from_bytes(&read_bytes(path, MOST_BYTES)?)
-            .with_context(|| format!("cannot use {}", path.display()))
+    /// The contents of a file of 32-bit floats.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        encode(&self.description, &self.tensors, None)
     }
 
-    /// Writes a file of 32-bit floats.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        write_atomically(path, &encode(&self.description, &self.tensors, None)?)
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<Self> {
+    /// Verifies and decodes the contents of a file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let damaged = |error: &dyn std::fmt::Display| input_error!("not a whole Moku network file ({error})");
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| damaged(&error))?;
         let envelope = header.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
@@ -173,12 +166,6 @@ impl Weights {
     /// The version of weight files that this Moku reads and writes.
     pub const FORMAT: u32 = FORMAT;
 
-    /// Reads and verifies a weight file.
-    pub fn load(path: &Path) -> Result<Self> {
-        Self::from_bytes(&read_bytes(path, MOST_BYTES)?)
-            .with_context(|| format!("cannot use {}", path.display()))
-    }
-
     /// Verifies and decodes the contents of a weight file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let TensorFile { description: Description { game, network, steps, features, settings }, tensors } =
@@ -209,7 +196,7 @@ impl Weights {
             features: Some(moku_features::VERSION),
             settings: self.settings,
         };
-        encode(&description, &self.tensors, Some("table"))
+        encode(&description, &self.tensors, Some(TABLE))
     }
 
     /// Random weights of ordinary size, for benchmarks and tests.
@@ -248,10 +235,10 @@ impl Weights {
         {
             let layouts = PatternLayout::of(variant).zip(PatternLayout::of(&self.variant));
             let rows = layouts.and_then(|(new, old)| new.rows_in(old)).ok_or_else(unrelated)?;
-            let table = &self.tensors["table"];
+            let table = &self.tensors[TABLE];
             let width = table.shape[1];
             let values = rows.iter().flat_map(|row| &table.values[row * width..][..width]).copied().collect();
-            adapted.tensors.insert("table".into(), Array { shape: vec![rows.len(), width], values });
+            adapted.tensors.insert(TABLE.into(), Array { shape: vec![rows.len(), width], values });
         }
         let shapes = self.architecture.tensor_shapes(variant)?;
         if shapes.iter().any(|(name, shape)| adapted.tensors[name].shape != *shape) {

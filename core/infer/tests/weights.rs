@@ -85,16 +85,12 @@ fn a_newer_format_and_weights_that_are_not_numbers_are_refused() {
 
 #[test]
 fn a_file_names_its_feature_set_and_an_unknown_one_is_refused() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("network.safetensors");
-    std::fs::write(&path, random("tic-tac-toe").to_bytes().unwrap()).unwrap();
-    let mut file = moku_infer::TensorFile::<serde_json::Value>::load(&path).unwrap();
+    let bytes = random("tic-tac-toe").to_bytes().unwrap();
+    let mut file = moku_infer::TensorFile::<serde_json::Value>::from_bytes(&bytes).unwrap();
     assert_eq!(file.description.as_object_mut().unwrap().remove("features").unwrap(), 1);
-    file.save(&path).unwrap();
-    assert!(Weights::load(&path).is_ok(), "no version means the first");
+    assert!(Weights::from_bytes(&file.to_bytes().unwrap()).is_ok(), "no version means the first");
     file.description["features"] = 2.into();
-    file.save(&path).unwrap();
-    let error = Weights::load(&path).unwrap_err();
+    let error = Weights::from_bytes(&file.to_bytes().unwrap()).unwrap_err();
     assert!(
         moku_base::is_input_error(&error) && format!("{error:#}").contains("version 2 of the network inputs")
     );

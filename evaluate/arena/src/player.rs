@@ -1,6 +1,5 @@
 //! Any player, behind one interface.
 
-use std::hash::Hasher;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -70,14 +69,12 @@ impl Player {
             Some(pipeline) => Engine::with_network(weights.settings, move || Box::new(pipeline.client())),
             None => Engine::native(weights, variant)?,
         };
-        let mut fingerprint = Fingerprint::default();
         let values = weights.tensors.values().flat_map(|array| &array.values);
-        values.for_each(|value| fingerprint.write_u32(value.to_bits()));
         // Stored matches know a network with the usual settings by its weights alone.
-        if weights.settings != PlaySettings::default() {
-            fingerprint.write(&serde_json::to_vec(&weights.settings)?);
-        }
-        let (source, fingerprint) = (Source::Engine(engine), Some(fingerprint.finish()));
+        let is_usual = weights.settings == PlaySettings::default();
+        let settings = if is_usual { Vec::new() } else { serde_json::to_vec(&weights.settings)? };
+        let bytes = values.flat_map(|value| value.to_le_bytes()).chain(settings);
+        let (source, fingerprint) = (Source::Engine(engine), Some(Fingerprint::of_bytes(bytes)));
         Ok(Self { name: String::new(), source, opens_at_random: false, fingerprint, pipeline })
     }
 

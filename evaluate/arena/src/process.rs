@@ -2,7 +2,6 @@
 //! printing or to end.
 
 use std::collections::BTreeMap;
-use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -79,9 +78,8 @@ impl Program {
             )
         });
         let hash = |path: PathBuf| {
-            let mut fingerprint = Fingerprint::default();
-            fingerprint.write(&read_bytes(&path, MOST_FILE_BYTES).ok()?);
-            Some((path.file_name()?.display().to_string(), fingerprint.finish()))
+            let fingerprint = Fingerprint::of_bytes(read_bytes(&path, MOST_FILE_BYTES).ok()?);
+            Some((path.file_name()?.display().to_string(), fingerprint))
         };
         program.into_iter().chain(arguments.filter(|path| path.is_file())).filter_map(hash).collect()
     }

@@ -115,7 +115,7 @@ impl PlayerSpec {
     pub fn weights(&self, variant: Option<&Variant>) -> Result<Weights> {
         match &self.kind {
             Kind::Path(path) if path.is_dir() => Run::open(path)?.best_weights(),
-            Kind::Path(path) => Weights::load(path),
+            Kind::Path(path) => moku_base::load(path, Weights::from_bytes),
             Kind::Builtin => Library::builtin()
                 .pick(variant.ok_or_else(|| input_error!("`builtin` needs a game; name one with --game"))?),
             _ => Err(input_error!("{self} has no network; give a run directory, a weight file or `builtin`")),

@@ -1,7 +1,6 @@
 //! A study's directory, and the settings that must stay the same while it is continued.
 
 use std::fs::File;
-use std::hash::Hasher;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -27,9 +26,7 @@ pub struct Folder {
 }
 
 pub fn hash_of(text: &str) -> u64 {
-    let mut fingerprint = Fingerprint::default();
-    fingerprint.write(text.as_bytes());
-    fingerprint.finish()
+    Fingerprint::of_bytes(text.bytes())
 }
 
 /// A safe name for a variant's files, which changes with its rules.

@@ -58,7 +58,8 @@ pub(super) fn open_run(job: &Job, resources: Resources, device: Device) -> Resul
 fn adopt_folder(job: &Job, mut run: Run, device: Device) -> Result<Run> {
     let shown = job.directory.display();
     if let Some(steps) = run.checkpoints()?.pop() {
-        let Weights { variant, architecture, .. } = Weights::load(&run.checkpoint(steps))?;
+        let Weights { variant, architecture, .. } =
+            moku_base::load(&run.checkpoint(steps), Weights::from_bytes)?;
         require!(
             variant.has_rules_of(&run.variant),
             "{shown} has no run.toml, but holds a run of {variant}; continue it with that --game, or use another --run"

@@ -3,6 +3,8 @@
 //! A [`Kernel`] is written once against [`Simd`], whose default methods are the plain definitions. Every
 //! path gives the same bits, except in [`Simd::multiply_add`].
 
+#[cfg(target_arch = "wasm32")]
+mod wasm;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod x86;
@@ -103,7 +105,7 @@ pub trait Simd: Copy {
         I16s(from_fn(|i| a.0[i].saturating_sub(b.0[i])))
     }
 
-    /// `a * b / 2^15`, rounded.
+    /// `a * b / 2^15`, rounded. The two must not both be `i16::MIN`, whose product does not fit.
     #[inline(always)]
     fn multiply_fixed(self, a: I16s, b: I16s) -> I16s {
         I16s(from_fn(|i| ((i32::from(a.0[i]) * i32::from(b.0[i]) + (1 << 14)) >> 15) as i16))
@@ -161,6 +163,8 @@ enum Choice {
     Avx2(x86::Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx512(x86::Avx512),
+    #[cfg(target_arch = "wasm32")]
+    Simd128,
 }
 
 impl InstructionSet {
@@ -171,7 +175,9 @@ impl InstructionSet {
     pub fn available() -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
         let others = [x86::Avx2::detect().map(Choice::Avx2), x86::Avx512::detect().map(Choice::Avx512)];
-        #[cfg(not(target_arch = "x86_64"))]
+        #[cfg(target_arch = "wasm32")]
+        let others = [Some(Choice::Simd128)];
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "wasm32")))]
         let others = [None];
         [Choice::Portable].into_iter().chain(others.into_iter().flatten()).map(Self).collect()
     }
@@ -186,7 +192,7 @@ impl InstructionSet {
         *CHOSEN
     }
 
-    /// `portable`, `avx2` or `avx512`.
+    /// `portable`, `avx2`, `avx512` or `simd128`.
     pub fn name(self) -> &'static str {
         match self.0 {
             Choice::Portable => "portable",
@@ -194,6 +200,8 @@ impl InstructionSet {
             Choice::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
             Choice::Avx512(_) => "avx512",
+            #[cfg(target_arch = "wasm32")]
+            Choice::Simd128 => "simd128",
         }
     }
 
@@ -206,6 +214,8 @@ impl InstructionSet {
             Choice::Avx2(simd) => simd.enter(kernel),
             #[cfg(target_arch = "x86_64")]
             Choice::Avx512(simd) => simd.enter(kernel),
+            #[cfg(target_arch = "wasm32")]
+            Choice::Simd128 => wasm::enter(kernel),
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use maud::Markup;
 use moku_arena::Estimate;
 use moku_engine::Budget;
-use maud::Markup;
 use serde_json::{Value, json};
 
 use super::html::drawing;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::stored::{CHECKSUM_KEY, unseal};
+use super::stored::{CHECKSUM_KEY, unseal};
 use crate::{cannot_write, input_error, is_newer_format, note, read_bytes, require, sealed_line};
 
 const MOST_BYTES: u64 = 4 << 30;

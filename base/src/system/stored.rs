@@ -1,6 +1,5 @@
-//! What all stored files share: a version, and for JSON a checksum.
+//! Stored JSON and TOML: a version, and for JSON a checksum.
 
-use std::fmt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -8,46 +7,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{decode_text, input_error, read_bytes, require, write_atomically};
+use crate::{advise, check_format, decode_text, input_error, read_bytes, require, write_atomically};
 
 const MOST_JSON_BYTES: u64 = 64 << 20;
 pub(crate) const CHECKSUM_KEY: &str = "\"crc32\":";
 
-/// Marks the refusal of a file that is sound, so that nobody is advised to remove it.
-#[derive(Debug)]
-struct NewerFormat;
-
-impl fmt::Display for NewerFormat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("it is from a newer Moku")
-    }
-}
-
-/// Refuses a file unless the version `found` in it is `own` or an earlier one.
-pub fn check_format(found: Option<u64>, own: u32) -> Result<()> {
-    match found {
-        Some(found) if (1..=own.into()).contains(&found) => Ok(()),
-        Some(found) if found > u64::from(own) => {
-            Err(input_error!("its format is version {found}, and this Moku reads {own}; upgrade to open it"))
-                .context(NewerFormat)
-        }
-        _ => Err(input_error!("it has no valid `format`")),
-    }
-}
-
 /// As [`check_format`], for the `format` of a TOML file.
 pub fn check_toml_format(table: &toml::Table, own: u32) -> Result<()> {
     check_format(table.get("format").and_then(|format| format.as_integer()?.try_into().ok()), own)
-}
-
-/// Whether the error is the refusal of a newer file by [`check_format`].
-pub fn is_newer_format(error: &anyhow::Error) -> bool {
-    error.is::<NewerFormat>()
-}
-
-/// Adds the way out of a damaged file to the error about it. A newer file gets no such advice.
-pub fn advise(error: anyhow::Error, advice: &str) -> anyhow::Error {
-    if is_newer_format(&error) { error } else { input_error!("{error:#}; {advice}") }
 }
 
 /// The CRC-32 of a text without its white space, which other programs may change as they save it.

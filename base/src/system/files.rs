@@ -3,7 +3,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use crate::{decode_text, input_error, note, require};
 
@@ -22,6 +22,11 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     require!(bytes.len() as u64 <= limit, "{}", too_large());
     Ok(bytes)
+}
+
+/// Reads a file of up to 4 GiB through `decode`, and names it in the error.
+pub fn load<T>(path: &Path, decode: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    decode(&read_bytes(path, 4 << 30)?).with_context(|| format!("cannot use {}", path.display()))
 }
 
 /// Reads a text file of at most `limit` bytes through [`decode_text`], with a warning if it does not decode.
