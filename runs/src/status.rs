@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::Result;
-use moku_base::{format_count, format_duration};
+use moku_base::{format_count, format_duration, row, table};
 use moku_infer::{Architecture, Weights};
 use moku_selfplay::Shard;
 use serde::Serialize;
@@ -116,30 +116,18 @@ impl fmt::Display for Status {
         };
         writeln!(f, "Is it learning? {verdict}\n")?;
         if let Some(anchor) = &self.anchor {
-            writeln!(
-                f,
-                "{:>10} {:>6}  {:<22} gain on the one before",
-                "step",
-                "games",
-                format!("Elo over {anchor}")
-            )?;
+            let show = |elo: f64, [low, high]: [f64; 2]| format!("{elo:+6.0} ± {:.0}", (high - low) / 2.0);
+            let mut rows =
+                vec![row!["step", "games", format!("Elo over {anchor}"), "gain on the one before"]];
             for (index, rating) in self.ratings.iter().enumerate() {
                 let is_best = Some(&rating.checkpoint) == self.best.as_ref();
-                let show =
-                    |elo: f64, [low, high]: [f64; 2]| format!("{elo:+6.0} ± {:<4.0}", (high - low) / 2.0);
                 if is_best || index + ROWS_SHOWN >= self.ratings.len() {
                     let (elo, gain) =
                         (show(rating.elo, rating.elo_interval), show(rating.gain, rating.gain_interval));
-                    let line = format!(
-                        "{:>10} {:>6}  {elo:<22} {gain}{}",
-                        rating.steps,
-                        rating.games,
-                        if is_best { "  best" } else { "" }
-                    );
-                    writeln!(f, "{}", line.trim_end())?;
+                    rows.push(row![rating.steps, rating.games, elo, gain, if is_best { "best" } else { "" }]);
                 }
             }
-            writeln!(f)?;
+            writeln!(f, "{}", table(">>", rows))?;
         }
         let reading = |tag: &str, show: fn(f64) -> String| {
             self.latest.get(tag).map_or("-".into(), |&value| show(value))

@@ -30,7 +30,7 @@ const MOST_SPARE_DRAWS: i64 = 30;
 const LONG_GAME: usize = 50;
 /// The most turns of a race that are taken back for such a start.
 const MOST_TAKEN_BACK: usize = 6;
-/// A primed game whose win has not come after this many searches is cut short.
+/// A *primed* game starts shortly before the win of a [`Race`]. It is cut short after this many searches.
 const LONGEST_PRIMED_GAME: usize = 24;
 /// A slow network that misses the win is shown so many turns at the end of so many races, which cost no search.
 const TURNS_SHOWN: usize = 12;

@@ -2,7 +2,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_arena::{Judged, Player, PlayerSpec, review};
-use moku_base::{Progress, SystemHost, format_count, require};
+use moku_base::{Progress, SystemHost, format_count, require, row, table};
 use moku_engine::{Budget, Searcher};
 use moku_games::Action;
 use moku_records::Record;
@@ -96,18 +96,16 @@ fn best_moves(
         let verdict = searcher.judge(&game, limits)?;
         (forced.value, forced.proof) = (Some(verdict.value), verdict.proof);
     }
-    let mut text = format!("{game}\n{simulations} simulations; scores are player {}'s\n", seat + 1);
-    text += "move         score   draw    visits  prior  proof       line\n";
+    let title = format!("{game}\n{simulations} simulations; scores are player {}'s\n", seat + 1);
+    let mut rows = vec![row!["move", "score", "draw", "visits", "prior", "proof", "line"]];
     let mut moves = Vec::new();
-    for Candidate { line, value, proof, visits, prior } in candidates {
+    for Candidate { pv, value, proof, visits, prior } in candidates {
         let value = proof.map(|proof| proof.outcome.into()).or(value).unwrap_or_default();
-        let (name, score) = (variant.name(line[0]), value.score(seat, variant.seats()));
+        let (name, score) = (variant.name(pv[0]), value.score(seat, variant.seats()));
         let proven =
             proof.map(|proof| format!("{} in {}", result(proof, seat), proof.length)).unwrap_or_default();
-        let [percent, draw, chance] = [score, value.draw(), prior].map(|share| 100.0 * share);
-        let played = variant.format_moves(&line);
-        text +=
-            &format!("{name:11} {percent:5.1}% {draw:5.1}% {visits:9} {chance:5.1}%  {proven:11} {played}\n");
+        let [score_text, draw, prior_text] = [score, value.draw(), prior].map(percent);
+        rows.push(row![name, score_text, draw, visits, prior_text, proven, variant.format_moves(&pv)]);
         moves.push(json!({
             "move": name,
             "score": score,
@@ -116,7 +114,7 @@ fn best_moves(
             "prior": prior,
             "proof": proof.map(|proof| result(proof, seat)),
             "proof_length": proof.map(|proof| proof.length),
-            "line": line.iter().map(|&action| variant.name(action)).collect::<Vec<_>>(),
+            "line": pv.iter().map(|&action| variant.name(action)).collect::<Vec<_>>(),
         }));
     }
     let report = json!({
@@ -126,32 +124,34 @@ fn best_moves(
         "best": variant.name(best),
         "moves": moves,
     });
-    Ok((report, text))
+    Ok((report, title + &table("<>>>>", rows)))
+}
+
+fn percent(share: f32) -> String {
+    format!("{:.1}%", 100.0 * share)
 }
 
 fn mistakes(record: &Record, judged: &[Judged], threshold: f32) -> (Value, String) {
     let variant = &record.variant;
     let name = |action: Action| variant.name(action);
     let (mut moves, mut mistakes) = (Vec::new(), Vec::new());
-    let mut text = "   # side   move         score (the mover's, after the move)\n".to_string();
+    let mut rows = vec![row!["#", "side", "move", "score", "(the mover's, after the move)"]];
     for &Judged { index, seat, colour, before, after, loss } in judged {
         let (number, colour, played) = (index + 1, variant.colour_name(colour), name(record.actions[index]));
         let [best_score, score] = [before, after].map(|verdict| verdict.value.score(seat, variant.seats()));
         let [best_proof, proof] =
             [before, after].map(|verdict| verdict.proof.map(|proof| result(proof, seat)));
         let (best, is_mistake) = (before.best.map(name), loss >= threshold);
-        let describe = |score: f32, proof: Option<&str>| {
-            proof.map_or_else(|| format!("{:.1}%", 100.0 * score), |result| format!("proven {result}"))
-        };
-        let mut line = format!("{number:4} {colour:6} {played:12} {:12}", describe(score, proof));
-        if let Some(best) = best.as_ref().filter(|_| is_mistake) {
-            line += &format!(
-                " mistake, loses {:.0}%: {best} was better ({})",
+        let describe =
+            |score, proof: Option<&str>| proof.map_or(percent(score), |result| format!("proven {result}"));
+        let remark = best.as_ref().filter(|_| is_mistake).map(|best| {
+            format!(
+                "mistake, loses {:.0}%: {best} was better ({})",
                 100.0 * loss,
                 describe(best_score, best_proof)
-            );
-        }
-        text += &format!("{}\n", line.trim_end());
+            )
+        });
+        rows.push(row![number, colour, played, describe(score, proof), remark.unwrap_or_default()]);
         let entry = json!({
             "number": number,
             "seat": seat + 1,
@@ -168,6 +168,6 @@ fn mistakes(record: &Record, judged: &[Judged], threshold: f32) -> (Value, Strin
         mistakes.extend(is_mistake.then(|| entry.clone()));
         moves.push(entry);
     }
-    text += &format!("mistakes: {} in {} moves", mistakes.len(), moves.len());
+    let text = format!("{}mistakes: {} in {} moves", table(">", rows), mistakes.len(), moves.len());
     (json!({"mistakes": mistakes, "moves": moves}), text)
 }

@@ -154,8 +154,8 @@ impl Checkup<'_> {
         let pairs = duel(&run.variant, [&player(&best)?, &player(&untrained)?], openings, 0, &|| {
             self.resources.interrupt.load(Relaxed)
         })?;
-        let [score, low, high] =
-            [pairs.score(), pairs.score_interval()[0], pairs.score_interval()[1]].map(|share| 100.0 * share);
+        let interval = moku_arena::Evidence::from(pairs).score_interval();
+        let [score, low, high] = [pairs.score(), interval[0], interval[1]].map(|share| 100.0 * share);
         let detail = format!(
             "after {} steps, a {} scores {score:.0}% [{low:.0}, {high:.0}] against an untrained one at {game}",
             best.steps, run.config.network

@@ -3,18 +3,18 @@
 use crate::tree::{NO_NODE, NodeId, Tree};
 
 impl Tree {
-    /// Keeps what can be reached from `root` through links of at least `least_visits`, and returns the root's
-    /// new id. A link whose child is dropped keeps its statistics, and finds a new child when next visited.
+    /// Keeps what can be reached from `root` through edges of at least `least_visits`, and returns the root's
+    /// new id. An edge whose child is dropped keeps its statistics, and finds a new child when next visited.
     pub fn compact(&mut self, root: NodeId, least_visits: u32) -> NodeId {
         let mut new_ids = vec![NO_NODE; self.nodes.len()];
         let mut pending = vec![root];
         new_ids[root as usize] = 0;
         while let Some(id) = pending.pop() {
-            for link in
-                self.links_of(id).iter().filter(|link| link.child != NO_NODE && link.visits >= least_visits)
+            for edge in
+                self.edges_of(id).iter().filter(|edge| edge.child != NO_NODE && edge.visits >= least_visits)
             {
-                if std::mem::replace(&mut new_ids[link.child as usize], 0) == NO_NODE {
-                    pending.push(link.child);
+                if std::mem::replace(&mut new_ids[edge.child as usize], 0) == NO_NODE {
+                    pending.push(edge.child);
                 }
             }
         }
@@ -35,23 +35,23 @@ impl Tree {
             self.moves.copy_within(node.moves(), end);
             node.first_move = end as u32;
             end += usize::from(node.move_count);
-            *first = node.first_link;
+            *first = node.first_edge;
         }
         self.moves.truncate(end);
 
-        order.retain(|&(_, id)| self.node(id).link_count > 0);
+        order.retain(|&(_, id)| self.node(id).edge_count > 0);
         order.sort_unstable();
         end = 0;
         for (_, id) in order {
             let node = &mut self.nodes[id as usize];
-            self.links.copy_within(node.links(), end);
-            node.first_link = end as u32;
-            end += usize::from(node.link_count).next_power_of_two();
-            for link in &mut self.links[node.links()] {
-                link.child = new_ids.get(link.child as usize).copied().unwrap_or(NO_NODE);
+            self.edges.copy_within(node.edges(), end);
+            node.first_edge = end as u32;
+            end += usize::from(node.edge_count).next_power_of_two();
+            for edge in &mut self.edges[node.edges()] {
+                edge.child = new_ids.get(edge.child as usize).copied().unwrap_or(NO_NODE);
             }
         }
-        self.links.truncate(end);
+        self.edges.truncate(end);
 
         self.by_hash.clear();
         (0..kept).for_each(|id| self.index(id as NodeId));

@@ -4,7 +4,7 @@
 
 use moku_games::Action;
 
-use crate::tree::{Link, Move, NodeId, Tree};
+use crate::tree::{Edge, Move, NodeId, Tree};
 use crate::{SearchParams, Value};
 
 /// `c_visit` of the paper.
@@ -18,9 +18,9 @@ fn visits_per_action(budget: u32, sampled: usize, remaining: usize) -> u32 {
 
 #[derive(Default)]
 pub(crate) struct Halving {
-    /// Logit plus noise of each sampled move. These are the root's first links.
+    /// Logit plus noise of each sampled move. These are the root's first edges.
     noisy_logits: Vec<f32>,
-    /// The links still in the race, and how many visits this round has handed out.
+    /// The edges that are not yet eliminated, and how many visits this round has handed out.
     remaining: Vec<usize>,
     handed_out: u32,
     budget: u32,
@@ -58,8 +58,8 @@ impl Halving {
         moku_base::prefetch(&self.remaining);
     }
 
-    /// The root link to visit next, or `None` once every sampled move is refuted.
-    pub fn next_link(&mut self, tree: &Tree, root: NodeId, params: &SearchParams) -> Option<usize> {
+    /// The root edge to visit next, or `None` once every sampled move is refuted.
+    pub fn next_edge(&mut self, tree: &Tree, root: NodeId, params: &SearchParams) -> Option<usize> {
         while !self.remaining.is_empty() {
             let each = visits_per_action(self.budget, self.noisy_logits.len(), self.remaining.len());
             // One move's visits come together, since similar leaves are cheaper to evaluate in a row.
@@ -71,29 +71,29 @@ impl Halving {
                 continue;
             };
             self.handed_out += 1;
-            if !is_refuted(&tree.links_of(root)[index], tree, root) {
+            if !is_refuted(&tree.edges_of(root)[index], tree, root) {
                 return Some(index);
             }
         }
         None
     }
 
-    /// Sorts the remaining links, best first. If all are refuted, those dropped earlier return.
+    /// Sorts the remaining edges, best first. If all are refuted, those dropped earlier return.
     fn rank(&mut self, tree: &Tree, root: NodeId, params: &SearchParams) {
-        let links = tree.links_of(root);
-        let is_alive = |&index: &usize| !is_refuted(&links[index], tree, root);
+        let edges = tree.edges_of(root);
+        let is_alive = |&index: &usize| !is_refuted(&edges[index], tree, root);
         self.remaining.retain(is_alive);
         if self.remaining.is_empty() {
             self.remaining.extend((0..self.noisy_logits.len()).filter(is_alive));
         }
-        let scale = score_scale(links, params);
-        let merit = |index: usize| self.noisy_logits[index] + scale * links[index].score;
+        let scale = score_scale(edges, params);
+        let merit = |index: usize| self.noisy_logits[index] + scale * edges[index].score;
         self.remaining.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
     }
 
     pub fn winner(&mut self, tree: &Tree, root: NodeId, params: &SearchParams) -> Option<Action> {
         self.rank(tree, root, params);
-        self.remaining.first().map(|&index| tree.links_of(root)[index].step.action)
+        self.remaining.first().map(|&index| tree.edges_of(root)[index].step.action)
     }
 }
 
@@ -101,37 +101,37 @@ pub(crate) fn exponential(rng: &mut fastrand::Rng) -> f32 {
     -rng.f32().clamp(1e-9, 1.0 - f32::EPSILON).ln()
 }
 
-fn is_refuted(link: &Link, tree: &Tree, root: NodeId) -> bool {
-    link.proof.is_some_and(|proof| proof.loses_for(tree.node(root).seat.into()))
+fn is_refuted(edge: &Edge, tree: &Tree, root: NodeId) -> bool {
+    edge.proof.is_some_and(|proof| proof.loses_for(tree.node(root).seat.into()))
 }
 
-fn score_scale(links: &[Link], params: &SearchParams) -> f32 {
-    (VISIT_OFFSET + links.iter().map(|link| link.visits).max().unwrap_or(0) as f32)
+fn score_scale(edges: &[Edge], params: &SearchParams) -> f32 {
+    (VISIT_OFFSET + edges.iter().map(|edge| edge.visits).max().unwrap_or(0) as f32)
         * params.gumbel_value_scale
 }
 
 /// The paper's improved policy over the root's moves, and the value of following it.
 pub(crate) fn improve(tree: &Tree, root: NodeId, params: &SearchParams) -> (Vec<(Action, f32)>, Value) {
-    let (node, links) = (tree.node(root), tree.links_of(root));
+    let (node, edges) = (tree.node(root), tree.edges_of(root));
     let (mut tried, mut tried_prior) = (Value::default(), 1e-30);
-    for link in links.iter().filter(|link| link.visits > 0) {
-        tried = tried.plus(link.step.prior(), &link.value);
-        tried_prior += link.step.prior();
+    for edge in edges.iter().filter(|edge| edge.visits > 0) {
+        tried = tried.plus(edge.step.prior(), &edge.value);
+        tried_prior += edge.step.prior();
     }
-    let visits = links.iter().map(|link| link.visits).sum::<u32>() as f32;
+    let visits = edges.iter().map(|edge| edge.visits).sum::<u32>() as f32;
     let untried =
         node.own_value.unwrap_or_default().plus(visits / tried_prior, &tried).times(1.0 / (1.0 + visits));
     let untried_score = untried.score(node.seat.into(), tree.seats);
 
-    let scale = score_scale(links, params);
-    let top = links.iter().map(|link| link.score).fold(untried_score, f32::max);
+    let scale = score_scale(edges, params);
+    let top = edges.iter().map(|edge| edge.score).fold(untried_score, f32::max);
     let boost = |score: f32| (scale * (score - top)).exp();
     let untried_boost = boost(untried_score);
     let (mut policy, mut value, mut total) = (Vec::new(), Value::default(), 0.0);
     for (index, step) in tree.moves[node.moves()].iter().enumerate() {
-        let (weight, outcome) = match links.get(index).filter(|link| link.visits > 0) {
-            Some(link) if is_refuted(link, tree, root) => (1e-30, &link.value),
-            Some(link) => (step.prior() * boost(link.score), &link.value),
+        let (weight, outcome) = match edges.get(index).filter(|edge| edge.visits > 0) {
+            Some(edge) if is_refuted(edge, tree, root) => (1e-30, &edge.value),
+            Some(edge) => (step.prior() * boost(edge.score), &edge.value),
             None => (step.prior() * untried_boost, &untried),
         };
         policy.push((step.action, weight));

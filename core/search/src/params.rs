@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SearchParams {
-    /// PUCT's weight on the prior at a new node.
+    /// PUCT's weight on the prior at a new node: `c_puct`.
     pub exploration: f32,
     /// What that weight gains when a node's visits double, once they are in the hundreds.
     pub exploration_growth: f32,
-    /// How far below its parent an untried action is assumed to score, once all others have been tried.
+    /// The FPU reduction: how far below its parent an untried action is taken to score, once all others are tried.
     pub first_play_reduction: f32,
     /// Divides the logits. A policy that has learned from searches is too sure of itself to guide one.
     pub temperature: f32,

@@ -18,7 +18,7 @@ impl Search {
     #[inline]
     pub fn prefetch(&self, turns_left: usize) {
         let (tree, walker) = (&self.tree, &self.walker);
-        let links = || walker.passed(tree).map(|node| &tree.links[node.links()]);
+        let edges = || walker.passed(tree).map(|node| &tree.edges[node.edges()]);
         match turns_left {
             5 => prefetch(from_ref(self)),
             4 => {
@@ -30,12 +30,12 @@ impl Search {
                 self.game.prefetch();
             }
             2 => {
-                links().for_each(prefetch);
-                let untried = |node: &Node| tree.moves.get(node.moves().start + node.links().len());
+                edges().for_each(prefetch);
+                let untried = |node: &Node| tree.moves.get(node.moves().start + node.edges().len());
                 walker.passed(tree).filter_map(untried).for_each(|step| prefetch(from_ref(step)));
             }
             _ => {
-                let children = links().flatten().filter_map(|link| tree.nodes.get(link.child as usize));
+                let children = edges().flatten().filter_map(|edge| tree.nodes.get(edge.child as usize));
                 children.for_each(|child| prefetch(from_ref(child)));
             }
         }

@@ -1,5 +1,5 @@
-//! Games in which each colour builds a win of its own and ignores the others. They show a network what a win looks
-//! like where aimless play never finds one.
+//! A *race* is a scripted game in which each colour builds a win of its own and ignores the others. It shows a network
+//! what a win looks like where aimless play never finds one.
 
 use fastrand::Rng;
 use moku_games::{Action, Game, MAX_SEATS, Outcome, Variant};

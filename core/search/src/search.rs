@@ -117,11 +117,11 @@ impl Search {
             if self.tree.is_filled_to(100) {
                 root = self.tree.prune(root);
             }
-            let first_link = match self.plan {
-                Plan::Gumbel(_) => self.halving.next_link(&self.tree, root, &self.params),
+            let first_edge = match self.plan {
+                Plan::Gumbel(_) => self.halving.next_edge(&self.tree, root, &self.params),
                 Plan::Puct(_) => None,
             };
-            let progress = self.walker.start(&mut self.tree, (root, &self.game), first_link, &self.params);
+            let progress = self.walker.start(&mut self.tree, (root, &self.game), first_edge, &self.params);
             self.simulations += u32::from(progress != Progress::CaughtUp);
             if progress == Progress::NeedsValue {
                 self.state = State::LeafAsked(root);
@@ -141,11 +141,11 @@ impl Search {
     /// A search whose tried moves have all been refuted overruns its budget to look for one that holds.
     #[inline]
     fn is_finished(&self, root: NodeId) -> bool {
-        let (node, links) = (self.tree.node(root), self.tree.links_of(root));
+        let (node, edges) = (self.tree.node(root), self.tree.edges_of(root));
         let has_only_refuted = || {
             let all_are_refuted =
-                links.iter().all(|link| link.proof.is_some_and(|p| p.loses_for(node.seat.into())));
-            !links.is_empty() && all_are_refuted && node.link_count < node.move_count
+                edges.iter().all(|edge| edge.proof.is_some_and(|p| p.loses_for(node.seat.into())));
+            !edges.is_empty() && all_are_refuted && node.edge_count < node.move_count
         };
         node.proof.is_some() || self.simulations >= self.plan.simulations() && !has_only_refuted()
     }
@@ -172,11 +172,11 @@ impl Search {
             Plan::Gumbel(budget) => self.halving.start(moves, budget, &self.params, &mut self.rng),
             Plan::Puct(_) => 0,
         };
-        // Proofs are kept on links, so they would be lost with the old root. Those moves are opened next.
+        // Proofs are kept on edges, so they would be lost with the old root. Those moves are opened next.
         let mut proofs = Vec::new();
-        for link in old_root.map_or(&[][..], |old_root| self.tree.links_of(old_root)) {
-            let place = moves.iter().position(|step| step.action == link.step.action);
-            if let (Some(proof), Some(mut place)) = (link.proof, place) {
+        for edge in old_root.map_or(&[][..], |old_root| self.tree.edges_of(old_root)) {
+            let place = moves.iter().position(|step| step.action == edge.step.action);
+            if let (Some(proof), Some(mut place)) = (edge.proof, place) {
                 if place >= opened {
                     moves[opened..=place].rotate_right(1);
                     (place, opened) = (opened, opened + 1);
@@ -187,8 +187,8 @@ impl Search {
         let root = self.tree.add(hash, self.game.seat(), Some(value), moves, true);
         (0..opened).for_each(|_| _ = self.tree.open(root));
         for (index, proof) in proofs {
-            let link = self.tree.link_mut(root, index);
-            (link.proof, link.in_flight) = (Some(proof), 1);
+            let edge = self.tree.edge_mut(root, index);
+            (edge.proof, edge.in_flight) = (Some(proof), 1);
             self.tree.record_visit(root, index);
         }
         root

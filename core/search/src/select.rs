@@ -13,7 +13,7 @@ fn rough_log2(x: f32) -> f32 {
 }
 
 impl Tree {
-    /// The index of the link to follow, which may be a new one. `None` if every kept move is proven but
+    /// The index of the edge to follow, which may be a new one. `None` if every kept move is proven but
     /// others were left out.
     #[inline]
     pub fn select(&mut self, id: NodeId, params: &SearchParams) -> Option<usize> {
@@ -22,28 +22,29 @@ impl Tree {
         let weight =
             params.exploration + params.exploration_growth * rough_log2(1.0 + visits / GROWTH_VISITS);
         let exploration = weight * visits.sqrt();
-        let (mut best, mut best_urgency) = (0, f32::MIN);
+        let (mut best, mut best_puct) = (0, f32::MIN);
         let (mut tried_prior, mut all_are_proven) = (0.0, true);
-        for (index, link) in self.links_of(id).iter().enumerate() {
-            let prior = link.step.prior();
+        for (index, edge) in self.edges_of(id).iter().enumerate() {
+            let prior = edge.step.prior();
             tried_prior += prior;
-            all_are_proven &= link.proof.is_some();
-            let visits = link.visits as f32;
-            let mut urgency = link.score + exploration * prior / (1.0 + visits);
-            if link.in_flight > 0 {
+            all_are_proven &= edge.proof.is_some();
+            let visits = edge.visits as f32;
+            let mut puct = edge.score + exploration * prior / (1.0 + visits);
+            if edge.in_flight > 0 {
                 // Virtual loss: visits under way count as lost, which spreads threads over the tree.
-                let expected = visits + f32::from(link.in_flight);
-                urgency = link.score * visits / expected + exploration * prior / (1.0 + expected);
+                let expected = visits + f32::from(edge.in_flight);
+                puct = edge.score * visits / expected + exploration * prior / (1.0 + expected);
             }
-            if urgency > best_urgency && !link.proof.is_some_and(|proof| proof.loses_for(seat)) {
-                (best, best_urgency) = (index, urgency);
+            if puct > best_puct && !edge.proof.is_some_and(|proof| proof.loses_for(seat)) {
+                (best, best_puct) = (index, puct);
             }
         }
-        if node.link_count < node.move_count {
-            let prior = self.moves[node.first_move as usize + usize::from(node.link_count)].prior();
-            let assumed =
+        if node.edge_count < node.move_count {
+            let prior = self.moves[node.first_move as usize + usize::from(node.edge_count)].prior();
+            // First-play urgency: the score that an untried move is taken to have.
+            let fpu =
                 node.value.score(seat, self.seats) - params.first_play_reduction * f32::sqrt(tried_prior);
-            if best_urgency == f32::MIN || assumed + exploration * prior > best_urgency {
+            if best_puct == f32::MIN || fpu + exploration * prior > best_puct {
                 return Some(self.open(id));
             }
         } else if all_are_proven && !node.complete {

@@ -127,9 +127,9 @@ impl Search {
     }
 
     fn is_settled(&self, root: NodeId, spent: Duration, left: Duration) -> bool {
-        let Some(best) = self.best_link(root) else { return false };
-        let others = self.tree.links_of(root).iter().filter(|link| link.step.action != best.step.action);
-        let runner_up = others.filter(|link| link.proof.is_none()).map(|link| link.visits).max().unwrap_or(0);
+        let Some(best) = self.best_edge(root) else { return false };
+        let others = self.tree.edges_of(root).iter().filter(|edge| edge.step.action != best.step.action);
+        let runner_up = others.filter(|edge| edge.proof.is_none()).map(|edge| edge.visits).max().unwrap_or(0);
         let to_come = f64::from(self.simulations) * left.as_secs_f64() / spent.as_secs_f64();
         self.simulations > 0 && f64::from(best.visits.saturating_sub(runner_up)) > to_come
     }

@@ -1,8 +1,8 @@
-//! The search graph: nodes shared by hash, with visit counts on the links between them.
+//! The search graph: nodes shared by hash, with visit counts on the edges between them.
 //!
-//! A node's value is recomputed from its links after every visit, as in KataGo's "Monte-Carlo Graph
+//! A node's value is recomputed from its edges after every visit, as in KataGo's "Monte-Carlo Graph
 //! Search from First Principles". Most actions are never tried, so a node keeps them as four-byte moves,
-//! best first, and only a move that has been tried gets a link.
+//! best first, and only a move that has been tried gets an edge.
 
 use std::ops::Range;
 
@@ -35,12 +35,12 @@ impl Move {
 
 /// A move that has been tried.
 #[derive(Clone, Copy)]
-pub(crate) struct Link {
+pub(crate) struct Edge {
     pub step: Move,
     /// Absent until the position is evaluated, and for good if the rules settle it.
     pub child: NodeId,
     pub visits: u32,
-    /// The child's value when this link was last used, and that as the mover's score.
+    /// The child's value when this edge was last used, and that as the mover's score.
     pub value: Value,
     pub score: f32,
     /// Counted from the parent.
@@ -58,10 +58,10 @@ pub(crate) struct Node {
     pub proof: Option<Proof>,
     pub visits: u32,
     pub first_move: u32,
-    pub first_link: u32,
+    pub first_edge: u32,
     pub move_count: u16,
-    /// The links belong to the first moves, and have room for the next power of two.
-    pub link_count: u16,
+    /// The edges belong to the first moves, and have room for the next power of two.
+    pub edge_count: u16,
     pub seat: u8,
     /// Whether the moves are all that [`moku_games::Game::tactics`] gave.
     pub complete: bool,
@@ -74,18 +74,18 @@ impl Node {
     }
 
     #[inline]
-    pub fn links(&self) -> Range<usize> {
-        self.first_link as usize..self.first_link as usize + usize::from(self.link_count)
+    pub fn edges(&self) -> Range<usize> {
+        self.first_edge as usize..self.first_edge as usize + usize::from(self.edge_count)
     }
 }
 
 pub(crate) struct Tree {
     pub nodes: Vec<Node>,
     pub moves: Vec<Move>,
-    pub links: Vec<Link>,
+    pub edges: Vec<Edge>,
     pub by_hash: HashTable<NodeId>,
     pub seats: usize,
-    /// The most nodes, moves and links.
+    /// The most nodes, moves and edges.
     pub limits: [usize; 3],
 }
 
@@ -98,12 +98,12 @@ impl Tree {
         let limits = [
             share(45, size_of::<Node>() + NODE_OVERHEAD),
             share(20, size_of::<Move>()).max(1 << 14),
-            share(35, size_of::<Link>()),
+            share(35, size_of::<Edge>()),
         ];
         Self {
             nodes: Vec::new(),
             moves: Vec::new(),
-            links: Vec::new(),
+            edges: Vec::new(),
             by_hash: HashTable::new(),
             seats,
             limits,
@@ -116,20 +116,20 @@ impl Tree {
         let wanted = |limit: usize, used: usize| (limit + (1 << 16)).saturating_sub(used);
         let _ = self.nodes.try_reserve_exact(wanted(self.limits[0], self.nodes.len()));
         let _ = self.moves.try_reserve_exact(wanted(self.limits[1], self.moves.len()));
-        let _ = self.links.try_reserve_exact(wanted(self.limits[2], self.links.len()));
+        let _ = self.edges.try_reserve_exact(wanted(self.limits[2], self.edges.len()));
     }
 
     pub fn clear(&mut self) {
         self.nodes.clear();
         self.moves.clear();
-        self.links.clear();
+        self.edges.clear();
         self.by_hash.clear();
     }
 
     /// Whether any list has reached `percent` of its limit.
     #[inline]
     pub fn is_filled_to(&self, percent: usize) -> bool {
-        let used = [self.nodes.len(), self.moves.len(), self.links.len()];
+        let used = [self.nodes.len(), self.moves.len(), self.edges.len()];
         used.iter().zip(self.limits).any(|(&used, limit)| 100 * used as u64 >= percent as u64 * limit as u64)
     }
 
@@ -139,13 +139,13 @@ impl Tree {
     }
 
     #[inline]
-    pub fn links_of(&self, id: NodeId) -> &[Link] {
-        &self.links[self.node(id).links()]
+    pub fn edges_of(&self, id: NodeId) -> &[Edge] {
+        &self.edges[self.node(id).edges()]
     }
 
     #[inline]
-    pub fn link_mut(&mut self, id: NodeId, index: usize) -> &mut Link {
-        &mut self.links[self.nodes[id as usize].first_link as usize + index]
+    pub fn edge_mut(&mut self, id: NodeId, index: usize) -> &mut Edge {
+        &mut self.edges[self.nodes[id as usize].first_edge as usize + index]
     }
 
     #[inline]
@@ -170,9 +170,9 @@ impl Tree {
             proof: None,
             visits: u32::from(value.is_some()),
             first_move: self.moves.len() as u32,
-            first_link: 0,
+            first_edge: 0,
             move_count: moves.len() as u16,
-            link_count: 0,
+            edge_count: 0,
             seat: seat as u8,
             complete,
         });
@@ -187,13 +187,13 @@ impl Tree {
         self.by_hash.entry(hash, |other| hash_of(other) == hash, hash_of).insert(id);
     }
 
-    /// Gives the node's best untried move a link, and returns its index.
+    /// Gives the node's best untried move an edge, and returns its index.
     #[inline]
     pub fn open(&mut self, id: NodeId) -> usize {
         let node = &mut self.nodes[id as usize];
-        let index = usize::from(node.link_count);
+        let index = usize::from(node.edge_count);
         let step = self.moves[node.first_move as usize + index];
-        let link = Link {
+        let edge = Edge {
             step,
             child: NO_NODE,
             visits: 0,
@@ -203,13 +203,13 @@ impl Tree {
             in_flight: 0,
         };
         if index == 0 || index.is_power_of_two() {
-            let first = self.links.len();
-            self.links.extend_from_within(if index == 0 { 0..0 } else { node.links() });
-            self.links.resize(first + (index + 1).next_power_of_two(), link);
-            node.first_link = first as u32;
+            let first = self.edges.len();
+            self.edges.extend_from_within(if index == 0 { 0..0 } else { node.edges() });
+            self.edges.resize(first + (index + 1).next_power_of_two(), edge);
+            node.first_edge = first as u32;
         }
-        self.links[node.first_link as usize + index] = link;
-        node.link_count += 1;
+        self.edges[node.first_edge as usize + index] = edge;
+        node.edge_count += 1;
         index
     }
 
@@ -231,39 +231,39 @@ impl Tree {
         node.move_count = (self.moves.len() - first) as u16;
     }
 
-    /// Counts a finished visit of a link, and brings the link and its node up to date.
+    /// Counts a finished visit of an edge, and brings the edge and its node up to date.
     #[inline]
     pub fn record_visit(&mut self, id: NodeId, index: usize) {
         let node = &self.nodes[id as usize];
-        let link = &mut self.links[node.first_link as usize + index];
-        if let Some(child) = self.nodes.get(link.child as usize).filter(|_| link.proof.is_none()) {
-            link.value = child.value;
-            link.proof = child.proof.map(Proof::one_action_earlier);
+        let edge = &mut self.edges[node.first_edge as usize + index];
+        if let Some(child) = self.nodes.get(edge.child as usize).filter(|_| edge.proof.is_none()) {
+            edge.value = child.value;
+            edge.proof = child.proof.map(Proof::one_action_earlier);
         }
-        if let Some(proof) = link.proof {
-            link.value = proof.outcome.into();
+        if let Some(proof) = edge.proof {
+            edge.value = proof.outcome.into();
         }
-        link.score = link.value.score(node.seat.into(), self.seats);
-        link.visits += 1;
-        link.in_flight -= 1;
+        edge.score = edge.value.score(node.seat.into(), self.seats);
+        edge.visits += 1;
+        edge.in_flight -= 1;
         self.refresh(id);
     }
 
     #[inline]
     pub fn refresh(&mut self, id: NodeId) {
         let node = &mut self.nodes[id as usize];
-        let (seat, links) = (usize::from(node.seat), &self.links[node.links()]);
+        let (seat, edges) = (usize::from(node.seat), &self.edges[node.edges()]);
         let (mut sum, mut weight, mut refuted_prior) = (Value::default(), 0.0, 0.0);
         let (mut visits, mut proven) = (0, 0);
-        for link in links {
-            visits += link.visits;
-            proven += u16::from(link.proof.is_some());
+        for edge in edges {
+            visits += edge.visits;
+            proven += u16::from(edge.proof.is_some());
             // Nobody will play a refuted move. It only discounts the evaluator's hopes, by its prior.
-            let is_refuted = link.proof.is_some_and(|proof| proof.loses_for(seat));
-            let link_weight = if is_refuted { link.step.prior() } else { link.visits as f32 };
-            refuted_prior += if is_refuted { link_weight } else { 0.0 };
-            sum = sum.plus(link_weight, &link.value);
-            weight += link_weight;
+            let is_refuted = edge.proof.is_some_and(|proof| proof.loses_for(seat));
+            let edge_weight = if is_refuted { edge.step.prior() } else { edge.visits as f32 };
+            refuted_prior += if is_refuted { edge_weight } else { 0.0 };
+            sum = sum.plus(edge_weight, &edge.value);
+            weight += edge_weight;
         }
         if let Some(own_value) = &node.own_value {
             let own_weight = (1.0 - refuted_prior).max(0.0);
@@ -274,16 +274,16 @@ impl Tree {
         node.visits = visits;
         node.value = sum.times(1.0 / weight);
         if proven > 0 {
-            node.proof = proof_from(links, seat, node.complete && proven == node.move_count);
+            node.proof = proof_from(edges, seat, node.complete && proven == node.move_count);
             node.value = node.proof.map_or(node.value, |proof| proof.outcome.into());
         }
     }
 }
 
-/// A win needs one link; any other result needs all. A seat that loses whatever it does still picks
+/// A win needs one edge; any other result needs all. A seat that loses whatever it does still picks
 /// the winner among the others, so that is a proof only if it has no choice.
-fn proof_from(links: &[Link], seat: usize, all_are_proven: bool) -> Option<Proof> {
-    let mut proofs = links.iter().filter_map(|link| link.proof);
+fn proof_from(edges: &[Edge], seat: usize, all_are_proven: bool) -> Option<Proof> {
+    let mut proofs = edges.iter().filter_map(|edge| edge.proof);
     let best = proofs.clone().max_by_key(|proof| proof.merit(seat))?;
     let is_settled =
         all_are_proven && (!best.loses_for(seat) || proofs.all(|proof| proof.outcome == best.outcome));

@@ -50,7 +50,7 @@ impl From<Outcome> for Value {
 pub struct Proof {
     /// How the game ends.
     pub outcome: Outcome,
-    /// Actions until then along the line found. A faster win may exist.
+    /// Actions until then along the principal variation. A faster win may exist.
     pub length: u16,
 }
 

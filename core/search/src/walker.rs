@@ -55,7 +55,7 @@ enum End {
     Exhausted(NodeId),
 }
 
-/// What lies at the end of a new link, after any forced moves.
+/// What lies at the end of a new edge, after any forced moves.
 #[derive(Clone, Copy)]
 enum Found {
     Node(NodeId),
@@ -64,7 +64,7 @@ enum Found {
 
 pub(crate) struct Walker {
     pub leaf: Leaf,
-    /// Nodes, with the link taken from each.
+    /// Nodes, with the edge taken from each.
     path: Vec<(NodeId, usize, Action)>,
     /// The hash, seat and only action of each position passed beyond the path.
     forced: Vec<(u64, usize, Action)>,
@@ -100,18 +100,18 @@ impl Walker {
         self.path.iter().filter_map(|&(id, ..)| tree.nodes.get(id as usize))
     }
 
-    /// Starts a simulation at `root`, through `first_link` if one is given.
+    /// Starts a simulation at `root`, through `first_edge` if one is given.
     #[inline]
     pub fn start(
         &mut self,
         tree: &mut impl TreeAccess,
         (root, root_game): (NodeId, &Game),
-        first_link: Option<usize>,
+        first_edge: Option<usize>,
         params: &SearchParams,
     ) -> Progress {
         self.forced.clear();
         let end = tree.with(|tree| {
-            let end = self.descend(tree, root, first_link, params);
+            let end = self.descend(tree, root, first_edge, params);
             if let End::Proven | End::Behind = end {
                 self.back_up(tree);
             }
@@ -122,7 +122,7 @@ impl Walker {
             End::Behind => Progress::CaughtUp,
             End::Unexplored => {
                 self.replay(root_game);
-                self.explore(tree, first_link.is_none(), params)
+                self.explore(tree, first_edge.is_none(), params)
             }
             End::Exhausted(id) => {
                 self.replay(root_game);
@@ -133,7 +133,7 @@ impl Walker {
                 tree.with(|tree| {
                     tree.widen(id, actions);
                     tree.refresh(id);
-                    self.path.iter().for_each(|&(id, index, _)| tree.link_mut(id, index).in_flight -= 1);
+                    self.path.iter().for_each(|&(id, index, _)| tree.edge_mut(id, index).in_flight -= 1);
                 });
                 Progress::CaughtUp
             }
@@ -154,11 +154,11 @@ impl Walker {
             let Some(index) = given.take().or_else(|| tree.select(id, params)) else {
                 return End::Exhausted(id);
             };
-            let link = tree.link_mut(id, index);
-            let (child, visits) = (link.child, link.visits + u32::from(link.in_flight));
-            link.in_flight += 1;
-            self.path.push((id, index, link.step.action));
-            if link.proof.is_some() {
+            let edge = tree.edge_mut(id, index);
+            let (child, visits) = (edge.child, edge.visits + u32::from(edge.in_flight));
+            edge.in_flight += 1;
+            self.path.push((id, index, edge.step.action));
+            if edge.proof.is_some() {
                 return End::Proven;
             } else if child == NO_NODE {
                 return End::Unexplored;
@@ -194,7 +194,7 @@ impl Walker {
                 if let ([(root, index, _)], true) = (&self.path[..], inherit_visits && self.forced.is_empty())
                 {
                     // What an earlier search learned about a root move counts in full at once.
-                    tree.link_mut(*root, *index).visits = tree.node(known).visits.saturating_sub(1);
+                    tree.edge_mut(*root, *index).visits = tree.node(known).visits.saturating_sub(1);
                 }
                 self.attach(tree, Found::Node(known));
                 true
@@ -273,7 +273,7 @@ impl Walker {
         &mut self.moves
     }
 
-    /// Hangs what was found, behind any forced moves, on the path's last link, and backs it up.
+    /// Hangs what was found, behind any forced moves, on the path's last edge, and backs it up.
     #[inline]
     fn attach(&mut self, tree: &mut Tree, mut found: Found) {
         for &(hash, seat, action) in self.forced.iter().rev() {
@@ -282,17 +282,17 @@ impl Walker {
                 Found::Node(child) => Found::Node(tree.find(hash).unwrap_or_else(|| {
                     let id = tree.add(hash, seat, None, &[Move::new(action, 1.0)], true);
                     let index = tree.open(id);
-                    let link = tree.link_mut(id, index);
-                    (link.child, link.in_flight) = (child, 1);
+                    let edge = tree.edge_mut(id, index);
+                    (edge.child, edge.in_flight) = (child, 1);
                     tree.record_visit(id, index);
                     id
                 })),
             };
         }
-        let &(parent, index, _) = self.path.last().expect("a simulation takes at least one link");
+        let &(parent, index, _) = self.path.last().expect("a simulation takes at least one edge");
         match found {
-            Found::Node(child) => tree.link_mut(parent, index).child = child,
-            Found::Proof(proof) => tree.link_mut(parent, index).proof = Some(proof.one_action_earlier()),
+            Found::Node(child) => tree.edge_mut(parent, index).child = child,
+            Found::Proof(proof) => tree.edge_mut(parent, index).proof = Some(proof.one_action_earlier()),
         }
         self.back_up(tree);
     }

@@ -135,7 +135,7 @@ fn a_search_in_little_memory_runs_its_whole_budget_and_reuses_its_graph() {
         // With 119 moves it has over 500 visits, however the threads are scheduled.
         let favourite =
             search.candidates(usize::MAX).into_iter().max_by_key(|candidate| candidate.visits).unwrap();
-        let next = after(&game, favourite.line[0]);
+        let next = after(&game, favourite.pv[0]);
         think(&mut search, &next, threads, 100);
         let visits: u32 = search.candidates(usize::MAX).iter().map(|candidate| candidate.visits).sum();
         assert!(visits > favourite.visits / 2, "{visits} of {} visits were kept", favourite.visits);

@@ -43,7 +43,8 @@ impl Evidence {
         (self.worth * seen + 1.0) / (self.worth + 2.0)
     }
 
-    pub(crate) fn score_interval(&self) -> [f64; 2] {
+    /// The 95% interval of the score.
+    pub fn score_interval(&self) -> [f64; 2] {
         let seen = (0..).zip(self.pairs.0).filter(|&(_, count)| count > 0);
         let counts: Vec<_> = seen.map(|(bin, count)| (f64::from(bin) / 4.0, f64::from(count))).collect();
         score_interval(&counts, self.pairs.score(), self.worth)

@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Evidence;
-
 /// The number of pairs in which the first player scored 0, ½, 1, 1½ and 2 points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -39,10 +37,5 @@ impl Pairs {
     pub(crate) fn variance(&self) -> f64 {
         let mean = self.score();
         self.mean_of(|score| (score - mean).powi(2))
-    }
-
-    /// The 95% interval of the score, if the pairs are independent.
-    pub fn score_interval(&self) -> [f64; 2] {
-        Evidence::from(*self).score_interval()
     }
 }

@@ -78,7 +78,7 @@ impl Observer for Tracer {
             return trace.forced.extend(is_forced.then_some(history.len()));
         };
         let candidates = search.candidates(usize::MAX);
-        let mut picked = candidates.iter().find(|candidate| candidate.line[0] == reply[0]);
+        let mut picked = candidates.iter().find(|candidate| candidate.pv[0] == reply[0]);
         if self.chance > RARE_ENOUGH && game.plies() < MOST_VARIED_TURNS {
             trace.varied = history.len() + 1;
             let margin = MARGIN * (ROUGH_SIMULATIONS / search.simulations() as f32).sqrt().min(1.0);
@@ -88,7 +88,7 @@ impl Observer for Tracer {
                 (picked, self.chance) = (Some(other), self.chance * share);
             }
         }
-        reply[0] = picked.map_or(reply[0], |picked| picked.line[0]);
+        reply[0] = picked.map_or(reply[0], |picked| picked.pv[0]);
         let in_percent =
             |value: Value| (0..seats).map(|seat| (100.0 * value.score(seat, seats)).round() as u8).collect();
         trace.scores.resize(history.len(), Vec::new());

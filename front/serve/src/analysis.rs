@@ -111,10 +111,10 @@ impl Analysis {
 
     /// All actions that were tried, the best first.
     fn candidates(&self) -> Vec<Candidate> {
-        let (line, prior) = (self.forced.clone(), 1.0);
+        let (pv, prior) = (self.forced.clone(), 1.0);
         if self.settled.is_some() {
-            return vec![Candidate { line, value: None, proof: self.settled, visits: 0, prior }];
-        } else if line.is_empty() {
+            return vec![Candidate { pv, value: None, proof: self.settled, visits: 0, prior }];
+        } else if pv.is_empty() {
             return self.searcher.search.candidates(usize::MAX);
         }
         let best = self.searcher.search.candidates(1).pop();
@@ -122,10 +122,10 @@ impl Analysis {
             .searcher
             .search
             .proof()
-            .map(|proof| Proof { length: proof.length + line.len() as u16, ..proof });
-        let (value, rest) = best.map(|best| (best.value, best.line)).unwrap_or_default();
+            .map(|proof| Proof { length: proof.length + pv.len() as u16, ..proof });
+        let (value, rest) = best.map(|best| (best.value, best.pv)).unwrap_or_default();
         vec![Candidate {
-            line: [line, rest].concat(),
+            pv: [pv, rest].concat(),
             value,
             proof,
             visits: self.searcher.search.simulations(),
@@ -146,14 +146,14 @@ impl Analysis {
             (!is_over).then(|| self.forced.first().copied().unwrap_or_else(|| self.searcher.search.choice()));
         let describe = |candidate: &Candidate| {
             let mut next = self.game.clone();
-            next.play_unchecked(candidate.line[0]);
-            let clicks = candidate.line.iter().take(if next.lifted().is_some() { 2 } else { 1 });
+            next.play_unchecked(candidate.pv[0]);
+            let clicks = candidate.pv.iter().take(if next.lifted().is_some() { 2 } else { 1 });
             let proof = candidate
                 .proof
                 .map(|proof| json!({ "winner": winner(proof.outcome), "length": proof.length }));
             json!({
-                "moves": candidate.line.iter().map(|&action| variant.name(action)).collect::<Vec<_>>(),
-                "text": self.game.format_turns(&candidate.line),
+                "moves": candidate.pv.iter().map(|&action| variant.name(action)).collect::<Vec<_>>(),
+                "text": self.game.format_turns(&candidate.pv),
                 "cells": clicks.filter_map(|&action| cell_name(&variant, action)).collect::<Vec<_>>(),
                 "scores": scores(candidate),
                 "visits": candidate.visits,
@@ -176,7 +176,7 @@ impl Analysis {
     /// Rollouts have no policy, so their visits stand for one.
     fn shares_by_cell(&self, candidates: &[Candidate]) -> Map<String, serde_json::Value> {
         let weights = self.policy.clone().filter(|_| self.engine.has_network()).unwrap_or_else(|| {
-            candidates.iter().filter_map(|one| Some((*one.line.first()?, one.visits.max(1) as f32))).collect()
+            candidates.iter().filter_map(|one| Some((*one.pv.first()?, one.visits.max(1) as f32))).collect()
         });
         let (total, mut shares) = (weights.iter().map(|(_, weight)| weight).sum::<f32>(), Map::new());
         for (action, weight) in weights.into_iter().filter(|(_, weight)| weight / total >= LEAST_SHARE) {

@@ -62,7 +62,7 @@ impl Lines {
             }
         }
         keys.into_iter().fold(u64::MAX, u64::min)
-            ^ hash_key((2 << 40 | attacking << 1 | game.colour()) as u64)
+            ^ hash_key(2 << 40 | (attacking << 1 | game.colour()) as u64)
     }
 
     /// Weighs the cells, and returns for how long the attacker surely cannot win.

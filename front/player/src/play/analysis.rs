@@ -24,8 +24,8 @@ pub(super) fn best_lines(search: &Search, game: &Game, count: usize) -> Vec<Cand
     }
     let mut twins = Vec::new();
     let is_new = |candidate: &Candidate| {
-        let is_new = !twins.contains(&candidate.line[0]);
-        twins.extend(game.twins(candidate.line[0]));
+        let is_new = !twins.contains(&candidate.pv[0]);
+        twins.extend(game.twins(candidate.pv[0]));
         is_new
     };
     search.candidates(usize::MAX).into_iter().filter(is_new).take(count).collect()
@@ -78,10 +78,10 @@ impl<'a> Analysis<'a> {
             });
             // Yixin-Board letters its board differently, so names of cells would mislead there.
             let line = match self.task.settings.show_detail {
-                0 => self.game.variant().format_moves(&candidate.line),
-                _ => self.points(&candidate.line),
+                0 => self.game.variant().format_moves(&candidate.pv),
+                _ => self.points(&candidate.pv),
             };
-            let depth = candidate.line.len();
+            let depth = candidate.pv.len();
             say(format!(
                 "MESSAGE {rank}depth {depth} {value}n {simulations} n/s {speed:.0} tm {time} pv {line}"
             ));
@@ -90,31 +90,31 @@ impl<'a> Analysis<'a> {
 
     fn show_live(&self, candidates: &[Candidate], simulations: u32) {
         let detail = self.task.settings.show_detail;
-        let shown: Vec<_> = candidates.iter().filter(|c| !self.points(&c.line[..1]).is_empty()).collect();
+        let shown: Vec<_> = candidates.iter().filter(|c| !self.points(&c.pv[..1]).is_empty()).collect();
         if let Some(best) = shown.first().filter(|_| detail & REALTIME_LINES != 0) {
             say("MESSAGE REALTIME REFRESH");
             for other in &shown[1..] {
                 let is_lost = other.proof.is_some_and(|proof| proof.loses_for(self.game.seat()));
                 let state = if is_lost { "LOSE" } else { "DONE" };
-                say(format!("MESSAGE REALTIME {state} {}", self.points(&other.line[..1])));
+                say(format!("MESSAGE REALTIME {state} {}", self.points(&other.pv[..1])));
             }
-            say(format!("MESSAGE REALTIME BEST {}", self.points(&best.line[..1])));
+            say(format!("MESSAGE REALTIME BEST {}", self.points(&best.pv[..1])));
             say(format!("MESSAGE REALTIME VAL {}", self.log_odds(best)));
-            say(format!("MESSAGE REALTIME PV {}", self.points(&best.line)));
+            say(format!("MESSAGE REALTIME PV {}", self.points(&best.pv)));
         }
         let time = self.started.elapsed().as_millis();
         for (index, candidate) in shown.iter().enumerate().filter(|_| detail & PV_LINES != 0) {
             say(format!("INFO PV {index}"));
             say(format!("INFO NUMPV {}", shown.len()));
-            say(format!("INFO DEPTH {}", candidate.line.len()));
-            say(format!("INFO SELDEPTH {}", candidate.line.len()));
+            say(format!("INFO DEPTH {}", candidate.pv.len()));
+            say(format!("INFO SELDEPTH {}", candidate.pv.len()));
             say(format!("INFO NODES {}", candidate.visits));
             say(format!("INFO TOTALNODES {simulations}"));
             say(format!("INFO TOTALTIME {time}"));
             say(format!("INFO SPEED {}", u128::from(simulations) * 1000 / time.max(1)));
             say(format!("INFO EVAL {}", self.evaluation(candidate)));
             say(format!("INFO WINRATE {:.4}", self.score(candidate)));
-            say(format!("INFO BESTLINE {}", self.points(&candidate.line)));
+            say(format!("INFO BESTLINE {}", self.points(&candidate.pv)));
             say("INFO PV DONE");
         }
     }

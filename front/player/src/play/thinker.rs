@@ -11,22 +11,12 @@ use moku_infer::{Library, TimeSettings};
 use moku_search::{Candidate, Leaf, Limits};
 
 use super::analysis::{Analysis, best_lines};
-use super::{TimeLimit, memory};
+use super::{Task, TimeLimit, memory};
 use crate::protocol::{Inbox, Settings};
 
 /// Pondering lasts at most this many times as long as the last move was allowed. That keeps the graph small
 /// enough to be tidied within the next.
 const PONDER_FACTOR: u32 = 10;
-
-/// One request for thought.
-#[derive(Clone, Copy)]
-pub(crate) struct Task<'a> {
-    pub settings: &'a Settings,
-    pub inbox: &'a Inbox,
-    pub time: TimeLimit,
-    /// The number of best moves to show.
-    pub lines: usize,
-}
 
 pub(crate) struct Thinker {
     variant: Variant,
@@ -101,7 +91,7 @@ impl Thinker {
         };
         let action = searcher.think(game, &limits, &mut |search| {
             analysis.update(search);
-            let reaches = |depth| search.candidates(1).first().is_some_and(|best| best.line.len() >= depth);
+            let reaches = |depth| search.candidates(1).first().is_some_and(|best| best.pv.len() >= depth);
             if task.settings.max_depth.is_some_and(reaches) {
                 stop.store(true, SeqCst);
             }
@@ -109,9 +99,9 @@ impl Thinker {
         let (action, search) = (action.expect("native inference does not fail"), &searcher.search);
         // The search prefers an untried move to refuted ones, and has no line for it.
         let mut candidates = best_lines(search, game, task.lines);
-        if candidates.first().is_none_or(|best| best.line[0] != action) {
+        if candidates.first().is_none_or(|best| best.pv[0] != action) {
             candidates =
-                vec![Candidate { line: vec![action], value: None, proof: None, visits: 0, prior: 0.0 }];
+                vec![Candidate { pv: vec![action], value: None, proof: None, visits: 0, prior: 0.0 }];
         }
         analysis.finish(&candidates, search.simulations());
         action
