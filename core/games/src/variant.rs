@@ -8,7 +8,7 @@ use anyhow::Result;
 use moku_base::{input_error, require, unknown};
 
 use crate::board::Board;
-use crate::file::{Entry, MOST_BYTES, Node, Settings, Value};
+use crate::file::{self, Entry, MOST_BYTES, Node, Settings, Value};
 use crate::opening::{Protocol, Who, protocols};
 use crate::{Action, catalogue, parts, stones};
 
@@ -31,8 +31,6 @@ struct Resolved {
     has_former_default: bool,
     /// The ending with its `both` written out, if the file leaves that to a default which matters.
     full_ending: Option<Node>,
-    /// The rules as text, for comparing variants.
-    fingerprint: String,
     parts: Arc<parts::Rules>,
     /// The same rules in the bitboard engine, which plays them if it can.
     bitboard: Option<Arc<stones::Rules>>,
@@ -129,16 +127,16 @@ impl Variant {
 
     fn resolve(settings: Settings, entry: Arc<Entry>, has_former_default: bool) -> Result<Self> {
         settings.check(&entry)?;
-        let mut node = entry.rules_under(&settings)?;
-        let mut parts = Arc::new(parts::Rules::read(&node)?);
+        let node = entry.rules_under(&settings)?;
+        let mut spec: parts::Spec = file::read(&node, &file::DESCRIPTION)?;
         let nothing = Node { value: Value::Table(Vec::new()), place: node.place.clone() };
         let mut full_ending = Some(node.get("ending").cloned().unwrap_or(nothing))
-            .filter(|ending| parts.has_mixed_goals() && ending.get("both").is_none());
+            .filter(|ending| spec.has_mixed_goals() && ending.get("both").is_none());
         if let Some(ending) = &mut full_ending {
             ending.set("both", Value::Text(if has_former_default { "draw" } else { "win" }.into()));
-            node.set("ending", ending.value.clone());
-            parts = Arc::new(parts::Rules::read(&node)?);
+            spec.ending = file::read(ending, &[])?;
         }
+        let parts = Arc::new(spec.build()?);
         let named = settings.opening();
         let opening = protocols().iter().find(|protocol| protocol.id == named.plain());
         let opening = opening.ok_or_else(|| {
@@ -151,7 +149,6 @@ impl Variant {
             settings,
             has_former_default,
             full_ending,
-            fingerprint: node.to_string().to_lowercase(),
             parts,
             bitboard,
             derived: Arc::default(),
@@ -367,13 +364,15 @@ impl Variant {
         Self::from_catalogue(&format!("{game}columns={columns},rows={rows}"))
     }
 
+    /// The rules in a canonical form, without the opening protocol. It is the same whatever the order of the file's
+    /// keys, its letter case, its names and parameters, and whether it writes its defaults out.
+    pub fn identity(&self) -> &str {
+        &self.parts().identity
+    }
+
     /// Whether the two differ at most in their opening protocols and in what they are called.
     pub fn has_rules_of(&self, other: &Self) -> bool {
-        match (self.bitboard_rules(), other.bitboard_rules()) {
-            (Some(own), Some(other)) => own.definition == other.definition,
-            (None, None) => self.0.fingerprint == other.0.fingerprint,
-            _ => false,
-        }
+        self.identity() == other.identity() && self.0.bitboard.is_some() == other.0.bitboard.is_some()
     }
 
     #[inline]

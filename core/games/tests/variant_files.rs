@@ -86,6 +86,78 @@ fn encodings_line_ends_and_letter_case_change_nothing() {
     });
 }
 
+/// Inline TOML, with the keys of every table in a random order.
+fn shuffled(value: &toml::Value, rng: &mut Rng) -> String {
+    match value {
+        toml::Value::Table(table) => {
+            let mut keys: Vec<_> =
+                table.iter().map(|(key, value)| format!("{key} = {}", shuffled(value, rng))).collect();
+            rng.shuffle(&mut keys);
+            format!("{{ {} }}", keys.join(", "))
+        }
+        toml::Value::Array(items) => {
+            format!("[{}]", items.iter().map(|item| shuffled(item, rng)).collect::<Vec<_>>().join(", "))
+        }
+        toml::Value::String(text) => format!("{text:?}"),
+        other => other.to_string(),
+    }
+}
+
+#[test]
+fn the_order_of_keys_leaves_the_identity_alone() {
+    let (mut rng, mut seen, mut twins) = (Rng::with_seed(1), std::collections::HashMap::new(), Vec::new());
+    for entry in catalogue() {
+        let (original, file) = (variant(&entry.id), entry.text.parse::<toml::Table>().unwrap());
+        let mut lines: Vec<_> =
+            file.iter().map(|(key, value)| format!("{key} = {}\n", shuffled(value, &mut rng))).collect();
+        rng.shuffle(&mut lines);
+        assert_eq!(
+            Variant::from_toml(&lines.concat()).unwrap().identity(),
+            original.identity(),
+            "{}",
+            entry.id
+        );
+        twins.extend(seen.insert(original.identity().to_string(), &*entry.id).map(|first| [first, &entry.id]));
+    }
+    assert_eq!(twins, [["mnk", "tic-tac-toe"]]);
+}
+
+#[test]
+fn the_identity_follows_the_rules_and_not_their_spelling() {
+    let short = r#"board.size = 5
+hand.own = 4
+turn = [{}, { do = "step" }]
+restriction = { kind = "apart", on = "step" }
+goal = { kind = "line", length = 4 }"#;
+    let long = r#"players = 2
+colours = ["Black", "White"]
+board = { shape = "square", rows = 5, columns = 5 }
+hand.own = 4
+goal = [{ length = 4, kind = "line", exact = false, directions = "all", at_once = 1 }]
+ending = { stuck = ["loss", "loss"], tested = "turn", both = "draw" }
+[[turn]]
+steps = [{ do = "place", piece = "stone", times = 1 }]
+[[turn]]
+do = "step"
+onto = "empty"
+restrictions = [{ kind = "apart", from = "own", within = 1 }]"#;
+    let identity = |text: &str| Variant::from_toml(text).unwrap().identity().to_string();
+    assert_eq!(identity(short), identity(long));
+    for (old, new) in [
+        ("\"own\"", "\"enemy\""),
+        ("\"stone\"", "\"neutral\""),
+        ("\"empty\"", "\"enemy\""),
+        ("exact = false", "exact = true"),
+        ("exact = false", "for = \"white\""),
+        ("\"loss\"]", "\"win\"]"),
+        ("own = 4", "own = 5"),
+        ("rows = 5", "rows = 6"),
+        ("within = 1", "when = { colour = \"white\" }"),
+    ] {
+        assert_ne!(identity(&long.replace(old, new)), identity(long), "{new}");
+    }
+}
+
 #[test]
 fn a_new_board_may_have_a_size_parameter_of_its_own() {
     let text = HEX_PENTE6.replace("size = 7", "size = \"$size\"").replace("k = 6", "size = 4");
@@ -126,7 +198,7 @@ fn bad_files_are_refused_with_the_line_and_the_fix() {
         (before("players = 7"), 1, "from 2 to 6"),
         (before("players = \"two\""), 1, "from 2 to 6"),
         (before("players = 2.5"), 1, "whole numbers"),
-        (before("name = 3"), 1, "text in quotes"),
+        (before("name = [3]"), 1, "text in quotes"),
         (before("name = \"open"), 1, "string"),
         (before("parameters = 3"), 1, "[parameters]"),
         (before("colours = [\"a\"]"), 1, "3 to 24 letters"),
@@ -147,6 +219,13 @@ fn bad_files_are_refused_with_the_line_and_the_fix() {
         (board("size = 35"), 2, "from 1 to 34"),
         (board("shape = \"hex\""), 2, "did you mean `hexagon`"),
         (board("shape = \"cube\"\nsize = 12"), 1, "the limit is 34x34"),
+        (board("size = 5\ncolumns = 4"), 1, "`size`, or `columns` and `rows`"),
+        (PLAIN.replace("length = 4", ""), 3, "`length` is missing; give a whole number from 2 to 34"),
+        (PLAIN.replace("kind = \"line\"", ""), 3, "`kind` is missing; give one of: line, shape"),
+        (after("[hand]\nowm = 3"), 7, "did you mean `own`"),
+        (after("[[turn]]\ndo = \"rotate\"\nlabel = \"spin\""), 6, "leave `label` out"),
+        (after("[[turn]]\ntimes = 2\nsteps = [{ do = \"place\" }]"), 6, "not both"),
+        (after("[[turn]]\nsteps = [\n{ do = \"slide\", optinal = true }]"), 8, "did you mean `optional`"),
         (after("exakt = true"), 6, "did you mean `exact`"),
         (after("exact = 1"), 6, "false, true"),
         (after("[parameters]\nk = 4"), 7, "no rule uses"),

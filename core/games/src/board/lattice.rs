@@ -4,13 +4,16 @@ use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Board, Cell, Line, Shape};
+use super::{Board, Cell, LONGEST, Line, Shape};
 use crate::MAX_SIDE;
-use crate::file::{Node, Table};
+use crate::file::values::{At, Number, Text, demand};
 
 pub(super) const MOST_DIMENSIONS: usize = 6;
 /// Symmetries move only this many dimensions, which gives a group of 384. All six would give 46,080.
 const MOST_TURNED: usize = 4;
+
+/// A [`Point`] in a variant file.
+pub type Coordinates = At<Vec<Number<{ -LONGEST }, LONGEST>>>;
 
 /// Coordinates, or a difference of them. Unused dimensions are zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,15 +29,10 @@ impl Point {
         Self(std::array::from_fn(|i| self.0[i] + times * other.0[i]))
     }
 
-    pub(crate) fn read(node: &Node, key: &str) -> Result<Self> {
-        let mut point = Self::default();
-        if !(2..=MOST_DIMENSIONS).contains(&node.items().len()) {
-            return Err(node.error(format!("`{key}` takes coordinates such as [1, -2], not {node}")));
-        }
-        for (slot, item) in point.0.iter_mut().zip(node.items()) {
-            *slot = item.number(key, -(MAX_SIDE as i64)..=MAX_SIDE as i64)? as i16;
-        }
-        Ok(point)
+    pub fn read(coordinates: &Coordinates) -> Result<Self> {
+        let fits = (2..=MOST_DIMENSIONS).contains(&coordinates.len());
+        coordinates.at.demand(fits, "a point has two to six coordinates, such as [1, -2]")?;
+        Ok(Self(std::array::from_fn(|i| coordinates.get(i).map_or(0, |number| number.0 as i16))))
     }
 
     /// The least coordinate of `points` in each dimension.
@@ -135,29 +133,27 @@ fn hexagonal_steps_and_turns() -> (Vec<Point>, Vec<Turn>) {
 }
 
 /// The columns and rows of a `mask`, and whether it has a cell at each.
-pub(super) fn read_mask(table: &Table) -> Result<Option<Vec<Vec<bool>>>> {
-    let row = |node: &Node| {
-        anyhow::Ok(node.text("mask")?.chars().filter(|&c| c != ' ').map(|c| c != '.').collect::<Vec<_>>())
-    };
-    let rows = table.list("mask").iter().map(row).collect::<Result<Vec<_>>>()?;
+pub(super) fn read_mask(mask: &[Text]) -> Result<Option<Vec<Vec<bool>>>> {
+    let row = |text: &Text| text.chars().filter(|&c| c != ' ').map(|c| c != '.').collect_vec();
+    let rows = mask.iter().map(row).collect_vec();
     let fits = rows.len() <= MAX_SIDE
         && rows.iter().all(|row| row.len() == rows[0].len() && (1..=MAX_SIDE).contains(&row.len()));
-    table.demand(fits, "the rows of a mask have one length, and there are at most 34 each way")?;
+    demand(fits, "the rows of a mask have one length, and there are at most 34 each way")?;
     Ok(Some(rows).filter(|rows| !rows.is_empty()))
 }
 
 /// Completes a board from its cells' coordinates and their columns and rows in the rectangle. Lines run along
 /// the steps to neighbours and any `extra_axes`, unless the file gives `axes` of its own.
 pub(super) fn build(
-    table: &Table,
+    axes: &[Coordinates],
     shape: Shape,
     dimensions: usize,
     cells: &[(Point, (usize, usize))],
     size: (usize, usize),
     extra_axes: &[Point],
 ) -> Result<Board> {
-    table.demand(!cells.is_empty(), "the board has no cells")?;
-    table.demand(
+    demand(!cells.is_empty(), "the board has no cells")?;
+    demand(
         size.0.max(size.1) <= MAX_SIDE,
         &format!("the board needs {}x{} places, and the limit is {MAX_SIDE}x{MAX_SIDE}", size.0, size.1),
     )?;
@@ -169,9 +165,8 @@ pub(super) fn build(
     let mut points = vec![Point::default(); size.0 * size.1];
     cells.iter().for_each(|(&point, &cell)| points[usize::from(cell)] = point);
 
-    let given =
-        table.list("axes").iter().map(|node| Point::read(node, "axes")).collect::<Result<Vec<_>>>()?;
-    table.demand(
+    let given = axes.iter().map(Point::read).collect::<Result<Vec<_>>>()?;
+    demand(
         !given.contains(&Point::default()) && given.len() <= 64,
         "there are at most 64 axes, and none is all zeros",
     )?;

@@ -8,16 +8,43 @@ mod lattice;
 mod square;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
-use crate::file::{Node, Table};
+use crate::file::values::{Number, Text, demand, fault};
 use crate::notation::parse_cells;
-pub use lattice::{Lattice, Point};
+pub use lattice::{Coordinates, Lattice, Point};
+
+/// The longest line that a board can have.
+pub const LONGEST: i64 = crate::MAX_SIDE as i64;
+type Side = Number<1, LONGEST>;
+
+/// `[board]` in a variant file.
+#[derive(Deserialize, Serialize)]
+#[serde(rename = "shape", rename_all = "lowercase")]
+pub enum BoardSpec {
+    Square(square::Square),
+    Hexagon(hexagon::Hexagon),
+    Cube(cube::Cube),
+    Graph(graph::Graph),
+}
+
+impl BoardSpec {
+    pub fn build(&mut self) -> Result<Board> {
+        match self {
+            Self::Square(square) => square.build(),
+            Self::Hexagon(hexagon) => hexagon.build(),
+            Self::Cube(cube) => cube.build(),
+            Self::Graph(graph) => graph.build(),
+        }
+    }
+}
 
 /// A place in the rectangle, row by row.
 pub type Cell = u16;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Shape {
+    #[default]
     Square,
     Hexagon,
     /// Drawn as layers of this many columns and rows.
@@ -58,6 +85,7 @@ impl Iterator for Ray<'_> {
     }
 }
 
+#[derive(Default)]
 pub struct Board {
     pub shape: Shape,
     pub width: usize,
@@ -79,17 +107,6 @@ pub struct Board {
 }
 
 impl Board {
-    pub(crate) fn read(node: &Node) -> Result<Self> {
-        type Read = fn(&Table) -> Result<Board>;
-        let shapes: [(&str, Read); 4] = [
-            ("square", square::read),
-            ("hexagon", hexagon::read),
-            ("cube", cube::read),
-            ("graph", graph::read),
-        ];
-        Table::read(node, "the board", |table| table.choice("shape", &shapes)?(table))
-    }
-
     /// A board that has only its cells and lines so far.
     fn new(shape: Shape, (width, height): (usize, usize), mut cells: Vec<Cell>, lines: Vec<Line>) -> Self {
         cells.sort_unstable();
@@ -102,22 +119,10 @@ impl Board {
                 .for_each(|(&cell, position)| through[usize::from(cell)].push((number, position)));
         }
         cells.iter().for_each(|&cell| is_cell[usize::from(cell)] = true);
-        let (neighbours, on_rim, from_centre) =
-            (vec![Default::default(); places], vec![false; places], vec![0; places]);
-        Self {
-            shape,
-            width,
-            height,
-            cells,
-            lines,
-            maps: Vec::new(),
-            lattice: None,
-            through,
-            neighbours,
-            on_rim,
-            is_cell,
-            from_centre,
-        }
+        let mut board = Self { shape, width, height, cells, lines, through, is_cell, ..Self::default() };
+        (board.neighbours, board.on_rim) = (vec![Default::default(); places], vec![false; places]);
+        board.from_centre = vec![0; places];
+        board
     }
 
     pub fn places(&self) -> usize {
@@ -184,21 +189,21 @@ impl Board {
     }
 
     /// The lattice, for a part that needs directions.
-    pub(crate) fn need_lattice(&self, table: &Table) -> Result<&Lattice> {
+    pub fn need_lattice(&self) -> Result<&Lattice> {
         self.lattice
             .as_ref()
-            .ok_or_else(|| table.error("this part needs a board of squares, hexagons or cubes, not a graph"))
+            .ok_or_else(|| fault("this part needs a board of squares, hexagons or cubes, not a graph"))
     }
 
     /// For a part that needs rows and columns.
-    pub(crate) fn need_rectangle(&self, table: &Table) -> Result<()> {
-        table.demand(self.is_plain(), "this part needs a board of shape \"square\" without a mask")
+    pub fn need_rectangle(&self) -> Result<()> {
+        demand(self.is_plain(), "this part needs a board of shape \"square\" without a mask")
     }
 
     /// Reads names of cells, such as `"a1 b2"`.
-    pub(crate) fn read_cells(&self, node: &Node, key: &str) -> Result<Vec<Cell>> {
-        parse_cells(node.text(key)?, self.width, self.height, &|place| self.contains(place))
-            .map_err(|error| node.error(error))
+    pub fn read_cells(&self, text: &Text) -> Result<Vec<Cell>> {
+        parse_cells(text, self.width, self.height, &|place| self.contains(place))
+            .map_err(|error| text.at.error(error))
     }
 
     /// The cells that `from` reaches by steps through cells that are `open`, itself among them.
@@ -222,7 +227,8 @@ impl Board {
 }
 
 /// Which lines or neighbours a part uses.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Directions {
     All,
     Orthogonal,
@@ -231,13 +237,6 @@ pub enum Directions {
 }
 
 impl Directions {
-    pub(crate) fn read(table: &Table) -> Result<Self> {
-        table.choice(
-            "directions",
-            &[("all", Self::All), ("orthogonal", Self::Orthogonal), ("main", Self::Main)],
-        )
-    }
-
     #[inline]
     pub fn include(self, board: &Board, line: &Line) -> bool {
         match self {

@@ -1,16 +1,20 @@
 //! Variant files: inheritance, parameters, and the description that is not part of the rules.
 
+mod deserializer;
 mod node;
 mod parameters;
-mod table;
+pub(crate) mod values;
 
 use anyhow::Result;
+use itertools::Itertools;
 use moku_base::unknown;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
+pub(crate) use deserializer::{defaults, read};
 pub(crate) use node::{Node, Value};
 pub use parameters::Parameter;
 pub(crate) use parameters::Settings;
-pub(crate) use table::Table;
 
 use crate::catalogue;
 use node::{Entries, assignment};
@@ -19,8 +23,8 @@ const FORMAT: u32 = 1;
 /// The size limit of a variant file.
 pub(crate) const MOST_BYTES: u64 = 1 << 20;
 /// The keys that say what a game is, as opposed to how it is played.
-const DESCRIPTION: [&str; 7] =
-    ["name", "rules", "inventor", "source", "assumed", "reconstructed", "parameters"];
+pub(crate) const DESCRIPTION: [&str; 9] =
+    ["format", "extends", "name", "rules", "inventor", "source", "assumed", "reconstructed", "parameters"];
 /// The keys that a variant does not take over from the one it extends.
 const NOT_INHERITED: [&str; 5] = ["format", "name", "rules", "inventor", "source"];
 
@@ -47,6 +51,18 @@ pub struct Entry {
     document: Node,
 }
 
+#[derive(Deserialize)]
+struct Description {
+    name: Option<String>,
+    rules: Option<String>,
+    inventor: Option<String>,
+    source: Option<String>,
+    assumed: Vec<String>,
+    reconstructed: bool,
+    #[serde(rename = "*")]
+    _rules: IgnoredAny,
+}
+
 /// The file with the keys of the game that it extends, where it does not set them itself. Parameters are
 /// inherited one by one.
 fn inherit(mut document: Node) -> Result<Node> {
@@ -63,7 +79,7 @@ fn inherit(mut document: Node) -> Result<Node> {
     let mut entries: Entries =
         document.entries().iter().filter(|(key, _)| key != "extends").cloned().collect();
     if let Some(extends) = document.get("extends") {
-        let id = extends.text("extends")?.trim().to_lowercase();
+        let id = extends.plain().trim().to_lowercase();
         if id.ends_with(".toml") {
             return Err(extends.error("only a game of the catalogue can be extended; copy the file instead"));
         }
@@ -90,27 +106,15 @@ impl Entry {
     /// `source` names the file in errors, and `id` is its name unless it gives one.
     pub(crate) fn parse(source: &str, id: &str, text: &str, is_built_in: bool) -> Result<Self> {
         let document = inherit(Node::parse(source, text)?)?;
-        let words = |key: &str, node: &Node| {
-            anyhow::Ok(
-                node.text(key)?
-                    .split_whitespace()
-                    .collect::<Vec<_>>()
-                    .join(" ")
-                    .replace(char::is_control, ""),
-            )
-        };
-        let optional = |key: &str| document.get(key).map(|node| words(key, node)).transpose();
-        let assumed = document.get("assumed").map_or(&[][..], Node::items);
-        let reconstructed = document
-            .get("reconstructed")
-            .map(|node| node.choice("reconstructed", &[("true", true), ("false", false)]));
+        let Description { name, rules, inventor, source, assumed, reconstructed, .. } = read(&document, &[])?;
+        let words = |text: String| text.split_whitespace().join(" ").replace(char::is_control, "");
         Ok(Self {
-            id: optional("name")?.unwrap_or_else(|| id.replace(char::is_control, "")),
-            rules: optional("rules")?.unwrap_or_default(),
-            inventor: optional("inventor")?,
-            source: optional("source")?,
-            assumed: assumed.iter().map(|node| words("assumed", node)).collect::<Result<_>>()?,
-            reconstructed: reconstructed.transpose()?.unwrap_or(false),
+            id: name.map_or_else(|| id.replace(char::is_control, ""), words),
+            rules: rules.map(words).unwrap_or_default(),
+            inventor: inventor.map(words),
+            source: source.map(words),
+            assumed: assumed.into_iter().map(words).collect(),
+            reconstructed,
             parameters: parameters::declared(&document)?,
             text: text.into(),
             is_built_in,
@@ -120,7 +124,7 @@ impl Entry {
 
     /// The rules alone, with the parameters filled in.
     pub(crate) fn rules_under(&self, settings: &Settings) -> Result<Node> {
-        let is_rule = |(key, _): &&(String, Node)| key != "format" && !DESCRIPTION.contains(&key.as_str());
+        let is_rule = |(key, _): &&(String, Node)| !DESCRIPTION.contains(&key.as_str());
         let value = Value::Table(self.document.entries().iter().filter(is_rule).cloned().collect());
         settings.fill_in(&Node { value, place: self.document.place.clone() })
     }
@@ -145,10 +149,5 @@ impl Entry {
             .chain(kept.map(|(key, node)| assignment(key, node)))
             .map(|line| line + "\n")
             .collect()
-    }
-
-    /// The keys that [`Self::rules_under`] leaves out, for suggestions.
-    pub(crate) fn other_keys() -> impl Iterator<Item = &'static str> {
-        DESCRIPTION.into_iter().chain(["format", "extends"])
     }
 }

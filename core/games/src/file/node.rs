@@ -70,6 +70,11 @@ impl Node {
         self.entries().iter().find(|(name, _)| name == key).map(|(_, node)| node)
     }
 
+    /// The items of a list. Anything else counts as a list of one.
+    pub fn items(&self) -> &[Node] {
+        if let Value::List(items) = &self.value { items } else { std::slice::from_ref(self) }
+    }
+
     /// Sets a key of a table.
     pub fn set(&mut self, key: &str, value: Value) {
         if let Value::Table(entries) = &mut self.value {

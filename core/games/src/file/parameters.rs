@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use moku_base::{input_error, require, unknown};
+use serde::Deserialize;
 
 use super::node::{Node, Place, Value};
-use super::{Entry, Table};
+use super::{Entry, read};
 
 /// A setting of a game.
 pub struct Parameter {
@@ -17,6 +18,14 @@ pub struct Parameter {
     /// The values that it may have, if they are few.
     pub choices: Vec<String>,
     place: Place,
+}
+
+/// A parameter that is written as a table.
+#[derive(Deserialize)]
+struct Declaration {
+    default: String,
+    about: Option<String>,
+    choices: Vec<String>,
 }
 
 /// What the usual parameters mean, so that each file need not say.
@@ -105,20 +114,16 @@ pub(super) fn declared(document: &Node) -> Result<Vec<Parameter>> {
                 unknown("parameter", key, used.chain(["opening"]))
             )));
         }
-        let bare = |node: &Node| Parameter {
-            key: key.clone(),
-            default: normalise(&node.plain()),
-            meaning: usual(key),
-            choices: Vec::new(),
-            place: node.place.clone(),
+        let Declaration { default, about, choices } = match node.value {
+            Value::Table(_) => read(node, &[])?,
+            _ => Declaration { default: node.plain(), about: None, choices: Vec::new() },
         };
-        parameters.push(match node.value {
-            Value::Table(_) => Table::read(node, "a parameter", |table| {
-                let meaning = table.get("about").map_or_else(|| usual(key), Node::plain);
-                let choices = table.list("choices").iter().map(|choice| normalise(&choice.plain())).collect();
-                Ok(Parameter { meaning, choices, ..bare(table.need("default")?) })
-            })?,
-            _ => bare(node),
+        parameters.push(Parameter {
+            key: key.clone(),
+            default: normalise(&default),
+            meaning: about.unwrap_or_else(|| usual(key)),
+            choices: choices.iter().map(|choice| normalise(choice)).collect(),
+            place: node.get("default").unwrap_or(node).place.clone(),
         });
     }
     let opening = parameters
@@ -210,13 +215,11 @@ impl Settings {
 
     /// Refuses values that are not among their parameter's choices.
     pub fn check(&self, entry: &Entry) -> Result<()> {
-        for (parameter, (key, node)) in
-            entry.parameters.iter().zip(&self.0).filter(|(parameter, _)| !parameter.choices.is_empty())
-        {
-            node.choice(
-                key,
-                &parameter.choices.iter().map(|choice| (choice.as_str(), ())).collect::<Vec<_>>(),
-            )?;
+        for (Parameter { choices, .. }, (key, node)) in entry.parameters.iter().zip(&self.0) {
+            if !choices.is_empty() && !choices.contains(&node.plain()) {
+                let choices = choices.iter().map(String::as_str);
+                return Err(node.error(unknown(&format!("value of `{key}`"), &node.plain(), choices)));
+            }
         }
         Ok(())
     }
@@ -235,7 +238,7 @@ impl Settings {
     /// Whether a table's `if`, a test or a list of tests, lets it stay.
     fn keeps(&self, node: &Node) -> Result<bool> {
         for test in node.get("if").map_or(&[][..], Node::items) {
-            let (key, is_wanted, value) = split_test(test.text("if")?)
+            let (key, is_wanted, value) = split_test(&test.plain())
                 .ok_or_else(|| test.error("write `if` as \"key=value\" or \"key!=value\""))?;
             if (self.value(&key, test)?.plain() == value) != is_wanted {
                 return Ok(false);

@@ -1,9 +1,12 @@
 //! What the parts of one variant share while it is being read: its board, names and scarce resources.
 
+use std::collections::BTreeMap;
+
 use super::piece::MOST_KINDS;
 use super::prelude::*;
-use super::state::{MOST_HANDS, MOST_REGISTERS, Square};
+use super::state::{MOST_HANDS, MOST_REGISTERS};
 use crate::MAX_SEATS;
+use crate::board::BoardSpec;
 
 const MOST_PLANES: usize = 16;
 const USUAL_COLOURS: [&str; MAX_SEATS] = ["black", "white", "red", "green", "blue", "yellow"];
@@ -11,8 +14,8 @@ const USUAL_COLOURS: [&str; MAX_SEATS] = ["black", "white", "red", "green", "blu
 const USUAL_SHARED: [&str; 2] = ["neutral", "wild"];
 
 /// A number in the position that one part keeps.
-#[derive(Clone, Copy)]
-pub struct Register(usize);
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Register(pub(super) usize);
 
 impl Register {
     pub fn get(self, state: &State) -> u16 {
@@ -47,6 +50,31 @@ pub struct Hand {
     pub counts: [u8; MAX_SEATS],
 }
 
+/// The keys of a variant file that name what it is played with.
+#[derive(Deserialize, Serialize)]
+pub(super) struct Equipment {
+    pub board: At<BoardSpec>,
+    #[serde(skip_serializing)]
+    players: Option<Number<2, { MAX_SEATS as i64 }>>,
+    #[serde(skip_serializing)]
+    colours: Vec<Text>,
+    pieces: Vec<Text>,
+    shared: Vec<Text>,
+    pub hand: Option<BTreeMap<String, At<Vec<Number<0, 255>>>>>,
+}
+
+/// A key that names a colour, or by its absence none.
+pub type Colour = Named<Option<usize>>;
+
+impl Colour {
+    pub fn resolve(&mut self, builder: &Builder) -> Result<()> {
+        let colours: Vec<_> = builder.colours.iter().zip(0..).collect();
+        self.meaning = self.name.as_ref().map(|name| name.choose("colour", &colours)).transpose()?;
+        Ok(())
+    }
+}
+
+#[derive(Default)]
 pub struct Builder {
     pub board: Board,
     pub colours: Vec<String>,
@@ -57,6 +85,8 @@ pub struct Builder {
     pub hands: Vec<Hand>,
     /// The label of each plane of cell actions. The first has none.
     pub planes: Vec<String>,
+    /// The `label` of the step that is being prepared, until its action takes it.
+    pub(super) label: Option<String>,
     pub buttons: Vec<String>,
     pub registers: Vec<RegisterUse>,
     pub extra: Option<ExtraUse>,
@@ -82,92 +112,52 @@ impl Builder {
     pub const PASS: Click = Click::button(0);
     pub const END_TURN: Click = Click::button(1);
 
-    pub(super) fn read(file: &Table) -> Result<Self> {
-        let board = Board::read(file.need("board")?)?;
-        let mut colours = file.names("colours")?;
-        let count = file.optional_number("players", 2..=MAX_SEATS as i64)?.unwrap_or(colours.len().max(2));
-        let is_taken = |name: &String| ["draw", "loss", "win", "pass"].contains(&name.as_str());
-        file.demand_of(
-            &["colours"],
-            !colours.iter().any(is_taken),
-            "draw, loss, win and pass name results; call the colour something else",
-        )?;
-        colours.extend(
-            USUAL_COLOURS
-                .map(String::from)
-                .into_iter()
-                .filter(|colour| !colours.contains(colour))
-                .collect::<Vec<_>>(),
-        );
-        file.demand(count <= MAX_SEATS, "there are at most 6 colours")?;
-        colours.truncate(count);
+    pub(super) fn new(file: &mut Equipment) -> Result<Self> {
+        let board = file.board.at.blame(file.board.value.build())?;
+        let named = plain_names(&file.colours)?;
+        for (name, text) in named.iter().zip(&file.colours) {
+            text.at.demand(
+                !["draw", "loss", "win", "pass"].contains(&name.as_str()),
+                "draw, loss, win and pass name results; call the colour something else",
+            )?;
+        }
+        let count = file.players.map_or(named.len().max(2), Number::get);
+        demand(count <= MAX_SEATS, "there are at most 6 colours")?;
+        let colours = named.into_iter().chain(USUAL_COLOURS.map(String::from)).unique().take(count).collect();
 
-        let shared =
-            USUAL_SHARED.map(String::from).into_iter().chain(file.names("shared")?).map(|name| (name, true));
-        let owned = file.names("pieces")?.into_iter().map(|name| (name, false));
+        let shared = USUAL_SHARED
+            .map(String::from)
+            .into_iter()
+            .chain(plain_names(&file.shared)?)
+            .map(|name| (name, true));
+        let owned = plain_names(&file.pieces)?.into_iter().map(|name| (name, false));
         let kinds: Vec<_> = [("stone".to_string(), false)].into_iter().chain(shared).chain(owned).collect();
-        file.demand(
-            kinds.len() <= MOST_KINDS,
-            "there are at most 29 kinds of piece in `pieces` and `shared`",
-        )?;
+        demand(kinds.len() <= MOST_KINDS, "there are at most 29 kinds of piece in `pieces` and `shared`")?;
         let (planes, buttons) = (vec![String::new()], vec!["pass".into(), "end-turn".into()]);
-        let mut builder = Self {
-            board,
-            colours,
-            kinds,
-            pieces: Vec::new(),
-            hands: Vec::new(),
-            planes,
-            buttons,
-            registers: Vec::new(),
-            extra: None,
-            given: None,
-            horizon: 0,
-            period: 1,
-            can_cycle: false,
-            pieces_move: false,
-            has_orders: false,
-            has_captures: false,
-            counts_captures: false,
-            exchanges_seats: false,
-            has_floor: false,
-            searches_turns: false,
-        };
-        if let Some(node) = file.get("hand") {
-            Table::read(node, "the hand", |table| builder.read_hands(table))?;
+        let mut builder = Self { board, colours, kinds, planes, buttons, period: 1, ..Self::default() };
+        let names = builder.piece_names();
+        for (name, counts) in file.hand.iter().flatten() {
+            let pieces = names.iter().map(|(name, _)| name.as_str());
+            counts
+                .at
+                .demand(pieces.clone().contains(name.as_str()), moku_base::unknown("piece", name, pieces))?;
+        }
+        for (name, piece) in names {
+            let Some(counts) = file.hand.as_ref().and_then(|hand| hand.get(&name)) else { continue };
+            counts.at.demand(builder.hands.len() < MOST_HANDS, "a hand holds at most 4 kinds of piece")?;
+            let counts = builder.for_each_colour(&name, counts)?;
+            let counts = std::array::from_fn(|colour| counts.get(colour).map_or(0, |count| count.0 as u8));
+            builder.hands.push(Hand { name, piece, counts });
         }
         Ok(builder)
     }
 
-    fn read_hands(&mut self, table: &Table) -> Result<()> {
-        for (name, piece) in self.piece_names() {
-            if let Some(node) = table.get(&name) {
-                let counts = self.for_each_colour(node, |node| Ok(node.number(&name, 0..=255)? as u8))?;
-                self.hands.push(Hand {
-                    name,
-                    piece,
-                    counts: std::array::from_fn(|colour| counts.get(colour).copied().unwrap_or(0)),
-                });
-            }
-        }
-        table.demand(self.hands.len() <= MOST_HANDS, "a hand holds at most 4 kinds of piece")
-    }
-
-    /// Reads one value for all colours, or a list with one for each.
-    pub(crate) fn for_each_colour<T>(
-        &self,
-        node: &Node,
-        read: impl Fn(&Node) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let (items, colours) = (node.items(), self.colours.len());
-        if items.len() != 1 && items.len() != colours {
-            return Err(node.error(format!("give one value, or a list of {colours}: one for each colour")));
-        }
-        items.iter().cycle().take(colours).map(read).collect()
-    }
-
-    pub(crate) fn colour(&self, node: &Node, key: &str) -> Result<usize> {
-        node.choice(key, &self.colours.iter().map(String::as_str).zip(0..).collect::<Vec<_>>())
+    /// One value for each colour, from a list of one or of as many.
+    pub fn for_each_colour<T: Clone>(&self, key: &str, values: &At<Vec<T>>) -> Result<Vec<T>> {
+        let colours = self.colours.len();
+        let advice = format!("give `{key}` one value, or a list of {colours}: one for each colour");
+        values.at.demand([1, colours].contains(&values.len()), advice)?;
+        Ok(values.iter().cycle().take(colours).cloned().collect())
     }
 
     /// A shared piece hides a colour of the same name.
@@ -194,20 +184,9 @@ impl Builder {
             .collect()
     }
 
-    /// Reads the name of a piece, and notes that it can appear.
-    pub(crate) fn piece(&mut self, node: &Node, key: &str) -> Result<PieceRule> {
-        let names = self.piece_names();
-        let rule =
-            node.choice(key, &names.iter().map(|(name, rule)| (name.as_str(), *rule)).collect::<Vec<_>>())?;
-        Ok(self.uses(rule))
-    }
-
-    /// As [`Self::piece`], for a key whose default is the mover's stone.
-    pub(crate) fn piece_or_own(&mut self, table: &Table, key: &str) -> Result<PieceRule> {
-        match table.get(key) {
-            Some(node) => self.piece(node, key),
-            None => Ok(self.uses(PieceRule::Own(0))),
-        }
+    /// The piece of this name. It notes that it can appear.
+    pub fn piece(&mut self, name: &Text) -> Result<PieceRule> {
+        Ok(self.uses(name.choose("piece", &self.piece_names())?))
     }
 
     pub fn uses(&mut self, rule: PieceRule) -> PieceRule {
@@ -217,39 +196,44 @@ impl Builder {
         rule
     }
 
-    /// The kinds in `shared`, or the first `count` of them if the table has one.
-    pub(crate) fn shared_kinds(&mut self, table: &Table) -> Result<Vec<usize>> {
+    /// The kinds in `shared`, or the first `count` of them.
+    pub(crate) fn shared_kinds(&mut self, count: Option<usize>) -> Result<Vec<usize>> {
         let mut kinds: Vec<usize> =
             (1 + USUAL_SHARED.len()..self.kinds.len()).filter(|&kind| self.kinds[kind].1).collect();
-        table.demand(!kinds.is_empty(), "this part needs pieces in `shared`")?;
-        kinds.truncate(table.optional_number("count", 1..=kinds.len() as i64)?.unwrap_or(usize::MAX));
+        demand(!kinds.is_empty(), "this part needs pieces in `shared`")?;
+        demand(count <= Some(kinds.len()), "`count` is more than the pieces in `shared`")?;
+        kinds.truncate(count.unwrap_or(usize::MAX));
         kinds.iter().for_each(|&kind| _ = self.uses(PieceRule::Fixed(Piece::new(None, kind))));
         Ok(kinds)
     }
 
     /// The plane with this label. Moves on it are written `label:h8`.
-    pub(crate) fn plane(&mut self, table: &Table, label: &str) -> Result<u8> {
+    pub fn plane(&mut self, label: &str) -> Result<u8> {
         let plane = place_in(&mut self.planes, label);
-        table.demand(plane < MOST_PLANES, "a variant has at most 16 kinds of move on cells")?;
+        demand(plane < MOST_PLANES, "a variant has at most 16 kinds of move on cells")?;
         Ok(plane as u8)
     }
 
-    /// The plane that the table's `label` names, or else the one without a label.
-    pub(crate) fn labelled_plane(&mut self, table: &Table) -> Result<u8> {
-        let label = table.names("label")?.pop().unwrap_or_default();
-        self.plane(table, &label)
+    /// The plane that the step's `label` names, or else the one without a label.
+    pub fn labelled_plane(&mut self) -> Result<u8> {
+        let label = self.label.take().unwrap_or_default();
+        self.plane(&label)
     }
 
-    /// A click on each cell of the table's plane.
-    pub(crate) fn cell_clicks(&mut self, table: &Table) -> Result<Vec<Click>> {
-        let plane = self.labelled_plane(table)?;
-        Ok(self.board.cells.iter().map(|&cell| Click { plane, cell }).collect())
+    pub fn clicks_on(&self, plane: u8) -> impl Iterator<Item = Click> {
+        self.board.cells.iter().map(move |&cell| Click { plane, cell })
+    }
+
+    /// A click on each cell of the step's plane.
+    pub fn cell_clicks(&mut self) -> Result<Vec<Click>> {
+        let plane = self.labelled_plane()?;
+        Ok(self.clicks_on(plane).collect())
     }
 
     /// As [`Self::cell_clicks`], for an action that moves pieces, so that positions can repeat.
-    pub(crate) fn moving_clicks(&mut self, table: &Table) -> Result<Vec<Click>> {
+    pub fn moving_clicks(&mut self) -> Result<Vec<Click>> {
         (self.can_cycle, self.pieces_move) = (true, true);
-        self.cell_clicks(table)
+        self.cell_clicks()
     }
 
     pub fn button(&mut self, name: &str) -> Click {
@@ -257,10 +241,10 @@ impl Builder {
     }
 
     /// The register with this name, which is made on first use.
-    pub(crate) fn register(&mut self, table: &Table, usage: RegisterUse) -> Result<Register> {
+    pub fn register(&mut self, usage: RegisterUse) -> Result<Register> {
         let place =
             self.registers.iter().position(|other| other.name == usage.name).unwrap_or(self.registers.len());
-        table.demand(
+        demand(
             place < MOST_REGISTERS,
             "the parts of this variant keep more than 12 numbers; use a smaller board or fewer parts",
         )?;
@@ -268,9 +252,9 @@ impl Builder {
         Ok(Register(place))
     }
 
-    pub(crate) fn claim_extra(&mut self, table: &Table, usage: ExtraUse) -> Result<()> {
+    pub fn claim_extra(&mut self, usage: ExtraUse) -> Result<()> {
         let earlier = self.extra.as_ref().map_or(usage.part, |earlier| earlier.part);
-        table.demand(
+        demand(
             earlier == usage.part,
             &format!("{} cannot combine with {earlier}: both keep something on each cell", usage.part),
         )?;
@@ -283,8 +267,8 @@ impl Builder {
         self.hands.iter().position(|hand| hand.piece == piece)
     }
 
-    pub(crate) fn need_two_colours(&self, table: &Table) -> Result<()> {
-        table.demand(self.colours.len() == 2, "this part needs exactly two players")
+    pub fn need_two_colours(&self) -> Result<()> {
+        demand(self.colours.len() == 2, "this part needs exactly two players")
     }
 }
 

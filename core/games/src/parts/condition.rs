@@ -4,95 +4,63 @@ use super::prelude::*;
 
 const MOST_TURNS: i64 = 1000;
 
-#[derive(Default)]
-struct Tests {
-    /// Turns count from 1, over all players.
-    turns: Vec<u16>,
-    every: Option<u16>,
-    colour: Option<usize>,
-    stage: Option<u8>,
-    /// Whether the mover has a piece in hand, and whether anybody has.
-    has_piece: Option<bool>,
-    anybody_has_piece: Option<bool>,
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Supply {
+    Some,
+    Empty,
 }
 
-impl Tests {
-    fn read(table: &Table, builder: &mut Builder) -> Result<Self> {
-        let turns = table
-            .list("turn")
-            .iter()
-            .map(|node| Ok(node.number("turn", 1..=MOST_TURNS)? as u16))
-            .collect::<Result<Vec<_>>>()?;
-        builder.horizon = turns.iter().copied().fold(builder.horizon, u16::max);
-        let colour = table.get("colour").map(|node| builder.colour(node, "colour")).transpose()?;
-        // For one colour, `every` counts that colour's own turns.
-        let turns_per_count = if colour.is_some() { builder.colours.len() } else { 1 };
-        let every = table.optional_number("every", 2..=30)?.map(|every| (every * turns_per_count) as u16);
-        if let Some(every) = every {
-            let period =
-                (1..=MOST_TURNS as u16).find(|period| period % every == 0 && period % builder.period == 0);
-            builder.period = period
-                .ok_or_else(|| table.error("the values of `every` have no common multiple up to 1000"))?;
-        }
-        let [has_piece, anybody_has_piece] = ["hand", "hands"].map(|key| {
-            table.get(key).map(|node| node.choice(key, &[("some", true), ("empty", false)])).transpose()
-        });
-        let (has_piece, anybody_has_piece) = (has_piece?, anybody_has_piece?);
-        table.demand(
-            has_piece.or(anybody_has_piece).is_none() || !builder.hands.is_empty(),
-            "a test of the hand needs a section [hand]",
-        )?;
-        let stage = table.optional_number("stage", 1..=2)?.map(|stage| stage as u8 - 1);
-        Ok(Self { turns, every, colour, stage, has_piece, anybody_has_piece })
-    }
-
-    fn hold(&self, scene: Scene) -> bool {
-        let core = &scene.state.core;
-        let has_piece = |hand: &[u8; 4]| hand.iter().any(|&count| count > 0);
-        let turns_to_round_end = self.colour.map_or(0, |colour| scene.rules.colours() - 1 - colour) as u16;
-        (self.turns.is_empty() || self.turns.contains(&(core.turn + 1)))
-            && self.every.is_none_or(|every| (core.turn + 1 + turns_to_round_end).is_multiple_of(every))
-            && self.colour.is_none_or(|colour| colour == scene.mover())
-            && self.stage.is_none_or(|stage| stage == core.stage)
-            && self.has_piece.is_none_or(|wanted| wanted == has_piece(&core.hands[scene.mover()]))
-            && self.anybody_has_piece.is_none_or(|wanted| wanted == core.hands.iter().any(has_piece))
-    }
-}
-
-/// The `when` and `unless` of a table. Each holds tests, all of which must pass.
-#[derive(Default)]
+/// The tests in a `when` or an `unless`. It holds if all of them do.
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Condition {
-    when: Option<Tests>,
-    unless: Option<Tests>,
+    /// Turns count from 1, over all players.
+    pub turn: Vec<Number<1, MOST_TURNS>>,
+    every: Option<Number<2, 30>>,
+    colour: Colour,
+    pub stage: Option<Number<1, 2>>,
+    /// The mover's, and anybody's.
+    hand: Option<Supply>,
+    hands: Option<Supply>,
 }
 
 impl Condition {
-    pub(crate) fn read(table: &Table, builder: &mut Builder) -> Result<Self> {
-        let mut read = |key| {
-            table
-                .get(key)
-                .map(|node| Table::read(node, "a condition", |table| Tests::read(table, builder)))
-                .transpose()
-        };
-        Ok(Self { when: read("when")?, unless: read("unless")? })
+    pub fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.horizon = self.turn.iter().map(|turn| turn.0 as u16).fold(builder.horizon, u16::max);
+        self.colour.resolve(builder)?;
+        if let Some(every) = &mut self.every {
+            // For one colour, `every` counts that colour's own turns.
+            every.0 *= if self.colour.is_some() { builder.colours.len() as i64 } else { 1 };
+            let period = (1..=MOST_TURNS as u16)
+                .find(|period| period % every.0 as u16 == 0 && period % builder.period == 0);
+            builder.period =
+                period.ok_or_else(|| fault("the values of `every` have no common multiple up to 1000"))?;
+        }
+        demand(
+            self.hand.or(self.hands).is_none() || !builder.hands.is_empty(),
+            "a test of the hand needs a section [hand]",
+        )
     }
 
+    fn holds(&self, scene: Scene) -> bool {
+        let core = &scene.state.core;
+        let supply =
+            |held: &[u8]| if held.iter().any(|&count| count > 0) { Supply::Some } else { Supply::Empty };
+        let turn = usize::from(core.turn) + 1;
+        let turns_to_round_end = self.colour.map_or(0, |colour| scene.rules.colours() - 1 - colour);
+        (self.turn.is_empty() || self.turn.iter().any(|named| named.get() == turn))
+            && self.every.is_none_or(|every| (turn + turns_to_round_end).is_multiple_of(every.get()))
+            && self.colour.is_none_or(|colour| colour == scene.mover())
+            && self.stage.is_none_or(|stage| stage.get() == usize::from(core.stage) + 1)
+            && self.hand.is_none_or(|wanted| wanted == supply(&core.hands[scene.mover()]))
+            && self.hands.is_none_or(|wanted| wanted == supply(core.hands.as_flattened()))
+    }
+}
+
+impl Scene<'_> {
     #[inline]
-    pub fn holds(&self, scene: Scene) -> bool {
-        self.when.as_ref().is_none_or(|tests| tests.hold(scene))
-            && !self.unless.as_ref().is_some_and(|tests| tests.hold(scene))
-    }
-
-    /// Whether it holds only in certain turns, by their numbers.
-    pub fn names_turns(&self) -> bool {
-        self.when.as_ref().is_some_and(|tests| !tests.turns.is_empty())
-    }
-
-    pub fn needs_first_stage(&self) -> bool {
-        self.when.as_ref().is_some_and(|tests| tests.stage == Some(0))
-    }
-
-    pub fn is_always(&self) -> bool {
-        self.when.is_none() && self.unless.is_none()
+    pub(super) fn meets(self, when: &Option<Condition>, unless: &Option<Condition>) -> bool {
+        when.as_ref().is_none_or(|when| when.holds(self))
+            && !unless.as_ref().is_some_and(|unless| unless.holds(self))
     }
 }

@@ -1,10 +1,9 @@
 //! The end of a turn, and of the game.
 
 use super::prelude::*;
-use crate::Outcome;
 
 /// What happens to a player who has no turn to play.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 enum Stuck {
     Draw,
     Loss,
@@ -15,7 +14,8 @@ enum Stuck {
 }
 
 /// What happens when a move completes the goal for several colours.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
 enum Both {
     /// A winning goal outranks a losing one. Otherwise it is a draw.
     Win,
@@ -25,17 +25,37 @@ enum Both {
     Continue,
 }
 
-pub(super) struct Ending {
-    pub after_each_move: bool,
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Tested {
+    Move,
+    Turn,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Ending {
+    #[serde(skip_serializing)]
+    pub at: Location,
+    tested: Option<Tested>,
     both: Both,
+    #[serde(rename(deserialize = "stuck"), skip_serializing)]
+    stuck_names: Option<At<Vec<Text>>>,
+    #[serde(skip_deserializing)]
     stuck: Vec<Stuck>,
     full_board_draws: bool,
     /// The turns after which a game that can cycle is a draw.
+    max_plies: Option<Number<1, 5000>>,
+    #[serde(skip)]
     most_turns: usize,
 }
 
 impl Ending {
-    pub(crate) fn read(table: &Table, builder: &Builder, counts_points: bool) -> Result<Self> {
+    pub fn prepare(
+        &mut self,
+        builder: &mut Builder,
+        counts_points: bool,
+        has_mixed_goals: bool,
+    ) -> Result<()> {
         let outcomes =
             [("draw", Stuck::Draw), ("loss", Stuck::Loss), ("win", Stuck::Win), ("pass", Stuck::Pass)];
         let winners =
@@ -47,35 +67,26 @@ impl Ending {
             (true, 2) => Stuck::Loss,
             (true, _) => Stuck::Pass,
         };
-        let stuck = match table.get("stuck") {
-            Some(node) => builder.for_each_colour(node, |node| node.choice("stuck", &outcomes))?,
+        self.stuck = match &self.stuck_names {
+            Some(names) => builder
+                .for_each_colour("stuck", names)?
+                .iter()
+                .map(|name| name.choose("result", &outcomes))
+                .collect::<Result<_>>()?,
             None => vec![usual; builder.colours.len()],
         };
-        if stuck.contains(&Stuck::Loss) {
-            builder.need_two_colours(table)?;
+        self.tested.get_or_insert(if builder.pieces_move { Tested::Turn } else { Tested::Move });
+        if self.both == Both::Win && !has_mixed_goals {
+            self.both = Both::Draw;
         }
-        let tested = table
-            .get("tested")
-            .map(|node| node.choice("tested", &[("move", true), ("turn", false)]))
-            .transpose()?;
-        Ok(Self {
-            after_each_move: tested.unwrap_or(!builder.pieces_move),
-            both: table.choice(
-                "both",
-                &[
-                    ("win", Both::Win),
-                    ("draw", Both::Draw),
-                    ("mover", Both::Mover),
-                    ("opponent", Both::Opponent),
-                    ("continue", Both::Continue),
-                ],
-            )?,
-            stuck,
-            full_board_draws: table.flag("full_board_draws")?,
-            most_turns: table
-                .optional_number("max_plies", 1..=5000)?
-                .unwrap_or((4 * builder.board.cells.len()).max(200)),
-        })
+        builder.can_cycle |= self.max_plies.is_some();
+        self.most_turns = self.max_plies.map_or((4 * builder.board.cells.len()).max(200), Number::get);
+        if self.stuck.contains(&Stuck::Loss) { self.at.blame(builder.need_two_colours()) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn after_each_move(&self) -> bool {
+        self.tested == Some(Tested::Move)
     }
 
     pub fn has_passes(&self) -> bool {
@@ -85,17 +96,12 @@ impl Ending {
     /// Whether a goal wins at once and a full board draws, and nothing else ends the game. `passes` says that a
     /// player can be without a move before then.
     pub fn is_usual(&self, passes: bool) -> bool {
-        self.after_each_move
+        self.after_each_move()
             && self.stuck.iter().all(|&stuck| stuck == Stuck::Pass || stuck == Stuck::Draw && !passes)
     }
 }
 
 impl Rules {
-    /// Whether some goals win and others lose.
-    pub(crate) fn has_mixed_goals(&self) -> bool {
-        self.goals.iter().any(|goal| goal.is_misere != self.goals[0].is_misere)
-    }
-
     /// Tests the goals on what has changed.
     pub(crate) fn judge(&self, state: &mut State, is_turn_end: bool) {
         // Where play goes on past completed goals, those must be found again.
@@ -140,7 +146,7 @@ impl Rules {
         state.age_marks();
         let core = &mut state.core;
         (core.way, core.step, core.count, core.lifted, core.last, core.recalled) =
-            (None, 0, 0, None, Move::NONE, [core.recalled[1], 0]);
+            (None, 0, 0, None, Move::default(), [core.recalled[1], 0]);
         state.changed.clear();
     }
 
@@ -225,7 +231,7 @@ impl Rules {
         {
             crate::Ending::Points
         } else if let Some(goal) = self.goals.iter().find(settles) {
-            crate::Ending::Goal(goal.kind.into())
+            crate::Ending::Goal(goal.part.name().into())
         } else if self.board().cells.iter().any(|&cell| scene.is_empty(cell)) {
             crate::Ending::NoMove
         } else {
@@ -268,7 +274,11 @@ mod tests {
                     let (scene, cells) = (Scene::new(rules, &state), &rules.board().cells);
                     let is_missed =
                         |goal: &&super::super::goals::Goal| goal.verdict(scene, cells, false).winners != 0;
-                    assert_eq!(rules.goals.iter().find(is_missed).map(|goal| goal.kind), None, "{variant}");
+                    assert_eq!(
+                        rules.goals.iter().find(is_missed).map(|goal| goal.part.name()),
+                        None,
+                        "{variant}"
+                    );
                 }
             }
         }

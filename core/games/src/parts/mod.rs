@@ -2,7 +2,46 @@
 //!
 //! A *turn* is played in one of several ways, each a list of *steps*. A step is an action with the restrictions on
 //! it and the effects that follow it. Goals end the game. Each action, restriction, effect and goal is a file in the
-//! folder of that name, listed in that folder's `mod.rs`, and reads its own keys from the variant file.
+//! folder of that name. Its struct holds its keys in the variant file, and its `prepare` checks them against the rest
+//! of the variant and fills in the fields that serde skips.
+
+/// Declares the modules of one sort of part, and an enum of their types that derefs to their trait. A variant file
+/// names a part under the key `$tag`.
+macro_rules! parts {
+    ($tag:literal: $sort:ident as $part:ident; $($module:ident: $($name:literal $type:ident),+;)+) => {
+        $(mod $module;)+
+
+        #[derive(Clone, Deserialize, Serialize)]
+        #[serde(rename = $tag)]
+        pub enum $sort {
+            $($(#[serde(rename = $name)] $type($module::$type),)+)+
+        }
+
+        #[allow(dead_code, reason = "not every sort needs both")]
+        impl $sort {
+            pub const NAMES: &[&str] = &[$($($name),+),+];
+
+            pub fn name(&self) -> &'static str {
+                match self { $($(Self::$type(_) => $name,)+)+ }
+            }
+        }
+
+        impl std::ops::Deref for $sort {
+            type Target = dyn $part;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                match self { $($(Self::$type(part) => part,)+)+ }
+            }
+        }
+
+        impl std::ops::DerefMut for $sort {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                match self { $($(Self::$type(part) => part,)+)+ }
+            }
+        }
+    };
+}
 
 mod actions;
 mod bounds;
@@ -14,6 +53,7 @@ mod goals;
 mod piece;
 mod restrictions;
 mod rules;
+mod spec;
 mod state;
 mod step;
 mod symbols;
@@ -21,25 +61,26 @@ mod turn;
 
 pub use piece::Piece;
 pub use rules::Rules;
+pub(crate) use spec::Spec;
 pub use state::{Marks, Square, State};
 pub use turn::Scene;
 
 /// What nearly every part needs.
 mod prelude {
     pub use anyhow::Result;
+    pub use itertools::Itertools;
+    pub use serde::{Deserialize, Serialize};
 
-    pub(crate) use super::builder::{Builder, Register};
+    pub(crate) use super::builder::{Builder, Colour, ExtraUse, Register, RegisterUse};
     pub(crate) use super::piece::{Piece, PieceRule, Selector};
     pub(crate) use super::rules::Rules;
-    pub(crate) use super::state::{Marks, State};
+    pub(crate) use super::state::{Marks, Square, State};
     pub(crate) use super::step::{Click, Move, NOWHERE, Step};
     pub(crate) use super::turn::Scene;
-    pub(crate) use crate::board::{Board, Cell, Directions, Point, Ray};
-    pub(crate) use crate::file::{Node, Table};
+    pub(crate) use crate::board::{Board, Cell, Coordinates, Directions, LONGEST, Point, Ray, Shape};
+    pub(crate) use crate::file::values::*;
+    pub(crate) use crate::{Outcome, stones};
 
-    /// Reads one kind of part from its table.
-    pub(crate) type Read<T> = fn(&Table, &mut Builder) -> Result<Box<T>>;
-
-    /// The longest line that a board can have.
-    pub const LONGEST: i64 = crate::MAX_SIDE as i64;
+    /// Of a run of pieces.
+    pub type Length = Number<2, LONGEST>;
 }

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 /// An owner and a kind. Kind 0 is the plain stone; the others are named by the variant.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Piece(pub u8);
 
@@ -48,13 +48,30 @@ impl Piece {
 }
 
 /// A piece as a variant names it, which may depend on who moves.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 pub enum PieceRule {
     /// The mover's piece of this kind.
     Own(usize),
     /// A stone of the next colour.
     Enemy,
     Fixed(Piece),
+}
+
+impl Default for PieceRule {
+    fn default() -> Self {
+        Self::Own(0)
+    }
+}
+
+impl Named<PieceRule> {
+    /// By default it is the mover's stone.
+    pub fn resolve(&mut self, builder: &mut Builder) -> Result<()> {
+        self.meaning = match &self.name {
+            Some(name) => builder.piece(name)?,
+            None => builder.uses(PieceRule::default()),
+        };
+        Ok(())
+    }
 }
 
 impl PieceRule {
@@ -69,9 +86,10 @@ impl PieceRule {
 }
 
 /// A class of cells, by what they hold.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
 pub enum Selector {
     /// Any piece of the mover's.
+    #[default]
     Own,
     Enemy,
     Any,
@@ -83,29 +101,27 @@ pub enum Selector {
     Exactly(PieceRule),
 }
 
-impl Selector {
-    /// Reads `key`, which is `default` if absent.
-    pub(crate) fn read(table: &Table, key: &str, default: Self, builder: &mut Builder) -> Result<Self> {
+impl Named<Selector> {
+    pub fn resolve(&mut self, default: Selector, builder: &Builder) -> Result<()> {
+        use Selector::*;
         let classes = [
-            ("own", Self::Own),
-            ("enemy", Self::Enemy),
-            ("any", Self::Any),
-            ("empty", Self::Empty),
-            ("this-turn", Self::ThisTurn),
-            ("last", Self::Last),
+            ("own", Own),
+            ("enemy", Enemy),
+            ("any", Any),
+            ("empty", Empty),
+            ("this-turn", ThisTurn),
+            ("last", Last),
         ];
-        let Some(node) = table.get(key) else { return Ok(default) };
         let pieces = builder.piece_names();
-        let pieces = pieces.iter().filter(|(name, _)| classes.iter().all(|(class, _)| class != name));
-        node.choice(
-            key,
-            &classes
-                .into_iter()
-                .chain(pieces.map(|(name, rule)| (name.as_str(), Self::Exactly(*rule))))
-                .collect::<Vec<_>>(),
-        )
+        let pieces = pieces.iter().map(|(name, rule)| (name.as_str(), Exactly(*rule)));
+        let choices = classes.into_iter().chain(pieces).unique_by(|&(name, _)| name).collect_vec();
+        self.meaning =
+            self.name.as_ref().map_or(Ok(default), |name| name.choose("class or piece", &choices))?;
+        Ok(())
     }
+}
 
+impl Selector {
     #[inline]
     pub fn matches(self, scene: Scene, cell: Cell) -> bool {
         let piece = scene.piece(cell);

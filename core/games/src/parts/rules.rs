@@ -1,26 +1,30 @@
-//! A variant file's parts, put together and checked.
-
-use itertools::Itertools;
+//! A variant file's parts, put together.
 
 use super::condition::Condition;
 use super::ending::Ending;
-use super::goals::{Decides, Goal};
+use super::goals::Goal;
 use super::prelude::*;
 use super::step::Times;
-use crate::file::{Entry, Value};
-use crate::stones::{self, Definition, Restriction};
+use crate::stones::{Definition, Restriction};
 use crate::{Action, MAX_SEATS};
 
 pub(super) const MOST_WAYS: usize = 8;
 pub(super) const MOST_STEPS: usize = 4;
-const MOST_GOALS: usize = 16;
 
 /// One way of playing a turn.
+#[derive(Deserialize, Serialize)]
 pub(super) struct Way {
-    pub condition: Condition,
+    #[serde(skip_serializing)]
+    pub at: Location,
+    pub when: Option<Condition>,
+    pub unless: Option<Condition>,
     /// Whether it is open only when no other way is.
+    #[serde(rename = "otherwise")]
     pub is_fallback: bool,
     pub steps: Vec<Step>,
+    /// A turn of one step may give that step's keys directly. It is moved to `steps`.
+    #[serde(rename = "*", skip_serializing)]
+    pub only_step: Option<Step>,
 }
 
 /// A rotation or reflection under which the rules are the same.
@@ -36,74 +40,15 @@ pub struct Rules {
     pub(super) has_fallback: bool,
     pub(super) goals: Vec<Goal>,
     pub(super) ending: Ending,
-    start: Vec<(Cell, Piece)>,
+    pub(super) start: Vec<(Cell, Piece)>,
     pub symmetries: Vec<Symmetry>,
     /// The same rules for the bitboard engine, if it can play them.
     pub bitboard: Option<Definition>,
+    /// See [`crate::Variant::identity`].
+    pub identity: String,
 }
 
 impl Rules {
-    /// Reads the rules of a variant file whose parameters have been filled in.
-    pub(crate) fn read(node: &Node) -> Result<Self> {
-        Table::read(node, "a variant", |file| {
-            Entry::other_keys().for_each(|key| _ = file.get(key));
-            let nothing = Node { value: Value::Table(Vec::new()), place: node.place.clone() };
-            let mut shared = Builder::read(file)?;
-            let ways = read_ways(file, &nothing, &mut shared)?;
-            let goals = file
-                .list("goal")
-                .iter()
-                .map(|node| Table::read(node, "a goal", |table| Goal::read(table, &mut shared)))
-                .collect::<Result<Vec<_>>>()?;
-            file.demand_of(
-                &["goal"],
-                (1..=MOST_GOALS).contains(&goals.len()),
-                "a variant needs from 1 to 16 of [[goal]], such as: kind = \"line\", length = 5",
-            )?;
-            let start = file
-                .list("start")
-                .iter()
-                .map(|node| Table::read(node, "a start", |table| read_start(table, &mut shared)))
-                .flatten_ok()
-                .collect::<Result<Vec<_>>>()?;
-            let ending = Table::read(file.get("ending").unwrap_or(&nothing), "the ending", |table| {
-                Ending::read(
-                    table,
-                    &shared,
-                    goals.iter().any(|goal| goal.part.decides() == Decides::AtTheEnd),
-                )
-            })?;
-            shared.can_cycle |= file.get("ending").and_then(|ending| ending.get("max_plies")).is_some();
-            file.demand_of(
-                &["start"],
-                start.iter().map(|(cell, _)| cell).all_unique(),
-                "the start has two pieces on one cell",
-            )?;
-
-            let has_fallback = ways.iter().any(|way| way.is_fallback);
-            let mut rules = Self {
-                shared,
-                ways,
-                has_fallback,
-                goals,
-                ending,
-                start,
-                symmetries: Vec::new(),
-                bitboard: None,
-            };
-            rules.check_targets(file)?;
-            rules.check_searches(file)?;
-            rules.check_sliders(file)?;
-            rules.shared.can_cycle |= rules.cycles_in_combination();
-            rules.symmetries = rules.board().maps.iter().filter_map(|map| rules.symmetry(map)).collect();
-            let is_plain = ["turn", "effect", "start", "hand"].iter().all(|key| file.list(key).is_empty());
-            rules.bitboard = if is_plain { rules.for_bitboards() } else { None };
-            rules.check_start(file)?;
-            rules.check_play(file)?;
-            Ok(rules)
-        })
-    }
-
     pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
         self.ways.iter().flat_map(|way| &way.steps)
     }
@@ -122,7 +67,7 @@ impl Rules {
     }
 
     /// What a map of the board does to the actions, if every part is the same under it.
-    fn symmetry(&self, map: &[Cell]) -> Option<Symmetry> {
+    pub(super) fn symmetry(&self, map: &[Cell]) -> Option<Symmetry> {
         let board = self.board();
         let keeps_step = |step: &Step| {
             step.restrictions.iter().all(|r| r.part.keeps(board, map))
@@ -148,14 +93,15 @@ impl Rules {
     }
 
     /// For a file with no turns, effects, start or hand of its own.
-    fn for_bitboards(&self) -> Option<Definition> {
+    pub(super) fn for_bitboards(&self) -> Option<Definition> {
         let (step, board, colours) = (&self.ways[0].steps[0], self.board(), self.colours());
         let stones_per_turn =
             [Times::Fixed(1), Times::OneThenTwo].iter().position(|&times| times == step.times)? as u8 + 1;
         let restriction = match &step.restrictions[..] {
             [] => Restriction::None,
             [only]
-                if only.condition.is_always()
+                if only.when.is_none()
+                    && only.unless.is_none()
                     && only.is_waivable == only.part.is_waivable()
                     && stones_per_turn == 1 =>
             {
@@ -320,57 +266,4 @@ impl Rules {
     pub fn play(&self, state: &mut State, action: Action) -> bool {
         self.click(state, self.click_of(action))
     }
-}
-
-fn read_ways(file: &Table, nothing: &Node, builder: &mut Builder) -> Result<Vec<Way>> {
-    let schedules = [
-        ("1", Times::Fixed(1)),
-        ("1-2-2", Times::OneThenTwo),
-        ("2", Times::Fixed(2)),
-        ("progressive", Times::Turn),
-    ];
-    let schedule = file.choice("schedule", &schedules)?;
-    if file.list("turn").is_empty() {
-        let mut step = Table::read(nothing, "a step", |table| Step::read(table, file, builder))?;
-        step.schedule(schedule, builder);
-        return Ok(vec![Way { condition: Condition::default(), is_fallback: false, steps: vec![step] }]);
-    }
-    if let Some(node) = file.get("schedule").filter(|_| schedule != Times::Fixed(1)) {
-        return Err(node.error("`schedule` cannot combine with [[turn]]; give a step `times` instead"));
-    }
-    file.demand_of(&["turn"], file.list("turn").len() <= MOST_WAYS, "a variant has at most 8 of [[turn]]")?;
-    let mut read_way = |table: &Table| {
-        let (condition, is_fallback) = (Condition::read(table, builder)?, table.flag("otherwise")?);
-        // A turn of one step may give that step's keys directly.
-        let steps = match table.list("steps") {
-            [] => vec![Step::read(table, file, builder)?],
-            steps => steps
-                .iter()
-                .map(|node| Table::read(node, "a step", |table| Step::read(table, file, builder)))
-                .collect::<Result<_>>()?,
-        };
-        table.demand(steps.len() <= MOST_STEPS, "a turn has at most 4 steps")?;
-        let way = Way { condition, is_fallback, steps };
-        way.check_length(table)?;
-        Ok(way)
-    };
-    file.list("turn").iter().map(|node| Table::read(node, "a turn", &mut read_way)).collect()
-}
-
-fn read_start(table: &Table, builder: &mut Builder) -> Result<Vec<(Cell, Piece)>> {
-    let PieceRule::Fixed(piece) = builder.piece(table.need("piece")?, "piece")? else {
-        return Err(table.error("a piece of the start is a colour, or a piece that belongs to nobody"));
-    };
-    let board = &builder.board;
-    let mut cells =
-        table.get("cells").map(|node| board.read_cells(node, "cells")).transpose()?.unwrap_or_default();
-    for node in table.list("from_centre") {
-        let lattice = board.need_lattice(table)?;
-        cells.push(
-            lattice
-                .cell(lattice.centre().plus(1, Point::read(node, "from_centre")?))
-                .ok_or_else(|| node.error("that is off the board"))?,
-        );
-    }
-    Ok(cells.into_iter().map(|cell| (cell, piece)).collect())
 }

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use moku_base::hash_key;
 
 use super::prelude::*;
-use crate::{MAX_SEATS, Outcome};
+use crate::MAX_SEATS;
 
 pub(super) const MOST_HANDS: usize = 4;
 pub(super) const MOST_REGISTERS: usize = 12;
@@ -40,7 +40,7 @@ pub struct Square {
 }
 
 /// All of a position but its cells.
-#[derive(Clone, Copy, Hash)]
+#[derive(Clone, Copy, Default, Hash)]
 pub struct Core {
     pub mover: u8,
     /// Turns played, counted only as far as the rules can tell them apart.
@@ -82,13 +82,7 @@ pub struct State {
 
 impl Clone for State {
     fn clone(&self) -> Self {
-        Self {
-            squares: self.squares.clone(),
-            core: self.core,
-            changed: self.changed.clone(),
-            history: self.history.clone(),
-            latest: self.latest,
-        }
+        Self { history: self.history.clone(), ..self.sketch() }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -106,38 +100,14 @@ impl State {
         hands: [[u8; MOST_HANDS]; MAX_SEATS],
         registers: [u16; MOST_REGISTERS],
     ) -> Self {
-        let (mover, turn, way, step, count, lifted, captures, recalled, stage, standing, swapped, outcome) =
-            Default::default();
-        let core = Core {
-            mover,
-            turn,
-            way,
-            step,
-            count,
-            lifted,
-            last: Move::NONE,
-            hands,
-            captures,
-            registers,
-            recalled,
-            stage,
-            standing,
-            swapped,
-            outcome,
-        };
+        let core = Core { hands, registers, ..Core::default() };
         let (squares, latest) = (vec![Square::default(); places], (places / 2) as Cell);
         Self { squares, core, changed: Vec::new(), history: Vec::new(), latest }
     }
 
     /// A copy to try moves on. Without the history it is cheap, and never ends by repetition.
     pub fn sketch(&self) -> Self {
-        Self {
-            squares: self.squares.clone(),
-            core: self.core,
-            changed: self.changed.clone(),
-            history: Vec::new(),
-            latest: self.latest,
-        }
+        Self { squares: self.squares.clone(), changed: self.changed.clone(), history: Vec::new(), ..*self }
     }
 
     #[inline]

@@ -1,10 +1,10 @@
 //! One step of a turn: an action, how often it is taken, what restricts it and what follows it.
 
-use super::actions::{self, ActionPart};
+use super::actions::AnyAction;
 use super::condition::Condition;
-use super::effects::{self, EffectPart};
+use super::effects::AnyEffect;
 use super::prelude::*;
-use super::restrictions::{self, RestrictionPart};
+use super::restrictions::{AnyRestriction, RestrictionPart};
 
 /// Stands for no cell.
 pub const NOWHERE: Cell = Cell::MAX;
@@ -39,9 +39,14 @@ pub struct Move {
     pub to: Cell,
 }
 
-impl Move {
-    pub const NONE: Self = Self { first: Builder::PASS, from: NOWHERE, to: NOWHERE };
+/// No move.
+impl Default for Move {
+    fn default() -> Self {
+        Self::single(Builder::PASS)
+    }
+}
 
+impl Move {
     pub fn single(first: Click) -> Self {
         Self { first, from: NOWHERE, to: if first.is_button() { NOWHERE } else { first.cell } }
     }
@@ -52,7 +57,8 @@ impl Move {
 }
 
 /// The most moves of one step.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(from = "Count<255>")]
 pub(super) enum Times {
     Fixed(u8),
     /// One in the very first turn, and later two.
@@ -61,23 +67,93 @@ pub(super) enum Times {
     Turn,
 }
 
+impl From<Count<255>> for Times {
+    fn from(count: Count<255>) -> Self {
+        Self::Fixed(count.0 as u8)
+    }
+}
+
+/// A restriction or an effect, with the actions that it is for.
+#[derive(Clone, Deserialize, Serialize)]
+pub(super) struct Attached<P> {
+    #[serde(skip_serializing)]
+    pub at: Location,
+    #[serde(skip_serializing)]
+    pub on: Vec<Text>,
+    #[serde(rename(deserialize = "*"))]
+    inner: P,
+}
+
+impl<P> std::ops::Deref for Attached<P> {
+    type Target = P;
+
+    fn deref(&self) -> &P {
+        &self.inner
+    }
+}
+
+impl<P: Clone> Attached<P> {
+    /// Whether one at the top of the file is for `action`: one that `on` names, or else any that puts a piece down.
+    pub fn is_for(&self, action: &AnyAction) -> bool {
+        let is_named = self.on.iter().any(|name| name.trim().eq_ignore_ascii_case(action.name()));
+        is_named || self.on.is_empty() && action.arrives()
+    }
+
+    /// Those of the `file` that are for the step, and then its `own`. All are prepared.
+    fn gather(
+        file: &[Self],
+        own: &[Self],
+        step: &Step,
+        mut prepare: impl FnMut(&mut P) -> Result<()>,
+    ) -> Result<Vec<Self>> {
+        let (mut gathered, actions) = (Vec::new(), AnyAction::NAMES.iter().zip(0..).collect::<Vec<_>>());
+        for (number, mut one) in file.iter().chain(own).cloned().enumerate() {
+            let is_own = number >= file.len();
+            one.at.blame(prepare(&mut one.inner))?;
+            for name in &one.on {
+                name.choose("action", &actions)?;
+                name.at.demand(!is_own, "this is for its own step alone; leave `on` out")?;
+            }
+            if is_own || one.is_for(&step.action) {
+                one.at.demand(
+                    !step.clicks[0].is_button(),
+                    "this action is a button, so it has no cell to restrict or affect",
+                )?;
+                gathered.push(one);
+            }
+        }
+        demand(gathered.len() <= MOST_PARTS, "a step has at most 16 restrictions and 16 effects")?;
+        Ok(gathered)
+    }
+}
+
+#[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Restriction {
-    pub part: Box<dyn RestrictionPart>,
-    pub condition: Condition,
+    #[serde(rename(deserialize = "*"))]
+    pub part: AnyRestriction,
+    pub when: Option<Condition>,
+    pub unless: Option<Condition>,
     /// Whether it is dropped when no move meets it.
+    #[serde(rename = "if_possible")]
     pub is_waivable: bool,
 }
 
+#[derive(Deserialize, Serialize)]
 pub struct Step {
-    pub(crate) action: Box<dyn ActionPart>,
-    /// What the file calls the action.
-    pub(super) name: &'static str,
+    #[serde(skip_serializing)]
+    pub at: Location,
+    #[serde(rename(deserialize = "*"))]
+    pub action: AnyAction,
+    label: Vec<Text>,
     /// Every first click that the action can ever take, in order.
+    #[serde(skip)]
     pub(super) clicks: Vec<Click>,
-    pub(super) restrictions: Vec<Restriction>,
-    pub(super) effects: Vec<Box<dyn EffectPart>>,
+    pub(super) restrictions: Vec<Attached<Restriction>>,
+    pub(super) effects: Vec<Attached<AnyEffect>>,
     pub(super) times: Times,
+    optional: bool,
     /// The moves after which the player may go on at will; by default all.
+    #[serde(skip)]
     least: Option<u8>,
     /// Whether the step is left when it has no move, instead of making the turn impossible.
     pub(super) if_possible: bool,
@@ -92,63 +168,31 @@ impl InForce {
 }
 
 impl Step {
-    /// Reads a step, which also gets the restrictions and effects at the top of the `file`: those whose `on` names
-    /// its action, and for an action that puts a piece on a cell those without an `on`.
-    pub(super) fn read(table: &Table, file: &Table, builder: &mut Builder) -> Result<Self> {
-        let (action, mut clicks) = table.choice("do", actions::ALL)?(table, builder)?;
-        clicks.sort_unstable();
-        clicks.dedup();
-        let names: Vec<_> = actions::ALL.iter().map(|&(name, _)| (name, name)).collect();
-        let name = table.choice("do", &names)?;
-        let applies = |part: &Table, is_own: bool| {
-            let named =
-                part.list("on").iter().map(|node| node.choice("on", &names)).collect::<Result<Vec<_>>>()?;
-            part.demand_of(
-                &["on"],
-                !is_own || named.is_empty(),
-                "this is for its own step alone; leave `on` out",
-            )?;
-            let applies = is_own || named.contains(&name) || named.is_empty() && action.arrives();
-            part.demand(
-                !applies || !clicks[0].is_button(),
-                "this action is a button, so it has no cell to restrict or affect",
-            )?;
-            anyhow::Ok(applies)
-        };
-        let both = |own_key, file_key| {
-            file.list(file_key)
-                .iter()
-                .map(|node| (node, false))
-                .chain(table.list(own_key).iter().map(|node| (node, true)))
-        };
-        let (mut restrictions, mut effects) = (Vec::new(), Vec::new());
-        for (node, is_own) in both("restrictions", "restriction") {
-            restrictions.extend(Table::read(node, "a restriction", |table| {
-                let part = table.need("kind")?.choice("kind", restrictions::ALL)?(table, builder)?;
-                let is_waivable = table.flag("if_possible")? || part.is_waivable();
-                let says = |key, word: &str| {
-                    table.node.get(key).is_some_and(|node| node.plain().trim().eq_ignore_ascii_case(word))
-                };
-                builder.searches_turns |= says("kind", "must-block") || says("unless_only_defence", "true");
-                let restriction =
-                    Restriction { part, condition: Condition::read(table, builder)?, is_waivable };
-                Ok(applies(table, is_own)?.then_some(restriction))
-            })?);
-        }
-        for (node, is_own) in both("effects", "effect") {
-            effects.extend(Table::read(node, "an effect", |table| {
-                let part = table.need("kind")?.choice("kind", effects::ALL)?(table, builder)?;
-                Ok(applies(table, is_own)?.then_some(part))
-            })?);
-        }
-        table.demand(
-            restrictions.len().max(effects.len()) <= MOST_PARTS,
-            "a step has at most 16 restrictions and 16 effects",
-        )?;
-        let times = Times::Fixed(table.optional_number("times", 1..=255)?.unwrap_or(1) as u8);
-        let (least, if_possible) = (table.flag("optional")?.then_some(0), table.flag("if_possible")?);
-        builder.has_orders |= times != Times::Fixed(1);
-        Ok(Self { action, name, clicks, restrictions, effects, times, least, if_possible })
+    /// A step also gets the `restrictions` and `effects` at the top of the file that are for its action.
+    pub(super) fn prepare(
+        &mut self,
+        restrictions: &[Attached<Restriction>],
+        effects: &[Attached<AnyEffect>],
+        builder: &mut Builder,
+    ) -> Result<()> {
+        builder.label = plain_names(&self.label)?.pop();
+        self.clicks = self.action.prepare(builder)?;
+        demand(builder.label.is_none(), "this action names its own moves; leave `label` out")?;
+        self.clicks.sort_unstable();
+        self.clicks.dedup();
+        self.restrictions = Attached::gather(restrictions, &self.restrictions, self, |restriction| {
+            restriction.part.prepare(builder)?;
+            restriction.is_waivable |= restriction.part.is_waivable();
+            restriction
+                .when
+                .iter_mut()
+                .chain(&mut restriction.unless)
+                .try_for_each(|condition| condition.prepare(builder))
+        })?;
+        self.effects = Attached::gather(effects, &self.effects, self, |effect| effect.prepare(builder))?;
+        self.least = self.optional.then_some(0);
+        builder.has_orders |= self.times != Times::Fixed(1);
+        Ok(())
     }
 
     /// Makes this the only step of a turn under a schedule.
@@ -218,7 +262,7 @@ impl Step {
                 .iter()
                 .zip(0..)
                 .filter(move |(r, _)| {
-                    r.is_waivable == waivable && r.condition.holds(scene) && r.part.binds(scene)
+                    r.is_waivable == waivable && scene.meets(&r.when, &r.unless) && r.part.binds(scene)
                 })
                 .map(|(_, bit)| 1 << bit)
         };
@@ -282,8 +326,8 @@ impl Step {
         except: &dyn RestrictionPart,
         test: &mut dyn FnMut(Move) -> bool,
     ) -> bool {
-        let is_kept = |(r, _): &(&Restriction, u32)| {
-            !r.is_waivable && !std::ptr::addr_eq(&*r.part, except) && r.condition.holds(scene)
+        let is_kept = |(r, _): &(&Attached<Restriction>, u32)| {
+            !r.is_waivable && !std::ptr::addr_eq(&*r.part, except) && scene.meets(&r.when, &r.unless)
         };
         self.any_move(
             scene,

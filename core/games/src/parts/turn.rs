@@ -5,7 +5,6 @@ use arrayvec::ArrayVec;
 use super::prelude::*;
 use super::rules::{MOST_STEPS, MOST_WAYS};
 use super::step::InForce;
-use crate::Outcome;
 
 /// A position under its rules.
 #[derive(Clone, Copy)]
@@ -107,7 +106,7 @@ impl<'a> Scene<'a> {
                 .ways
                 .iter()
                 .zip(0..)
-                .filter(|(way, _)| way.is_fallback == is_fallback && way.condition.holds(self))
+                .filter(|(way, _)| way.is_fallback == is_fallback && self.meets(&way.when, &way.unless))
             {
                 self.open_from(way, (0, 0), &mut options);
             }
@@ -300,7 +299,7 @@ fn advance(rules: &Rules, state: &mut State, open: Open, step: Move) {
     let core = &mut state.core;
     (core.lifted, core.way) = (None, Some(open.way));
     (core.step, core.count) = if is_done { (open.number + 1, 0) } else { (open.number, open.count + 1) };
-    if rules.ending.after_each_move {
+    if rules.ending.after_each_move() {
         rules.judge(state, false);
     }
 }
@@ -356,7 +355,6 @@ impl Rules {
 
 #[cfg(test)]
 mod tests {
-    use itertools::Itertools;
 
     use super::*;
 

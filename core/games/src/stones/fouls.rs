@@ -6,7 +6,8 @@ use crate::grid::bits;
 pub(super) const FIVE: Goal = Goal::exactly(5);
 
 /// What is forbidden.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Fouls {
     /// Overlines, two fours and two threes.
     All,

@@ -3,7 +3,7 @@
 //! A *window* is `length` consecutive cells, named by the bit of its first.
 
 /// The run that a colour needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Goal {
     pub length: u32,
     /// A longer run does not count.

@@ -23,7 +23,7 @@ pub const MAX_COLOURS: usize = 3;
 pub const EMPTY: usize = MAX_COLOURS;
 
 /// What limits the choice of an empty cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum Restriction {
     None,
     /// A stone rests on row 1 or on another stone.
@@ -35,7 +35,7 @@ pub enum Restriction {
 }
 
 /// The rules as plain data.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Definition {
     pub width: usize,
     pub height: usize,

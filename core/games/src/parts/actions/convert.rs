@@ -1,23 +1,24 @@
 //! A piece that has been on the board since before this turn becomes another.
 
-use super::{Action, ActionPart, take_from_hand};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Convert {
-    from: Selector,
-    to: PieceRule,
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Convert {
+    from: Named<Selector>,
+    to: Named<PieceRule>,
+    #[serde(skip)]
     hand: Option<usize>,
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let (from, to) =
-        (Selector::read(table, "from", Selector::Enemy, builder)?, builder.piece_or_own(table, "to")?);
-    let hand = builder.hand_of(to);
-    builder.can_cycle |= hand.is_none();
-    Ok((Box::new(Convert { from, to, hand }), builder.cell_clicks(table)?))
-}
-
 impl ActionPart for Convert {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        self.from.resolve(Selector::Enemy, builder)?;
+        self.to.resolve(builder)?;
+        self.hand = builder.hand_of(*self.to);
+        builder.can_cycle |= self.hand.is_none();
+        builder.cell_clicks()
+    }
+
     fn can_start(&self, scene: Scene, click: Click) -> bool {
         self.from.matches(scene, click.cell)
             && !scene.state.has(click.cell, Marks::THIS_TURN)

@@ -1,25 +1,10 @@
 //! A domino of the mover's colour is laid on two cells, whatever they hold, but not exactly on one that is wholly
 //! visible. Each half of such a one has in its `extra` a bit for the side on which the other lies.
 
-use super::{Action, ActionPart};
-use crate::parts::builder::ExtraUse;
-use crate::parts::prelude::*;
-use crate::parts::state::Square;
+use super::*;
 
-struct Domino;
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    builder.board.need_rectangle(table)?;
-    builder.uses(PieceRule::Own(0));
-    (builder.can_cycle, builder.has_orders) = (true, true);
-    let text = |rules: &Rules, square: Square| {
-        rules.symbol(square.piece)
-            + ["<", ">", "'", ","].get(square.extra.trailing_zeros() as usize).unwrap_or(&"")
-    };
-    builder
-        .claim_extra(table, ExtraUse { part: "dominoes", text, fields: &[(0, 1), (1, 1), (2, 1), (3, 1)] })?;
-    Ok((Box::new(Domino), builder.cell_clicks(table)?))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Domino {}
 
 /// Left, right, up or down.
 fn side(board: &Board, cell: Cell, other: Cell) -> u16 {
@@ -35,6 +20,22 @@ fn other_half(board: &Board, state: &State, cell: Cell) -> Option<Cell> {
 }
 
 impl ActionPart for Domino {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        builder.board.need_rectangle()?;
+        builder.uses(PieceRule::Own(0));
+        (builder.can_cycle, builder.has_orders) = (true, true);
+        let text = |rules: &Rules, square: Square| {
+            rules.symbol(square.piece)
+                + ["<", ">", "'", ","].get(square.extra.trailing_zeros() as usize).unwrap_or(&"")
+        };
+        builder.claim_extra(ExtraUse {
+            part: "dominoes",
+            text,
+            fields: &[(0, 1), (1, 1), (2, 1), (3, 1)],
+        })?;
+        builder.cell_clicks()
+    }
+
     fn can_start(&self, _scene: Scene, _click: Click) -> bool {
         true
     }
@@ -43,12 +44,7 @@ impl ActionPart for Domino {
         true
     }
 
-    fn any_target(
-        &self,
-        scene: Scene,
-        Click { cell: from, .. }: Click,
-        visit: &mut dyn FnMut(Cell) -> bool,
-    ) -> bool {
+    fn any_target(&self, scene: Scene, Click { cell: from, .. }: Click, visit: Visit) -> bool {
         let whole = other_half(scene.board(), scene.state, from);
         scene
             .board()

@@ -1,18 +1,18 @@
 //! A stone falls into a column. A full column takes it too, and loses its bottom stone.
 
-use super::{Action, ActionPart};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Drop;
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    builder.board.need_rectangle(table)?;
-    builder.uses(PieceRule::Own(0));
-    (builder.can_cycle, builder.has_floor) = (true, true);
-    Ok((Box::new(Drop), builder.cell_clicks(table)?))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Drop {}
 
 impl ActionPart for Drop {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        builder.board.need_rectangle()?;
+        builder.uses(PieceRule::Own(0));
+        (builder.can_cycle, builder.has_floor) = (true, true);
+        builder.cell_clicks()
+    }
+
     fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
         let width = scene.board().width as Cell;
         let is_top = usize::from(cell + width) >= scene.board().places();

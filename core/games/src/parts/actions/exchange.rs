@@ -1,15 +1,17 @@
 //! One of the mover's pieces and a neighbouring enemy piece change places.
 
-use super::{Action, ActionPart};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Exchange(Directions);
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    Ok((Box::new(Exchange(Directions::read(table)?)), builder.moving_clicks(table)?))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Exchange {
+    directions: Directions,
 }
 
 impl ActionPart for Exchange {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        builder.moving_clicks()
+    }
+
     fn can_start(&self, scene: Scene, click: Click) -> bool {
         Selector::Own.matches(scene, click.cell)
     }
@@ -18,15 +20,10 @@ impl ActionPart for Exchange {
         true
     }
 
-    fn any_target(
-        &self,
-        scene: Scene,
-        Click { cell: from, .. }: Click,
-        visit: &mut dyn FnMut(Cell) -> bool,
-    ) -> bool {
+    fn any_target(&self, scene: Scene, Click { cell: from, .. }: Click, visit: Visit) -> bool {
         scene
             .board()
-            .neighbours(from, self.0)
+            .neighbours(from, self.directions)
             .iter()
             .any(|&to| Selector::Enemy.matches(scene, to) && visit(to))
     }

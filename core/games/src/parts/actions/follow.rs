@@ -1,14 +1,12 @@
 //! A stone goes on the last cell that this turn's slide crossed. It comes from the hand, and the click is that
 //! cell; with an empty hand the click is another of the mover's stones, which moves there.
 
-use super::{Action, ActionPart, take_from_hand};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Follow(Option<usize>);
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let stone = builder.uses(PieceRule::Own(0));
-    Ok((Box::new(Follow(builder.hand_of(stone))), builder.cell_clicks(table)?))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Follow {
+    #[serde(skip)]
+    hand: Option<usize>,
 }
 
 fn last_crossed(board: &Board, state: &State) -> Option<Cell> {
@@ -17,17 +15,24 @@ fn last_crossed(board: &Board, state: &State) -> Option<Cell> {
 }
 
 impl ActionPart for Follow {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        self.hand = builder.hand_of(PieceRule::Own(0));
+        builder.uses(PieceRule::Own(0));
+        builder.cell_clicks()
+    }
+
     fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
         let is_other_stone = || Selector::Own.matches(scene, cell) && !Selector::Last.matches(scene, cell);
-        last_crossed(scene.board(), scene.state)
-            .is_some_and(|crossed| if scene.has_in_hand(self.0) { cell == crossed } else { is_other_stone() })
+        last_crossed(scene.board(), scene.state).is_some_and(|crossed| {
+            if scene.has_in_hand(self.hand) { cell == crossed } else { is_other_stone() }
+        })
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
         match last_crossed(rules.board(), state).filter(|&crossed| crossed != step.to) {
             Some(crossed) => state.carry(step.to, crossed),
             None => {
-                take_from_hand(state, self.0);
+                take_from_hand(state, self.hand);
                 state.set(step.to, Piece::stone(state.mover()));
             }
         }

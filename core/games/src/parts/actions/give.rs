@@ -1,53 +1,47 @@
 //! The mover names the shared piece that is to be placed next.
 
-use super::{Action, ActionPart};
-use crate::parts::builder::RegisterUse;
-use crate::parts::prelude::*;
+use super::*;
 
-struct Give {
+/// The keys by which `give` and `place` choose among the shared pieces.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Pool {
+    /// Only the first so many are used.
+    pub count: Option<Number<1, 29>>,
+    /// The one that waits to be placed at the start.
+    pub first: Option<Text>,
+}
+
+impl Pool {
+    pub fn kinds(&self, builder: &mut Builder) -> Result<Vec<usize>> {
+        builder.shared_kinds(self.count.map(Number::get))
+    }
+
+    /// The register of the piece that waits to be placed.
+    pub fn register(&self, builder: &mut Builder) -> Result<Register> {
+        self.kinds(builder)?;
+        let names = builder.kinds.iter().skip(1).map(|(name, _)| name.clone());
+        let values = ["nothing".to_string()].into_iter().chain(names).collect();
+        let given = builder.register(RegisterUse { name: "to place".into(), initial: 0, values })?;
+        if let Some(first) = &self.first {
+            let shared = builder.kinds.iter().zip(0..).filter(|((_, is_shared), _)| *is_shared);
+            let kinds: Vec<_> = shared.map(|((name, _), kind)| (name, kind)).collect();
+            builder.registers[given.0].initial = first.choose("shared piece", &kinds)?;
+        }
+        Ok(*builder.given.insert(given))
+    }
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Give {
+    #[serde(rename(deserialize = "*"))]
+    pool: Pool,
+    /// Whether there is only one piece of each kind.
+    unique: bool,
+    #[serde(skip)]
     given: Register,
     /// Each button with its kind of piece.
+    #[serde(skip)]
     kinds: Vec<(Click, usize)>,
-    /// Whether there is only one piece of each kind.
-    is_unique: bool,
-}
-
-/// The register of the piece that waits to be placed. The table's `first` is what it holds at the start.
-pub(super) fn register(table: &Table, builder: &mut Builder) -> Result<Register> {
-    builder.shared_kinds(table)?;
-    let values = ["nothing".to_string()]
-        .into_iter()
-        .chain(builder.kinds.iter().skip(1).map(|(name, _)| name.clone()))
-        .collect();
-    let given = builder.register(table, RegisterUse { name: "to place".into(), initial: 0, values })?;
-    if let Some(node) = table.get("first") {
-        let kinds: Vec<_> = builder
-            .kinds
-            .iter()
-            .zip(0..)
-            .filter(|((_, is_shared), _)| *is_shared)
-            .map(|((name, _), kind)| (name.as_str(), kind))
-            .collect();
-        let initial = node.choice("first", &kinds)?;
-        builder
-            .registers
-            .iter_mut()
-            .filter(|usage| usage.name == "to place")
-            .for_each(|usage| usage.initial = initial);
-    }
-    builder.given = Some(given);
-    Ok(given)
-}
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let given = register(table, builder)?;
-    let kinds: Vec<_> = builder
-        .shared_kinds(table)?
-        .into_iter()
-        .map(|kind| (builder.button(&format!("give-{}", builder.kinds[kind].0)), kind))
-        .collect();
-    let clicks = kinds.iter().map(|&(click, _)| click).collect();
-    Ok((Box::new(Give { given, kinds, is_unique: table.flag("unique")? }), clicks))
 }
 
 impl Give {
@@ -57,11 +51,19 @@ impl Give {
 }
 
 impl ActionPart for Give {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        self.given = self.pool.register(builder)?;
+        for kind in self.pool.kinds(builder)? {
+            self.kinds.push((builder.button(&format!("give-{}", builder.kinds[kind].0)), kind));
+        }
+        Ok(self.kinds.iter().map(|&(click, _)| click).collect())
+    }
+
     fn can_start(&self, scene: Scene, click: Click) -> bool {
         let has = |piece| scene.board().cells.iter().any(|&cell| scene.piece(cell) == piece);
         self.given.get(scene.state) == 0
             && has(Piece::EMPTY)
-            && !(self.is_unique && has(Piece::new(None, self.kind(click))))
+            && !(self.unique && has(Piece::new(None, self.kind(click))))
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {

@@ -1,17 +1,15 @@
 //! Magneton's move: along a line that has pieces on only one side, a stone slides up to the nearest if that is an
 //! enemy, and otherwise away to the edge.
 
-use super::{Action, Reach, moving};
-use crate::parts::prelude::*;
+use super::*;
 
-struct MagnetSlide;
+pub type MagnetSlide = Moving<ByMagnet>;
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    moving(table, builder, MagnetSlide)
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct ByMagnet {}
 
-impl Reach for MagnetSlide {
-    fn any_target(&self, scene: Scene, from: Cell, visit: &mut dyn FnMut(Cell) -> bool) -> bool {
+impl Reach for ByMagnet {
+    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
         let nearest = |mut ray: Ray| ray.find(|&cell| !scene.is_empty(cell));
         let target = |ray: Ray| {
             let piece = nearest(ray).filter(|_| nearest(ray.reversed()).is_none())?;

@@ -1,71 +1,44 @@
 //! Actions: what a step does. A variant names one with `do`.
 
-mod convert;
-mod discard;
-mod domino;
-mod drop;
-mod exchange;
-mod follow;
-mod give;
-mod leap;
-mod magnet_slide;
-mod nest;
-mod pass;
-mod place;
-mod push_in;
-mod relocate;
-mod remove;
-mod rim_run;
-mod rotate;
-mod shift;
-mod slide;
-mod slider;
-mod sow;
-mod stack;
-mod step;
-mod take_black;
-
 pub(super) use nest::pieces_in;
 
 use super::prelude::*;
 
-/// An action, with every first click that it can ever take.
-pub(super) type Action = (Box<dyn ActionPart>, Vec<Click>);
+parts! {
+    "do": AnyAction as ActionPart;
+    place: "place" Place;
+    drop: "drop" Drop;
+    convert: "convert" Convert;
+    remove: "remove" Remove;
+    discard: "discard" Discard;
+    pass: "pass" Pass;
+    give: "give" Give;
+    step: "step" OneStep;
+    leap: "leap" Leap;
+    slide: "slide" Slide;
+    relocate: "relocate" Relocate;
+    exchange: "exchange" Exchange;
+    rotate: "rotate" Rotate;
+    shift: "shift" Shift;
+    push_in: "push-in" PushIn;
+    slider: "move-slider" MoveSlider, "set-slider" SetSlider;
+    follow: "follow" Follow;
+    magnet_slide: "magnet-slide" MagnetSlide;
+    rim_run: "rim-run" RimRun;
+    stack: "stack" Put, "invert" Invert;
+    domino: "domino" Domino;
+    nest: "nest" Nest;
+    sow: "leap-by-beads" LeapByBeads, "scoop" Scoop, "sow" Sow;
+    take_black: "take-black" TakeBlack;
+}
 
-type ReadAction = fn(&Table, &mut Builder) -> Result<Action>;
-
-pub(super) const ALL: &[(&str, ReadAction)] = &[
-    ("place", place::read),
-    ("drop", drop::read),
-    ("convert", convert::read),
-    ("remove", remove::read),
-    ("discard", discard::read),
-    ("pass", pass::read),
-    ("give", give::read),
-    ("step", step::read),
-    ("leap", leap::read),
-    ("slide", slide::read),
-    ("relocate", relocate::read),
-    ("exchange", exchange::read),
-    ("rotate", rotate::read),
-    ("shift", shift::read),
-    ("push-in", push_in::read),
-    ("move-slider", slider::read_move),
-    ("set-slider", slider::read_set),
-    ("follow", follow::read),
-    ("magnet-slide", magnet_slide::read),
-    ("rim-run", rim_run::read),
-    ("stack", stack::read_put),
-    ("invert", stack::read_invert),
-    ("domino", domino::read),
-    ("nest", nest::read),
-    ("leap-by-beads", sow::read_leap),
-    ("scoop", sow::read_scoop),
-    ("sow", sow::read_sow),
-    ("take-black", take_black::read),
-];
+/// Told of cells, until it says true.
+pub type Visit<'a> = &'a mut dyn FnMut(Cell) -> bool;
 
 pub trait ActionPart: Send + Sync {
+    /// Checks the part's keys against the variant, and returns every first click that it can ever take.
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>>;
+
     /// Whether a move may begin with `click`, which is one of the action's own.
     fn can_start(&self, scene: Scene, click: Click) -> bool;
 
@@ -85,7 +58,7 @@ pub trait ActionPart: Send + Sync {
     }
 
     /// Visits the cells for the second click, until `visit` says true.
-    fn any_target(&self, _scene: Scene, _first: Click, _visit: &mut dyn FnMut(Cell) -> bool) -> bool {
+    fn any_target(&self, _scene: Scene, _first: Click, _visit: Visit) -> bool {
         false
     }
 
@@ -119,23 +92,31 @@ pub trait ActionPart: Send + Sync {
 }
 
 /// An action that moves one of the mover's pieces to a cell that `Reach` gives.
-struct Moving<R> {
-    piece: Selector,
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Moving<R> {
+    /// What may move: by default any of the mover's pieces.
+    piece: Named<Selector>,
+    #[serde(rename(deserialize = "*"))]
     reach: R,
 }
 
-trait Reach: Send + Sync + 'static {
-    fn any_target(&self, scene: Scene, from: Cell, visit: &mut dyn FnMut(Cell) -> bool) -> bool;
-}
+pub trait Reach: Send + Sync {
+    /// Checks the part's keys against the variant, and fills in what follows from them.
+    fn prepare(&mut self, _builder: &mut Builder) -> Result<()> {
+        Ok(())
+    }
 
-/// Reads `piece`, the kind that may move: by default any of the mover's.
-fn moving(table: &Table, builder: &mut Builder, reach: impl Reach) -> Result<Action> {
-    let piece = Selector::read(table, "piece", Selector::Own, builder)?;
-    table.demand(piece != Selector::Empty, "an empty cell cannot move")?;
-    Ok((Box::new(Moving { piece, reach }), builder.moving_clicks(table)?))
+    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool;
 }
 
 impl<R: Reach> ActionPart for Moving<R> {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        self.reach.prepare(builder)?;
+        self.piece.resolve(Selector::Own, builder)?;
+        demand(*self.piece != Selector::Empty, "an empty cell cannot move")?;
+        builder.moving_clicks()
+    }
+
     fn can_start(&self, scene: Scene, click: Click) -> bool {
         self.piece.matches(scene, click.cell)
     }
@@ -144,7 +125,7 @@ impl<R: Reach> ActionPart for Moving<R> {
         true
     }
 
-    fn any_target(&self, scene: Scene, first: Click, visit: &mut dyn FnMut(Cell) -> bool) -> bool {
+    fn any_target(&self, scene: Scene, first: Click, visit: Visit) -> bool {
         self.reach.any_target(scene, first.cell, visit)
     }
 }

@@ -1,17 +1,25 @@
 //! Interplay's pieces. A cell holds one, or a peg inside a tube of another owner; then its piece is the tube and its
 //! `extra` the peg's owner plus one. A piece comes from the hand, or with `from = "board"` from another cell.
 
-use super::{Action, ActionPart, take_from_hand};
-use crate::parts::builder::ExtraUse;
-use crate::parts::prelude::*;
-use crate::parts::state::Square;
+use super::*;
 
-struct Nest {
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Source {
+    Hand,
+    Board,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Nest {
+    from: Source,
     /// Each plane with its kind of piece and that kind's supply.
+    #[serde(skip)]
     kinds: Vec<(u8, usize, Option<usize>)>,
+    #[serde(skip)]
     peg: usize,
+    #[serde(skip)]
     tube: usize,
-    from_board: bool,
 }
 
 fn kind_named(kinds: &[(String, bool)], name: &str) -> Option<usize> {
@@ -26,37 +34,6 @@ pub fn pieces_in(rules: &Rules, square: Square) -> [Piece; 2] {
 }
 
 const PART: &str = "nested pieces";
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let named = |name| {
-        kind_named(&builder.kinds, name)
-            .ok_or_else(|| table.error("`nest` needs \"peg\" and \"tube\" among the `pieces`"))
-    };
-    let (peg, tube) = (named("peg")?, named("tube")?);
-    let text = |rules: &Rules, square| {
-        pieces_in(rules, square)
-            .into_iter()
-            .filter(|piece| !piece.is_empty())
-            .map(|piece| rules.symbol(piece))
-            .collect()
-    };
-    builder.claim_extra(table, ExtraUse { part: PART, text, fields: &[(0, 1), (1, 1), (2, 1)] })?;
-    let from_board = table.choice("from", &[("hand", false), ("board", true)])?;
-    builder.can_cycle |= from_board;
-    builder.pieces_move |= from_board;
-    let mut kinds = Vec::new();
-    for (kind, (name, _)) in
-        builder.kinds.clone().iter().enumerate().skip(1).filter(|(_, (_, is_shared))| !is_shared)
-    {
-        let piece = builder.uses(PieceRule::Own(kind));
-        kinds.push((builder.plane(table, name)?, kind, builder.hand_of(piece)));
-    }
-    let clicks = kinds
-        .iter()
-        .flat_map(|&(plane, ..)| builder.board.cells.iter().map(move |&cell| Click { plane, cell }))
-        .collect();
-    Ok((Box::new(Nest { kinds, peg, tube, from_board }), clicks))
-}
 
 impl Nest {
     fn offer(&self, mover: usize, click: Click) -> (Piece, Option<usize>) {
@@ -82,9 +59,34 @@ impl Nest {
 }
 
 impl ActionPart for Nest {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        let named = |name| {
+            kind_named(&builder.kinds, name)
+                .ok_or_else(|| fault("`nest` needs \"peg\" and \"tube\" among the `pieces`"))
+        };
+        (self.peg, self.tube) = (named("peg")?, named("tube")?);
+        let text = |rules: &Rules, square| {
+            pieces_in(rules, square)
+                .into_iter()
+                .filter(|piece| !piece.is_empty())
+                .map(|piece| rules.symbol(piece))
+                .collect()
+        };
+        builder.claim_extra(ExtraUse { part: PART, text, fields: &[(0, 1), (1, 1), (2, 1)] })?;
+        builder.can_cycle |= self.has_target();
+        builder.pieces_move |= self.has_target();
+        for (kind, (name, _)) in
+            builder.kinds.clone().iter().enumerate().skip(1).filter(|(_, (_, is_shared))| !is_shared)
+        {
+            let piece = builder.uses(PieceRule::Own(kind));
+            self.kinds.push((builder.plane(name)?, kind, builder.hand_of(piece)));
+        }
+        Ok(self.kinds.iter().flat_map(|&(plane, ..)| builder.clicks_on(plane)).collect())
+    }
+
     fn can_start(&self, scene: Scene, click: Click) -> bool {
         let ((piece, hand), square) = (self.offer(scene.mover(), click), scene.state.square(click.cell));
-        if self.from_board {
+        if self.has_target() {
             pieces_in(scene.rules, square).contains(&piece)
         } else {
             scene.has_in_hand(hand) && self.joined(square, piece).is_some()
@@ -92,10 +94,10 @@ impl ActionPart for Nest {
     }
 
     fn has_target(&self) -> bool {
-        self.from_board
+        self.from == Source::Board
     }
 
-    fn any_target(&self, scene: Scene, first: Click, visit: &mut dyn FnMut(Cell) -> bool) -> bool {
+    fn any_target(&self, scene: Scene, first: Click, visit: Visit) -> bool {
         let piece = self.offer(scene.mover(), first).0;
         scene
             .board()
@@ -106,7 +108,7 @@ impl ActionPart for Nest {
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
         let (piece, hand) = self.offer(state.mover(), step.first);
-        if self.from_board {
+        if self.has_target() {
             let [outer, inner] = pieces_in(rules, state.square(step.from));
             state.set(step.from, if outer == piece { inner } else { outer });
         } else {

@@ -1,16 +1,16 @@
 //! The mover does nothing. A player who has no move at all is dealt with by the variant's ending.
 
-use super::{Action, ActionPart};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Pass;
-
-pub(super) fn read(_table: &Table, builder: &mut Builder) -> Result<Action> {
-    builder.can_cycle = true;
-    Ok((Box::new(Pass), vec![Builder::PASS]))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Pass {}
 
 impl ActionPart for Pass {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        builder.can_cycle = true;
+        Ok(vec![Builder::PASS])
+    }
+
     fn can_start(&self, _scene: Scene, _click: Click) -> bool {
         true
     }

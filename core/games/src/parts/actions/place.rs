@@ -1,89 +1,86 @@
 //! A piece goes on an empty cell.
 
-use super::{Action, ActionPart, take_from_hand};
-use crate::parts::prelude::*;
+use super::give::Pool;
+use super::*;
 
-/// The pieces on offer, each with its plane and its supply.
-struct Place(Vec<(u8, PieceRule, Option<usize>)>);
-
-/// The piece that was handed over.
-struct PlaceGiven(Register);
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let named = table.list("piece");
-    let is_only = |word: &str| matches!(named, [only] if only.plain().eq_ignore_ascii_case(word));
-    if is_only("given") {
-        return Ok((
-            Box::new(PlaceGiven(super::give::register(table, builder)?)),
-            builder.cell_clicks(table)?,
-        ));
-    }
-    let pieces: Vec<(String, PieceRule)> = if is_only("shared") {
-        builder
-            .shared_kinds(table)?
-            .into_iter()
-            .map(|kind| (builder.kinds[kind].0.clone(), PieceRule::Fixed(Piece::new(None, kind))))
-            .collect()
-    } else if named.is_empty() {
-        vec![(String::new(), builder.uses(PieceRule::Own(0)))]
-    } else {
-        named
-            .iter()
-            .map(|node| Ok((node.plain().to_lowercase(), builder.piece(node, "piece")?)))
-            .collect::<Result<_>>()?
-    };
-    let mut offers = Vec::new();
-    for (name, piece) in &pieces {
-        let plane =
-            if pieces.len() == 1 { builder.labelled_plane(table)? } else { builder.plane(table, name)? };
-        offers.push((plane, *piece, builder.hand_of(*piece)));
-    }
-    let clicks = offers
-        .iter()
-        .flat_map(|&(plane, ..)| builder.board.cells.iter().map(move |&cell| Click { plane, cell }))
-        .collect();
-    Ok((Box::new(Place(offers)), clicks))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Place {
+    #[serde(skip_serializing)]
+    piece: Vec<Text>,
+    #[serde(rename(deserialize = "*"))]
+    pool: Pool,
+    /// The pieces on offer, each with its plane and its supply.
+    #[serde(skip_deserializing)]
+    offers: Vec<(u8, PieceRule, Option<usize>)>,
+    /// Instead of those, the piece that was handed over.
+    #[serde(skip_deserializing)]
+    given: Option<Register>,
 }
 
 impl Place {
     #[inline]
-    fn offer(&self, click: Click) -> (PieceRule, Option<usize>) {
-        let &(_, piece, hand) = self.0.iter().find(|(plane, ..)| *plane == click.plane).unwrap_or(&self.0[0]);
-        (piece, hand)
+    fn offer(&self, state: &State, click: Click) -> (PieceRule, Option<usize>) {
+        match self.offers.iter().find(|(plane, ..)| *plane == click.plane) {
+            Some(&(_, piece, hand)) => (piece, hand),
+            None => (
+                PieceRule::Fixed(Piece::new(None, self.given.map_or(0, |given| given.get(state).into()))),
+                None,
+            ),
+        }
     }
 }
 
 impl ActionPart for Place {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        let is_only = |word: &str| matches!(&self.piece[..], [only] if only.eq_ignore_ascii_case(word));
+        if is_only("given") {
+            self.given = Some(self.pool.register(builder)?);
+            return builder.cell_clicks();
+        }
+        demand(
+            self.pool.first.is_none() && (self.pool.count.is_none() || is_only("shared")),
+            "`first` is for piece = \"given\", and `count` for that or \"shared\"; leave it out",
+        )?;
+        let pieces: Vec<(String, PieceRule)> = if is_only("shared") {
+            let kinds = self.pool.kinds(builder)?.into_iter();
+            kinds
+                .map(|kind| (builder.kinds[kind].0.clone(), PieceRule::Fixed(Piece::new(None, kind))))
+                .collect()
+        } else if self.piece.is_empty() {
+            vec![(String::new(), builder.uses(PieceRule::Own(0)))]
+        } else {
+            self.piece
+                .iter()
+                .map(|name| Ok((name.to_lowercase(), builder.piece(name)?)))
+                .collect::<Result<_>>()?
+        };
+        for (name, piece) in &pieces {
+            let plane = if pieces.len() == 1 { builder.labelled_plane()? } else { builder.plane(name)? };
+            self.offers.push((plane, *piece, builder.hand_of(*piece)));
+        }
+        Ok(self.offers.iter().flat_map(|&(plane, ..)| builder.clicks_on(plane)).collect())
+    }
+
     fn can_start(&self, scene: Scene, click: Click) -> bool {
-        scene.is_empty(click.cell) && scene.has_in_hand(self.offer(click).1)
+        scene.is_empty(click.cell)
+            && match self.given {
+                Some(given) => given.get(scene.state) != 0,
+                None => scene.has_in_hand(self.offer(scene.state, click).1),
+            }
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
-        let (piece, hand) = self.offer(step.first);
+        let (piece, hand) = self.offer(state, step.first);
         take_from_hand(state, hand);
         state.set(step.to, piece.piece(rules, state.mover()));
+        self.given.into_iter().for_each(|given| given.set(state, 0));
     }
 
     fn arriving(&self, scene: Scene, step: Move) -> Piece {
-        self.offer(step.first).0.piece(scene.rules, scene.mover())
+        self.offer(scene.state, step.first).0.piece(scene.rules, scene.mover())
     }
 
     fn places_own_stone(&self) -> bool {
-        matches!(self.0[..], [(0, PieceRule::Own(0), _)])
-    }
-}
-
-impl ActionPart for PlaceGiven {
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        scene.is_empty(click.cell) && self.0.get(scene.state) != 0
-    }
-
-    fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
-        state.set(step.to, self.arriving(Scene::new(rules, state), step));
-        self.0.set(state, 0);
-    }
-
-    fn arriving(&self, scene: Scene, _step: Move) -> Piece {
-        Piece::new(None, self.0.get(scene.state).into())
+        matches!(self.offers[..], [(0, PieceRule::Own(0), _)])
     }
 }

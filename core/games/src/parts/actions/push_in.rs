@@ -1,20 +1,20 @@
 //! Quixo's move: a rim cell that is blank or the mover's is taken out, and pushed back in as the mover's at
 //! another end of its row or column.
 
-use super::{Action, ActionPart};
-use crate::parts::prelude::*;
+use super::*;
 
-struct PushIn;
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    builder.board.need_rectangle(table)?;
-    builder.uses(PieceRule::Own(0));
-    let mut clicks = builder.moving_clicks(table)?;
-    clicks.retain(|click| builder.board.is_on_rim(click.cell));
-    Ok((Box::new(PushIn), clicks))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct PushIn {}
 
 impl ActionPart for PushIn {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        builder.board.need_rectangle()?;
+        builder.uses(PieceRule::Own(0));
+        let mut clicks = builder.moving_clicks()?;
+        clicks.retain(|click| builder.board.is_on_rim(click.cell));
+        Ok(clicks)
+    }
+
     fn can_start(&self, scene: Scene, click: Click) -> bool {
         scene.is_empty(click.cell) || Selector::Own.matches(scene, click.cell)
     }
@@ -23,12 +23,7 @@ impl ActionPart for PushIn {
         true
     }
 
-    fn any_target(
-        &self,
-        scene: Scene,
-        Click { cell: from, .. }: Click,
-        visit: &mut dyn FnMut(Cell) -> bool,
-    ) -> bool {
+    fn any_target(&self, scene: Scene, Click { cell: from, .. }: Click, visit: Visit) -> bool {
         scene.board().rays(from).filter(|ray| ray.line.is_orthogonal).filter_map(Ray::last).any(visit)
     }
 

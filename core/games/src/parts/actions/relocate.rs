@@ -1,15 +1,13 @@
 //! A piece moves to any empty cell.
 
-use super::{Action, Reach, moving};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Relocate {
+pub type Relocate = Moving<Anywhere>;
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Anywhere {
     /// Whether a tile needs a free side to be lifted, and must leave the others joined by their sides.
-    keeps_whole: bool,
-}
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    moving(table, builder, Relocate { keeps_whole: table.flag("keep_whole")? })
+    keep_whole: bool,
 }
 
 fn can_lift(scene: Scene, tile: Cell) -> bool {
@@ -22,12 +20,12 @@ fn can_lift(scene: Scene, tile: Cell) -> bool {
         && board.flood(&others[..others.len().min(1)], Directions::Orthogonal, stays).len() == others.len()
 }
 
-impl Reach for Relocate {
-    fn any_target(&self, scene: Scene, from: Cell, visit: &mut dyn FnMut(Cell) -> bool) -> bool {
+impl Reach for Anywhere {
+    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
         // Restrictions mostly allow cells near other pieces, so the search starts near this one.
         let cells = &scene.board().cells;
         let (before, after) = cells.split_at(cells.partition_point(|&cell| cell < from));
-        (!self.keeps_whole || can_lift(scene, from))
+        (!self.keep_whole || can_lift(scene, from))
             && after.iter().chain(before).any(|&to| scene.is_empty(to) && visit(to))
     }
 }

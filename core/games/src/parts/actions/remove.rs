@@ -1,29 +1,30 @@
 //! A piece leaves the board: one that an earlier effect of the turn has marked, or any of a class.
 
-use super::{Action, ActionPart};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Remove {
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Remove {
     /// `None` for marked pieces.
-    piece: Option<Selector>,
+    piece: Option<Named<Selector>>,
     /// Whether choosing one marked piece removes them all.
     all: bool,
     to_hand: bool,
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let piece =
-        table.get("piece").map(|_| Selector::read(table, "piece", Selector::Enemy, builder)).transpose()?;
-    let to_hand = table.flag("to_hand")?;
-    builder.can_cycle |= to_hand || builder.hands.is_empty();
-    builder.has_captures |= !to_hand;
-    Ok((Box::new(Remove { piece, all: table.flag("all")?, to_hand }), builder.cell_clicks(table)?))
-}
-
 impl ActionPart for Remove {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        self.piece.iter_mut().try_for_each(|piece| piece.resolve(Selector::Enemy, builder))?;
+        builder.can_cycle |= self.to_hand || builder.hands.is_empty();
+        builder.has_captures |= !self.to_hand;
+        builder.cell_clicks()
+    }
+
     fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
         !scene.is_empty(cell)
-            && self.piece.map_or(scene.state.has(cell, Marks::TARGET), |piece| piece.matches(scene, cell))
+            && self
+                .piece
+                .as_ref()
+                .map_or(scene.state.has(cell, Marks::TARGET), |piece| piece.matches(scene, cell))
     }
 
     fn may_start(&self, scene: Scene) -> bool {

@@ -1,17 +1,18 @@
 //! A piece on the rim runs any distance along it, round corners, over empty cells.
 
-use super::{Action, Reach, moving};
-use crate::parts::prelude::*;
+use super::*;
 
-struct RimRun;
+pub type RimRun = Moving<AlongRim>;
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    builder.board.need_lattice(table)?;
-    moving(table, builder, RimRun)
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct AlongRim {}
 
-impl Reach for RimRun {
-    fn any_target(&self, scene: Scene, from: Cell, visit: &mut dyn FnMut(Cell) -> bool) -> bool {
+impl Reach for AlongRim {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.board.need_lattice().map(drop)
+    }
+
+    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
         let board = scene.board();
         let is_open = |cell| board.is_on_rim(cell) && scene.is_empty(cell);
         board.is_on_rim(from)

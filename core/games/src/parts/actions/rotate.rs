@@ -2,51 +2,55 @@
 
 use std::collections::BTreeMap;
 
-use super::{Action, ActionPart};
-use crate::board::Shape;
-use crate::parts::prelude::*;
+use super::*;
 
-/// For each click, the cycles that the cells go round.
-struct Rotate(BTreeMap<Click, Vec<Vec<Cell>>>);
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let [clockwise, anticlockwise] = [builder.plane(table, "cw")?, builder.plane(table, "acw")?];
-    let board = &builder.board;
-    let lattice = board.need_lattice(table)?;
-    let square = [[(0, -1), (1, 0), (0, 1), (-1, 0)], [(-1, -1), (1, -1), (1, 1), (-1, 1)]];
-    let rings: Vec<Vec<Point>> = match board.shape {
-        Shape::Square => {
-            square.iter().map(|ring| ring.iter().map(|&(x, y)| Point::flat(x, y)).collect()).collect()
-        }
-        Shape::Hexagon => vec![lattice.steps.clone()],
-        _ => return Err(table.error("`rotate` needs a flat board of squares or hexagons")),
-    };
-    let given = table.get("pivots").map(|node| board.read_cells(node, "pivots")).transpose()?;
-    let mut turns = BTreeMap::new();
-    for &cell in given.as_ref().unwrap_or(&board.cells) {
-        let cycles: Option<Vec<Vec<Cell>>> =
-            rings.iter().map(|ring| ring.iter().map(|&step| lattice.shifted(cell, step)).collect()).collect();
-        table.demand(cycles.is_some() || given.is_none(), "a pivot needs all of its neighbours")?;
-        if let Some(cycles) = cycles {
-            turns.insert(
-                Click { plane: anticlockwise, cell },
-                cycles.iter().map(|cycle| cycle.iter().rev().copied().collect()).collect(),
-            );
-            turns.insert(Click { plane: clockwise, cell }, cycles);
-        }
-    }
-    table.demand(!turns.is_empty(), "no cell of the board has all of its neighbours")?;
-    let clicks = turns.keys().copied().collect();
-    Ok((Box::new(Rotate(turns)), clicks))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Rotate {
+    pivots: Option<Text>,
+    /// For each click, the cycles that the cells go round.
+    #[serde(skip)]
+    cycles: BTreeMap<Click, Vec<Vec<Cell>>>,
 }
 
 impl ActionPart for Rotate {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        let [clockwise, anticlockwise] = [builder.plane("cw")?, builder.plane("acw")?];
+        let board = &builder.board;
+        let lattice = board.need_lattice()?;
+        let square = [[(0, -1), (1, 0), (0, 1), (-1, 0)], [(-1, -1), (1, -1), (1, 1), (-1, 1)]];
+        let rings: Vec<Vec<Point>> = match board.shape {
+            Shape::Square => {
+                square.iter().map(|ring| ring.iter().map(|&(x, y)| Point::flat(x, y)).collect()).collect()
+            }
+            Shape::Hexagon => vec![lattice.steps.clone()],
+            _ => return Err(fault("`rotate` needs a flat board of squares or hexagons")),
+        };
+        let given = self.pivots.as_ref().map(|text| board.read_cells(text)).transpose()?;
+        let turns = &mut self.cycles;
+        for &cell in given.as_ref().unwrap_or(&board.cells) {
+            let cycles: Option<Vec<Vec<Cell>>> = rings
+                .iter()
+                .map(|ring| ring.iter().map(|&step| lattice.shifted(cell, step)).collect())
+                .collect();
+            demand(cycles.is_some() || given.is_none(), "a pivot needs all of its neighbours")?;
+            if let Some(cycles) = cycles {
+                turns.insert(
+                    Click { plane: anticlockwise, cell },
+                    cycles.iter().map(|cycle| cycle.iter().rev().copied().collect()).collect(),
+                );
+                turns.insert(Click { plane: clockwise, cell }, cycles);
+            }
+        }
+        demand(!turns.is_empty(), "no cell of the board has all of its neighbours")?;
+        Ok(turns.keys().copied().collect())
+    }
+
     fn can_start(&self, _scene: Scene, _click: Click) -> bool {
         true
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {
-        self.0[&step.first].iter().for_each(|cycle| state.cycle(cycle));
+        self.cycles[&step.first].iter().for_each(|cycle| state.cycle(cycle));
     }
 
     fn arrives(&self) -> bool {
@@ -54,12 +58,12 @@ impl ActionPart for Rotate {
     }
 
     fn image(&self, _board: &Board, click: Click, map: &[Cell]) -> Option<Click> {
-        let [pivot, from, to] =
-            [click.cell, self.0[&click][0][0], self.0[&click][0][1]].map(|cell| map[usize::from(cell)]);
+        let [pivot, from, to] = [click.cell, self.cycles[&click][0][0], self.cycles[&click][0][1]]
+            .map(|cell| map[usize::from(cell)]);
         let carries = |cycle: &Vec<Cell>| {
             (0..cycle.len()).any(|at| cycle[at] == from && cycle[(at + 1) % cycle.len()] == to)
         };
-        self.0
+        self.cycles
             .iter()
             .find(|(other, cycles)| other.cell == pivot && carries(&cycles[0]))
             .map(|(&other, _)| other)

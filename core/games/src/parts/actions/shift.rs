@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Action, ActionPart};
-use crate::parts::builder::RegisterUse;
-use crate::parts::prelude::*;
+use super::*;
 
 /// What enters the line at its other end.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
 enum Enters {
     /// The piece that left it.
     Wrapped,
@@ -17,24 +16,28 @@ enum Enters {
     Empty,
 }
 
-struct Shift {
-    lines: Lines,
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Shift {
     enters: Enters,
-    /// For [`Enters::Empty`], each row's offset plus one.
-    offsets: Vec<Register>,
     /// Whether the line that was shifted in the last turn is barred, as are shifts that change nothing.
-    has_ko: bool,
+    ko: bool,
+    #[serde(skip)]
+    lines: Lines,
+    /// For [`Enters::Empty`], each row's offset plus one.
+    #[serde(skip)]
+    offsets: Vec<Register>,
 }
 
 /// For each click, the cells of its line in the direction of the move.
+#[derive(Clone, Default)]
 pub(super) struct Lines(pub BTreeMap<Click, Vec<Cell>>);
 
 impl Lines {
-    pub(crate) fn read(table: &Table, builder: &mut Builder, has_columns: bool) -> Result<Self> {
-        builder.board.need_rectangle(table)?;
+    pub fn read(builder: &mut Builder, has_columns: bool) -> Result<Self> {
+        builder.board.need_rectangle()?;
         (builder.can_cycle, builder.pieces_move) = (true, true);
-        let row = builder.plane(table, "row")?;
-        let column = if has_columns { Some(builder.plane(table, "column")?) } else { None };
+        let row = builder.plane("row")?;
+        let column = if has_columns { Some(builder.plane("column")?) } else { None };
         let mut lines = BTreeMap::new();
         for line in builder.board.lines.iter().filter(|line| line.is_orthogonal) {
             let is_row =
@@ -44,7 +47,7 @@ impl Lines {
                 lines.insert(Click { plane, cell: cells[cells.len() - 1] }, cells);
             }
         }
-        table.demand(!lines.is_empty(), "the board has no row to shift")?;
+        demand(!lines.is_empty(), "the board has no row to shift")?;
         Ok(Self(lines))
     }
 
@@ -58,24 +61,6 @@ impl Lines {
     }
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let enters = table.choice(
-        "enters",
-        &[("wrapped", Enters::Wrapped), ("filled", Enters::Filled), ("empty", Enters::Empty)],
-    )?;
-    let lines = Lines::read(table, builder, enters != Enters::Empty)?;
-    builder.uses(PieceRule::Own(0));
-    let offset = |row: usize| RegisterUse {
-        name: format!("row {}", row + 1),
-        initial: 1,
-        values: ["left", "middle", "right"].map(String::from).into(),
-    };
-    let rows = if enters == Enters::Empty { builder.board.height } else { 0 };
-    let offsets = (0..rows).map(|row| builder.register(table, offset(row))).collect::<Result<_>>()?;
-    let clicks = lines.clicks();
-    Ok((Box::new(Shift { lines, enters, offsets, has_ko: table.flag("ko")? }), clicks))
-}
-
 impl Shift {
     /// The register of the row, and its value after the shift if that is within the range.
     fn new_offset(&self, board: &Board, state: &State, click: Click) -> Option<(Register, u16)> {
@@ -87,19 +72,32 @@ impl Shift {
 }
 
 impl ActionPart for Shift {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        self.lines = Lines::read(builder, self.enters != Enters::Empty)?;
+        builder.uses(PieceRule::Own(0));
+        let offset = |row: usize| RegisterUse {
+            name: format!("row {}", row + 1),
+            initial: 1,
+            values: ["left", "middle", "right"].map(String::from).into(),
+        };
+        let rows = if self.enters == Enters::Empty { builder.board.height } else { 0 };
+        self.offsets = (0..rows).map(|row| builder.register(offset(row))).collect::<Result<_>>()?;
+        Ok(self.lines.clicks())
+    }
+
     fn can_start(&self, scene: Scene, click: Click) -> bool {
         let cells = &self.lines.0[&click];
         let is_barred = || cells.iter().all(|&cell| scene.state.has(cell, Marks::RECALLED));
         let is_uniform = || cells.iter().all(|&cell| scene.piece(cell) == scene.piece(click.cell));
         let is_idle = || is_uniform() && !(self.enters == Enters::Filled && scene.is_empty(click.cell));
-        !(self.has_ko && (is_barred() || is_idle()))
+        !(self.ko && (is_barred() || is_idle()))
             && (self.enters != Enters::Empty || self.new_offset(scene.board(), scene.state, click).is_some())
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
         let cells = &self.lines.0[&step.first];
         state.cycle(cells);
-        cells.iter().filter(|_| self.has_ko).for_each(|&cell| state.mark(cell, Marks::NOTED));
+        cells.iter().filter(|_| self.ko).for_each(|&cell| state.mark(cell, Marks::NOTED));
         let wrapped = state.piece(cells[0]);
         if self.enters == Enters::Filled && wrapped.is_empty() {
             state.set(cells[0], Piece::stone(state.mover()));

@@ -1,9 +1,9 @@
 //! A piece moves along a line over empty cells.
 
-use super::{Action, Reach, moving};
-use crate::parts::prelude::*;
+use super::*;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
 enum Stop {
     Anywhere,
     /// Only where it is blocked.
@@ -12,27 +12,21 @@ enum Stop {
     Turning,
 }
 
-struct Slide {
+pub type Slide = Moving<Sliding>;
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Sliding {
     directions: Directions,
     stop: Stop,
-    least: usize,
+    least: Count<LONGEST>,
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let stop = table.choice(
-        "stop",
-        &[("anywhere", Stop::Anywhere), ("blocked", Stop::Blocked), ("turning", Stop::Turning)],
-    )?;
-    let least = table.optional_number("least", 1..=LONGEST)?.unwrap_or(1);
-    moving(table, builder, Slide { directions: Directions::read(table)?, stop, least })
-}
-
-impl Reach for Slide {
-    fn any_target(&self, scene: Scene, from: Cell, visit: &mut dyn FnMut(Cell) -> bool) -> bool {
+impl Reach for Sliding {
+    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
         let board = scene.board();
         let rays = |cell| board.rays(cell).filter(|ray| self.directions.include(board, ray.line));
         let is_free = |&cell: &Cell| cell == from || scene.is_empty(cell);
-        let reach = |ray| Ray::take_while(ray, is_free).skip(self.least - 1);
+        let reach = |ray| Ray::take_while(ray, is_free).skip(self.least.get() - 1);
         match self.stop {
             Stop::Anywhere => rays(from).flat_map(reach).any(visit),
             Stop::Blocked => rays(from).filter_map(|ray| reach(ray).last()).any(visit),

@@ -1,13 +1,11 @@
 //! Contigo's pits. The rim of the board is a ring of pits, each with its beads in its `extra`, around the field.
 
-use super::{Action, ActionPart, Reach, moving};
-use crate::parts::builder::{ExtraUse, RegisterUse};
-use crate::parts::prelude::*;
-use crate::parts::state::Square;
+use super::*;
 
 const FIRST_BEADS: u16 = 2;
 const MOST_BEADS: u16 = 6;
 
+#[derive(Clone, Default)]
 struct Pits {
     /// In order round the board.
     ring: Vec<Cell>,
@@ -16,18 +14,18 @@ struct Pits {
 }
 
 impl Pits {
-    fn read(table: &Table, builder: &mut Builder) -> Result<Self> {
-        builder.board.need_rectangle(table)?;
+    fn read(builder: &mut Builder) -> Result<Self> {
+        builder.board.need_rectangle()?;
         let (width, height) = (builder.board.width as Cell, builder.board.height as Cell);
-        table.demand(width.min(height) >= 3, "pits need a board of at least 3x3")?;
+        demand(width.min(height) >= 3, "pits need a board of at least 3x3")?;
         let text = |_: &Rules, square: Square| {
             if square.extra > 0 { square.extra.to_string() } else { String::new() }
         };
-        builder.claim_extra(table, ExtraUse { part: "pits", text, fields: &[(0, 3)] })?;
+        builder.claim_extra(ExtraUse { part: "pits", text, fields: &[(0, 3)] })?;
         let half = (0..width - 1).chain((0..height - 1).map(|y| y * width + width - 1));
         let ring = half.clone().chain(half.map(|cell| width * height - 1 - cell)).collect();
-        let in_hand = builder
-            .register(table, RegisterUse { name: "beads to sow".into(), initial: 0, values: Vec::new() })?;
+        let in_hand =
+            builder.register(RegisterUse { name: "beads to sow".into(), initial: 0, values: Vec::new() })?;
         Ok(Self { ring, in_hand })
     }
 
@@ -41,25 +39,23 @@ impl Pits {
         self.ring.iter().enumerate().filter(is_near).map(|(_, &pit)| pit)
     }
 
-    fn clicks(&self, table: &Table, builder: &mut Builder) -> Result<Vec<Click>> {
-        Ok(builder
-            .moving_clicks(table)?
-            .into_iter()
-            .filter(|click| self.ring.contains(&click.cell))
-            .collect())
+    fn clicks(&self, builder: &mut Builder) -> Result<Vec<Click>> {
+        Ok(builder.moving_clicks()?.into_iter().filter(|click| self.ring.contains(&click.cell)).collect())
     }
 }
 
 /// A piece jumps along its row or column by as many cells as the pit ahead has beads.
-struct LeapByBeads;
+pub type LeapByBeads = Moving<ByBeads>;
 
-pub(super) fn read_leap(table: &Table, builder: &mut Builder) -> Result<Action> {
-    Pits::read(table, builder)?;
-    moving(table, builder, LeapByBeads)
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct ByBeads {}
 
-impl Reach for LeapByBeads {
-    fn any_target(&self, scene: Scene, from: Cell, visit: &mut dyn FnMut(Cell) -> bool) -> bool {
+impl Reach for ByBeads {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        Pits::read(builder).map(drop)
+    }
+
+    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
         let landing = |mut ray: Ray| ray.nth(usize::from(scene.state.extra(ray.last()?)).checked_sub(1)?);
         let landings = scene.board().rays(from).filter(|ray| ray.line.is_orthogonal).filter_map(landing);
         landings.filter(|&to| scene.is_empty(to) && !scene.board().is_on_rim(to)).any(visit)
@@ -67,26 +63,30 @@ impl Reach for LeapByBeads {
 }
 
 /// A pit is emptied, if its beads fit into the pits within as many steps as there are beads.
-struct Scoop(Pits);
-
-pub(super) fn read_scoop(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let pits = Pits::read(table, builder)?;
-    let clicks = pits.clicks(table, builder)?;
-    Ok((Box::new(Scoop(pits)), clicks))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Scoop {
+    #[serde(skip)]
+    pits: Pits,
 }
 
 impl ActionPart for Scoop {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        self.pits = Pits::read(builder)?;
+        self.pits.clicks(builder)
+    }
+
     fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
         let beads = scene.state.extra(cell);
         beads > 0
-            && self.0.around(cell, beads).map(|pit| MOST_BEADS - scene.state.extra(pit)).sum::<u16>() >= beads
+            && self.pits.around(cell, beads).map(|pit| MOST_BEADS - scene.state.extra(pit)).sum::<u16>()
+                >= beads
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {
         let beads = state.extra(step.to);
-        self.0.in_hand.set(state, beads);
+        self.pits.in_hand.set(state, beads);
         state.set_extra(step.to, 0);
-        self.0.around(step.to, beads).for_each(|pit| state.mark(pit, Marks::TARGET));
+        self.pits.around(step.to, beads).for_each(|pit| state.mark(pit, Marks::TARGET));
     }
 
     fn arrives(&self) -> bool {
@@ -94,28 +94,31 @@ impl ActionPart for Scoop {
     }
 
     fn set_up(&self, _rules: &Rules, state: &mut State) {
-        self.0.ring.iter().for_each(|&pit| state.set_extra(pit, FIRST_BEADS));
+        self.pits.ring.iter().for_each(|&pit| state.set_extra(pit, FIRST_BEADS));
     }
 }
 
 /// One of the scooped beads goes into a pit in range that has room.
-struct Sow(Pits);
-
-pub(super) fn read_sow(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let pits = Pits::read(table, builder)?;
-    let clicks = pits.clicks(table, builder)?;
-    Ok((Box::new(Sow(pits)), clicks))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Sow {
+    #[serde(skip)]
+    pits: Pits,
 }
 
 impl ActionPart for Sow {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        self.pits = Pits::read(builder)?;
+        self.pits.clicks(builder)
+    }
+
     fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
-        self.0.in_hand.get(scene.state) > 0
+        self.pits.in_hand.get(scene.state) > 0
             && scene.state.has(cell, Marks::TARGET)
             && scene.state.extra(cell) < MOST_BEADS
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {
-        self.0.in_hand.set(state, self.0.in_hand.get(state) - 1);
+        self.pits.in_hand.set(state, self.pits.in_hand.get(state) - 1);
         state.set_extra(step.to, state.extra(step.to) + 1);
     }
 

@@ -1,10 +1,7 @@
 //! Stacks of stones. A cell's piece is its top stone, and its `extra` holds those below, three bits each, the
 //! highest in the lowest bits.
 
-use super::{Action, ActionPart, take_from_hand};
-use crate::parts::builder::ExtraUse;
-use crate::parts::prelude::*;
-use crate::parts::state::Square;
+use super::*;
 
 const BITS: u32 = 3;
 const HIGHEST: i64 = 6;
@@ -15,9 +12,9 @@ fn stones(square: Square) -> impl Iterator<Item = Piece> {
     [square.piece].into_iter().chain(below).take_while(|stone| !stone.is_empty())
 }
 
-fn claim(table: &Table, builder: &mut Builder) -> Result<()> {
+fn claim(builder: &mut Builder) -> Result<()> {
     builder.uses(PieceRule::Own(0));
-    table.demand(
+    demand(
         builder.pieces.iter().all(|&piece| piece == PieceRule::Own(0)),
         "only the players' plain stones stack",
     )?;
@@ -31,27 +28,26 @@ fn claim(table: &Table, builder: &mut Builder) -> Result<()> {
             )
             .collect()
     };
-    builder.claim_extra(
-        table,
-        ExtraUse { part: "stacks", text, fields: &[(0, 3), (3, 3), (6, 3), (9, 3), (12, 3)] },
-    )
+    builder.claim_extra(ExtraUse { part: "stacks", text, fields: &[(0, 3), (3, 3), (6, 3), (9, 3), (12, 3)] })
 }
 
 /// A stone goes on any cell or stack that is not yet of the greatest height.
-struct Put {
-    height: usize,
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Put {
+    height: Number<2, HIGHEST>,
+    #[serde(skip)]
     hand: Option<usize>,
 }
 
-pub(super) fn read_put(table: &Table, builder: &mut Builder) -> Result<Action> {
-    claim(table, builder)?;
-    let put = Put { height: table.number("height", 2..=HIGHEST)?, hand: builder.hand_of(PieceRule::Own(0)) };
-    Ok((Box::new(put), builder.cell_clicks(table)?))
-}
-
 impl ActionPart for Put {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        claim(builder)?;
+        self.hand = builder.hand_of(PieceRule::Own(0));
+        builder.cell_clicks()
+    }
+
     fn can_start(&self, scene: Scene, click: Click) -> bool {
-        scene.has_in_hand(self.hand) && stones(scene.state.square(click.cell)).count() < self.height
+        scene.has_in_hand(self.hand) && stones(scene.state.square(click.cell)).count() < self.height.get()
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {
@@ -69,14 +65,15 @@ impl ActionPart for Put {
 }
 
 /// A stack of two or more is turned upside down.
-struct Invert;
-
-pub(super) fn read_invert(table: &Table, builder: &mut Builder) -> Result<Action> {
-    claim(table, builder)?;
-    Ok((Box::new(Invert), builder.moving_clicks(table)?))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Invert {}
 
 impl ActionPart for Invert {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        claim(builder)?;
+        builder.moving_clicks()
+    }
+
     fn can_start(&self, scene: Scene, click: Click) -> bool {
         scene.state.extra(click.cell) != 0
     }

@@ -1,24 +1,22 @@
 //! A piece moves to the next cell.
 
-use super::{Action, Reach, moving};
-use crate::parts::prelude::*;
+use super::*;
 
-struct OneStep {
+pub type OneStep = Moving<ToNeighbour>;
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct ToNeighbour {
     directions: Directions,
     /// What the cell must hold. A piece there is taken.
-    onto: Selector,
+    onto: Named<Selector>,
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    let step = OneStep {
-        directions: Directions::read(table)?,
-        onto: Selector::read(table, "onto", Selector::Empty, builder)?,
-    };
-    moving(table, builder, step)
-}
+impl Reach for ToNeighbour {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        self.onto.resolve(Selector::Empty, builder)
+    }
 
-impl Reach for OneStep {
-    fn any_target(&self, scene: Scene, from: Cell, visit: &mut dyn FnMut(Cell) -> bool) -> bool {
+    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
         let board = scene.board();
         let is_on_main_line = |to| {
             board.rays(from).any(|mut ray| self.directions.include(board, ray.line) && ray.next() == Some(to))

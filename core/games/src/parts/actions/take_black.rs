@@ -1,17 +1,17 @@
 //! Ends an auction: the mover plays the first colour from now on, the other seat moves next, and stage 2 begins.
 
-use super::{Action, ActionPart};
-use crate::parts::prelude::*;
+use super::*;
 
-struct TakeBlack;
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Action> {
-    builder.need_two_colours(table)?;
-    builder.exchanges_seats = true;
-    Ok((Box::new(TakeBlack), vec![builder.button("take")]))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct TakeBlack {}
 
 impl ActionPart for TakeBlack {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
+        builder.need_two_colours()?;
+        builder.exchanges_seats = true;
+        Ok(vec![builder.button("take")])
+    }
+
     fn can_start(&self, scene: Scene, _click: Click) -> bool {
         scene.state.core.stage == 0
     }

@@ -1,23 +1,28 @@
 //! Runs of enemy pieces between the piece that arrived and another of its colour are captured or flipped. All
 //! directions act at once, and nothing follows from them.
 
-use super::EffectPart;
-use crate::parts::prelude::*;
+use super::*;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Fate {
-    Removed,
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Then {
+    Remove,
     /// They count as captured, and stay.
-    Counted,
+    Keep,
     /// A later step may remove them.
-    Marked,
-    Flipped,
+    Mark,
 }
 
-struct Bracket {
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Capture {
     /// Empty for any.
-    lengths: Vec<usize>,
-    fate: Fate,
+    length: Vec<Number<1, LONGEST>>,
+    then: Then,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Flip {
+    length: Vec<Number<1, LONGEST>>,
 }
 
 /// The length of the run of enemy pieces at the start of `ray` if a piece of `colour` ends it, or else 0.
@@ -30,46 +35,47 @@ pub fn bracketed(state: &State, mut ray: Ray, colour: usize) -> usize {
     }
 }
 
-fn read(table: &Table, fate: Fate) -> Result<Box<dyn EffectPart>> {
-    let lengths = table
-        .list("length")
-        .iter()
-        .map(|node| Ok(node.number("length", 1..=LONGEST)? as usize))
-        .collect::<Result<_>>()?;
-    Ok(Box::new(Bracket { lengths, fate }))
-}
-
-pub(super) fn read_capture(table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
-    let fate = table
-        .choice("then", &[("remove", Fate::Removed), ("keep", Fate::Counted), ("mark", Fate::Marked)])?;
-    builder.has_captures |= fate != Fate::Marked;
-    builder.can_cycle |= fate == Fate::Removed;
-    read(table, fate)
-}
-
-pub(super) fn read_flip(table: &Table, _builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
-    read(table, Fate::Flipped)
-}
-
-impl EffectPart for Bracket {
-    fn apply(&self, rules: &Rules, state: &mut State, made: Move) {
-        let Some(colour) = state.piece(made.to).owner() else { return };
-        // Rays from one cell share no other, so acting on each in turn is acting on all at once.
-        for ray in rules.board().rays(made.to) {
-            let length = Some(bracketed(state, ray, colour))
-                .filter(|length| self.lengths.is_empty() || self.lengths.contains(length))
-                .unwrap_or(0);
-            for cell in ray.take(length) {
-                match self.fate {
-                    Fate::Removed => state.set(cell, Piece::EMPTY),
-                    Fate::Counted => {}
-                    Fate::Marked => state.mark(cell, Marks::TARGET),
-                    Fate::Flipped => state.set(cell, Piece::stone(colour)),
-                }
-            }
-            if matches!(self.fate, Fate::Removed | Fate::Counted) {
-                state.count_captures(rules, colour, length);
-            }
+/// Changes each piece of the runs of the given `lengths` that the piece on `from` brackets, with that piece's colour.
+/// Rays from one cell share no other, so acting on each in turn is acting on all at once.
+fn for_bracketed(
+    rules: &Rules,
+    state: &mut State,
+    from: Cell,
+    lengths: &[Number<1, LONGEST>],
+    change: impl Fn(&mut State, Cell, usize),
+) {
+    let Some(colour) = state.piece(from).owner() else { return };
+    for ray in rules.board().rays(from) {
+        let length = bracketed(state, ray, colour);
+        if lengths.is_empty() || lengths.iter().any(|wanted| wanted.get() == length) {
+            ray.take(length).for_each(|cell| change(state, cell, colour));
         }
+    }
+}
+
+impl EffectPart for Capture {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.has_captures |= self.then != Then::Mark;
+        builder.can_cycle |= self.then == Then::Remove;
+        Ok(())
+    }
+
+    fn apply(&self, rules: &Rules, state: &mut State, made: Move) {
+        for_bracketed(rules, state, made.to, &self.length, |state, cell, colour| {
+            match self.then {
+                Then::Remove => state.set(cell, Piece::EMPTY),
+                Then::Keep => {}
+                Then::Mark => return state.mark(cell, Marks::TARGET),
+            }
+            state.count_captures(rules, colour, 1);
+        });
+    }
+}
+
+impl EffectPart for Flip {
+    fn apply(&self, rules: &Rules, state: &mut State, made: Move) {
+        for_bracketed(rules, state, made.to, &self.length, |state, cell, colour| {
+            state.set(cell, Piece::stone(colour))
+        });
     }
 }

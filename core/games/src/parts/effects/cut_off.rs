@@ -1,16 +1,16 @@
 //! If the pieces lie in several groups, all but the largest return to their owners. Groups that tie all stay.
 
-use super::EffectPart;
-use crate::parts::prelude::*;
+use super::*;
 
-struct CutOff;
-
-pub(super) fn read(_table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
-    builder.can_cycle = true;
-    Ok(Box::new(CutOff))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct CutOff {}
 
 impl EffectPart for CutOff {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.can_cycle = true;
+        Ok(())
+    }
+
     fn apply(&self, rules: &Rules, state: &mut State, _made: Move) {
         let (mut groups, is_taken) = (Vec::<Vec<Cell>>::new(), |cell| !state.piece(cell).is_empty());
         for &cell in rules.board().cells.iter().filter(|&&cell| is_taken(cell)) {

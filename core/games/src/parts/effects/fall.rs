@@ -1,17 +1,16 @@
 //! All pieces fall towards row 1.
 
-use super::EffectPart;
-use crate::parts::prelude::*;
+use super::*;
 
-struct Fall;
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
-    builder.board.need_rectangle(table)?;
-    builder.has_floor = true;
-    Ok(Box::new(Fall))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Fall {}
 
 impl EffectPart for Fall {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.has_floor = true;
+        builder.board.need_rectangle()
+    }
+
     fn apply(&self, rules: &Rules, state: &mut State, _made: Move) {
         let (width, places) = (rules.board().width as Cell, rules.board().places() as Cell);
         for mut lowest in 0..width {

@@ -1,16 +1,15 @@
 //! Once nobody can do more than pass while there are pieces in hand, those are lost.
 
-use super::EffectPart;
-use crate::parts::prelude::*;
+use super::*;
 
-struct ForfeitHands;
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
-    table.demand(!builder.hands.is_empty(), "`forfeit-hands` needs a section [hand]")?;
-    Ok(Box::new(ForfeitHands))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct ForfeitHands {}
 
 impl EffectPart for ForfeitHands {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        demand(!builder.hands.is_empty(), "`forfeit-hands` needs a section [hand]")
+    }
+
     fn between_turns(&self, rules: &Rules, state: &mut State) {
         let scene = Scene::new(rules, state);
         let has_pieces = state.core.hands.as_flattened().iter().any(|&count| count > 0);

@@ -1,16 +1,16 @@
 //! On each ray from the piece that arrived, the nearest piece moves: an enemy up to it, a friend as far away as it can.
 
-use super::EffectPart;
-use crate::parts::prelude::*;
+use super::*;
 
-struct Magnet;
-
-pub(super) fn read(_table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
-    builder.pieces_move = true;
-    Ok(Box::new(Magnet))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Magnet {}
 
 impl EffectPart for Magnet {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.pieces_move = true;
+        Ok(())
+    }
+
     fn apply(&self, rules: &Rules, state: &mut State, made: Move) {
         for mut ray in rules.board().rays(made.to) {
             let adjacent = { ray }.next();

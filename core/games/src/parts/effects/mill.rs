@@ -1,10 +1,9 @@
 //! A run through the piece that arrived marks enemy pieces, one of which a later step may remove.
 
-use super::EffectPart;
-use crate::parts::prelude::*;
-use crate::stones;
+use super::*;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
 enum Victims {
     Any,
     /// Those that are not in such a run themselves.
@@ -13,26 +12,14 @@ enum Victims {
     Beside,
 }
 
-struct Mill {
-    length: usize,
-    is_exact: bool,
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Mill {
+    length: Length,
+    exact: bool,
     directions: Directions,
     victims: Victims,
     /// Whether a piece of the run must move on the mover's next turn.
-    binds: bool,
-}
-
-pub(super) fn read(table: &Table, _builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
-    Ok(Box::new(Mill {
-        length: table.number("length", 2..=LONGEST)?,
-        is_exact: table.flag("exact")?,
-        directions: Directions::read(table)?,
-        victims: table.choice(
-            "victims",
-            &[("any", Victims::Any), ("unprotected", Victims::Unprotected), ("beside", Victims::Beside)],
-        )?,
-        binds: table.flag("duty")?,
-    }))
+    duty: bool,
 }
 
 impl Mill {
@@ -41,7 +28,7 @@ impl Mill {
         let side = |ray: Ray<'a>| ray.take_while(|&other| state.piece(other) == state.piece(cell));
         let axes = board.axes(cell).filter(|ray| self.directions.include(board, ray.line));
         let run = |ray: Ray<'a>| side(ray).chain([cell]).chain(side(ray.reversed()));
-        let is_mill = |length| length == self.length || length > self.length && !self.is_exact;
+        let is_mill = |length| length == self.length.get() || length > self.length.get() && !self.exact;
         axes.filter(|&ray| is_mill(run(ray).count()))
             .map(|ray| (run(ray).collect(), &ray.line.cells[..]))
             .collect()
@@ -68,13 +55,13 @@ impl EffectPart for Mill {
             state.mark(cell, if is_victim { Marks::TARGET } else { 0 });
         }
         runs.iter()
-            .filter(|_| self.binds)
+            .filter(|_| self.duty)
             .flat_map(|(run, _)| run)
             .for_each(|&cell| state.mark(cell, Marks::DUTY));
     }
 
     fn line(&self) -> Option<(stones::Goal, Directions)> {
-        let run = stones::Goal { length: self.length as u32, exact: self.is_exact, needs_open_end: false };
+        let run = stones::Goal { length: self.length.get() as u32, exact: self.exact, needs_open_end: false };
         Some((run, self.directions))
     }
 }

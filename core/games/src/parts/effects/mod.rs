@@ -1,34 +1,28 @@
 //! Effects: what follows a move by itself. A variant names one with `kind`.
 
-mod bracket;
-mod cut_off;
-mod fall;
-mod forfeit_hands;
-mod magnet;
-mod mill;
-mod promote;
-mod recentre;
-mod trail;
-
 pub(super) use bracket::bracketed;
 
 use super::prelude::*;
-use crate::stones;
 
-pub(super) const ALL: &[(&str, Read<dyn EffectPart>)] = &[
-    ("capture", bracket::read_capture),
-    ("flip", bracket::read_flip),
-    ("mill", mill::read),
-    ("fall", fall::read),
-    ("magnet", magnet::read),
-    ("trail", trail::read),
-    ("promote", promote::read),
-    ("cut-off", cut_off::read),
-    ("recentre", recentre::read),
-    ("forfeit-hands", forfeit_hands::read),
-];
+parts! {
+    "kind": AnyEffect as EffectPart;
+    bracket: "capture" Capture, "flip" Flip;
+    mill: "mill" Mill;
+    fall: "fall" Fall;
+    magnet: "magnet" Magnet;
+    trail: "trail" Trail;
+    promote: "promote" Promote;
+    cut_off: "cut-off" CutOff;
+    recentre: "recentre" Recentre;
+    forfeit_hands: "forfeit-hands" ForfeitHands;
+}
 
 pub trait EffectPart: Send + Sync {
+    /// Checks the part's keys against the variant, and fills in what follows from them.
+    fn prepare(&mut self, _builder: &mut Builder) -> Result<()> {
+        Ok(())
+    }
+
     /// Follows `made`, which has been made.
     fn apply(&self, _rules: &Rules, _state: &mut State, _made: Move) {}
 

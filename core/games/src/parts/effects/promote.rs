@@ -1,19 +1,22 @@
 //! A piece that arrives on the rim becomes another.
 
-use super::EffectPart;
-use crate::parts::prelude::*;
+use super::*;
 
-struct Promote(PieceRule);
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
-    builder.board.need_lattice(table)?;
-    Ok(Box::new(Promote(builder.piece(table.need("to")?, "to")?)))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Promote {
+    to: Named<PieceRule>,
 }
 
 impl EffectPart for Promote {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.board.need_lattice()?;
+        demand(self.to.name.is_some(), "`to` is missing; give a piece")?;
+        self.to.resolve(builder)
+    }
+
     fn apply(&self, rules: &Rules, state: &mut State, made: Move) {
         if rules.board().is_on_rim(made.to) {
-            state.set(made.to, self.0.piece(rules, state.mover()));
+            state.set(made.to, self.to.piece(rules, state.mover()));
         }
     }
 }

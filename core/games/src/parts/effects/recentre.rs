@@ -2,18 +2,16 @@
 
 use itertools::{Itertools, MinMaxResult};
 
-use super::EffectPart;
-use crate::parts::prelude::*;
-use crate::parts::state::Square;
+use super::*;
 
-struct Recentre;
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
-    builder.board.need_rectangle(table)?;
-    Ok(Box::new(Recentre))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Recentre {}
 
 impl EffectPart for Recentre {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.board.need_rectangle()
+    }
+
     fn between_turns(&self, rules: &Rules, state: &mut State) {
         let (width, height) = (rules.board().width, rules.board().height);
         let taken = state.squares.iter().positions(|square| !square.piece.is_empty()).collect_vec();

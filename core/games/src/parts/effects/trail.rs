@@ -1,16 +1,16 @@
 //! A piece that moves leaves a stone of the mover's behind.
 
-use super::EffectPart;
-use crate::parts::prelude::*;
+use super::*;
 
-struct Trail;
-
-pub(super) fn read(_table: &Table, builder: &mut Builder) -> Result<Box<dyn EffectPart>> {
-    builder.uses(PieceRule::Own(0));
-    Ok(Box::new(Trail))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Trail {}
 
 impl EffectPart for Trail {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.uses(PieceRule::Own(0));
+        Ok(())
+    }
+
     fn apply(&self, _rules: &Rules, state: &mut State, made: Move) {
         if made.from != NOWHERE {
             state.set(made.from, Piece::stone(state.mover()));

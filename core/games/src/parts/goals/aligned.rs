@@ -1,16 +1,15 @@
 //! All of the opponent's pieces are in one row or column.
 
-use super::{Found, GoalPart};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Aligned;
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
-    builder.need_two_colours(table)?;
-    Ok(Box::new(Aligned))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Aligned {}
 
 impl GoalPart for Aligned {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.need_two_colours()
+    }
+
     fn find(&self, scene: Scene, _changed: &[Cell], found: Found) {
         for colour in 0..2 {
             let pieces: Vec<Cell> = scene

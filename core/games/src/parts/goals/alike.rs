@@ -1,34 +1,43 @@
 //! A run of shared pieces that are alike wins for the mover.
 
-use super::{Found, GoalPart, for_windows, windows};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Alike {
-    length: usize,
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum By {
+    Kind,
+    Letter,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Alike {
+    length: Length,
+    by: By,
     /// By kind, a bit for each trait that it has. Pieces are alike if they share one.
+    #[serde(skip)]
     traits: Vec<u128>,
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
-    let (length, by_letter) =
-        (table.number("length", 2..=LONGEST)?, table.choice("by", &[("kind", false), ("letter", true)])?);
-    table.demand(windows(&builder.board, length, Directions::All) > 0, "the line does not fit the board")?;
-    let mut traits = vec![0; builder.kinds.len()];
-    for kind in (0..traits.len()).filter(|&kind| builder.kinds[kind].1) {
-        // Each of the first four letters of a name stands for the value of one attribute.
-        let letters = builder.kinds[kind]
-            .0
-            .bytes()
-            .zip(0..4)
-            .map(|(letter, place)| 1 << (26 * place + u32::from(letter - b'a')));
-        traits[kind] = if by_letter { letters.sum() } else { 1 << kind };
-    }
-    Ok(Box::new(Alike { length, traits }))
-}
-
 impl GoalPart for Alike {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        self.traits = vec![0; builder.kinds.len()];
+        for kind in (0..self.traits.len()).filter(|&kind| builder.kinds[kind].1) {
+            // Each of the first four letters of a name stands for the value of one attribute.
+            let letters = builder.kinds[kind]
+                .0
+                .bytes()
+                .zip(0..4)
+                .map(|(letter, place)| 1 << (26 * place + u32::from(letter - b'a')));
+            self.traits[kind] = if self.by == By::Letter { letters.sum() } else { 1 << kind };
+        }
+        demand(
+            windows(&builder.board, self.length.get(), Directions::All) > 0,
+            "the line does not fit the board",
+        )
+    }
+
     fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
-        for_windows(scene.board(), changed, self.length, |cells| {
+        for_windows(scene.board(), changed, self.length.get(), |cells| {
             if cells.iter().fold(!0, |shared, &cell| shared & self.traits[scene.piece(cell).kind()]) != 0 {
                 found(scene.mover(), cells);
             }
@@ -36,6 +45,6 @@ impl GoalPart for Alike {
     }
 
     fn winning_sets(&self, board: &Board) -> usize {
-        windows(board, self.length, Directions::All)
+        windows(board, self.length.get(), Directions::All)
     }
 }

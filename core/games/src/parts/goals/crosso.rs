@@ -1,29 +1,23 @@
 //! Crosso's two rounds. In each, the seat with the first colour scores for every three alike in a row, of either
 //! colour; then the board is cleared and the seats exchange colours.
 
-use itertools::Itertools;
+use super::*;
 
-use super::{Decides, GoalPart};
-use crate::Outcome;
-use crate::parts::builder::RegisterUse;
-use crate::parts::prelude::*;
-
-struct Crosso {
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Crosso {
     directions: Directions,
+    #[serde(skip)]
     first_score: Register,
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
-    builder.need_two_colours(table)?;
-    builder.exchanges_seats = true;
-    let first_score = builder.register(
-        table,
-        RegisterUse { name: "score of the first round".into(), initial: 0, values: Vec::new() },
-    )?;
-    Ok(Box::new(Crosso { directions: Directions::read(table)?, first_score }))
-}
-
 impl GoalPart for Crosso {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.exchanges_seats = true;
+        let name = "score of the first round".into();
+        self.first_score = builder.register(RegisterUse { name, initial: 0, values: Vec::new() })?;
+        builder.need_two_colours()
+    }
+
     fn decides(&self) -> Decides {
         Decides::BetweenTurns
     }

@@ -1,14 +1,9 @@
 //! An enemy piece has no path to the rim through cells that are free of a colour's pieces.
 
-use super::{Found, GoalPart};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Enclose;
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
-    builder.board.need_lattice(table)?;
-    Ok(Box::new(Enclose))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Enclose {}
 
 /// The cells that `colour` shuts in together with `start`, if an enemy piece is among them.
 fn enclosure(scene: Scene, colour: usize, start: Cell) -> Option<Vec<Cell>> {
@@ -24,6 +19,10 @@ fn enclosure(scene: Scene, colour: usize, start: Cell) -> Option<Vec<Cell>> {
 }
 
 impl GoalPart for Enclose {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.board.need_lattice().map(drop)
+    }
+
     fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
         for &cell in changed {
             let Some(owner) = scene.piece(cell).owner() else { continue };

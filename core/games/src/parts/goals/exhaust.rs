@@ -1,28 +1,30 @@
 //! A colour loses by using up its stones without winning.
 
-use super::{Decides, GoalPart};
-use crate::Outcome;
-use crate::parts::prelude::*;
+use super::*;
 
-struct Exhaust {
-    colour: usize,
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Exhaust {
+    loser: Colour,
+    #[serde(skip)]
     hand: usize,
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
-    builder.need_two_colours(table)?;
-    let hand = builder
-        .hand_of(PieceRule::Own(0))
-        .ok_or_else(|| table.error("`exhaust` needs `own` in a section [hand]"))?;
-    Ok(Box::new(Exhaust { colour: builder.colour(table.need("loser")?, "loser")?, hand }))
-}
-
 impl GoalPart for Exhaust {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.need_two_colours()?;
+        self.hand = builder
+            .hand_of(PieceRule::Own(0))
+            .ok_or_else(|| fault("`exhaust` needs `own` in a section [hand]"))?;
+        demand(self.loser.name.is_some(), "`loser` is missing; give a colour")?;
+        self.loser.resolve(builder)
+    }
+
     fn decides(&self) -> Decides {
         Decides::BetweenTurns
     }
 
     fn between_turns(&self, _rules: &Rules, state: &mut State) -> Option<Outcome> {
-        (state.core.hands[self.colour][self.hand] == 0).then_some(Outcome::Win(1 - self.colour as u8))
+        let loser = (*self.loser)?;
+        (state.core.hands[loser][self.hand] == 0).then_some(Outcome::Win(1 - loser as u8))
     }
 }

@@ -1,35 +1,22 @@
-//! Goals: what wins. A variant names one with `kind`, and any may have the keys that [`Goal`] reads.
-
-mod aligned;
-mod alike;
-mod captures;
-mod crosso;
-mod enclose;
-mod exhaust;
-mod line;
-mod reduce;
-mod score;
-mod sequence;
-mod shape;
-mod spaced;
+//! Goals: what wins. A variant names one with `kind`, and any may have the keys of [`Goal`].
 
 use super::prelude::*;
-use crate::{Outcome, stones};
 
-const ALL: &[(&str, Read<dyn GoalPart>)] = &[
-    ("line", line::read),
-    ("shape", shape::read),
-    ("captures", captures::read),
-    ("reduce", reduce::read),
-    ("alike", alike::read),
-    ("sequence", sequence::read),
-    ("spaced-line", spaced::read),
-    ("enclose", enclose::read),
-    ("aligned", aligned::read),
-    ("exhaust", exhaust::read),
-    ("most-lines", score::read),
-    ("crosso", crosso::read),
-];
+parts! {
+    "kind": AnyGoal as GoalPart;
+    line: "line" LineGoal;
+    shape: "shape" Shapes;
+    captures: "captures" Captures;
+    reduce: "reduce" Reduce;
+    alike: "alike" Alike;
+    sequence: "sequence" Sequence;
+    spaced: "spaced-line" SpacedLine;
+    enclose: "enclose" Enclose;
+    aligned: "aligned" Aligned;
+    exhaust: "exhaust" Exhaust;
+    score: "most-lines" MostLines;
+    crosso: "crosso" Crosso;
+}
 
 /// Told of a colour that has reached a goal, and of the cells that make it.
 pub type Found<'a> = &'a mut dyn FnMut(usize, &[Cell]);
@@ -46,6 +33,11 @@ pub enum Decides {
 }
 
 pub trait GoalPart: Send + Sync {
+    /// Checks the part's keys against the variant, and fills in what follows from them.
+    fn prepare(&mut self, _builder: &mut Builder) -> Result<()> {
+        Ok(())
+    }
+
     /// Finds what has been reached. Only what involves the `changed` cells need be found, and it may be found twice.
     fn find(&self, _scene: Scene, _changed: &[Cell], _found: Found) {}
 
@@ -119,7 +111,8 @@ pub trait GoalPart: Send + Sync {
 }
 
 /// When a goal must still stand after the reply.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
 enum Survive {
     Never,
     Always,
@@ -127,19 +120,24 @@ enum Survive {
     IfCapturable,
 }
 
+#[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Goal {
-    pub part: Box<dyn GoalPart>,
-    pub kind: &'static str,
-    colour: Option<usize>,
+    #[serde(skip_serializing)]
+    pub at: Location,
+    #[serde(rename(deserialize = "*"))]
+    pub part: AnyGoal,
+    #[serde(rename = "for")]
+    colour: Colour,
     /// Whether reaching it loses.
+    #[serde(rename = "misere")]
     pub is_misere: bool,
     survive: Survive,
     /// Whether it needs a piece that an effect of this turn has moved.
-    needs_displaced: bool,
+    displaced: bool,
     /// Whether no other piece of the colour may touch it.
-    is_isolated: bool,
+    isolated: bool,
     /// How many different ones are needed at once.
-    count: usize,
+    at_once: Count<8>,
 }
 
 /// Sets of colours, a bit for each.
@@ -182,42 +180,25 @@ fn for_windows(board: &Board, changed: &[Cell], length: usize, mut visit: impl F
 impl Goal {
     /// The cells of as many random shapes as it needs at once.
     pub fn random_shapes(&self, rng: &mut fastrand::Rng) -> Vec<Cell> {
-        (0..self.count).filter_map(|_| rng.choice(self.part.shapes())).flatten().copied().collect()
+        (0..self.at_once.get()).filter_map(|_| rng.choice(self.part.shapes())).flatten().copied().collect()
     }
 
-    pub fn read(table: &Table, builder: &mut Builder) -> Result<Self> {
-        let kinds: Vec<_> = ALL.iter().map(|&(kind, read)| (kind, (kind, read))).collect();
-        let (kind, read) = table.need("kind")?.choice("kind", &kinds)?;
-        let goal = Self {
-            part: read(table, builder)?,
-            kind,
-            colour: table.get("for").map(|node| builder.colour(node, "for")).transpose()?,
-            is_misere: table.flag("misere")?,
-            survive: table.choice(
-                "survive",
-                &[
-                    ("never", Survive::Never),
-                    ("always", Survive::Always),
-                    ("if-capturable", Survive::IfCapturable),
-                ],
-            )?,
-            needs_displaced: table.flag("displaced")?,
-            is_isolated: table.flag("isolated")?,
-            count: table.optional_number("at_once", 1..=8)?.unwrap_or(1),
-        };
-        for key in ["for", "survive", "displaced", "isolated", "at_once"] {
-            table.demand_of(
-                &[key],
-                goal.part.decides() == Decides::ByFinding || table.node.get(key).is_none(),
-                &format!(
-                    "`{key}` cannot combine with `{kind}`, which decides the result itself; leave it out"
-                ),
-            )?;
-        }
-        if goal.is_misere || goal.survive != Survive::Never {
-            builder.need_two_colours(table)?;
-        }
-        Ok(goal)
+    pub fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        self.part.prepare(builder)?;
+        self.colour.resolve(builder)?;
+        self.colour.name.as_ref().map_or(&self.at, |name| &name.at).demand(
+            self.part.decides() == Decides::ByFinding || self.colour.is_none() && self.is_unqualified(),
+            format!(
+                "`for`, `survive`, `displaced`, `isolated` and `at_once` cannot combine with `{}`, which decides the \
+                 result itself; leave them out",
+                self.part.name()
+            ),
+        )?;
+        if self.is_misere || self.survive != Survive::Never { builder.need_two_colours() } else { Ok(()) }
+    }
+
+    fn is_unqualified(&self) -> bool {
+        self.survive == Survive::Never && !self.displaced && !self.isolated && self.at_once.get() == 1
     }
 
     /// The result, where its part says `outcome`.
@@ -233,12 +214,7 @@ impl Goal {
     }
 
     pub fn for_bitboards(&self) -> Option<stones::Goal> {
-        let is_plain = !self.is_misere
-            && self.survive == Survive::Never
-            && !self.needs_displaced
-            && !self.is_isolated
-            && self.count == 1;
-        self.part.for_bitboards().filter(|_| is_plain)
+        self.part.for_bitboards().filter(|_| !self.is_misere && self.is_unqualified())
     }
 
     /// False only if the mover cannot win through it by adding this many stones.
@@ -254,7 +230,7 @@ impl Goal {
     /// Whether the `cells` must stand alone, and another piece of the colour touches them.
     fn is_spoilt(&self, scene: Scene, colour: usize, cells: &[Cell]) -> bool {
         let mut around = cells.iter().flat_map(|&cell| scene.board().neighbours(cell, Directions::All));
-        self.is_isolated
+        self.isolated
             && around.any(|other| scene.piece(*other).owner() == Some(colour) && !cells.contains(other))
     }
 
@@ -263,19 +239,23 @@ impl Goal {
         let board = scene.board();
         let (mut colours, mut sets) = (0, Vec::new());
         // A change anywhere can free a shape, and the others that are needed may be old.
-        let changed =
-            if !changed.is_empty() && (self.is_isolated || self.count > 1) { &board.cells } else { changed };
+        let changed = if !changed.is_empty() && (self.isolated || self.at_once.get() > 1) {
+            &board.cells
+        } else {
+            changed
+        };
         self.part.find(scene, changed, &mut |colour, cells| {
             let is_moved = || cells.iter().any(|&cell| scene.state.has(cell, Marks::DISPLACED));
             if self.is_for(colour)
                 && !self.is_spoilt(scene, colour, cells)
-                && (!self.needs_displaced || is_moved())
+                && (!self.displaced || is_moved())
                 && test(colour, cells)
             {
                 let set = (colour, cells.to_vec());
                 sets.extend((!sets.contains(&set)).then_some(set));
-                colours |= u8::from(sets.iter().filter(|(other, _)| *other == colour).count() >= self.count)
-                    << colour;
+                colours |=
+                    u8::from(sets.iter().filter(|(other, _)| *other == colour).count() >= self.at_once.get())
+                        << colour;
             }
         });
         colours
@@ -285,8 +265,7 @@ impl Goal {
     pub fn describe_win(&self, scene: Scene, winner: usize) -> Option<String> {
         let (board, maker) = (scene.board(), if self.is_misere { 1 - winner } else { winner });
         // The marks of displaced pieces are gone once the turn is over.
-        let mut counts =
-            self.needs_displaced || self.reached(scene, &board.cells, |_, _| true) & 1 << maker != 0;
+        let mut counts = self.displaced || self.reached(scene, &board.cells, |_, _| true) & 1 << maker != 0;
         counts &= self.is_for(maker);
         let mut made = None;
         self.part.find(scene, &board.cells, &mut |colour, cells| {
@@ -295,7 +274,7 @@ impl Goal {
             }
         });
         let direction = match made?[..] {
-            [first, second, ..] if self.kind == "line" && board.is_plain() => {
+            [first, second, ..] if self.part.name() == "line" && board.is_plain() => {
                 match usize::from(first.abs_diff(second)) {
                     stride if stride == board.width => "vertical ",
                     _ if usize::from(first) / board.width == usize::from(second) / board.width => {
@@ -306,7 +285,7 @@ impl Goal {
             }
             _ => "",
         };
-        Some(format!("{}{direction}{}", if self.is_misere { "the loser's " } else { "" }, self.kind))
+        Some(format!("{}{direction}{}", if self.is_misere { "the loser's " } else { "" }, self.part.name()))
     }
 
     pub fn verdict(&self, scene: Scene, changed: &[Cell], is_turn_end: bool) -> Verdict {

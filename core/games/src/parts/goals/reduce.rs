@@ -1,13 +1,10 @@
 //! The opponent is left with few pieces, on the board and in hand together.
 
-use super::{Found, GoalPart};
-use crate::parts::prelude::*;
+use super::*;
 
-struct Reduce(usize);
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
-    builder.need_two_colours(table)?;
-    Ok(Box::new(Reduce(table.number("to", 0..=255)?)))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Reduce {
+    to: Number<0, 255>,
 }
 
 /// The colour's pieces in hand, and then those on the board.
@@ -18,9 +15,13 @@ fn pieces(scene: Scene, colour: usize) -> impl Iterator {
 }
 
 impl GoalPart for Reduce {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.need_two_colours()
+    }
+
     fn find(&self, scene: Scene, _changed: &[Cell], found: Found) {
         for colour in 0..2 {
-            if pieces(scene, colour).nth(self.0).is_none() {
+            if pieces(scene, colour).nth(self.to.get()).is_none() {
                 found(1 - colour, &[]);
             }
         }
@@ -31,7 +32,7 @@ impl GoalPart for Reduce {
     }
 
     fn lead(&self, scene: Scene) -> Option<(usize, f32)> {
-        let spare = [0, 1].map(|colour| pieces(scene, colour).skip(self.0).count());
+        let spare = [0, 1].map(|colour| pieces(scene, colour).skip(self.to.get()).count());
         let ahead = usize::from(spare[1] > spare[0]);
         (spare[0] != spare[1]).then(|| (ahead, 1.0 - spare[1 - ahead] as f32 / spare[ahead] as f32))
     }

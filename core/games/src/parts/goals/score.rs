@@ -1,28 +1,28 @@
 //! When play is over, the colour with the most runs of some length wins. Overlapping runs all count. Wild pieces
 //! count for every colour, but not alone.
 
-use itertools::Itertools;
+use super::*;
 
-use super::{Decides, GoalPart, windows};
-use crate::parts::prelude::*;
-use crate::{Outcome, stones};
-
-struct MostLines(usize);
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
-    let length = table.number("length", 2..=LONGEST)?;
-    table.demand(windows(&builder.board, length, Directions::All) > 0, "the line does not fit the board")?;
-    Ok(Box::new(MostLines(length)))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct MostLines {
+    length: Length,
 }
 
 impl GoalPart for MostLines {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        demand(
+            windows(&builder.board, self.length.get(), Directions::All) > 0,
+            "the line does not fit the board",
+        )
+    }
+
     fn decides(&self) -> Decides {
         Decides::AtTheEnd
     }
 
     fn scores(&self, scene: Scene) -> Vec<usize> {
         let mut scores = vec![0; scene.rules.colours()];
-        for cells in scene.board().lines.iter().flat_map(|line| line.cells.windows(self.0)) {
+        for cells in scene.board().lines.iter().flat_map(|line| line.cells.windows(self.length.get())) {
             let tame = cells.iter().map(|&cell| scene.piece(cell)).filter(|&piece| piece != Piece::WILD);
             tame.map(Piece::owner)
                 .all_equal_value()
@@ -39,10 +39,10 @@ impl GoalPart for MostLines {
     }
 
     fn line(&self) -> Option<(stones::Goal, Directions)> {
-        Some((stones::Goal::at_least(self.0 as u32), Directions::All))
+        Some((stones::Goal::at_least(self.length.get() as u32), Directions::All))
     }
 
     fn winning_sets(&self, board: &Board) -> usize {
-        windows(board, self.0, Directions::All)
+        windows(board, self.length.get(), Directions::All)
     }
 }

@@ -1,34 +1,18 @@
 //! Given pieces on consecutive cells of a line, read either way. A sequence of a colour's own pieces wins for that
 //! colour; one of shared pieces wins for the colour in `owner`, or else for the mover.
 
-use super::{Begun, Found, GoalPart, for_windows, windows};
+use super::*;
 use crate::parts::actions::pieces_in;
-use crate::parts::prelude::*;
 
-struct Sequence {
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Sequence {
+    pieces: Text,
+    owner: Colour,
     /// For each cell, the pieces that will do.
+    #[serde(skip)]
     pattern: Vec<Vec<PieceRule>>,
-    owner: Option<usize>,
+    #[serde(skip)]
     is_shared: bool,
-}
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
-    let (node, names) = (table.need("pieces")?, builder.piece_names());
-    let names: Vec<_> = names.iter().map(|(name, rule)| (name.as_str(), *rule)).collect();
-    let piece = |word: &str| {
-        Node { value: crate::file::Value::Text(word.into()), place: node.place.clone() }
-            .choice("pieces", &names)
-    };
-    let places = node.text("pieces")?.split([' ', '-']).filter(|place| !place.is_empty());
-    let pattern =
-        places.map(|place| place.split('/').map(piece).collect()).collect::<Result<Vec<Vec<_>>>>()?;
-    table.demand(
-        pattern.len() >= 2 && windows(&builder.board, pattern.len(), Directions::All) > 0,
-        "a sequence has two or more pieces, and fits the board",
-    )?;
-    let is_shared = pattern.iter().flatten().all(|rule| matches!(rule, PieceRule::Fixed(_)));
-    let owner = table.get("owner").map(|node| builder.colour(node, "owner")).transpose()?;
-    Ok(Box::new(Sequence { pattern, owner, is_shared }))
 }
 
 impl Sequence {
@@ -44,6 +28,20 @@ impl Sequence {
 }
 
 impl GoalPart for Sequence {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        let names = builder.piece_names();
+        let piece =
+            |word: &str| At { at: self.pieces.at.clone(), value: word.to_string() }.choose("piece", &names);
+        let places = self.pieces.split([' ', '-']).filter(|place| !place.is_empty());
+        self.pattern = places.map(|place| place.split('/').map(piece).collect()).collect::<Result<_>>()?;
+        self.is_shared = self.pattern.iter().flatten().all(|rule| matches!(rule, PieceRule::Fixed(_)));
+        self.owner.resolve(builder)?;
+        demand(
+            self.pattern.len() >= 2 && windows(&builder.board, self.pattern.len(), Directions::All) > 0,
+            "a sequence has two or more pieces, and fits the board",
+        )
+    }
+
     fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
         for colour in (0..scene.rules.colours()).filter(|&colour| self.is_open_to(scene, colour)) {
             let fits = |(&cell, rules): (&Cell, &Vec<PieceRule>)| Self::fits(scene, colour, cell, rules);

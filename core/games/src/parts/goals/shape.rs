@@ -1,17 +1,28 @@
 //! A colour's stones on all cells of one set from a list.
 
-use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Begun, Found, GoalPart, can_fill};
-use crate::parts::prelude::*;
+use super::*;
 
 const MOST_SETS: usize = 200_000;
 
-struct Shapes {
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Arms {
+    Equal,
+    Any,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Shapes {
+    cells: Vec<Text>,
+    offsets: Vec<Coordinates>,
+    corners: Option<Arms>,
     /// Each in order.
+    #[serde(skip)]
     sets: Vec<Vec<Cell>>,
     /// By place, the sets that have it.
+    #[serde(skip)]
     through: Vec<Vec<u32>>,
 }
 
@@ -26,44 +37,41 @@ fn corners(longest: i16, arms_are_equal: bool) -> impl Iterator<Item = Vec<Point
     })
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
-    let board = &builder.board;
-    let mut sets: FxHashSet<Vec<Cell>> = FxHashSet::default();
-    for node in table.list("cells") {
-        sets.insert(board.read_cells(node, "cells")?.into_iter().sorted().dedup().collect());
-    }
-    let offsets =
-        table.list("offsets").iter().map(|node| Point::read(node, "offsets")).collect::<Result<Vec<_>>>()?;
-    table.demand(offsets.len() <= 64, "a shape has at most 64 offsets")?;
-    let arms = table
-        .get("corners")
-        .map(|node| node.choice("corners", &[("equal", true), ("any", false)]))
-        .transpose()?;
-    let families =
-        arms.into_iter().flat_map(|are_equal| corners(board.width.max(board.height) as i16, are_equal));
-    for shape in Some(offsets).filter(|offsets| !offsets.is_empty()).into_iter().chain(families) {
-        let lattice = board.need_lattice(table)?;
-        for (turn, &first) in lattice.turns.iter().cartesian_product(&board.cells) {
-            let cells: Option<Vec<Cell>> =
-                shape.iter().map(|point| lattice.shifted(first, turn.of(point.plus(-1, shape[0])))).collect();
-            sets.extend(cells.map(|cells| cells.into_iter().sorted().dedup().collect()));
-        }
-        table
-            .demand(sets.len() <= MOST_SETS, "the shape has more than 200,000 places; use a smaller board")?;
-    }
-    table.demand(
-        !sets.is_empty() && !sets.contains(&Vec::new()),
-        "a shape needs `offsets` that fit the board, `cells` or `corners`",
-    )?;
-    let (sets, mut through): (Vec<_>, _) =
-        (sets.into_iter().sorted().collect(), vec![Vec::new(); board.places()]);
-    sets.iter()
-        .zip(0..)
-        .for_each(|(set, number)| set.iter().for_each(|&cell| through[usize::from(cell)].push(number)));
-    Ok(Box::new(Shapes { sets, through }))
-}
-
 impl GoalPart for Shapes {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        let board = &builder.board;
+        let mut sets: FxHashSet<Vec<Cell>> = FxHashSet::default();
+        for text in &self.cells {
+            sets.insert(board.read_cells(text)?.into_iter().sorted().dedup().collect());
+        }
+        let offsets = self.offsets.iter().map(Point::read).collect::<Result<Vec<_>>>()?;
+        demand(offsets.len() <= 64, "a shape has at most 64 offsets")?;
+        let families = self
+            .corners
+            .into_iter()
+            .flat_map(|arms| corners(board.width.max(board.height) as i16, arms == Arms::Equal));
+        for shape in Some(offsets).filter(|offsets| !offsets.is_empty()).into_iter().chain(families) {
+            let lattice = board.need_lattice()?;
+            for (turn, &first) in lattice.turns.iter().cartesian_product(&board.cells) {
+                let cells: Option<Vec<Cell>> = shape
+                    .iter()
+                    .map(|point| lattice.shifted(first, turn.of(point.plus(-1, shape[0]))))
+                    .collect();
+                sets.extend(cells.map(|cells| cells.into_iter().sorted().dedup().collect()));
+            }
+            demand(sets.len() <= MOST_SETS, "the shape has more than 200,000 places; use a smaller board")?;
+        }
+        demand(
+            !sets.is_empty() && !sets.contains(&Vec::new()),
+            "a shape needs `offsets` that fit the board, `cells` or `corners`",
+        )?;
+        (self.sets, self.through) = (sets.into_iter().sorted().collect(), vec![Vec::new(); board.places()]);
+        for (set, number) in self.sets.iter().zip(0..) {
+            set.iter().for_each(|&cell| self.through[usize::from(cell)].push(number));
+        }
+        Ok(())
+    }
+
     fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
         for &cell in changed {
             let Some(colour) = scene.piece(cell).owner() else { continue };

@@ -1,14 +1,10 @@
 //! Some of a colour's pieces on one line, with nothing but empty cells between them.
 
-use itertools::Itertools;
+use super::*;
 
-use super::{Begun, Found, GoalPart};
-use crate::parts::prelude::*;
-
-struct SpacedLine(usize);
-
-pub(super) fn read(table: &Table, _builder: &mut Builder) -> Result<Box<dyn GoalPart>> {
-    Ok(Box::new(SpacedLine(table.number("length", 2..=LONGEST)?)))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct SpacedLine {
+    length: Length,
 }
 
 impl GoalPart for SpacedLine {
@@ -16,12 +12,15 @@ impl GoalPart for SpacedLine {
         for (line, _) in changed.iter().flat_map(|&cell| scene.board().lines_through(cell)) {
             let pieces =
                 scene.board().lines[line].cells.iter().copied().filter(|&cell| !scene.is_empty(cell));
-            if pieces.clone().count() < self.0 {
+            if pieces.clone().count() < self.length.get() {
                 continue;
             }
             for (owner, cells) in &pieces.chunk_by(|&cell| scene.piece(cell).owner()) {
                 let cells: Vec<Cell> = cells.collect();
-                owner.into_iter().filter(|_| cells.len() >= self.0).for_each(|colour| found(colour, &cells));
+                owner
+                    .into_iter()
+                    .filter(|_| cells.len() >= self.length.get())
+                    .for_each(|colour| found(colour, &cells));
             }
         }
     }
@@ -34,8 +33,8 @@ impl GoalPart for SpacedLine {
         let blocks = |&cell: &Cell| !scene.is_empty(cell) && scene.piece(cell).owner() != Some(colour);
         for stretch in scene.board().lines.iter().flat_map(|line| line.cells.split(blocks)) {
             let pieces = stretch.iter().filter(|&&cell| !scene.is_empty(cell)).count();
-            if pieces > 0 && stretch.len() >= self.0 {
-                begun(stretch, self.0.saturating_sub(pieces));
+            if pieces > 0 && stretch.len() >= self.length.get() {
+                begun(stretch, self.length.get().saturating_sub(pieces));
             }
         }
     }

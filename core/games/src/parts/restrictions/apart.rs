@@ -1,9 +1,9 @@
 //! The cell must keep away from pieces of a class. A piece that moves does not count itself.
 
-use super::RestrictionPart;
-use crate::parts::prelude::*;
+use super::*;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
 enum Measure {
     Steps,
     /// Only cells in line count.
@@ -12,41 +12,39 @@ enum Measure {
     Group,
 }
 
-struct Apart {
-    from: Selector,
-    measure: Measure,
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Apart {
+    from: Named<Selector>,
+    by: Measure,
     /// The greatest distance that is too near.
-    within: usize,
+    within: Count<LONGEST>,
     directions: Directions,
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
-    let from = Selector::read(table, "from", Selector::Own, builder)?;
-    let measure = table
-        .choice("by", &[("steps", Measure::Steps), ("lines", Measure::Lines), ("group", Measure::Group)])?;
-    let within = table.optional_number("within", 1..=LONGEST)?.unwrap_or(1);
-    if within > 1 && measure == Measure::Steps {
-        builder.board.need_lattice(table)?;
-    }
-    Ok(Box::new(Apart { from, measure, within, directions: Directions::read(table)? }))
-}
-
 impl RestrictionPart for Apart {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        if self.within.get() > 1 && self.by == Measure::Steps {
+            builder.board.need_lattice()?;
+        }
+        self.from.resolve(Selector::Own, builder)
+    }
+
     fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
         let board = scene.board();
         let offends = |cell: Cell| cell != made.from && cell != made.to && self.from.matches(scene, cell);
         let (neighbours, is_own) = (board.neighbours(made.to, self.directions), |cell| {
             cell != made.from && Selector::Own.matches(scene, cell)
         });
-        !match (self.measure, &board.lattice) {
-            (Measure::Steps, Some(lattice)) if self.within > 1 => board.cells.iter().any(|&cell| {
-                offends(cell) && lattice.distance(lattice.point(cell), lattice.point(made.to)) <= self.within
+        !match (self.by, &board.lattice) {
+            (Measure::Steps, Some(lattice)) if self.within.get() > 1 => board.cells.iter().any(|&cell| {
+                offends(cell)
+                    && lattice.distance(lattice.point(cell), lattice.point(made.to)) <= self.within.get()
             }),
             (Measure::Steps, _) => neighbours.iter().any(|&cell| offends(cell)),
             (Measure::Lines, _) => board
                 .rays(made.to)
                 .filter(|ray| self.directions.include(board, ray.line))
-                .any(|ray| ray.take(self.within).any(offends)),
+                .any(|ray| ray.take(self.within.get()).any(offends)),
             (Measure::Group, _) if !neighbours.iter().any(|&cell| is_own(cell)) => false,
             (Measure::Group, _) => {
                 // The flood dries up at the first offender, since a group can fill half the board.

@@ -1,13 +1,9 @@
 //! The piece that moves must be one of those that a mill has bound, if any of them can.
 
-use super::RestrictionPart;
-use crate::parts::prelude::*;
+use super::*;
 
-struct Duty;
-
-pub(super) fn read(_table: &Table, _builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
-    Ok(Box::new(Duty))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Duty {}
 
 impl RestrictionPart for Duty {
     fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {

@@ -1,31 +1,21 @@
 //! Renju's forbidden moves, or the double three alone.
 
-use super::RestrictionPart;
-use crate::Outcome;
-use crate::parts::prelude::*;
+use super::*;
 use crate::stones::{Fouls, Imagined, LineBits, Lines, Restriction, is_foul};
 
 const MOST_AXES: usize = 6;
 /// The bit of a line's first cell.
 const MARGIN: u32 = 8;
 
-struct FoulRule {
+#[derive(Clone, Deserialize, Serialize)]
+pub struct FoulRule {
+    #[serde(rename = "forbid")]
     fouls: Fouls,
-    colour: Option<usize>,
+    #[serde(rename = "for")]
+    colour: Colour,
     /// Whether a foul is allowed when it alone saves the game from being lost in the next turn.
+    #[serde(rename = "unless_only_defence")]
     may_save: bool,
-}
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
-    builder.need_two_colours(table)?;
-    let board = &builder.board;
-    table.demand(
-        board.cells.iter().all(|&cell| board.axes(cell).count() <= MOST_AXES),
-        "`fouls` needs a board with at most six lines through a cell",
-    )?;
-    let fouls = table.choice("forbid", &[("all", Fouls::All), ("double-three", Fouls::DoubleThree)])?;
-    let colour = table.get("for").map(|node| builder.colour(node, "for")).transpose()?;
-    Ok(Box::new(FoulRule { fouls, colour, may_save: table.flag("unless_only_defence")? }))
 }
 
 /// The board as the mover sees it, without a piece that has been lifted.
@@ -97,6 +87,16 @@ impl FoulRule {
 }
 
 impl RestrictionPart for FoulRule {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.need_two_colours()?;
+        builder.searches_turns |= self.may_save;
+        self.colour.resolve(builder)?;
+        demand(
+            builder.board.cells.iter().all(|&cell| builder.board.axes(cell).count() <= MOST_AXES),
+            "`fouls` needs a board with at most six lines through a cell",
+        )
+    }
+
     fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool {
         self.colour.is_some_and(|colour| colour != scene.mover())
             || !self.is_foul(scene, made)
@@ -104,6 +104,6 @@ impl RestrictionPart for FoulRule {
     }
 
     fn for_bitboards(&self) -> Option<Restriction> {
-        (self.fouls == Fouls::All && self.colour == Some(0) && !self.may_save).then_some(Restriction::Renju)
+        (self.fouls == Fouls::All && *self.colour == Some(0) && !self.may_save).then_some(Restriction::Renju)
     }
 }

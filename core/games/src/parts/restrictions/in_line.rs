@@ -1,17 +1,15 @@
 //! The cell must be in the row or column of the previous turn's, whatever lies between.
 
-use super::RestrictionPart;
-use crate::board::Shape;
-use crate::parts::prelude::*;
+use super::*;
 
-struct InLine;
-
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
-    table.demand(builder.board.shape == Shape::Square, "`in-line` needs a board of squares")?;
-    Ok(Box::new(InLine))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct InLine {}
 
 impl RestrictionPart for InLine {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        demand(builder.board.shape == Shape::Square, "`in-line` needs a board of squares")
+    }
+
     fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
         scene.state.has(made.to, Marks::RECALLED)
     }

@@ -1,18 +1,19 @@
 //! A move may not involve a cell that the previous turn's move with this restriction did.
 
-use super::RestrictionPart;
-use crate::parts::prelude::*;
+use super::*;
 
-struct Ko {
-    notes: bool,
-    bars: bool,
+/// One step may set the ko that another must keep to.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Role {
+    Both,
+    Sets,
+    Obeys,
 }
 
-pub(super) fn read(table: &Table, _builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
-    // One step may set the ko that another must keep to.
-    let (notes, bars) =
-        table.choice("role", &[("both", (true, true)), ("sets", (true, false)), ("obeys", (false, true))])?;
-    Ok(Box::new(Ko { notes, bars }))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Ko {
+    role: Role,
 }
 
 fn cells(made: Move) -> impl Iterator<Item = Cell> {
@@ -21,10 +22,10 @@ fn cells(made: Move) -> impl Iterator<Item = Cell> {
 
 impl RestrictionPart for Ko {
     fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
-        !self.bars || !cells(made).any(|cell| scene.state.has(cell, Marks::RECALLED))
+        self.role == Role::Sets || !cells(made).any(|cell| scene.state.has(cell, Marks::RECALLED))
     }
 
     fn after(&self, _rules: &Rules, state: &mut State, made: Move) {
-        cells(made).filter(|_| self.notes).for_each(|cell| state.mark(cell, Marks::NOTED));
+        cells(made).filter(|_| self.role != Role::Obeys).for_each(|cell| state.mark(cell, Marks::NOTED));
     }
 }

@@ -1,39 +1,31 @@
 //! Restrictions: which of an action's moves are allowed. A variant names one with `kind`.
 
-mod apart;
-mod duty;
-mod fouls;
-mod in_line;
-mod ko;
-mod must_block;
-mod must_bracket;
-mod no_run;
-mod no_undo;
-mod no_win;
-mod support;
-mod touch;
-mod zone;
-
 use super::prelude::*;
 use crate::stones::Restriction;
 
-pub(super) const ALL: &[(&str, Read<dyn RestrictionPart>)] = &[
-    ("support", support::read),
-    ("touch", touch::read),
-    ("apart", apart::read),
-    ("zone", zone::read),
-    ("in-line", in_line::read),
-    ("no-run", no_run::read),
-    ("no-win", no_win::read),
-    ("fouls", fouls::read),
-    ("must-bracket", must_bracket::read),
-    ("must-block", must_block::read),
-    ("ko", ko::read),
-    ("no-undo", no_undo::read),
-    ("duty", duty::read),
-];
+parts! {
+    "kind": AnyRestriction as RestrictionPart;
+    support: "support" Support;
+    touch: "touch" Touch;
+    apart: "apart" Apart;
+    zone: "zone" Zone;
+    in_line: "in-line" InLine;
+    no_run: "no-run" NoRun;
+    no_win: "no-win" NoWin;
+    fouls: "fouls" FoulRule;
+    must_bracket: "must-bracket" MustBracket;
+    must_block: "must-block" MustBlock;
+    ko: "ko" Ko;
+    no_undo: "no-undo" NoUndo;
+    duty: "duty" Duty;
+}
 
 pub trait RestrictionPart: Send + Sync {
+    /// Checks the part's keys against the variant, and fills in what follows from them.
+    fn prepare(&mut self, _builder: &mut Builder) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether `made`, a move of `step`, is allowed. It has not been made yet.
     fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool;
 

@@ -1,32 +1,39 @@
 //! A player who cannot win at once must stop the next player from doing so.
 
-use super::RestrictionPart;
-use crate::Outcome;
-use crate::parts::prelude::*;
+use super::*;
 use crate::stones::Restriction;
 
-struct MustBlock {
-    /// Whether taking one of the next player's winning cells is demanded, and enough. Otherwise the turn must leave
-    /// that player no win, if any turn can.
-    by_cell: bool,
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum By {
+    /// The turn must leave the next player no win, if any turn can.
+    Turn,
+    /// Taking one of that player's winning cells is demanded, and enough.
+    Cell,
 }
 
-pub(super) fn read(table: &Table, _builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
-    Ok(Box::new(MustBlock { by_cell: table.choice("by", &[("turn", false), ("cell", true)])? }))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct MustBlock {
+    by: By,
 }
 
 impl RestrictionPart for MustBlock {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        builder.searches_turns = true;
+        Ok(())
+    }
+
     fn binds(&self, scene: Scene) -> bool {
         let next = || scene.handed_to(scene.rules.colour_after(scene.mover()));
         // A piece that moves can also uncover a win, which only trying each move shows.
         let is_threatened =
-            || !self.by_cell && scene.rules.shared.pieces_move || scene.with(&next()).can_win();
+            || self.by == By::Turn && scene.rules.shared.pieces_move || scene.with(&next()).can_win();
         !scene.is_trial && is_threatened() && !scene.can_win()
     }
 
     fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool {
         let (scene, colour) = (scene.trial(scene.state), scene.rules.colour_after(scene.mover()));
-        if self.by_cell {
+        if self.by == By::Cell {
             let mut taken = scene.handed_to(colour);
             taken.set(made.to, Piece::stone(colour));
             scene.rules.judge(&mut taken, true);
@@ -41,6 +48,6 @@ impl RestrictionPart for MustBlock {
     }
 
     fn for_bitboards(&self) -> Option<Restriction> {
-        self.by_cell.then_some(Restriction::MustBlock)
+        (self.by == By::Cell).then_some(Restriction::MustBlock)
     }
 }

@@ -1,14 +1,10 @@
 //! The piece must bracket a run of enemy pieces, as in Reversi.
 
-use super::RestrictionPart;
+use super::*;
 use crate::parts::effects::bracketed;
-use crate::parts::prelude::*;
 
-struct MustBracket;
-
-pub(super) fn read(_table: &Table, _builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
-    Ok(Box::new(MustBracket))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct MustBracket {}
 
 impl RestrictionPart for MustBracket {
     fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {

@@ -1,13 +1,9 @@
 //! A move may not bring back the board from before the previous turn.
 
-use super::RestrictionPart;
-use crate::parts::prelude::*;
+use super::*;
 
-struct NoUndo;
-
-pub(super) fn read(_table: &Table, _builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
-    Ok(Box::new(NoUndo))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct NoUndo {}
 
 impl RestrictionPart for NoUndo {
     fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool {

@@ -1,13 +1,9 @@
 //! The move may not reach a goal, for either side.
 
-use super::RestrictionPart;
-use crate::parts::prelude::*;
+use super::*;
 
-struct NoWin;
-
-pub(super) fn read(_table: &Table, _builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
-    Ok(Box::new(NoWin))
-}
+#[derive(Clone, Deserialize, Serialize)]
+pub struct NoWin {}
 
 impl RestrictionPart for NoWin {
     fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool {

@@ -1,48 +1,55 @@
 //! A piece must rest on the floor or on another piece.
 
-use super::RestrictionPart;
-use crate::board::Shape;
-use crate::parts::prelude::*;
+use super::*;
 use crate::stones::Restriction;
 
-struct Support {
-    /// By place; absent on the floor.
-    below: Vec<Option<Cell>>,
-    is_downward: bool,
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Towards {
+    Floor,
+    Rim,
 }
 
-pub(super) fn read(table: &Table, builder: &mut Builder) -> Result<Box<dyn RestrictionPart>> {
-    let is_downward = table.choice("towards", &[("floor", true), ("rim", false)])?;
-    let board = &builder.board;
-    let lattice = board.need_lattice(table)?;
-    table.demand(board.shape != Shape::Hexagon, "`support` needs a board of squares or cubes")?;
-    if !is_downward {
-        board.need_rectangle(table)?;
-        table.demand(
-            board.width.is_multiple_of(2) && board.height.is_multiple_of(2),
-            "stones fall to the rim only on a board with even sides",
-        )?;
-    }
-    let below = |cell: Cell| {
-        let mut direction = Point::default();
-        if is_downward {
-            direction.0[lattice.dimensions - 1] = -1;
-        } else {
-            // Towards the nearest edge, and so towards the corner if two are as near.
-            let (place, sides) = (lattice.point(cell).0, [board.width as i16, board.height as i16]);
-            let gaps = [0, 1].map(|i| place[i].min(sides[i] - 1 - place[i]));
-            (0..2)
-                .filter(|&i| gaps[i] <= gaps[1 - i])
-                .for_each(|i| direction.0[i] = if gaps[i] == place[i] { -1 } else { 1 });
-        }
-        lattice.shifted(cell, direction).filter(|_| board.contains(cell.into()))
-    };
-    let below = (0..board.places() as Cell).map(below).collect();
-    builder.has_floor |= is_downward && board.shape == Shape::Square;
-    Ok(Box::new(Support { below, is_downward }))
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Support {
+    towards: Towards,
+    /// By place; absent on the floor.
+    #[serde(skip)]
+    below: Vec<Option<Cell>>,
 }
 
 impl RestrictionPart for Support {
+    fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        let is_downward = self.towards == Towards::Floor;
+        let board = &builder.board;
+        let lattice = board.need_lattice()?;
+        demand(board.shape != Shape::Hexagon, "`support` needs a board of squares or cubes")?;
+        if !is_downward {
+            board.need_rectangle()?;
+            demand(
+                board.width.is_multiple_of(2) && board.height.is_multiple_of(2),
+                "stones fall to the rim only on a board with even sides",
+            )?;
+        }
+        let below = |cell: Cell| {
+            let mut direction = Point::default();
+            if is_downward {
+                direction.0[lattice.dimensions - 1] = -1;
+            } else {
+                // Towards the nearest edge, and so towards the corner if two are as near.
+                let (place, sides) = (lattice.point(cell).0, [board.width as i16, board.height as i16]);
+                let gaps = [0, 1].map(|i| place[i].min(sides[i] - 1 - place[i]));
+                (0..2)
+                    .filter(|&i| gaps[i] <= gaps[1 - i])
+                    .for_each(|i| direction.0[i] = if gaps[i] == place[i] { -1 } else { 1 });
+            }
+            lattice.shifted(cell, direction).filter(|_| board.contains(cell.into()))
+        };
+        self.below = (0..board.places() as Cell).map(below).collect();
+        builder.has_floor |= is_downward && board.shape == Shape::Square;
+        Ok(())
+    }
+
     fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
         self.below[usize::from(made.to)].is_none_or(|below| below != made.from && !scene.is_empty(below))
     }
@@ -56,6 +63,6 @@ impl RestrictionPart for Support {
     }
 
     fn for_bitboards(&self) -> Option<Restriction> {
-        self.is_downward.then_some(Restriction::Gravity)
+        (self.towards == Towards::Floor).then_some(Restriction::Gravity)
     }
 }
