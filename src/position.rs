@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use moku_base::input_error;
-use moku_games::{Game, Variant};
+use moku_games::Game;
 use moku_records::Record;
 
 use crate::record_files;
@@ -28,7 +28,7 @@ pub struct Position {
 impl Position {
     /// The game up to the position. Its moves are legal.
     pub fn record(&self) -> Result<Record> {
-        let variant: Option<Variant> = self.game.as_deref().map(str::parse).transpose()?;
+        let variant = self.game.as_deref().map(moku_arena::load_variant).transpose()?;
         if let Some(path) = &self.file {
             let records = record_files::read(path, variant.as_ref())?;
             let count = records.len();

@@ -6,7 +6,6 @@ use anyhow::Result;
 use moku_arena::{Match, Player, PlayerSpec, SeededLead, TimeControl};
 use moku_base::note;
 use moku_engine::Budget;
-use moku_games::Variant;
 use moku_train::Trial;
 
 use crate::options::{Output, Threads, parse_duration};
@@ -50,7 +49,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let variant: Variant = args.game.parse()?;
+    let variant = moku_arena::load_variant(&args.game)?;
     let from = args.from.as_ref().map(|player| player.weights(Some(&variant))).transpose()?;
     let mut sides = Vec::new();
     for config in [Some(args.candidate.as_path()), args.baseline.as_deref()] {

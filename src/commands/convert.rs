@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let variant: Option<Variant> = args.game.as_deref().map(str::parse).transpose()?;
+    let variant = args.game.as_deref().map(moku_arena::load_variant).transpose()?;
     let shown = args.target.display();
     let format =
         args.to.as_deref().map(str::parse).transpose()?.or_else(|| Format::of_extension(&args.target));

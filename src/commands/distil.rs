@@ -41,7 +41,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let variant = args.game.as_deref().map(str::parse).transpose()?;
+    let variant = args.game.as_deref().map(moku_arena::load_variant).transpose()?;
     let spec: PlayerSpec = args.teacher.parse()?;
     let is_run = spec.is_path() && Path::new(&args.teacher).is_dir();
     let teacher =

@@ -30,7 +30,7 @@ pub fn run(args: Args) -> Result<()> {
         return args.output.print(&report, || key.to_string() + &table("", protocols().iter().map(line)));
     }
     if let Some(game) = &args.game {
-        let variant: Variant = game.parse()?;
+        let variant = moku_arena::load_variant(game)?;
         return args
             .output
             .print(&[game_json(&variant)], || if args.toml { variant.to_toml() } else { explain(&variant) });

@@ -51,7 +51,8 @@ pub fn run(args: Args) -> Result<()> {
         "--elo gives {ratings} ratings for {rungs} opponents; give one for each, or none"
     );
     require!(args.elo.iter().all(|elo| elo.abs() <= 1e5), "--elo takes numbers from -100000 to 100000");
-    let (variant, mut openings) = args.starts.choose_without_protocol(&args.game.parse()?)?;
+    let (variant, mut openings) =
+        args.starts.choose_without_protocol(&moku_arena::load_variant(&args.game)?)?;
     let directory = |index: usize| args.out.as_ref().map(|out| out.join(format!("rung-{}", index + 1)));
     (0..rungs).filter_map(directory).try_for_each(|rung| Journal::check_folder(&rung, args.force))?;
     let first =

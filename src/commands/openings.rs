@@ -48,7 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let variant: Variant = args.game.parse()?;
+    let variant = moku_arena::load_variant(&args.game)?;
     let (stones, zone) = (args.stones.map(usize::from), args.zone.map(usize::from));
     let spec = BookSpec { stones, zone, tolerance: args.max_lead, seed: args.seed.value() };
     check(&variant, spec)?;

@@ -41,7 +41,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let spec: Option<PlayerSpec> = args.player.as_deref().map(str::parse).transpose()?;
     let variant: Variant = match (&args.game, &spec) {
-        (Some(game), _) => game.parse()?,
+        (Some(game), _) => moku_arena::load_variant(game)?,
         (None, Some(spec)) if spec.is_path() => spec.weights(None)?.variant,
         (None, _) => "gomoku-freestyle".parse()?,
     };

@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<()> {
     let server = Server::bind(Options {
         host: args.host,
         port: args.port,
-        game: args.game.as_deref().map(str::parse).transpose()?,
+        game: args.game.as_deref().map(moku_arena::load_variant).transpose()?,
         directory: args.run,
         threads: args.threads.count(),
         hardware: Box::new(args.device.hardware()?),

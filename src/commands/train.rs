@@ -56,7 +56,7 @@ pub fn play(args: PlayingArgs, stages: Stages) -> Result<()> {
 }
 
 pub fn run(args: Args, games: Option<u64>, stages: Stages) -> Result<()> {
-    let variant = args.game.as_deref().map(str::parse).transpose()?;
+    let variant = args.game.as_deref().map(moku_arena::load_variant).transpose()?;
     let from = args.from.map(|player| player.parse::<PlayerSpec>()?.weights(variant.as_ref())).transpose()?;
     let job = Job {
         stages,

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use crate::board::Shape;
-use crate::notation::column_name;
+use crate::board::{Shape, column_name};
 use crate::{Action, Game, Outcome, Variant};
 
 impl Variant {

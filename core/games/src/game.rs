@@ -1,25 +1,13 @@
 use anyhow::Result;
 use moku_base::{hash_key, input_error, require};
 
-use crate::opening::{Opening, Step, UpcomingChoice, Who};
+use crate::opening::shapes::{board_images, shape_images};
+use crate::opening::{Opening, UpcomingChoice};
 use crate::parts::Scene;
 use crate::position::Position;
+use crate::protocol::{Step, Who};
 use crate::stones::Tactic;
-use crate::{Action, Variant};
-
-/// The most seats that a game may have.
-pub const MAX_SEATS: usize = 6;
-/// The seats in words.
-pub const SEATS: [&str; MAX_SEATS] = ["first", "second", "third", "fourth", "fifth", "sixth"];
-
-/// How a game ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Outcome {
-    /// This seat won.
-    Win(u8),
-    /// Nobody won.
-    Draw,
-}
+use crate::{Action, Ending, Outcome, Variant};
 
 /// A position, with everything that decides how play can go on.
 ///
@@ -173,6 +161,22 @@ impl Game {
         self.position.outcome().map(|outcome| match outcome {
             Outcome::Win(colour) => Outcome::Win(self.seat_of(colour.into()) as u8),
             Outcome::Draw => Outcome::Draw,
+        })
+    }
+
+    /// Why the game is over; `None` while it goes on. It searches the whole board, so it is slow.
+    pub fn ending(&self) -> Option<Ending> {
+        let outcome = match self.outcome()? {
+            Outcome::Win(seat) => Outcome::Win(self.colour_of(seat.into()) as u8),
+            Outcome::Draw => Outcome::Draw,
+        };
+        let rules = self.variant().parts();
+        Some(match self.scene() {
+            Some(scene) => rules.cause_of(scene.state, outcome),
+            None => {
+                let stones = self.variant().cells().filter_map(|cell| Some((cell, self.colour_at(cell)?)));
+                rules.cause_of(&rules.set_up(&stones.collect::<Vec<_>>(), self.colour()), outcome)
+            }
         })
     }
 
@@ -389,6 +393,12 @@ impl Game {
     /// Whether the next action marks a cell as an offer, instead of placing a stone.
     pub fn is_offering(&self) -> bool {
         self.opening_step() == Some(&Step::Offer)
+    }
+
+    /// The cells on which the next stone makes the same shape as on `cell`, that one included.
+    pub fn twins(&self, cell: Action) -> Vec<Action> {
+        let (variant, position) = (&self.variant, &self.position);
+        [board_images(variant, position, &[cell]), shape_images(variant, position, &[cell])].concat()
     }
 
     /// The cells offered and not yet picked from.

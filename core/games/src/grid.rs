@@ -1,5 +1,8 @@
 //! A rectangular board seen as lines along four axes, each of which fits one 64-bit word.
 
+/// The most columns, and the most rows, that a board may have.
+pub const MAX_SIDE: usize = 34;
+
 /// Rows, columns and the two diagonals.
 pub const AXES: usize = 4;
 

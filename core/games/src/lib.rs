@@ -18,14 +18,15 @@ mod action;
 mod board;
 mod catalogue;
 mod diagram;
-mod ending;
 mod file;
 mod game;
 mod notation;
 mod opening;
+mod outcome;
 mod perft;
 pub mod picture;
 mod placement;
+mod protocol;
 mod variant;
 
 // The insides of the two engines, from which `moku-features` reads a position.
@@ -40,11 +41,13 @@ pub mod stones;
 
 pub use action::{Action, Button};
 pub use catalogue::catalogue;
-pub use ending::Ending;
 pub use file::{Entry, Parameter};
-pub use game::{Game, MAX_SEATS, Outcome, SEATS};
-pub use opening::{Protocol, UpcomingChoice, protocols};
+pub use game::Game;
+pub use grid::MAX_SIDE;
+pub use opening::UpcomingChoice;
+pub use outcome::{Ending, MAX_SEATS, Outcome, SEATS};
 pub use perft::{perft, perft_with_progress};
 pub use placement::Placement;
+pub use protocol::{Protocol, protocols};
 pub use stones::Tactic;
-pub use variant::{MAX_SIDE, Variant};
+pub use variant::Variant;

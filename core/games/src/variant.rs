@@ -8,16 +8,13 @@ use anyhow::Result;
 use moku_base::{input_error, require, unknown};
 
 use crate::board::Board;
-use crate::file::{self, Entry, MOST_BYTES, Node, Settings, Value};
-use crate::opening::{Protocol, Who, protocols};
+use crate::file::{self, Entry, Node, Settings, Value};
+use crate::protocol::{Protocol, Who, protocols};
 use crate::{Action, catalogue, parts, stones};
-
-/// The most columns, and the most rows, that a board may have.
-pub const MAX_SIDE: usize = 34;
 
 /// A validated set of rules. Cloning one is cheap.
 ///
-/// It parses from a catalogue id or the path of a `.toml` file, with optional parameters, such as
+/// It parses from a catalogue id with optional parameters, such as
 /// `mnk:m=4,n=3,k=3`. It prints in a canonical form of the same, which leaves defaults out. Variants with the same
 /// rules are equal, whatever they are called.
 #[derive(Clone)]
@@ -50,28 +47,29 @@ impl FromStr for Variant {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let text = text.trim();
-        let lower = text.to_ascii_lowercase();
-        let Some(end) = lower
-            .ends_with(".toml")
-            .then_some(text.len())
-            .or_else(|| Some(lower.rfind(".toml:")? + ".toml".len()))
-        else {
-            return Self::from_catalogue(text);
-        };
-        let (path, parameters) = (Path::new(&text[..end]), text[end..].trim_start_matches(':'));
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::with_parameters(
-            Entry::parse(&text[..end], &stem, &read_text(path, MOST_BYTES)?, false)?.into(),
-            parameters,
-        )
+        Self::from_argument(text, |path| Err(input_error!("{path}: only a built-in game can be named here")))
     }
 }
 
 impl Variant {
+    /// The size limit of a variant file.
+    pub const MOST_FILE_BYTES: u64 = 1 << 20;
+
+    /// What `--game` names: a game of the catalogue, or a `.toml` file whose text `read` gives for its path. Either
+    /// may be followed by parameters.
+    pub fn from_argument(text: &str, read: impl FnOnce(&str) -> Result<String>) -> Result<Self> {
+        let (text, lower) = (text.trim(), text.trim().to_ascii_lowercase() + ":");
+        let Some(end) = lower.rfind(".toml:").map(|start| start + ".toml".len()) else {
+            return Self::from_catalogue(text);
+        };
+        let (path, parameters) = (&text[..end], text[end..].trim_start_matches(':'));
+        let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+        Self::with_parameters(Entry::parse(path, &stem, &read(path)?, false)?.into(), parameters)
+    }
+
     /// Reads the text of a variant file.
     pub fn from_toml(text: &str) -> Result<Self> {
-        require!(text.len() as u64 <= MOST_BYTES, "the variant is larger than the limit of 1 MiB");
+        require!(text.len() as u64 <= Self::MOST_FILE_BYTES, "the variant is larger than the limit of 1 MiB");
         Self::with_parameters(Entry::parse("the variant", "variant", text, false)?.into(), "")
     }
 
@@ -115,10 +113,10 @@ impl Variant {
         let entry = catalogue::find(&id.trim().to_lowercase()).ok_or_else(|| {
             input_error!(
                 "{} `moku games` lists the ids; a file's name must end in .toml",
-                unknown("game", id.trim(), catalogue::ids())
+                unknown("game", id.trim(), file::TEXTS.keys().copied())
             )
         })?;
-        Self::with_parameters(entry, parameters)
+        Self::with_parameters(entry.clone(), parameters)
     }
 
     fn with_parameters(entry: Arc<Entry>, parameters: &str) -> Result<Self> {

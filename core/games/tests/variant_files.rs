@@ -29,7 +29,8 @@ fn load(bytes: impl AsRef<[u8]>, parameters: &str) -> anyhow::Result<Variant> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("Mine.TOML");
     std::fs::write(&path, bytes).unwrap();
-    format!("{}{parameters}", path.display()).parse()
+    let read = |path: &str| moku_base::read_text(path.as_ref(), Variant::MOST_FILE_BYTES);
+    Variant::from_argument(&format!("{}{parameters}", path.display()), read)
 }
 
 #[test]
@@ -117,7 +118,8 @@ fn the_order_of_keys_leaves_the_identity_alone() {
             "{}",
             entry.id
         );
-        twins.extend(seen.insert(original.identity().to_string(), &*entry.id).map(|first| [first, &entry.id]));
+        twins
+            .extend(seen.insert(original.identity().to_string(), &*entry.id).map(|first| [first, &entry.id]));
     }
     assert_eq!(twins, [["mnk", "tic-tac-toe"]]);
 }

@@ -27,6 +27,7 @@ mod spec;
 mod sprt;
 mod standings;
 mod tournament;
+mod variant_file;
 
 pub use book::{Book, draw_opening, make_book};
 pub use clock::TimeControl;
@@ -49,3 +50,4 @@ pub use spec::PlayerSpec;
 pub use sprt::Sprt;
 pub use standings::Standings;
 pub use tournament::{Match, Openings};
+pub use variant_file::load_variant;

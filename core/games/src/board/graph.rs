@@ -5,10 +5,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Cell, Directions, Line, Shape};
+use super::{Board, Cell, Directions, Line, Shape, parse_cells};
 use crate::MAX_SIDE;
 use crate::file::values::{Text, demand};
-use crate::notation::parse_cells;
 
 /// Limits of the search for symmetries. Missing some costs only training speed.
 const MOST_MAPS: usize = 96;

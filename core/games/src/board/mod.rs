@@ -5,14 +5,15 @@ mod cube;
 mod graph;
 mod hexagon;
 mod lattice;
+mod names;
 mod square;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::file::values::{Number, Text, demand, fault};
-use crate::notation::parse_cells;
 pub use lattice::{Coordinates, Lattice, Point};
+pub(crate) use names::{cell_name, column_name, parse_cells};
 
 /// The longest line that a board can have.
 pub const LONGEST: i64 = crate::MAX_SIDE as i64;

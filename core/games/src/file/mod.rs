@@ -1,5 +1,6 @@
 //! Variant files: inheritance, parameters, and the description that is not part of the rules.
 
+mod built_in;
 mod deserializer;
 mod node;
 mod parameters;
@@ -16,12 +17,10 @@ pub(crate) use node::{Node, Value};
 pub use parameters::Parameter;
 pub(crate) use parameters::Settings;
 
-use crate::catalogue;
+pub(crate) use built_in::TEXTS;
 use node::{Entries, assignment};
 
 const FORMAT: u32 = 1;
-/// The size limit of a variant file.
-pub(crate) const MOST_BYTES: u64 = 1 << 20;
 /// The keys that say what a game is, as opposed to how it is played.
 pub(crate) const DESCRIPTION: [&str; 9] =
     ["format", "extends", "name", "rules", "inventor", "source", "assumed", "reconstructed", "parameters"];
@@ -83,8 +82,9 @@ fn inherit(mut document: Node) -> Result<Node> {
         if id.ends_with(".toml") {
             return Err(extends.error("only a game of the catalogue can be extended; copy the file instead"));
         }
-        let text =
-            catalogue::text_of(&id).ok_or_else(|| extends.error(unknown("game", &id, catalogue::ids())))?;
+        let text = TEXTS
+            .get(id.as_str())
+            .ok_or_else(|| extends.error(unknown("game", &id, TEXTS.keys().copied())))?;
         let parent = inherit(Node::parse(&id, text)?)?;
         for (key, inherited) in
             parent.entries().iter().filter(|(key, _)| !NOT_INHERITED.contains(&key.as_str()))

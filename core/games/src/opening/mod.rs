@@ -1,17 +1,12 @@
 //! Running an opening protocol on top of a game.
 
-mod check;
-mod protocols;
-mod script;
-mod shapes;
+pub(crate) mod shapes;
 
 use moku_base::hash_key;
-pub use protocols::{Protocol, protocols};
-pub(crate) use script::{MOST_OFFERS, Step, Who, Zone};
 
 use crate::position::Position;
+use crate::protocol::{MOST_OFFERS, Protocol, Step, Then, Who, Zone};
 use crate::{Action, Button, Variant};
-use script::Then;
 
 /// A choice of colour that an opening has yet to reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

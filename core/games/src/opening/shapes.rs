@@ -2,18 +2,10 @@
 
 use crate::board::{Cell, Point};
 use crate::position::Position;
-use crate::{Action, Game, Variant};
-
-impl Game {
-    /// The cells on which the next stone makes the same shape as on `cell`, that one included.
-    pub fn twins(&self, cell: Action) -> Vec<Action> {
-        let (variant, position) = (self.variant(), self.position());
-        [board_images(variant, position, &[cell]), shape_images(variant, position, &[cell])].concat()
-    }
-}
+use crate::{Action, Variant};
 
 /// The images of `cells` under the symmetries of the board that leave every piece where it is.
-pub(super) fn board_images(variant: &Variant, position: &Position, cells: &[Action]) -> Vec<Action> {
+pub(crate) fn board_images(variant: &Variant, position: &Position, cells: &[Action]) -> Vec<Action> {
     let content = |cell| position.content(variant, cell);
     let maps = variant.parts().symmetries.iter().map(|symmetry| &symmetry.cells);
     maps.filter(|map| map.iter().enumerate().all(|(cell, &image)| content(cell) == content(image.into())))
@@ -22,7 +14,7 @@ pub(super) fn board_images(variant: &Variant, position: &Position, cells: &[Acti
 }
 
 /// The same for rotations and reflections about any point or axis, where the rules treat all directions alike.
-pub(super) fn shape_images(variant: &Variant, position: &Position, cells: &[Action]) -> Vec<Action> {
+pub(crate) fn shape_images(variant: &Variant, position: &Position, cells: &[Action]) -> Vec<Action> {
     let (board, content) = (variant.board(), |cell: Cell| position.content(variant, cell.into()));
     let pieces: Vec<Cell> = board.cells.iter().copied().filter(|&cell| content(cell) != 0).collect();
     let applies = !pieces.is_empty() && variant.parts().symmetries.len() == board.maps.len();

@@ -249,7 +249,7 @@ impl Rules {
     /// Such as `h8`, `red:h8` or `pass`.
     pub fn name(&self, action: Action) -> String {
         let click = self.click_of(action);
-        let cell = || crate::notation::cell_name(click.cell.into(), self.board().width);
+        let cell = || crate::board::cell_name(click.cell.into(), self.board().width);
         match self.shared.planes.get(usize::from(click.plane)) {
             None => self
                 .shared

@@ -1,12 +1,15 @@
 //! The opening protocols, as data.
 
+mod check;
+mod script;
+
 use std::sync::LazyLock;
 
-use super::script::Then::{Continue, End, Skip};
-use super::script::Who::{First, Last, Next, Organiser, Second};
-use super::script::Zone::{Anywhere, Inside, Outside};
-use super::script::{MOST_OFFERS, Step, Who, Zone};
 use crate::Button::{Offers, PlaceMore, TakeBlack, TakeWhite};
+use script::Then::{Continue, End, Skip};
+use script::Who::{First, Last, Next, Organiser, Second};
+use script::Zone::{Anywhere, Inside, Outside};
+pub(crate) use script::{MOST_OFFERS, Step, Then, Who, Zone};
 
 /// A script that runs before normal play. It fits any game of two colours and one stone a turn.
 #[derive(Debug)]

@@ -1,8 +1,20 @@
-//! Why a game ended.
+//! How and why a game ended.
 
 use std::fmt;
 
-use crate::{Game, Outcome};
+/// The most seats that a game may have.
+pub const MAX_SEATS: usize = 6;
+/// The seats in words.
+pub const SEATS: [&str; MAX_SEATS] = ["first", "second", "third", "fourth", "fifth", "sixth"];
+
+/// How a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    /// This seat won.
+    Win(u8),
+    /// Nobody won.
+    Draw,
+}
 
 /// The rule that ended a game. All but the goal can end in a draw.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,24 +45,6 @@ impl fmt::Display for Ending {
             Self::NoMove => "no move",
             Self::Repetition => "repetition",
             Self::TurnLimit => "turn limit",
-        })
-    }
-}
-
-impl Game {
-    /// Why the game is over; `None` while it goes on. It searches the whole board, so it is slow.
-    pub fn ending(&self) -> Option<Ending> {
-        let outcome = match self.outcome()? {
-            Outcome::Win(seat) => Outcome::Win(self.colour_of(seat.into()) as u8),
-            Outcome::Draw => Outcome::Draw,
-        };
-        let rules = self.variant().parts();
-        Some(match self.scene() {
-            Some(scene) => rules.cause_of(scene.state, outcome),
-            None => {
-                let stones = self.variant().cells().filter_map(|cell| Some((cell, self.colour_at(cell)?)));
-                rules.cause_of(&rules.set_up(&stones.collect::<Vec<_>>(), self.colour()), outcome)
-            }
         })
     }
 }
