@@ -1,20 +1,20 @@
 //! What is not on the board, in the general engine. Both networks are shown it.
 
 use moku_games::Game;
-use moku_games::parts::Scene;
+use moku_games::parts::StateView;
 
 /// The inputs that are the same on every cell.
-pub(crate) fn global_inputs(scene: Scene) -> Vec<u8> {
-    let (rules, core, mut inputs) = (scene.rules, &scene.state.core, Vec::new());
+pub(crate) fn global_inputs(view: StateView) -> Vec<u8> {
+    let (rules, core, mut inputs) = (view.rules, &view.state.core, Vec::new());
     // Small counts matter exactly, and large ones roughly.
     let count = |count: usize| [count.min(3) as u8, (count / 4).min(6) as u8];
-    let colours = || (0..rules.colours()).map(|offset| (scene.mover() + offset) % rules.colours());
-    inputs.extend((1..rules.colours()).map(|colour| u8::from(colour == scene.mover())));
+    let colours = || (0..rules.colours()).map(|offset| (view.mover() + offset) % rules.colours());
+    inputs.extend((1..rules.colours()).map(|colour| u8::from(colour == view.mover())));
     for (steps, number) in rules.step_counts().zip(0..) {
         inputs.extend((1..steps as u8).map(|step| u8::from(core.way == Some(number) && core.step == step)));
     }
     inputs.extend([core.count.min(4), core.lifted.is_some().into(), core.stage, (core.standing != 0).into()]);
-    let scores = scene.scores();
+    let scores = view.scores();
     inputs.extend(
         colours()
             .filter_map(|colour| scores.get(colour))
@@ -41,6 +41,6 @@ pub(crate) fn global_inputs(scene: Scene) -> Vec<u8> {
 
 /// Writes the [`crate::PatternLayout::state_inputs`], such as captures and the step of the turn.
 pub fn write_state_inputs(game: &Game, inputs: &mut [f32]) {
-    let state = game.scene().map(global_inputs).unwrap_or_default();
+    let state = game.state_view().map(global_inputs).unwrap_or_default();
     inputs.iter_mut().zip(state).for_each(|(input, value)| *input = value.into());
 }

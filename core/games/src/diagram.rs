@@ -18,10 +18,10 @@ impl Game {
         let (variant, forbidden) = (self.variant(), self.forbidden());
         let mut symbols = vec![String::new(); variant.cell_count()];
         for cell in variant.cells() {
-            symbols[cell.index()] = match (self.scene(), self.colour_at(cell)) {
+            symbols[cell.index()] = match (self.state_view(), self.colour_at(cell)) {
                 _ if forbidden.contains(&cell) => "#".into(),
                 _ if self.offers().contains(&cell) => "?".into(),
-                (Some(scene), _) => scene.symbol(cell.0),
+                (Some(view), _) => view.symbol(cell.0),
                 (None, colour) => colour.map_or(".".into(), |colour| variant.symbol(colour)),
             };
         }
@@ -82,7 +82,7 @@ impl fmt::Display for Game {
             Shape::Hexagon => self.draw_hexagons(f, &symbols, widest / 2 + 1)?,
             _ => self.draw_grid(f, &symbols, widest.max(column_name(variant.width() - 1).len()) + 1)?,
         }
-        self.scene().iter().flat_map(|scene| scene.notes()).try_for_each(|note| writeln!(f, "{note}"))?;
+        self.state_view().iter().flat_map(|view| view.notes()).try_for_each(|note| writeln!(f, "{note}"))?;
         let describe = |seat: usize| {
             let colour = self.colour_of(seat);
             format!("{} ({}, player {})", variant.colour_name(colour), variant.symbol(colour), seat + 1)

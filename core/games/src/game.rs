@@ -3,7 +3,7 @@ use moku_base::{hash_key, input_error, require};
 
 use crate::opening::shapes::{board_images, shape_images};
 use crate::opening::{Opening, UpcomingChoice};
-use crate::parts::Scene;
+use crate::parts::StateView;
 use crate::position::Position;
 use crate::protocol::{Step, Who};
 use crate::stones::Tactic;
@@ -171,8 +171,8 @@ impl Game {
             Outcome::Draw => Outcome::Draw,
         };
         let rules = self.variant().parts();
-        Some(match self.scene() {
-            Some(scene) => rules.cause_of(scene.state, outcome),
+        Some(match self.state_view() {
+            Some(view) => rules.cause_of(view.state, outcome),
             None => {
                 let stones = self.variant().cells().filter_map(|cell| Some((cell, self.colour_at(cell)?)));
                 rules.cause_of(&rules.set_up(&stones.collect::<Vec<_>>(), self.colour()), outcome)
@@ -188,7 +188,7 @@ impl Game {
 
     /// As [`Self::hash`], without the earlier positions that count towards a draw by repetition.
     pub fn state_key(&self) -> u64 {
-        self.scene().map_or_else(|| self.hash(), |scene| scene.state.key() ^ self.opening.hash())
+        self.state_view().map_or_else(|| self.hash(), |view| view.state.key() ^ self.opening.hash())
     }
 
     /// The turns that may still be played before a draw by length, the current one included.
@@ -233,17 +233,17 @@ impl Game {
 
     /// The first half of a move from one cell to another, while the second is awaited.
     pub fn lifted(&self) -> Option<Action> {
-        self.scene().and_then(|scene| Some(scene.rules.action(scene.state.core.lifted?)))
+        self.state_view().and_then(|view| Some(view.rules.action(view.state.core.lifted?)))
     }
 
     /// Each colour's points, in a game that is won on points; otherwise nothing.
     pub fn points(&self) -> Vec<usize> {
-        self.scene().map(Scene::scores).unwrap_or_default()
+        self.state_view().map(StateView::scores).unwrap_or_default()
     }
 
     /// Where a win takes many captures: the colour with more pieces, and its lead from 0 to 1, which is the win.
     pub fn lead(&self) -> Option<(usize, f32)> {
-        self.scene()?.lead()
+        self.state_view()?.lead()
     }
 
     /// Replaces the contents of `actions` with the legal actions. Only a finished game has none.
@@ -347,7 +347,7 @@ impl Game {
             Position::Parts(state) => {
                 let rules = self.variant.parts();
                 while state.core.outcome.is_none() && !should_stop() {
-                    rules.play(state, rules.action(Scene::new(rules, state).random_click(rng)));
+                    rules.play(state, rules.action(StateView::new(rules, state).random_click(rng)));
                 }
             }
         }
@@ -423,7 +423,7 @@ impl Game {
     }
 
     #[doc(hidden)]
-    pub fn scene(&self) -> Option<Scene<'_>> {
-        self.position.scene(&self.variant)
+    pub fn state_view(&self) -> Option<StateView<'_>> {
+        self.position.state_view(&self.variant)
     }
 }

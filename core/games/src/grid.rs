@@ -33,7 +33,7 @@ impl Slot {
     }
 }
 
-pub struct Line {
+pub struct BitLine {
     /// The bits that are cells of the board.
     pub cells: u64,
     pub axis: usize,
@@ -42,7 +42,7 @@ pub struct Line {
     pub step: isize,
 }
 
-impl Line {
+impl BitLine {
     /// The line of another board through `cells`, if there are two or more and they lie at equal steps.
     pub fn through(cells: &[u16], is_orthogonal: bool) -> Option<Self> {
         let step = *cells.get(1)? as isize - cells[0] as isize;
@@ -64,7 +64,7 @@ pub struct Grid {
     pub width: usize,
     pub height: usize,
     /// The rows come first, so line `y` is row `y`.
-    pub lines: Vec<Line>,
+    pub lines: Vec<BitLine>,
     pub slots: Vec<[Slot; AXES]>,
 }
 
@@ -80,7 +80,7 @@ impl Grid {
                 .enumerate()
         {
             let first = lines.len();
-            lines.extend((0..count).map(|_| Line { cells: 0, axis, origin: 0, step }));
+            lines.extend((0..count).map(|_| BitLine { cells: 0, axis, origin: 0, step }));
             for (cell, slots) in slots.iter_mut().enumerate() {
                 let (x, y) = (cell % width, cell / width);
                 let (offset, along) = [(y, x), (x, y), (x + height - 1 - y, x), (x + y, x)][axis];

@@ -87,7 +87,7 @@ impl Game {
     /// The top piece on one of the variant's cells.
     pub fn figure(&self, cell: Action) -> Option<Figure<'_>> {
         let kinds = &self.variant().parts().shared.kinds;
-        match self.scene().map(|scene| scene.piece(cell.0)) {
+        match self.state_view().map(|view| view.piece(cell.0)) {
             Some(piece) if piece.is_empty() => None,
             Some(piece) => Some(Figure { colour: piece.owner(), kind: &kinds[piece.kind()].0 }),
             None => self.colour_at(cell).map(|colour| Figure { colour: Some(colour), kind: &kinds[0].0 }),
@@ -96,8 +96,8 @@ impl Game {
 
     /// What else is on one of the variant's cells.
     pub fn extra(&self, cell: Action) -> Option<Extra> {
-        let scene = self.scene()?;
-        let (usage, bits) = (scene.rules.shared.extra.as_ref()?, scene.state.extra(cell.0));
+        let view = self.state_view()?;
+        let (usage, bits) = (view.rules.shared.extra.as_ref()?, view.state.extra(cell.0));
         let number = usize::from(bits).checked_sub(1)?;
         Some(match usage.part {
             "stacks" => {
@@ -115,15 +115,15 @@ impl Game {
 
     /// The shared piece that has been handed over, and waits to be placed.
     pub fn given(&self) -> Option<Figure<'_>> {
-        let scene = self.scene()?;
-        let kind = usize::from(scene.rules.shared.given?.get(scene.state));
-        (kind > 0).then(|| Figure { colour: None, kind: &scene.rules.shared.kinds[kind].0 })
+        let view = self.state_view()?;
+        let kind = usize::from(view.rules.shared.given?.get(view.state));
+        (kind > 0).then(|| Figure { colour: None, kind: &view.rules.shared.kinds[kind].0 })
     }
 
     /// Lines such as `captured by: black 2, white 0`, about what is not on the board.
     pub fn notes(&self) -> Vec<String> {
         // The one line without a colon is the key to a text diagram's letters.
-        self.scene().iter().flat_map(|scene| scene.notes()).filter(|note| note.contains(':')).collect()
+        self.state_view().iter().flat_map(|view| view.notes()).filter(|note| note.contains(':')).collect()
     }
 
     /// The line or shape that ended the game; nothing if it was drawn, or won by captures, points or the like.
@@ -137,19 +137,20 @@ impl Game {
             return Vec::new();
         }
         let stones: Vec<_> = variant.cells().filter_map(|cell| Some((cell, self.colour_at(cell)?))).collect();
-        let end = self.scene().map_or_else(|| rules.set_up(&stones, 0), |scene| scene.state.sketch());
+        let end =
+            self.state_view().map_or_else(|| rules.set_up(&stones, 0), |view| view.state.without_history());
         let last_mover = (self.colour() + variant.seats() - 1) % variant.seats();
         // Only goals count, or being stuck could pass for one. Every piece counts as displaced, as a goal may ask.
         let stands = |state: &State| {
-            let mut trial = state.sketch();
+            let mut trial = state.without_history();
             trial.squares.iter_mut().for_each(|square| square.marks = Marks::DISPLACED);
             (trial.core.outcome, trial.core.mover) = (None, last_mover as u8);
             (trial.core.standing, trial.changed) = (!(1 << last_mover), rules.board().cells.clone());
-            rules.judge(&mut trial, true);
+            rules.test_goals(&mut trial, true);
             trial.core.outcome == Some(Outcome::Win(winner as u8))
         };
         let needed = |of_loser: bool| {
-            let mut state = end.sketch();
+            let mut state = end.without_history();
             let is_needed = |&cell: &Cell| {
                 let square = state.square(cell);
                 if square.piece.is_empty() || square.piece.opposes(winner) != of_loser {

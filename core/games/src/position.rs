@@ -1,6 +1,6 @@
 //! The board under one of the two engines. Everything here speaks of colours.
 
-use crate::parts::{self, Scene};
+use crate::parts::{self, StateView};
 use crate::stones::Stones;
 use crate::{Action, Outcome, Tactic, Variant};
 
@@ -44,8 +44,8 @@ impl Position {
     }
 
     /// The general engine's view, if that is the one in use.
-    pub fn scene<'a>(&'a self, variant: &'a Variant) -> Option<Scene<'a>> {
-        if let Self::Parts(state) = self { Some(Scene::new(variant.parts(), state)) } else { None }
+    pub fn state_view<'a>(&'a self, variant: &'a Variant) -> Option<StateView<'a>> {
+        if let Self::Parts(state) = self { Some(StateView::new(variant.parts(), state)) } else { None }
     }
 
     #[inline]
@@ -99,7 +99,7 @@ impl Position {
         match self {
             Self::Stones(stones) => stones.push_legal(variant.rules(), actions),
             Self::Parts(state) => actions.extend(
-                Scene::new(variant.parts(), state)
+                StateView::new(variant.parts(), state)
                     .legal()
                     .into_iter()
                     .map(|click| variant.parts().action(click)),

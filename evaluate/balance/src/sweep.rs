@@ -14,7 +14,7 @@ pub fn variants(arguments: &[String]) -> Result<Vec<Variant>> {
         let games = expand(argument)?;
         require!(variants.len() + games.len() <= MOST_VARIANTS, "{}", too_many());
         for game in &games {
-            let variant = moku_arena::load_variant(&game);
+            let variant = moku_arena::load_variant(game);
             variants.push(if games.len() > 1 { variant.with_context(|| game.clone())? } else { variant? });
         }
     }

@@ -6,8 +6,8 @@
 use std::sync::{Arc, OnceLock};
 
 use moku_games::Variant;
-use moku_games::grid::{AXES, Line, bits};
-use moku_games::parts::{Marks, Piece, Rules, Scene};
+use moku_games::grid::{AXES, BitLine, bits};
+use moku_games::parts::{Marks, Piece, Rules, StateView};
 use moku_games::stones::{Goal, LineBits};
 
 use super::tables::{LineEntry, PatternLayout, PatternTables};
@@ -22,7 +22,7 @@ const STATUSES: usize = 7;
 pub(super) struct Patterns {
     pub layout: PatternLayout,
     pub goal: Goal,
-    pub lines: Vec<Line>,
+    pub lines: Vec<BitLine>,
     /// By place: each line through it, and its bit there.
     through: Vec<Vec<(u16, u8)>>,
     /// For each mover, the content number of each piece.
@@ -49,11 +49,11 @@ impl Patterns {
     fn new(rules: &Rules) -> Option<Self> {
         let (board, mut state) = (rules.board(), rules.start(0));
         let (goal, directions) = rules.run()?;
-        let globals = global_inputs(Scene::new(rules, &state)).len();
+        let globals = global_inputs(StateView::new(rules, &state)).len();
         let (mut lines, mut through) = (Vec::new(), vec![Vec::new(); board.places()]);
         for line in &board.lines {
             if line.cells.len() >= goal.length as usize && directions.include(board, line) {
-                let straight = Line::through(&line.cells, line.is_orthogonal)?;
+                let straight = BitLine::through(&line.cells, line.is_orthogonal)?;
                 let number = u16::try_from(lines.len()).ok()?;
                 bits(straight.cells).for_each(|bit| through[straight.cell(bit)].push((number, bit as u8)));
                 lines.push(straight);
@@ -62,7 +62,7 @@ impl Patterns {
         let mut contents = [[0; 256]; 2];
         for (contents, mover) in contents.iter_mut().zip(0..) {
             state.core.mover = mover;
-            let pieces = Scene::new(rules, &state).pieces();
+            let pieces = StateView::new(rules, &state).pieces();
             if pieces.len() >= MOST_CONTENTS {
                 return None;
             }
@@ -84,10 +84,10 @@ impl Patterns {
     }
 }
 
-fn status(scene: Scene, cell: u16) -> usize {
+fn status(view: StateView, cell: u16) -> usize {
     const MARKED: [u8; 4] =
         [Marks::TARGET, Marks::DUTY, Marks::NOTED | Marks::RECALLED, Marks::THIS_TURN | Marks::DISPLACED];
-    let (core, marks) = (&scene.state.core, scene.state.square(cell).marks);
+    let (core, marks) = (&view.state.core, view.state.square(cell).marks);
     match marks {
         _ if core.lifted.is_some_and(|lifted| lifted.cell == cell) => 1,
         _ if core.last.to == cell => 2,
@@ -97,22 +97,21 @@ fn status(scene: Scene, cell: u16) -> usize {
 }
 
 /// The index of a piece in [`Memory::holders`].
-fn holder_of(scene: Scene, piece: Piece) -> Option<usize> {
+fn holder_of(view: StateView, piece: Piece) -> Option<usize> {
     match piece.owner() {
-        Some(colour) => Some(usize::from(colour != scene.mover())),
+        Some(colour) => Some(usize::from(colour != view.mover())),
         None => (!piece.is_empty()).then_some(2 + usize::from(piece == Piece::WILD)),
     }
 }
 
 impl PatternView {
-    pub(super) fn show_general(&mut self, rules: &Arc<Patterns>, scene: Scene) {
-        let mover = scene.mover();
+    pub(super) fn show_general(&mut self, rules: &Arc<Patterns>, view: StateView) {
+        let mover = view.mover();
         if !matches!(&self.shown, Shown::General(shown, phase) if Arc::ptr_eq(shown, rules) && *phase == mover)
         {
-            let (line_count, places) = (rules.lines.len(), scene.board().places());
+            let (line_count, places) = (rules.lines.len(), view.board().places());
             self.reset(Shown::General(rules.clone(), mover), line_count, places);
-            scene
-                .board()
+            view.board()
                 .cells
                 .iter()
                 .for_each(|&cell| self.featured[usize::from(cell) / 64] |= 1 << (cell % 64));
@@ -123,30 +122,29 @@ impl PatternView {
             };
         }
         let tables = rules.tables.get_or_init(|| PatternTables::new(rules.layout.reach, [rules.goal; 2]));
-        self.note_cells(rules, scene);
+        self.note_cells(rules, view);
         self.look_along_lines(rules, tables);
         for word in 0..self.changed.len() {
             for cell in bits(self.changed[word] & self.featured[word]).map(|bit| 64 * word + bit as usize) {
-                let context =
-                    holder_of(scene, scene.piece(cell as u16)).map_or(0, |holder| 1 + holder.min(1));
+                let context = holder_of(view, view.piece(cell as u16)).map_or(0, |holder| 1 + holder.min(1));
                 self.describe(cell, context, rules, tables);
             }
         }
     }
 
-    fn note_cells(&mut self, rules: &Patterns, scene: Scene) {
+    fn note_cells(&mut self, rules: &Patterns, view: StateView) {
         let memory = &mut self.general;
-        for &cell in &scene.board().cells {
-            let (piece, place) = (scene.piece(cell), usize::from(cell));
-            let kind = rules.contents[scene.mover()][usize::from(piece.0)]
-                + (MOST_CONTENTS * status(scene, cell)) as u8;
+        for &cell in &view.board().cells {
+            let (piece, place) = (view.piece(cell), usize::from(cell));
+            let kind = rules.contents[view.mover()][usize::from(piece.0)]
+                + (MOST_CONTENTS * status(view, cell)) as u8;
             if std::mem::replace(&mut memory.kinds[place], kind) == kind {
                 continue;
             }
             self.changed[place / 64] |= 1 << (place % 64);
             for &(line, bit) in &rules.through[place] {
                 for (holder, cells) in memory.holders[usize::from(line)].iter_mut().enumerate() {
-                    *cells = *cells & !(1 << bit) | u64::from(holder_of(scene, piece) == Some(holder)) << bit;
+                    *cells = *cells & !(1 << bit) | u64::from(holder_of(view, piece) == Some(holder)) << bit;
                 }
                 // A wild piece changes the windows and not the patterns, so the line is marked as different here.
                 self.lines[usize::from(line)][0] |= 1;

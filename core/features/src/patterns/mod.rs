@@ -8,7 +8,7 @@ mod windows;
 use std::sync::Arc;
 
 use moku_games::grid::{AXES, bits};
-use moku_games::parts::Scene;
+use moku_games::parts::StateView;
 use moku_games::position::Position;
 use moku_games::{Game, Variant};
 pub use tables::{PatternLayout, SharedRows};
@@ -103,7 +103,7 @@ impl PatternView {
             }
             Position::Parts(state) => self.show_general(
                 general::Patterns::of(variant).expect(FITS),
-                Scene::new(variant.parts(), state),
+                StateView::new(variant.parts(), state),
             ),
         }
     }

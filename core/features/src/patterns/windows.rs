@@ -1,6 +1,6 @@
 //! The windows that one side has begun and can still complete. The pattern network passes messages within them.
 
-use moku_games::grid::{Line, bits};
+use moku_games::grid::{BitLine, bits};
 use moku_games::stones::{Goal, LineBits};
 
 /// A window lacks two to five stones, and is the mover's or the opponent's.
@@ -57,7 +57,7 @@ impl LineWindows {
     }
 
     #[inline(always)]
-    pub fn for_each(&self, line: &Line, length: u32, visit: &mut impl FnMut(Window)) {
+    pub fn for_each(&self, line: &BitLine, length: u32, visit: &mut impl FnMut(Window)) {
         let (lowest, step) = (if line.step < 0 { length - 1 } else { 0 }, line.step.unsigned_abs() as u16);
         for bit in bits(self.all) {
             let [low, middle, high] = self.kind_bits.map(|set| (set >> bit & 1) as u8);

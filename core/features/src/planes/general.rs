@@ -1,6 +1,6 @@
 //! The planes of a position of the general engine.
 
-use moku_games::parts::{Marks, Scene, Square};
+use moku_games::parts::{Marks, Square, StateView};
 
 use crate::globals::global_inputs;
 
@@ -9,39 +9,39 @@ const PROGRESS_PLANES: usize = 4;
 /// ...up to this many.
 const MOST_BEGUN: u8 = 3;
 
-fn fields(scene: Scene) -> &'static [(u32, u32)] {
-    scene.rules.shared.extra.as_ref().map_or(&[], |extra| extra.fields)
+fn fields(view: StateView) -> &'static [(u32, u32)] {
+    view.rules.shared.extra.as_ref().map_or(&[], |extra| extra.fields)
 }
 
-fn progress_planes(scene: Scene) -> usize {
-    usize::from(scene.rules.shows_progress()) * PROGRESS_PLANES * scene.rules.colours()
+fn progress_planes(view: StateView) -> usize {
+    usize::from(view.rules.shows_progress()) * PROGRESS_PLANES * view.rules.colours()
 }
 
-pub(super) fn plane_count(scene: Scene) -> usize {
-    let of_the_square = 3 + Marks::COUNT + scene.pieces().len() + fields(scene).len();
-    of_the_square + progress_planes(scene) + global_inputs(scene).len()
+pub(super) fn plane_count(view: StateView) -> usize {
+    let of_the_square = 3 + Marks::COUNT + view.pieces().len() + fields(view).len();
+    of_the_square + progress_planes(view) + global_inputs(view).len()
 }
 
 /// Writes small numbers, by place and then by plane. Places that are not cells are all zero.
-pub(super) fn write_planes(scene: Scene, planes: &mut [u8]) {
-    let (pieces, globals, core) = (scene.pieces(), global_inputs(scene), &scene.state.core);
-    let count = planes.len() / scene.board().places();
+pub(super) fn write_planes(view: StateView, planes: &mut [u8]) {
+    let (pieces, globals, core) = (view.pieces(), global_inputs(view), &view.state.core);
+    let count = planes.len() / view.board().places();
     planes.fill(0);
-    for &cell in &scene.board().cells {
-        let Square { piece, marks, extra } = scene.state.square(cell);
+    for &cell in &view.board().cells {
+        let Square { piece, marks, extra } = view.state.square(cell);
         let flags = [true, core.lifted.is_some_and(|lifted| lifted.cell == cell), core.last.to == cell];
         let flags = flags
             .into_iter()
             .chain((0..Marks::COUNT).map(|bit| marks >> bit & 1 != 0))
             .chain(pieces.iter().map(|&other| other == piece));
-        let numbers = fields(scene).iter().map(|&(first, width)| (extra >> first & ((1 << width) - 1)) as u8);
+        let numbers = fields(view).iter().map(|&(first, width)| (extra >> first & ((1 << width) - 1)) as u8);
         let (own, rest) = planes[usize::from(cell) * count..][..count].split_at_mut(count - globals.len());
         own.iter_mut().zip(flags.map(u8::from).chain(numbers)).for_each(|(plane, value)| *plane = value);
         rest.copy_from_slice(&globals);
     }
-    let first = count - globals.len() - progress_planes(scene);
-    for offset in 0..scene.rules.colours() {
-        scene.progress((scene.mover() + offset) % scene.rules.colours(), &mut |cells, lacking| {
+    let first = count - globals.len() - progress_planes(view);
+    for offset in 0..view.rules.colours() {
+        view.progress((view.mover() + offset) % view.rules.colours(), &mut |cells, lacking| {
             for &cell in cells.iter().filter(|_| lacking < PROGRESS_PLANES) {
                 let begun =
                     &mut planes[usize::from(cell) * count + first + PROGRESS_PLANES * offset + lacking];
@@ -61,9 +61,9 @@ mod tests {
     fn begun(game: &str, moves: &str, offset: usize, lacking: usize) -> String {
         let variant: Variant = game.parse().unwrap();
         let (start, count) = (variant.parts().start(0), crate::InputShape::of(&variant).planes);
-        let scene = Scene::new(variant.parts(), &start);
+        let view = StateView::new(variant.parts(), &start);
         let plane =
-            count - global_inputs(scene).len() - progress_planes(scene) + PROGRESS_PLANES * offset + lacking;
+            count - global_inputs(view).len() - progress_planes(view) + PROGRESS_PLANES * offset + lacking;
         let mut planes = vec![0; count * variant.cell_count()];
         crate::write_planes(&Game::from_moves(&variant, moves).unwrap(), &mut planes);
         let is_marked = |cell: &Action| planes[cell.index() * count + plane] > 0;

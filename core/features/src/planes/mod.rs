@@ -3,7 +3,7 @@
 mod bitboard;
 mod general;
 
-use moku_games::parts::Scene;
+use moku_games::parts::StateView;
 use moku_games::position::Position;
 use moku_games::{Game, Variant};
 
@@ -27,7 +27,7 @@ impl InputShape {
         Self {
             planes: match bitboard {
                 Some(rules) => bitboard::plane_count(rules),
-                None => general::plane_count(Scene::new(parts, &parts.start(0))),
+                None => general::plane_count(StateView::new(parts, &parts.start(0))),
             },
             is_binary: bitboard.is_some(),
             action_planes: parts.shared.planes.len(),
@@ -40,6 +40,8 @@ impl InputShape {
 pub fn write_planes(game: &Game, planes: &mut [u8]) {
     match game.position() {
         Position::Stones(stones) => bitboard::write_planes(stones, game.variant().rules(), planes),
-        Position::Parts(state) => general::write_planes(Scene::new(game.variant().parts(), state), planes),
+        Position::Parts(state) => {
+            general::write_planes(StateView::new(game.variant().parts(), state), planes)
+        }
     }
 }

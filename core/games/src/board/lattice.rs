@@ -155,7 +155,7 @@ pub(super) fn build(
     demand(!cells.is_empty(), "the board has no cells")?;
     demand(
         size.0.max(size.1) <= MAX_SIDE,
-        &format!("the board needs {}x{} places, and the limit is {MAX_SIDE}x{MAX_SIDE}", size.0, size.1),
+        format!("the board needs {}x{} places, and the limit is {MAX_SIDE}x{MAX_SIDE}", size.0, size.1),
     )?;
     let is_hexagonal = shape == Shape::Hexagon;
     let (steps, turns) =

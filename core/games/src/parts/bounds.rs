@@ -83,7 +83,7 @@ impl Rules {
     pub(super) fn check_start(&self) -> Result<()> {
         let start = self.start(0);
         let fault = self.goals.iter().find_map(|goal| {
-            let is_reached = || goal.verdict(Scene::new(self, &start), &[], false).winners != 0;
+            let is_reached = || goal.verdict(StateView::new(self, &start), &[], false).winners != 0;
             goal.part.fault_at_the_start().filter(|_| is_reached()).map(|fault| goal.at.error(fault))
         });
         fault.map_or(Ok(()), Err)
@@ -93,21 +93,21 @@ impl Rules {
     pub(super) fn check_play(&self) -> Result<()> {
         let (mut state, mut rng) = (self.start(0), fastrand::Rng::with_seed(0));
         self.last_turn().demand(
-            Scene::new(self, &state).can_move(),
+            StateView::new(self, &state).can_move(),
             "the first player has no legal turn; check the board, the restrictions and the conditions",
         )?;
         let clicks = if self.steps().count() > 1 { TRIAL_CLICKS } else { 0 };
         for _ in 0..clicks {
-            let scene = Scene::new(self, &state);
+            let view = StateView::new(self, &state);
             if state.core.outcome.is_some() {
                 break;
-            } else if let Some(click) = scene.ambiguous_click() {
+            } else if let Some(click) = view.ambiguous_click() {
                 let name = self.name(self.action(click));
                 let advice =
                     format!("the move {name} could mean two different steps; give one of them a `label`");
                 return Err(self.last_turn().error(advice));
             }
-            let click = scene.random_click(&mut rng);
+            let click = view.random_click(&mut rng);
             self.click(&mut state, click);
         }
         Ok(())

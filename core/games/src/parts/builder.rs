@@ -256,7 +256,7 @@ impl Builder {
         let earlier = self.extra.as_ref().map_or(usage.part, |earlier| earlier.part);
         demand(
             earlier == usage.part,
-            &format!("{} cannot combine with {earlier}: both keep something on each cell", usage.part),
+            format!("{} cannot combine with {earlier}: both keep something on each cell", usage.part),
         )?;
         self.extra = Some(usage);
         Ok(())

@@ -42,22 +42,22 @@ impl Condition {
         )
     }
 
-    fn holds(&self, scene: Scene) -> bool {
-        let core = &scene.state.core;
+    fn holds(&self, view: StateView) -> bool {
+        let core = &view.state.core;
         let supply =
             |held: &[u8]| if held.iter().any(|&count| count > 0) { Supply::Some } else { Supply::Empty };
         let turn = usize::from(core.turn) + 1;
-        let turns_to_round_end = self.colour.map_or(0, |colour| scene.rules.colours() - 1 - colour);
+        let turns_to_round_end = self.colour.map_or(0, |colour| view.rules.colours() - 1 - colour);
         (self.turn.is_empty() || self.turn.iter().any(|named| named.get() == turn))
             && self.every.is_none_or(|every| (turn + turns_to_round_end).is_multiple_of(every.get()))
-            && self.colour.is_none_or(|colour| colour == scene.mover())
+            && self.colour.is_none_or(|colour| colour == view.mover())
             && self.stage.is_none_or(|stage| stage.get() == usize::from(core.stage) + 1)
-            && self.hand.is_none_or(|wanted| wanted == supply(&core.hands[scene.mover()]))
+            && self.hand.is_none_or(|wanted| wanted == supply(&core.hands[view.mover()]))
             && self.hands.is_none_or(|wanted| wanted == supply(core.hands.as_flattened()))
     }
 }
 
-impl Scene<'_> {
+impl StateView<'_> {
     #[inline]
     pub(super) fn meets(self, when: &Option<Condition>, unless: &Option<Condition>) -> bool {
         when.as_ref().is_none_or(|when| when.holds(self))

@@ -103,7 +103,7 @@ impl Ending {
 
 impl Rules {
     /// Tests the goals on what has changed.
-    pub(crate) fn judge(&self, state: &mut State, is_turn_end: bool) {
+    pub(crate) fn test_goals(&self, state: &mut State, is_turn_end: bool) {
         // Where play goes on past completed goals, those must be found again.
         let changed = if self.ending.both == Both::Continue {
             self.board().cells.clone()
@@ -113,7 +113,7 @@ impl Rules {
         // By rank: the goals that count first, and the losing goals that yield to them.
         let (mut winners, mut survivors, mut standing) = ([0_u8; 2], [0; 2], 0);
         for goal in &self.goals {
-            let verdict = goal.verdict(Scene::new(self, state), &changed, is_turn_end);
+            let verdict = goal.verdict(StateView::new(self, state), &changed, is_turn_end);
             let rank = usize::from(goal.is_misere && self.ending.both == Both::Win);
             winners[rank] |= verdict.winners;
             survivors[rank] |= verdict.survivors;
@@ -153,7 +153,7 @@ impl Rules {
     /// In a look ahead, only the goals end the game.
     pub(super) fn end_turn(&self, state: &mut State, is_trial: bool) {
         if state.core.outcome.is_none() {
-            self.judge(state, true);
+            self.test_goals(state, true);
         }
         self.close_turn(state);
         let (horizon, period) = (self.shared.horizon, self.shared.period);
@@ -174,21 +174,20 @@ impl Rules {
         self.goals
             .iter()
             .find_map(|goal| goal.result(goal.part.between_turns(self, state)))
-            .or_else(|| self.if_stuck(Scene::new(self, state)))
+            .or_else(|| self.if_stuck(StateView::new(self, state)))
     }
 
-    pub(super) fn if_stuck(&self, scene: Scene) -> Option<Outcome> {
-        if self.ending.full_board_draws && !self.board().cells.iter().any(|&cell| scene.is_empty(cell)) {
+    pub(super) fn if_stuck(&self, view: StateView) -> Option<Outcome> {
+        if self.ending.full_board_draws && !self.board().cells.iter().any(|&cell| view.is_empty(cell)) {
             return Some(Outcome::Draw);
-        } else if scene.can_move() {
+        } else if view.can_move() {
             return None;
         }
-        let winner = match self.ending.stuck[scene.mover()] {
+        let winner = match self.ending.stuck[view.mover()] {
             Stuck::Pass => {
-                let mut others = (0..self.colours()).filter(|&colour| colour != scene.mover());
+                let mut others = (0..self.colours()).filter(|&colour| colour != view.mover());
                 let goes_on = |colour| {
-                    self.ending.stuck[colour] != Stuck::Pass
-                        || scene.with(&scene.handed_to(colour)).can_move()
+                    self.ending.stuck[colour] != Stuck::Pass || view.with(&view.with_mover(colour)).can_move()
                 };
                 if others.any(goes_on) {
                     return None;
@@ -196,24 +195,25 @@ impl Rules {
                 None
             }
             Stuck::Draw => None,
-            Stuck::Loss => Some(1 - scene.mover()),
-            Stuck::Win => Some(scene.mover()),
+            Stuck::Loss => Some(1 - view.mover()),
+            Stuck::Win => Some(view.mover()),
             Stuck::WinFor(colour) => Some(colour),
         };
-        let by_score = || self.goals.iter().find_map(|goal| goal.result(goal.part.at_the_end(scene)));
+        let by_score = || self.goals.iter().find_map(|goal| goal.result(goal.part.at_the_end(view)));
         Some(winner.map(|colour| Outcome::Win(colour as u8)).or_else(by_score).unwrap_or(Outcome::Draw))
     }
 
     /// Works out from the last position why a game ended with `outcome`, so that play need not record it.
     pub fn cause_of(&self, state: &State, outcome: Outcome) -> crate::Ending {
-        let scene = Scene::new(self, state);
+        let view = StateView::new(self, state);
         // Some goals count for whoever completes them, so they are shown the last turn's mover.
-        let last_turn = scene.handed_to((scene.mover() + self.colours() - 1) % self.colours());
+        let last_turn = view.with_mover((view.mover() + self.colours() - 1) % self.colours());
         let win_of =
-            |colour| self.goals.iter().find_map(|goal| goal.describe_win(scene.with(&last_turn), colour));
+            |colour| self.goals.iter().find_map(|goal| goal.describe_win(view.with(&last_turn), colour));
         let occurrences = state.history.iter().filter(|&key| Some(key) == state.history.last()).count();
-        let settles =
-            |goal: &&super::goals::Goal| goal.part.between_turns(self, &mut state.sketch()).is_some();
+        let settles = |goal: &&super::goals::Goal| {
+            goal.part.between_turns(self, &mut state.without_history()).is_some()
+        };
         let made = match outcome {
             Outcome::Win(colour) => win_of(colour.into()),
             Outcome::Draw => None,
@@ -226,13 +226,13 @@ impl Rules {
             crate::Ending::TurnLimit
         } else if self.ending.both != Both::Continue && (0..self.colours()).filter_map(win_of).count() > 1 {
             crate::Ending::BothGoals
-        } else if !scene.scores().is_empty()
-            && matches!(self.ending.stuck[scene.mover()], Stuck::Draw | Stuck::Pass)
+        } else if !view.scores().is_empty()
+            && matches!(self.ending.stuck[view.mover()], Stuck::Draw | Stuck::Pass)
         {
             crate::Ending::Points
         } else if let Some(goal) = self.goals.iter().find(settles) {
             crate::Ending::Goal(goal.part.name().into())
-        } else if self.board().cells.iter().any(|&cell| scene.is_empty(cell)) {
+        } else if self.board().cells.iter().any(|&cell| view.is_empty(cell)) {
             crate::Ending::NoMove
         } else {
             crate::Ending::FullBoard
@@ -266,14 +266,14 @@ mod tests {
             let variant: crate::Variant = entry.id.parse().unwrap();
             let (rules, mut state) = (variant.parts(), variant.parts().start(0));
             for _ in 0..1000 {
-                let click = Scene::new(rules, &state).random_click(&mut rng);
+                let click = StateView::new(rules, &state).random_click(&mut rng);
                 let is_turn_over = rules.click(&mut state, click);
                 if state.core.outcome.is_some() {
                     state = rules.start(0);
                 } else if is_turn_over && rules.ending.both != Both::Continue {
-                    let (scene, cells) = (Scene::new(rules, &state), &rules.board().cells);
+                    let (view, cells) = (StateView::new(rules, &state), &rules.board().cells);
                     let is_missed =
-                        |goal: &&super::super::goals::Goal| goal.verdict(scene, cells, false).winners != 0;
+                        |goal: &&super::super::goals::Goal| goal.verdict(view, cells, false).winners != 0;
                     assert_eq!(
                         rules.goals.iter().find(is_missed).map(|goal| goal.part.name()),
                         None,

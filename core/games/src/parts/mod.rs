@@ -63,7 +63,7 @@ pub use piece::Piece;
 pub use rules::Rules;
 pub(crate) use spec::Spec;
 pub use state::{Marks, Square, State};
-pub use turn::Scene;
+pub use turn::StateView;
 
 /// What nearly every part needs.
 mod prelude {
@@ -76,7 +76,7 @@ mod prelude {
     pub(crate) use super::rules::Rules;
     pub(crate) use super::state::{Marks, Square, State};
     pub(crate) use super::step::{Click, Move, NOWHERE, Step};
-    pub(crate) use super::turn::Scene;
+    pub(crate) use super::turn::StateView;
     pub(crate) use crate::board::{Board, Cell, Coordinates, Directions, LONGEST, Point, Ray, Shape};
     pub(crate) use crate::file::values::*;
     pub(crate) use crate::{Outcome, stones};

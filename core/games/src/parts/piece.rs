@@ -123,16 +123,16 @@ impl Named<Selector> {
 
 impl Selector {
     #[inline]
-    pub fn matches(self, scene: Scene, cell: Cell) -> bool {
-        let piece = scene.piece(cell);
+    pub fn matches(self, view: StateView, cell: Cell) -> bool {
+        let piece = view.piece(cell);
         match self {
-            Self::Own => piece.owner() == Some(scene.mover()),
-            Self::Enemy => piece.opposes(scene.mover()),
+            Self::Own => piece.owner() == Some(view.mover()),
+            Self::Enemy => piece.opposes(view.mover()),
             Self::Any => !piece.is_empty(),
             Self::Empty => piece.is_empty(),
-            Self::ThisTurn => scene.state.has(cell, Marks::THIS_TURN),
-            Self::Last => scene.state.core.last.to == cell,
-            Self::Exactly(rule) => piece == rule.piece(scene.rules, scene.mover()),
+            Self::ThisTurn => view.state.has(cell, Marks::THIS_TURN),
+            Self::Last => view.state.core.last.to == cell,
+            Self::Exactly(rule) => piece == rule.piece(view.rules, view.mover()),
         }
     }
 }

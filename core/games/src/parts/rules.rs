@@ -176,7 +176,7 @@ impl Rules {
         (state.core.mover, state.core.turn) = (mover as u8, self.shared.horizon.min(stones.len() as u16));
         state.changed.clear();
         state.history.clear();
-        state.core.outcome = self.if_stuck(Scene::new(self, &state));
+        state.core.outcome = self.if_stuck(StateView::new(self, &state));
         state
     }
 

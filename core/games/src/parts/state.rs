@@ -82,7 +82,7 @@ pub struct State {
 
 impl Clone for State {
     fn clone(&self) -> Self {
-        Self { history: self.history.clone(), ..self.sketch() }
+        Self { history: self.history.clone(), ..self.without_history() }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -106,7 +106,7 @@ impl State {
     }
 
     /// A copy to try moves on. Without the history it is cheap, and never ends by repetition.
-    pub fn sketch(&self) -> Self {
+    pub fn without_history(&self) -> Self {
         Self { squares: self.squares.clone(), changed: self.changed.clone(), history: Vec::new(), ..*self }
     }
 

@@ -256,43 +256,43 @@ impl Step {
         self.effects.iter().for_each(|effect| effect.apply(rules, state, step));
     }
 
-    pub(super) fn in_force(&self, scene: Scene) -> InForce {
+    pub(super) fn in_force(&self, view: StateView) -> InForce {
         let bits = |waivable| {
             self.restrictions
                 .iter()
                 .zip(0..)
                 .filter(move |(r, _)| {
-                    r.is_waivable == waivable && scene.meets(&r.when, &r.unless) && r.part.binds(scene)
+                    r.is_waivable == waivable && view.meets(&r.when, &r.unless) && r.part.binds(view)
                 })
                 .map(|(_, bit)| 1 << bit)
         };
-        let is_met = |wanted: &u32| self.any_move(scene, InForce(*wanted), &mut |_| true);
+        let is_met = |wanted: &u32| self.any_move(view, InForce(*wanted), &mut |_| true);
         InForce(
             bits(true).fold(bits(false).sum(), |kept, bit| Some(kept | bit).filter(is_met).unwrap_or(kept)),
         )
     }
 
     #[inline]
-    pub(super) fn allows(&self, scene: Scene, InForce(bits): InForce, step: Move) -> bool {
+    pub(super) fn allows(&self, view: StateView, InForce(bits): InForce, step: Move) -> bool {
         self.restrictions
             .iter()
             .enumerate()
-            .all(|(bit, restriction)| bits >> bit & 1 == 0 || restriction.part.allows(scene, self, step))
+            .all(|(bit, restriction)| bits >> bit & 1 == 0 || restriction.part.allows(view, self, step))
     }
 
     /// Visits the allowed moves that begin with `first`, until `visit` says true.
     #[inline]
     pub(super) fn any_move_from(
         &self,
-        scene: Scene,
+        view: StateView,
         in_force: InForce,
         first: Click,
         visit: &mut dyn FnMut(Move) -> bool,
     ) -> bool {
-        let mut consider = |step| self.allows(scene, in_force, step) && visit(step);
-        self.action.can_start(scene, first)
+        let mut consider = |step| self.allows(view, in_force, step) && visit(step);
+        self.action.can_start(view, first)
             && if self.action.has_target() {
-                self.action.any_target(scene, first, &mut |to| consider(Move::double(first, to)))
+                self.action.any_target(view, first, &mut |to| consider(Move::double(first, to)))
             } else {
                 consider(Move::single(first))
             }
@@ -301,16 +301,16 @@ impl Step {
     /// Visits all allowed moves, until `visit` says true. It starts near the last move, where one is likeliest.
     pub(super) fn any_move(
         &self,
-        scene: Scene,
+        view: StateView,
         in_force: InForce,
         visit: &mut dyn FnMut(Move) -> bool,
     ) -> bool {
-        let cell = scene.state.latest.saturating_sub(scene.rules.board().width as Cell + 1);
+        let cell = view.state.latest.saturating_sub(view.rules.board().width as Cell + 1);
         let near = Click { cell, plane: self.clicks.first().map_or(0, |click| click.plane) };
         let (before, after) = self.clicks.split_at(self.clicks.partition_point(|&click| click < near));
         [after, before].into_iter().any(|mut clicks| {
-            while let Some(place) = self.action.first_start(scene, clicks) {
-                if self.any_move_from(scene, in_force, clicks[place], visit) {
+            while let Some(place) = self.action.first_start(view, clicks) {
+                if self.any_move_from(view, in_force, clicks[place], visit) {
                     return true;
                 }
                 clicks = &clicks[place + 1..];
@@ -322,15 +322,15 @@ impl Step {
     /// Whether some move that meets every other restriction than `except` passes `test`.
     pub fn any_move_without(
         &self,
-        scene: Scene,
+        view: StateView,
         except: &dyn RestrictionPart,
         test: &mut dyn FnMut(Move) -> bool,
     ) -> bool {
         let is_kept = |(r, _): &(&Attached<Restriction>, u32)| {
-            !r.is_waivable && !std::ptr::addr_eq(&*r.part, except) && scene.meets(&r.when, &r.unless)
+            !r.is_waivable && !std::ptr::addr_eq(&*r.part, except) && view.meets(&r.when, &r.unless)
         };
         self.any_move(
-            scene,
+            view,
             InForce(self.restrictions.iter().zip(0..).filter(is_kept).map(|(_, bit)| 1 << bit).sum()),
             test,
         )

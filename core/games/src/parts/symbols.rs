@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 
-impl Scene<'_> {
+impl StateView<'_> {
     /// Each piece that can appear, the colours' from the mover onward.
     pub fn pieces(self) -> Vec<Piece> {
         let (mut owned, mut shared) = (Vec::new(), Vec::new());

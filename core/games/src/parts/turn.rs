@@ -8,7 +8,7 @@ use super::step::InForce;
 
 /// A position under its rules.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct StateView<'a> {
     pub rules: &'a Rules,
     pub state: &'a State,
     /// Set within a look ahead, where restrictions must not look ahead themselves.
@@ -33,7 +33,7 @@ struct Options<'a> {
     may_end: bool,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> StateView<'a> {
     #[inline]
     pub fn new(rules: &'a Rules, state: &'a State) -> Self {
         Self { rules, state, is_trial: false }
@@ -75,8 +75,8 @@ impl<'a> Scene<'a> {
     }
 
     /// The position if `colour` were to start a turn now.
-    pub fn handed_to(self, colour: usize) -> State {
-        let mut state = self.state.sketch();
+    pub fn with_mover(self, colour: usize) -> State {
+        let mut state = self.state.without_history();
         self.rules.close_turn(&mut state);
         state.core.mover = colour as u8;
         state
@@ -128,7 +128,7 @@ impl<'a> Scene<'a> {
         if !demands(open.step, open.count + 1) && !later.iter().any(|later| demands(later, 0)) {
             return true;
         }
-        let mut next = self.state.sketch();
+        let mut next = self.state.without_history();
         advance(self.rules, &mut next, open, step);
         let options = self.with(&next).options();
         next.core.outcome.is_some()
@@ -240,7 +240,7 @@ impl<'a> Scene<'a> {
 
     /// The position after one move of `step`, with the turn carried as far as it goes by itself.
     pub fn after(self, step: &Step, made: Move) -> State {
-        let mut next = self.state.sketch();
+        let mut next = self.state.without_history();
         let (way, number) = self.rules.place_of(step);
         let count = if self.state.core.way == Some(way) && self.state.core.step == number {
             self.state.core.count
@@ -261,21 +261,21 @@ impl<'a> Scene<'a> {
         if self.state.core.outcome.is_some() || !self.is_near_a_goal() {
             return false;
         }
-        let (scene, win) = (self.trial(self.state), Some(Outcome::Win(self.state.core.mover)));
+        let (view, win) = (self.trial(self.state), Some(Outcome::Win(self.state.core.mover)));
         let depth = usize::from(self.state.core.way.is_some());
         let wins_with = |open: Open, step: Move| {
-            let next = scene.after(open.step, step);
-            let wins = next.core.outcome == win || next.core.way.is_some() && scene.with(&next).can_win();
+            let next = view.after(open.step, step);
+            let wins = next.core.outcome == win || next.core.way.is_some() && view.with(&next).can_win();
             if wins {
                 KILLERS.with(|killers| killers[depth].set(step.first));
             }
             wins
         };
-        let (options, killer) = (scene.options(), KILLERS.with(|killers| killers[depth].get()));
+        let (options, killer) = (view.options(), KILLERS.with(|killers| killers[depth].get()));
         Self::owners(&options, killer).any(|open| {
-            open.step.any_move_from(scene, open.in_force, killer, &mut |step| wins_with(open, step))
+            open.step.any_move_from(view, open.in_force, killer, &mut |step| wins_with(open, step))
         }) || (options.open.iter())
-            .any(|&open| open.step.any_move(scene, open.in_force, &mut |step| wins_with(open, step)))
+            .any(|&open| open.step.any_move(view, open.in_force, &mut |step| wins_with(open, step)))
     }
 
     /// False only if no way to finish the turn can win. That is quick to see where turns only add stones.
@@ -300,14 +300,14 @@ fn advance(rules: &Rules, state: &mut State, open: Open, step: Move) {
     (core.lifted, core.way) = (None, Some(open.way));
     (core.step, core.count) = if is_done { (open.number + 1, 0) } else { (open.number, open.count + 1) };
     if rules.ending.after_each_move() {
-        rules.judge(state, false);
+        rules.test_goals(state, false);
     }
 }
 
 /// As [`advance`], and ends the turn if nothing more can be done in it. Says whether it did.
 fn make(rules: &Rules, state: &mut State, open: Open, step: Move, is_trial: bool) -> bool {
     advance(rules, state, open, step);
-    let is_over = state.core.outcome.is_some() || !Scene { rules, state, is_trial }.can_move();
+    let is_over = state.core.outcome.is_some() || !StateView { rules, state, is_trial }.can_move();
     if is_over {
         rules.end_turn(state, is_trial);
     }
@@ -321,17 +321,17 @@ impl Rules {
             self.end_turn(state, false);
             return true;
         }
-        let scene = Scene::new(self, state);
+        let view = StateView::new(self, state);
         let (first, to) = state.core.lifted.map_or((click, None), |first| (first, Some(click.cell)));
-        let options = scene.options();
-        let mut owners = Scene::owners(&options, first)
+        let options = view.options();
+        let mut owners = StateView::owners(&options, first)
             .filter(|open| {
-                (to.is_none() || open.step.action.has_target()) && open.step.action.can_start(scene, first)
+                (to.is_none() || open.step.action.has_target()) && open.step.action.can_start(view, first)
             })
             .peekable();
         // A click known to be legal needs no further test unless several steps could be meant.
         let open = std::iter::from_fn(|| owners.next().map(|open| (open, owners.peek().is_none())))
-            .find(|&(open, is_last)| is_last || scene.accepts(open, first, to));
+            .find(|&(open, is_last)| is_last || view.accepts(open, first, to));
         let Open { way, number, count, in_force, .. } = open.expect("the click is legal").0;
         let open = Open {
             step: &self.ways[usize::from(way)].steps[usize::from(number)],
@@ -368,9 +368,9 @@ mod tests {
             let (rules, mut excess, mut freedom) = (variant.parts(), 0.0, 0.0);
             let mut state = rules.start(0);
             for _ in 0..150 {
-                let scene = Scene::new(rules, &state);
-                let legal = scene.legal();
-                let draws = std::iter::repeat_with(|| scene.random_click(&mut rng));
+                let view = StateView::new(rules, &state);
+                let legal = view.legal();
+                let draws = std::iter::repeat_with(|| view.random_click(&mut rng));
                 let counts = draws.take(DRAWS_EACH * legal.len()).sorted().dedup_with_count().collect_vec();
                 assert!(counts.iter().map(|(_, click)| click).eq(&legal), "{id}");
                 excess +=

@@ -15,12 +15,12 @@ pub enum Fouls {
 }
 
 /// Stones that are imagined on the board while a point is judged, newest first.
-pub struct Imagined<'a> {
+pub struct TrialStones<'a> {
     pub cell: usize,
-    pub earlier: Option<&'a Imagined<'a>>,
+    pub earlier: Option<&'a TrialStones<'a>>,
 }
 
-impl Imagined<'_> {
+impl TrialStones<'_> {
     #[inline]
     pub fn cells(&self) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(self), |stone| stone.earlier).map(|stone| stone.cell)
@@ -28,9 +28,9 @@ impl Imagined<'_> {
 }
 
 /// A board as one colour sees it, with up to `N` lines through a cell.
-pub trait Lines<const N: usize> {
+pub trait LinesThrough<const N: usize> {
     /// For each line through the newest stone: its number, that stone's bit, and its contents with all the stones.
-    fn through(&self, stones: &Imagined) -> [(usize, u32, LineBits); N];
+    fn through(&self, stones: &TrialStones) -> [(usize, u32, LineBits); N];
 
     fn cell(&self, line: usize, bit: u32) -> usize;
 }
@@ -55,7 +55,12 @@ fn makes_five(lines: &[(usize, u32, LineBits)]) -> bool {
 }
 
 /// Whether the newest imagined stone is a foul. Without `verify`, every three counts as real.
-pub fn is_foul<const N: usize>(board: &impl Lines<N>, stones: &Imagined, fouls: Fouls, verify: bool) -> bool {
+pub fn is_foul<const N: usize>(
+    board: &impl LinesThrough<N>,
+    stones: &TrialStones,
+    fouls: Fouls,
+    verify: bool,
+) -> bool {
     let lines = board.through(stones);
     if makes_five(&lines) {
         return false;
@@ -77,7 +82,7 @@ pub fn is_foul<const N: usize>(board: &impl Lines<N>, stones: &Imagined, fouls: 
     }
     let is_real = |axis: &usize| {
         bits(extensions[*axis]).any(|bit| {
-            let extended = Imagined { cell: board.cell(lines[*axis].0, bit), earlier: Some(stones) };
+            let extended = TrialStones { cell: board.cell(lines[*axis].0, bit), earlier: Some(stones) };
             !makes_five(&board.through(&extended)) && !is_foul(board, &extended, fouls, true)
         })
     };

@@ -1,6 +1,6 @@
 //! Black's forbidden points on the bitboards.
 
-use super::fouls::{FIVE, Fouls, Imagined, Lines, is_foul, straight_fours};
+use super::fouls::{FIVE, Fouls, LinesThrough, TrialStones, is_foul, straight_fours};
 use super::goal::{Goal, LineBits};
 use super::{Restriction, Rules, Stones};
 use crate::MAX_SIDE;
@@ -10,9 +10,9 @@ const BLACK: usize = 0;
 
 struct BlackLines<'a>(&'a Stones, &'a Rules);
 
-impl Lines<AXES> for BlackLines<'_> {
+impl LinesThrough<AXES> for BlackLines<'_> {
     #[inline]
-    fn through(&self, stones: &Imagined) -> [(usize, u32, LineBits); AXES] {
+    fn through(&self, stones: &TrialStones) -> [(usize, u32, LineBits); AXES] {
         let slots = &self.1.grid.slots;
         std::array::from_fn(|axis| {
             let slot = slots[stones.cell][axis];
@@ -33,14 +33,14 @@ impl Stones {
     #[inline]
     pub(crate) fn is_forbidden(&self, rules: &Rules, cell: usize, colour: usize) -> bool {
         is_restricted(rules, colour)
-            && is_foul(&BlackLines(self, rules), &Imagined { cell, earlier: None }, Fouls::All, true)
+            && is_foul(&BlackLines(self, rules), &TrialStones { cell, earlier: None }, Fouls::All, true)
     }
 
     /// Whether `cell` is forbidden, or could become so through enemy stones that turn false threes real.
     #[inline]
     pub(super) fn may_be_forbidden(&self, rules: &Rules, cell: usize, colour: usize) -> bool {
         is_restricted(rules, colour)
-            && is_foul(&BlackLines(self, rules), &Imagined { cell, earlier: None }, Fouls::All, false)
+            && is_foul(&BlackLines(self, rules), &TrialStones { cell, earlier: None }, Fouls::All, false)
     }
 
     /// Black's forbidden points, as a bitboard for each row.

@@ -19,10 +19,10 @@ impl ActionPart for Convert {
         builder.cell_clicks()
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        self.from.matches(scene, click.cell)
-            && !scene.state.has(click.cell, Marks::THIS_TURN)
-            && scene.has_in_hand(self.hand)
+    fn can_start(&self, view: StateView, click: Click) -> bool {
+        self.from.matches(view, click.cell)
+            && !view.state.has(click.cell, Marks::THIS_TURN)
+            && view.has_in_hand(self.hand)
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
@@ -30,7 +30,7 @@ impl ActionPart for Convert {
         state.set(step.to, self.to.piece(rules, state.mover()));
     }
 
-    fn arriving(&self, scene: Scene, _step: Move) -> Piece {
-        self.to.piece(scene.rules, scene.mover())
+    fn arriving(&self, view: StateView, _step: Move) -> Piece {
+        self.to.piece(view.rules, view.mover())
     }
 }

@@ -17,13 +17,13 @@ impl ActionPart for Discard {
         Ok(vec![builder.button("discard")])
     }
 
-    fn can_start(&self, scene: Scene, _click: Click) -> bool {
+    fn can_start(&self, view: StateView, _click: Click) -> bool {
         let placed =
-            || scene.board().cells.iter().filter(|&&cell| Selector::ThisTurn.matches(scene, cell)).count();
+            || view.board().cells.iter().filter(|&&cell| Selector::ThisTurn.matches(view, cell)).count();
         // The count is of this step's moves once a discard has been made, and until then of the placements.
         let discarded =
-            if scene.state.core.last.first.is_button() { usize::from(scene.state.core.count) } else { 0 };
-        scene.has_in_hand(self.hand) && self.up_to.is_none_or(|most| placed() + discarded < most.get())
+            if view.state.core.last.first.is_button() { usize::from(view.state.core.count) } else { 0 };
+        view.has_in_hand(self.hand) && self.up_to.is_none_or(|most| placed() + discarded < most.get())
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {

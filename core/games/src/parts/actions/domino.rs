@@ -36,7 +36,7 @@ impl ActionPart for Domino {
         builder.cell_clicks()
     }
 
-    fn can_start(&self, _scene: Scene, _click: Click) -> bool {
+    fn can_start(&self, _scene: StateView, _click: Click) -> bool {
         true
     }
 
@@ -44,13 +44,9 @@ impl ActionPart for Domino {
         true
     }
 
-    fn any_target(&self, scene: Scene, Click { cell: from, .. }: Click, visit: Visit) -> bool {
-        let whole = other_half(scene.board(), scene.state, from);
-        scene
-            .board()
-            .neighbours(from, Directions::Orthogonal)
-            .iter()
-            .any(|&to| Some(to) != whole && visit(to))
+    fn any_target(&self, view: StateView, Click { cell: from, .. }: Click, visit: Visit) -> bool {
+        let whole = other_half(view.board(), view.state, from);
+        view.board().neighbours(from, Directions::Orthogonal).iter().any(|&to| Some(to) != whole && visit(to))
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
@@ -70,7 +66,7 @@ impl ActionPart for Domino {
         }
     }
 
-    fn arriving(&self, scene: Scene, _step: Move) -> Piece {
-        Piece::stone(scene.mover())
+    fn arriving(&self, view: StateView, _step: Move) -> Piece {
+        Piece::stone(view.mover())
     }
 }

@@ -13,10 +13,10 @@ impl ActionPart for Drop {
         builder.cell_clicks()
     }
 
-    fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
-        let width = scene.board().width as Cell;
-        let is_top = usize::from(cell + width) >= scene.board().places();
-        if scene.is_empty(cell) { cell < width || !scene.is_empty(cell - width) } else { is_top }
+    fn can_start(&self, view: StateView, Click { cell, .. }: Click) -> bool {
+        let width = view.board().width as Cell;
+        let is_top = usize::from(cell + width) >= view.board().places();
+        if view.is_empty(cell) { cell < width || !view.is_empty(cell - width) } else { is_top }
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {

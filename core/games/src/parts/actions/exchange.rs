@@ -12,20 +12,19 @@ impl ActionPart for Exchange {
         builder.moving_clicks()
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        Selector::Own.matches(scene, click.cell)
+    fn can_start(&self, view: StateView, click: Click) -> bool {
+        Selector::Own.matches(view, click.cell)
     }
 
     fn has_target(&self) -> bool {
         true
     }
 
-    fn any_target(&self, scene: Scene, Click { cell: from, .. }: Click, visit: Visit) -> bool {
-        scene
-            .board()
+    fn any_target(&self, view: StateView, Click { cell: from, .. }: Click, visit: Visit) -> bool {
+        view.board()
             .neighbours(from, self.directions)
             .iter()
-            .any(|&to| Selector::Enemy.matches(scene, to) && visit(to))
+            .any(|&to| Selector::Enemy.matches(view, to) && visit(to))
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {

@@ -21,10 +21,10 @@ impl ActionPart for Follow {
         builder.cell_clicks()
     }
 
-    fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
-        let is_other_stone = || Selector::Own.matches(scene, cell) && !Selector::Last.matches(scene, cell);
-        last_crossed(scene.board(), scene.state).is_some_and(|crossed| {
-            if scene.has_in_hand(self.hand) { cell == crossed } else { is_other_stone() }
+    fn can_start(&self, view: StateView, Click { cell, .. }: Click) -> bool {
+        let is_other_stone = || Selector::Own.matches(view, cell) && !Selector::Last.matches(view, cell);
+        last_crossed(view.board(), view.state).is_some_and(|crossed| {
+            if view.has_in_hand(self.hand) { cell == crossed } else { is_other_stone() }
         })
     }
 

@@ -59,9 +59,9 @@ impl ActionPart for Give {
         Ok(self.kinds.iter().map(|&(click, _)| click).collect())
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        let has = |piece| scene.board().cells.iter().any(|&cell| scene.piece(cell) == piece);
-        self.given.get(scene.state) == 0
+    fn can_start(&self, view: StateView, click: Click) -> bool {
+        let has = |piece| view.board().cells.iter().any(|&cell| view.piece(cell) == piece);
+        self.given.get(view.state) == 0
             && has(Piece::EMPTY)
             && !(self.unique && has(Piece::new(None, self.kind(click))))
     }

@@ -21,7 +21,7 @@ impl Reach for ByOffset {
         Ok(())
     }
 
-    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
-        self.in_reach[usize::from(from)].iter().any(|&to| scene.is_empty(to) && visit(to))
+    fn any_target(&self, view: StateView, from: Cell, visit: Visit) -> bool {
+        self.in_reach[usize::from(from)].iter().any(|&to| view.is_empty(to) && visit(to))
     }
 }

@@ -9,16 +9,16 @@ pub type MagnetSlide = Moving<ByMagnet>;
 pub struct ByMagnet {}
 
 impl Reach for ByMagnet {
-    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
-        let nearest = |mut ray: Ray| ray.find(|&cell| !scene.is_empty(cell));
+    fn any_target(&self, view: StateView, from: Cell, visit: Visit) -> bool {
+        let nearest = |mut ray: Ray| ray.find(|&cell| !view.is_empty(cell));
         let target = |ray: Ray| {
             let piece = nearest(ray).filter(|_| nearest(ray.reversed()).is_none())?;
-            if Selector::Enemy.matches(scene, piece) {
+            if Selector::Enemy.matches(view, piece) {
                 ray.take_while(|&cell| cell != piece).last()
             } else {
                 ray.reversed().last()
             }
         };
-        scene.board().rays(from).filter_map(target).any(visit)
+        view.board().rays(from).filter_map(target).any(visit)
     }
 }

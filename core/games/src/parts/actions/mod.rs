@@ -40,16 +40,16 @@ pub trait ActionPart: Send + Sync {
     fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>>;
 
     /// Whether a move may begin with `click`, which is one of the action's own.
-    fn can_start(&self, scene: Scene, click: Click) -> bool;
+    fn can_start(&self, view: StateView, click: Click) -> bool;
 
     /// A quick test that is false only if no click can start a move.
-    fn may_start(&self, _scene: Scene) -> bool {
+    fn may_start(&self, _scene: StateView) -> bool {
         true
     }
 
     /// The place of the first of `clicks` that can start a move. A whole scan thus costs one dynamic call.
-    fn first_start(&self, scene: Scene, clicks: &[Click]) -> Option<usize> {
-        self.may_start(scene).then(|| clicks.iter().position(|&click| self.can_start(scene, click)))?
+    fn first_start(&self, view: StateView, clicks: &[Click]) -> Option<usize> {
+        self.may_start(view).then(|| clicks.iter().position(|&click| self.can_start(view, click)))?
     }
 
     /// Whether a move takes a second click.
@@ -58,7 +58,7 @@ pub trait ActionPart: Send + Sync {
     }
 
     /// Visits the cells for the second click, until `visit` says true.
-    fn any_target(&self, _scene: Scene, _first: Click, _visit: Visit) -> bool {
+    fn any_target(&self, _scene: StateView, _first: Click, _visit: Visit) -> bool {
         false
     }
 
@@ -73,8 +73,8 @@ pub trait ActionPart: Send + Sync {
     }
 
     /// The piece that it puts there.
-    fn arriving(&self, scene: Scene, step: Move) -> Piece {
-        if step.from == NOWHERE { Piece::stone(scene.mover()) } else { scene.piece(step.from) }
+    fn arriving(&self, view: StateView, step: Move) -> Piece {
+        if step.from == NOWHERE { Piece::stone(view.mover()) } else { view.piece(step.from) }
     }
 
     /// The click that does in the mapped board what `click` does in this one, if there is one.
@@ -106,7 +106,7 @@ pub trait Reach: Send + Sync {
         Ok(())
     }
 
-    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool;
+    fn any_target(&self, view: StateView, from: Cell, visit: Visit) -> bool;
 }
 
 impl<R: Reach> ActionPart for Moving<R> {
@@ -117,16 +117,16 @@ impl<R: Reach> ActionPart for Moving<R> {
         builder.moving_clicks()
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        self.piece.matches(scene, click.cell)
+    fn can_start(&self, view: StateView, click: Click) -> bool {
+        self.piece.matches(view, click.cell)
     }
 
     fn has_target(&self) -> bool {
         true
     }
 
-    fn any_target(&self, scene: Scene, first: Click, visit: Visit) -> bool {
-        self.reach.any_target(scene, first.cell, visit)
+    fn any_target(&self, view: StateView, first: Click, visit: Visit) -> bool {
+        self.reach.any_target(view, first.cell, visit)
     }
 }
 

@@ -84,12 +84,12 @@ impl ActionPart for Nest {
         Ok(self.kinds.iter().flat_map(|&(plane, ..)| builder.clicks_on(plane)).collect())
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        let ((piece, hand), square) = (self.offer(scene.mover(), click), scene.state.square(click.cell));
+    fn can_start(&self, view: StateView, click: Click) -> bool {
+        let ((piece, hand), square) = (self.offer(view.mover(), click), view.state.square(click.cell));
         if self.has_target() {
-            pieces_in(scene.rules, square).contains(&piece)
+            pieces_in(view.rules, square).contains(&piece)
         } else {
-            scene.has_in_hand(hand) && self.joined(square, piece).is_some()
+            view.has_in_hand(hand) && self.joined(square, piece).is_some()
         }
     }
 
@@ -97,13 +97,12 @@ impl ActionPart for Nest {
         self.from == Source::Board
     }
 
-    fn any_target(&self, scene: Scene, first: Click, visit: Visit) -> bool {
-        let piece = self.offer(scene.mover(), first).0;
-        scene
-            .board()
+    fn any_target(&self, view: StateView, first: Click, visit: Visit) -> bool {
+        let piece = self.offer(view.mover(), first).0;
+        view.board()
             .cells
             .iter()
-            .any(|&to| to != first.cell && self.joined(scene.state.square(to), piece).is_some() && visit(to))
+            .any(|&to| to != first.cell && self.joined(view.state.square(to), piece).is_some() && visit(to))
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
@@ -117,7 +116,7 @@ impl ActionPart for Nest {
         self.joined(state.square(step.to), piece).into_iter().for_each(|square| state.put(step.to, square));
     }
 
-    fn arriving(&self, scene: Scene, step: Move) -> Piece {
-        self.offer(scene.mover(), step.first).0
+    fn arriving(&self, view: StateView, step: Move) -> Piece {
+        self.offer(view.mover(), step.first).0
     }
 }

@@ -61,11 +61,11 @@ impl ActionPart for Place {
         Ok(self.offers.iter().flat_map(|&(plane, ..)| builder.clicks_on(plane)).collect())
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        scene.is_empty(click.cell)
+    fn can_start(&self, view: StateView, click: Click) -> bool {
+        view.is_empty(click.cell)
             && match self.given {
-                Some(given) => given.get(scene.state) != 0,
-                None => scene.has_in_hand(self.offer(scene.state, click).1),
+                Some(given) => given.get(view.state) != 0,
+                None => view.has_in_hand(self.offer(view.state, click).1),
             }
     }
 
@@ -76,8 +76,8 @@ impl ActionPart for Place {
         self.given.into_iter().for_each(|given| given.set(state, 0));
     }
 
-    fn arriving(&self, scene: Scene, step: Move) -> Piece {
-        self.offer(scene.state, step.first).0.piece(scene.rules, scene.mover())
+    fn arriving(&self, view: StateView, step: Move) -> Piece {
+        self.offer(view.state, step.first).0.piece(view.rules, view.mover())
     }
 
     fn places_own_stone(&self) -> bool {

@@ -15,16 +15,16 @@ impl ActionPart for PushIn {
         Ok(clicks)
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        scene.is_empty(click.cell) || Selector::Own.matches(scene, click.cell)
+    fn can_start(&self, view: StateView, click: Click) -> bool {
+        view.is_empty(click.cell) || Selector::Own.matches(view, click.cell)
     }
 
     fn has_target(&self) -> bool {
         true
     }
 
-    fn any_target(&self, scene: Scene, Click { cell: from, .. }: Click, visit: Visit) -> bool {
-        scene.board().rays(from).filter(|ray| ray.line.is_orthogonal).filter_map(Ray::last).any(visit)
+    fn any_target(&self, view: StateView, Click { cell: from, .. }: Click, visit: Visit) -> bool {
+        view.board().rays(from).filter(|ray| ray.line.is_orthogonal).filter_map(Ray::last).any(visit)
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
@@ -35,7 +35,7 @@ impl ActionPart for PushIn {
         state.set(step.to, Piece::stone(state.mover()));
     }
 
-    fn arriving(&self, scene: Scene, _step: Move) -> Piece {
-        Piece::stone(scene.mover())
+    fn arriving(&self, view: StateView, _step: Move) -> Piece {
+        Piece::stone(view.mover())
     }
 }

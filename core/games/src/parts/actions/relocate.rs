@@ -10,22 +10,22 @@ pub struct Anywhere {
     keep_whole: bool,
 }
 
-fn can_lift(scene: Scene, tile: Cell) -> bool {
-    let board = scene.board();
-    let stays = |cell: Cell| cell != tile && !scene.is_empty(cell);
+fn can_lift(view: StateView, tile: Cell) -> bool {
+    let board = view.board();
+    let stays = |cell: Cell| cell != tile && !view.is_empty(cell);
     let others: Vec<Cell> = board.cells.iter().copied().filter(|&cell| stays(cell)).collect();
     let has_free_side = board.is_on_rim(tile)
-        || board.neighbours(tile, Directions::Orthogonal).iter().any(|&cell| scene.is_empty(cell));
+        || board.neighbours(tile, Directions::Orthogonal).iter().any(|&cell| view.is_empty(cell));
     has_free_side
         && board.flood(&others[..others.len().min(1)], Directions::Orthogonal, stays).len() == others.len()
 }
 
 impl Reach for Anywhere {
-    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
+    fn any_target(&self, view: StateView, from: Cell, visit: Visit) -> bool {
         // Restrictions mostly allow cells near other pieces, so the search starts near this one.
-        let cells = &scene.board().cells;
+        let cells = &view.board().cells;
         let (before, after) = cells.split_at(cells.partition_point(|&cell| cell < from));
-        (!self.keep_whole || can_lift(scene, from))
-            && after.iter().chain(before).any(|&to| scene.is_empty(to) && visit(to))
+        (!self.keep_whole || can_lift(view, from))
+            && after.iter().chain(before).any(|&to| view.is_empty(to) && visit(to))
     }
 }

@@ -19,16 +19,16 @@ impl ActionPart for Remove {
         builder.cell_clicks()
     }
 
-    fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
-        !scene.is_empty(cell)
+    fn can_start(&self, view: StateView, Click { cell, .. }: Click) -> bool {
+        !view.is_empty(cell)
             && self
                 .piece
                 .as_ref()
-                .map_or(scene.state.has(cell, Marks::TARGET), |piece| piece.matches(scene, cell))
+                .map_or(view.state.has(cell, Marks::TARGET), |piece| piece.matches(view, cell))
     }
 
-    fn may_start(&self, scene: Scene) -> bool {
-        self.piece.is_some() || scene.state.has_anywhere(Marks::TARGET)
+    fn may_start(&self, view: StateView) -> bool {
+        self.piece.is_some() || view.state.has_anywhere(Marks::TARGET)
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {

@@ -12,9 +12,9 @@ impl Reach for AlongRim {
         builder.board.need_lattice().map(drop)
     }
 
-    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
-        let board = scene.board();
-        let is_open = |cell| board.is_on_rim(cell) && scene.is_empty(cell);
+    fn any_target(&self, view: StateView, from: Cell, visit: Visit) -> bool {
+        let board = view.board();
+        let is_open = |cell| board.is_on_rim(cell) && view.is_empty(cell);
         board.is_on_rim(from)
             && board.flood(&[from], Directions::Orthogonal, is_open).into_iter().skip(1).any(visit)
     }

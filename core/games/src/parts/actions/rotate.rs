@@ -45,7 +45,7 @@ impl ActionPart for Rotate {
         Ok(turns.keys().copied().collect())
     }
 
-    fn can_start(&self, _scene: Scene, _click: Click) -> bool {
+    fn can_start(&self, _scene: StateView, _click: Click) -> bool {
         true
     }
 

@@ -22,7 +22,7 @@ pub struct Shift {
     /// Whether the line that was shifted in the last turn is barred, as are shifts that change nothing.
     ko: bool,
     #[serde(skip)]
-    lines: Lines,
+    lines: ShiftLines,
     /// For [`Enters::Empty`], each row's offset plus one.
     #[serde(skip)]
     offsets: Vec<Register>,
@@ -30,9 +30,9 @@ pub struct Shift {
 
 /// For each click, the cells of its line in the direction of the move.
 #[derive(Clone, Default)]
-pub(super) struct Lines(pub BTreeMap<Click, Vec<Cell>>);
+pub(super) struct ShiftLines(pub BTreeMap<Click, Vec<Cell>>);
 
-impl Lines {
+impl ShiftLines {
     pub fn read(builder: &mut Builder, has_columns: bool) -> Result<Self> {
         builder.board.need_rectangle()?;
         (builder.can_cycle, builder.pieces_move) = (true, true);
@@ -73,7 +73,7 @@ impl Shift {
 
 impl ActionPart for Shift {
     fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
-        self.lines = Lines::read(builder, self.enters != Enters::Empty)?;
+        self.lines = ShiftLines::read(builder, self.enters != Enters::Empty)?;
         builder.uses(PieceRule::Own(0));
         let offset = |row: usize| RegisterUse {
             name: format!("row {}", row + 1),
@@ -85,13 +85,13 @@ impl ActionPart for Shift {
         Ok(self.lines.clicks())
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
+    fn can_start(&self, view: StateView, click: Click) -> bool {
         let cells = &self.lines.0[&click];
-        let is_barred = || cells.iter().all(|&cell| scene.state.has(cell, Marks::RECALLED));
-        let is_uniform = || cells.iter().all(|&cell| scene.piece(cell) == scene.piece(click.cell));
-        let is_idle = || is_uniform() && !(self.enters == Enters::Filled && scene.is_empty(click.cell));
+        let is_barred = || cells.iter().all(|&cell| view.state.has(cell, Marks::RECALLED));
+        let is_uniform = || cells.iter().all(|&cell| view.piece(cell) == view.piece(click.cell));
+        let is_idle = || is_uniform() && !(self.enters == Enters::Filled && view.is_empty(click.cell));
         !(self.ko && (is_barred() || is_idle()))
-            && (self.enters != Enters::Empty || self.new_offset(scene.board(), scene.state, click).is_some())
+            && (self.enters != Enters::Empty || self.new_offset(view.board(), view.state, click).is_some())
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {

@@ -22,10 +22,10 @@ pub struct Sliding {
 }
 
 impl Reach for Sliding {
-    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
-        let board = scene.board();
+    fn any_target(&self, view: StateView, from: Cell, visit: Visit) -> bool {
+        let board = view.board();
         let rays = |cell| board.rays(cell).filter(|ray| self.directions.include(board, ray.line));
-        let is_free = |&cell: &Cell| cell == from || scene.is_empty(cell);
+        let is_free = |&cell: &Cell| cell == from || view.is_empty(cell);
         let reach = |ray| Ray::take_while(ray, is_free).skip(self.least.get() - 1);
         match self.stop {
             Stop::Anywhere => rays(from).flat_map(reach).any(visit),

@@ -1,6 +1,6 @@
 //! Rows that are sliders in longer tracks. The rest of a track is filled with a shared piece called `track`.
 
-use super::shift::Lines;
+use super::shift::ShiftLines;
 use super::*;
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -23,21 +23,21 @@ impl Sliders {
     }
 
     /// The column of the middle of the slider in `row`, if it has been set.
-    fn middle(self, scene: Scene, row: usize) -> Option<usize> {
-        let width = scene.board().width;
-        let first = (0..width).position(|x| scene.piece((row * width + x) as Cell) != self.track)?;
+    fn middle(self, view: StateView, row: usize) -> Option<usize> {
+        let width = view.board().width;
+        let first = (0..width).position(|x| view.piece((row * width + x) as Cell) != self.track)?;
         Some(first + self.length.get() / 2)
     }
 
     /// Whether a slider may have its middle there. It must share a column with each neighbour; one that has yet to
     /// be set can always be put between the two that are.
-    fn fits(self, scene: Scene, row: usize, middle: usize) -> bool {
-        let (half, height) = (self.length.get() / 2, scene.board().height);
+    fn fits(self, view: StateView, row: usize, middle: usize) -> bool {
+        let (half, height) = (self.length.get() / 2, view.board().height);
         let is_near = |other: usize| {
-            self.middle(scene, other)
+            self.middle(view, other)
                 .is_none_or(|its| its.abs_diff(middle) <= other.abs_diff(row) * (self.length.get() - 1))
         };
-        (half..scene.board().width - half).contains(&middle)
+        (half..view.board().width - half).contains(&middle)
             && (0..height).filter(|&other| other != row).all(is_near)
     }
 
@@ -63,13 +63,13 @@ pub struct MoveSlider {
     sliders: Sliders,
     start: Start,
     #[serde(skip)]
-    lines: Lines,
+    lines: ShiftLines,
 }
 
 impl ActionPart for MoveSlider {
     fn prepare(&mut self, builder: &mut Builder) -> Result<Vec<Click>> {
         self.sliders.prepare(builder)?;
-        self.lines = Lines::read(builder, false)?;
+        self.lines = ShiftLines::read(builder, false)?;
         demand(
             self.start == Start::Set || builder.board.width % 2 == 1,
             "sliders can start in the middle only of a track of odd length",
@@ -77,16 +77,14 @@ impl ActionPart for MoveSlider {
         Ok(self.lines.clicks())
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        let (row, is_leftward) = (
-            usize::from(click.cell) / scene.board().width,
-            usize::from(click.cell) % scene.board().width == 0,
-        );
+    fn can_start(&self, view: StateView, click: Click) -> bool {
+        let (row, is_leftward) =
+            (usize::from(click.cell) / view.board().width, usize::from(click.cell) % view.board().width == 0);
         let moved = self
             .sliders
-            .middle(scene, row)
+            .middle(view, row)
             .and_then(|middle| middle.checked_add_signed(if is_leftward { -1 } else { 1 }));
-        moved.is_some_and(|middle| self.sliders.fits(scene, row, middle))
+        moved.is_some_and(|middle| self.sliders.fits(view, row, middle))
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {
@@ -123,12 +121,12 @@ impl ActionPart for SetSlider {
         builder.cell_clicks()
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
+    fn can_start(&self, view: StateView, click: Click) -> bool {
         let (row, middle) =
-            (usize::from(click.cell) / scene.board().width, usize::from(click.cell) % scene.board().width);
-        2 * row / scene.board().height == scene.mover()
-            && self.sliders.middle(scene, row).is_none()
-            && self.sliders.fits(scene, row, middle)
+            (usize::from(click.cell) / view.board().width, usize::from(click.cell) % view.board().width);
+        2 * row / view.board().height == view.mover()
+            && self.sliders.middle(view, row).is_none()
+            && self.sliders.fits(view, row, middle)
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {

@@ -55,10 +55,10 @@ impl Reach for ByBeads {
         Pits::read(builder).map(drop)
     }
 
-    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
-        let landing = |mut ray: Ray| ray.nth(usize::from(scene.state.extra(ray.last()?)).checked_sub(1)?);
-        let landings = scene.board().rays(from).filter(|ray| ray.line.is_orthogonal).filter_map(landing);
-        landings.filter(|&to| scene.is_empty(to) && !scene.board().is_on_rim(to)).any(visit)
+    fn any_target(&self, view: StateView, from: Cell, visit: Visit) -> bool {
+        let landing = |mut ray: Ray| ray.nth(usize::from(view.state.extra(ray.last()?)).checked_sub(1)?);
+        let landings = view.board().rays(from).filter(|ray| ray.line.is_orthogonal).filter_map(landing);
+        landings.filter(|&to| view.is_empty(to) && !view.board().is_on_rim(to)).any(visit)
     }
 }
 
@@ -75,10 +75,10 @@ impl ActionPart for Scoop {
         self.pits.clicks(builder)
     }
 
-    fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
-        let beads = scene.state.extra(cell);
+    fn can_start(&self, view: StateView, Click { cell, .. }: Click) -> bool {
+        let beads = view.state.extra(cell);
         beads > 0
-            && self.pits.around(cell, beads).map(|pit| MOST_BEADS - scene.state.extra(pit)).sum::<u16>()
+            && self.pits.around(cell, beads).map(|pit| MOST_BEADS - view.state.extra(pit)).sum::<u16>()
                 >= beads
     }
 
@@ -111,10 +111,10 @@ impl ActionPart for Sow {
         self.pits.clicks(builder)
     }
 
-    fn can_start(&self, scene: Scene, Click { cell, .. }: Click) -> bool {
-        self.pits.in_hand.get(scene.state) > 0
-            && scene.state.has(cell, Marks::TARGET)
-            && scene.state.extra(cell) < MOST_BEADS
+    fn can_start(&self, view: StateView, Click { cell, .. }: Click) -> bool {
+        self.pits.in_hand.get(view.state) > 0
+            && view.state.has(cell, Marks::TARGET)
+            && view.state.extra(cell) < MOST_BEADS
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {

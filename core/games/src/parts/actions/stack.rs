@@ -46,8 +46,8 @@ impl ActionPart for Put {
         builder.cell_clicks()
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        scene.has_in_hand(self.hand) && stones(scene.state.square(click.cell)).count() < self.height.get()
+    fn can_start(&self, view: StateView, click: Click) -> bool {
+        view.has_in_hand(self.hand) && stones(view.state.square(click.cell)).count() < self.height.get()
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {
@@ -74,8 +74,8 @@ impl ActionPart for Invert {
         builder.moving_clicks()
     }
 
-    fn can_start(&self, scene: Scene, click: Click) -> bool {
-        scene.state.extra(click.cell) != 0
+    fn can_start(&self, view: StateView, click: Click) -> bool {
+        view.state.extra(click.cell) != 0
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {

@@ -16,13 +16,13 @@ impl Reach for ToNeighbour {
         self.onto.resolve(Selector::Empty, builder)
     }
 
-    fn any_target(&self, scene: Scene, from: Cell, visit: Visit) -> bool {
-        let board = scene.board();
+    fn any_target(&self, view: StateView, from: Cell, visit: Visit) -> bool {
+        let board = view.board();
         let is_on_main_line = |to| {
             board.rays(from).any(|mut ray| self.directions.include(board, ray.line) && ray.next() == Some(to))
         };
         let is_target = |&to: &Cell| {
-            self.onto.matches(scene, to) && (self.directions != Directions::Main || is_on_main_line(to))
+            self.onto.matches(view, to) && (self.directions != Directions::Main || is_on_main_line(to))
         };
         board.neighbours(from, self.directions).iter().copied().filter(is_target).any(visit)
     }

@@ -12,8 +12,8 @@ impl ActionPart for TakeBlack {
         Ok(vec![builder.button("take")])
     }
 
-    fn can_start(&self, scene: Scene, _click: Click) -> bool {
-        scene.state.core.stage == 0
+    fn can_start(&self, view: StateView, _click: Click) -> bool {
+        view.state.core.stage == 0
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, _step: Move) {

@@ -11,11 +11,11 @@ impl EffectPart for ForfeitHands {
     }
 
     fn between_turns(&self, rules: &Rules, state: &mut State) {
-        let scene = Scene::new(rules, state);
+        let view = StateView::new(rules, state);
         let has_pieces = state.core.hands.as_flattened().iter().any(|&count| count > 0);
         if has_pieces
             && (0..rules.colours())
-                .all(|colour| scene.with(&scene.handed_to(colour)).legal() == [Builder::PASS])
+                .all(|colour| view.with(&view.with_mover(colour)).legal() == [Builder::PASS])
         {
             state.core.hands = Default::default();
         }

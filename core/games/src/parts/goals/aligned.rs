@@ -10,18 +10,13 @@ impl GoalPart for Aligned {
         builder.need_two_colours()
     }
 
-    fn find(&self, scene: Scene, _changed: &[Cell], found: Found) {
+    fn find(&self, view: StateView, _changed: &[Cell], found: Found) {
         for colour in 0..2 {
-            let pieces: Vec<Cell> = scene
-                .board()
-                .cells
-                .iter()
-                .copied()
-                .filter(|&cell| scene.piece(cell).opposes(colour))
-                .collect();
+            let pieces: Vec<Cell> =
+                view.board().cells.iter().copied().filter(|&cell| view.piece(cell).opposes(colour)).collect();
             let holds_all =
                 |ray: Ray| ray.line.is_orthogonal && pieces.iter().all(|cell| ray.line.cells.contains(cell));
-            if pieces.len() > 1 && scene.board().axes(pieces[0]).any(holds_all) {
+            if pieces.len() > 1 && view.board().axes(pieces[0]).any(holds_all) {
                 found(colour, &pieces);
             }
         }

@@ -36,10 +36,10 @@ impl GoalPart for Alike {
         )
     }
 
-    fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
-        for_windows(scene.board(), changed, self.length.get(), |cells| {
-            if cells.iter().fold(!0, |shared, &cell| shared & self.traits[scene.piece(cell).kind()]) != 0 {
-                found(scene.mover(), cells);
+    fn find(&self, view: StateView, changed: &[Cell], found: Found) {
+        for_windows(view.board(), changed, self.length.get(), |cells| {
+            if cells.iter().fold(!0, |shared, &cell| shared & self.traits[view.piece(cell).kind()]) != 0 {
+                found(view.mover(), cells);
             }
         });
     }

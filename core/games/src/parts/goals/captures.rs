@@ -15,9 +15,9 @@ impl GoalPart for Captures {
         demand(builder.has_captures, "nothing is ever captured; add an [[effect]] with kind = \"capture\"")
     }
 
-    fn find(&self, scene: Scene, _changed: &[Cell], found: Found) {
+    fn find(&self, view: StateView, _changed: &[Cell], found: Found) {
         (0..self.count.len())
-            .filter(|&colour| scene.state.core.captures[colour] >= self.count[colour].0 as u8)
+            .filter(|&colour| view.state.core.captures[colour] >= self.count[colour].0 as u8)
             .for_each(|colour| found(colour, &[]));
     }
 }

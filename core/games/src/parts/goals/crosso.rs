@@ -22,14 +22,14 @@ impl GoalPart for Crosso {
         Decides::BetweenTurns
     }
 
-    fn scores(&self, scene: Scene) -> Vec<usize> {
-        let lines = scene.board().lines.iter().filter(|line| self.directions.include(scene.board(), line));
+    fn scores(&self, view: StateView) -> Vec<usize> {
+        let lines = view.board().lines.iter().filter(|line| self.directions.include(view.board(), line));
         let is_alike = |cells: &&[Cell]| {
-            !scene.is_empty(cells[0]) && cells.iter().map(|&cell| scene.piece(cell)).all_equal()
+            !view.is_empty(cells[0]) && cells.iter().map(|&cell| view.piece(cell)).all_equal()
         };
         vec![
             lines.flat_map(|line| line.cells.windows(3)).filter(is_alike).count(),
-            self.first_score.get(scene.state).into(),
+            self.first_score.get(view.state).into(),
         ]
     }
 
@@ -38,7 +38,7 @@ impl GoalPart for Crosso {
         if cells.iter().filter(|&&cell| state.piece(cell).is_empty()).count() > cells.len() % 2 {
             return None;
         }
-        let scores = self.scores(Scene::new(rules, state));
+        let scores = self.scores(StateView::new(rules, state));
         if state.core.stage > 0 {
             return Some(if scores[0] == scores[1] {
                 Outcome::Draw

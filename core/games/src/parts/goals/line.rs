@@ -26,18 +26,18 @@ impl GoalPart for LineGoal {
         self.on_diagonals.iter_mut().try_for_each(|piece| piece.resolve(builder))
     }
 
-    fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
-        let board = scene.board();
+    fn find(&self, view: StateView, changed: &[Cell], found: Found) {
+        let board = view.board();
         // A change beside a run can cut it to length or open its end.
         let reach = usize::from(self.exact || self.open_end);
         for (line, place) in changed.iter().flat_map(|&cell| board.lines_through(cell)) {
             let line = &board.lines[line];
-            let piece_at = |place: usize| line.cells.get(place).map(|&cell| scene.piece(cell));
+            let piece_at = |place: usize| line.cells.get(place).map(|&cell| view.piece(cell));
             for place in
                 (place.saturating_sub(reach)..=place + reach).filter(|_| self.directions.include(board, line))
             {
                 let Some(seed) = piece_at(place).filter(|piece| !piece.is_empty()) else { continue };
-                for colour in (0..scene.rules.colours())
+                for colour in (0..view.rules.colours())
                     .filter(|&colour| seed == Piece::WILD || seed.owner() == Some(colour))
                 {
                     let is_of_a_kind = |piece: Piece| {
@@ -66,9 +66,9 @@ impl GoalPart for LineGoal {
         }
     }
 
-    fn is_within(&self, scene: Scene, stones: usize) -> bool {
-        let mut lines = scene.board().lines.iter();
-        lines.any(|line| line.cells.windows(self.length.get()).any(|cells| can_fill(scene, cells, stones)))
+    fn is_within(&self, view: StateView, stones: usize) -> bool {
+        let mut lines = view.board().lines.iter();
+        lines.any(|line| line.cells.windows(self.length.get()).any(|cells| can_fill(view, cells, stones)))
     }
 
     fn winning_sets(&self, board: &Board) -> usize {

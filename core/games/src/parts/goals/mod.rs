@@ -39,10 +39,10 @@ pub trait GoalPart: Send + Sync {
     }
 
     /// Finds what has been reached. Only what involves the `changed` cells need be found, and it may be found twice.
-    fn find(&self, _scene: Scene, _changed: &[Cell], _found: Found) {}
+    fn find(&self, _scene: StateView, _changed: &[Cell], _found: Found) {}
 
     /// False only if the mover cannot have it found by adding this many stones.
-    fn is_within(&self, _scene: Scene, _stones: usize) -> bool {
+    fn is_within(&self, _scene: StateView, _stones: usize) -> bool {
         self.decides() == Decides::ByFinding
     }
 
@@ -62,20 +62,20 @@ pub trait GoalPart: Send + Sync {
     }
 
     /// Finds where `colour` has begun to reach it.
-    fn progress(&self, _scene: Scene, _colour: usize, _begun: Begun) {}
+    fn progress(&self, _scene: StateView, _colour: usize, _begun: Begun) {}
 
     /// The colour that is ahead, and the share of the way to the goal by which it is, if that takes many steps.
-    fn lead(&self, _scene: Scene) -> Option<(usize, f32)> {
+    fn lead(&self, _scene: StateView) -> Option<(usize, f32)> {
         None
     }
 
     /// Each colour's points so far, for a goal that counts them.
-    fn scores(&self, _scene: Scene) -> Vec<usize> {
+    fn scores(&self, _scene: StateView) -> Vec<usize> {
         Vec::new()
     }
 
     /// The result of a game that would otherwise be drawn because a player cannot move.
-    fn at_the_end(&self, _scene: Scene) -> Option<Outcome> {
+    fn at_the_end(&self, _scene: StateView) -> Option<Outcome> {
         None
     }
 
@@ -161,9 +161,9 @@ fn windows(board: &Board, length: usize, directions: Directions) -> usize {
 }
 
 /// Whether this many more of the mover's stones can fill `cells`.
-fn can_fill(scene: Scene, cells: &[Cell], stones: usize) -> bool {
-    let is_own = |piece: Piece| piece == Piece::WILD || piece.owner() == Some(scene.mover());
-    let mut lacking = cells.iter().map(|&cell| scene.piece(cell)).filter(|&piece| !is_own(piece));
+fn can_fill(view: StateView, cells: &[Cell], stones: usize) -> bool {
+    let is_own = |piece: Piece| piece == Piece::WILD || piece.owner() == Some(view.mover());
+    let mut lacking = cells.iter().map(|&cell| view.piece(cell)).filter(|&piece| !is_own(piece));
     lacking.try_fold(stones, |left, piece| left.checked_sub(1).filter(|_| piece.is_empty())).is_some()
 }
 
@@ -218,25 +218,25 @@ impl Goal {
     }
 
     /// False only if the mover cannot win through it by adding this many stones.
-    pub fn is_within(&self, scene: Scene, stones: usize) -> bool {
-        self.is_misere || self.is_for(scene.mover()) && self.part.is_within(scene, stones)
+    pub fn is_within(&self, view: StateView, stones: usize) -> bool {
+        self.is_misere || self.is_for(view.mover()) && self.part.is_within(view, stones)
     }
 
     /// See [`GoalPart::lead`].
-    pub fn lead(&self, scene: Scene) -> Option<(usize, f32)> {
-        self.part.lead(scene).filter(|&(colour, _)| self.is_for(colour) && !self.is_misere)
+    pub fn lead(&self, view: StateView) -> Option<(usize, f32)> {
+        self.part.lead(view).filter(|&(colour, _)| self.is_for(colour) && !self.is_misere)
     }
 
     /// Whether the `cells` must stand alone, and another piece of the colour touches them.
-    fn is_spoilt(&self, scene: Scene, colour: usize, cells: &[Cell]) -> bool {
-        let mut around = cells.iter().flat_map(|&cell| scene.board().neighbours(cell, Directions::All));
+    fn is_spoilt(&self, view: StateView, colour: usize, cells: &[Cell]) -> bool {
+        let mut around = cells.iter().flat_map(|&cell| view.board().neighbours(cell, Directions::All));
         self.isolated
-            && around.any(|other| scene.piece(*other).owner() == Some(colour) && !cells.contains(other))
+            && around.any(|other| view.piece(*other).owner() == Some(colour) && !cells.contains(other))
     }
 
     /// The colours that have reached the goal by cells that pass `test`.
-    fn reached(&self, scene: Scene, changed: &[Cell], test: impl Fn(usize, &[Cell]) -> bool) -> u8 {
-        let board = scene.board();
+    fn reached(&self, view: StateView, changed: &[Cell], test: impl Fn(usize, &[Cell]) -> bool) -> u8 {
+        let board = view.board();
         let (mut colours, mut sets) = (0, Vec::new());
         // A change anywhere can free a shape, and the others that are needed may be old.
         let changed = if !changed.is_empty() && (self.isolated || self.at_once.get() > 1) {
@@ -244,10 +244,10 @@ impl Goal {
         } else {
             changed
         };
-        self.part.find(scene, changed, &mut |colour, cells| {
-            let is_moved = || cells.iter().any(|&cell| scene.state.has(cell, Marks::DISPLACED));
+        self.part.find(view, changed, &mut |colour, cells| {
+            let is_moved = || cells.iter().any(|&cell| view.state.has(cell, Marks::DISPLACED));
             if self.is_for(colour)
-                && !self.is_spoilt(scene, colour, cells)
+                && !self.is_spoilt(view, colour, cells)
                 && (!self.displaced || is_moved())
                 && test(colour, cells)
             {
@@ -262,13 +262,13 @@ impl Goal {
     }
 
     /// In a finished game, what `winner` owes to this goal, in words.
-    pub fn describe_win(&self, scene: Scene, winner: usize) -> Option<String> {
-        let (board, maker) = (scene.board(), if self.is_misere { 1 - winner } else { winner });
+    pub fn describe_win(&self, view: StateView, winner: usize) -> Option<String> {
+        let (board, maker) = (view.board(), if self.is_misere { 1 - winner } else { winner });
         // The marks of displaced pieces are gone once the turn is over.
-        let mut counts = self.displaced || self.reached(scene, &board.cells, |_, _| true) & 1 << maker != 0;
+        let mut counts = self.displaced || self.reached(view, &board.cells, |_, _| true) & 1 << maker != 0;
         counts &= self.is_for(maker);
         let mut made = None;
-        self.part.find(scene, &board.cells, &mut |colour, cells| {
+        self.part.find(view, &board.cells, &mut |colour, cells| {
             if counts && colour == maker {
                 made.get_or_insert_with(|| cells.to_vec());
             }
@@ -288,9 +288,9 @@ impl Goal {
         Some(format!("{}{direction}{}", if self.is_misere { "the loser's " } else { "" }, self.part.name()))
     }
 
-    pub fn verdict(&self, scene: Scene, changed: &[Cell], is_turn_end: bool) -> Verdict {
+    pub fn verdict(&self, view: StateView, changed: &[Cell], is_turn_end: bool) -> Verdict {
         let (reached, mover, stood) =
-            (self.reached(scene, changed, |_, _| true), 1 << scene.mover(), scene.state.core.standing);
+            (self.reached(view, changed, |_, _| true), 1 << view.mover(), view.state.core.standing);
         let mut verdict = Verdict { winners: reached, ..Verdict::default() };
         if self.survive != Survive::Never {
             verdict = Verdict {
@@ -299,12 +299,12 @@ impl Goal {
                 standing: (reached | stood) & mover,
             };
             if is_turn_end && reached | stood != 0 {
-                let all = &scene.board().cells;
-                verdict.survivors = self.reached(scene, all, |_, _| true) & stood & !mover;
+                let all = &view.board().cells;
+                verdict.survivors = self.reached(view, all, |_, _| true) & stood & !mover;
                 let is_safe =
-                    |colour, cells: &[Cell]| !cells.iter().any(|&cell| is_capturable(scene, cell, colour));
+                    |colour, cells: &[Cell]| !cells.iter().any(|&cell| is_capturable(view, cell, colour));
                 if self.survive == Survive::IfCapturable && verdict.survivors == 0 {
-                    verdict.winners |= self.reached(scene, all, is_safe) & mover;
+                    verdict.winners |= self.reached(view, all, is_safe) & mover;
                 }
             }
         }
@@ -317,7 +317,7 @@ impl Goal {
 }
 
 impl Rules {
-    /// Whether any goal has a [`Scene::progress`].
+    /// Whether any goal has a [`StateView::progress`].
     pub fn shows_progress(&self) -> bool {
         self.goals.iter().any(|goal| goal.part.shows_progress())
     }
@@ -329,7 +329,7 @@ impl Rules {
     }
 }
 
-impl Scene<'_> {
+impl StateView<'_> {
     /// Finds where `colour` has begun to reach a goal, and nothing spoils that yet.
     pub fn progress(self, colour: usize, begun: Begun) {
         for goal in self.rules.goals.iter().filter(|goal| goal.is_for(colour)) {
@@ -358,10 +358,10 @@ impl Scene<'_> {
 }
 
 /// Whether the stone is one of a pair with an enemy at one end and an empty cell at the other.
-fn is_capturable(scene: Scene, cell: Cell, colour: usize) -> bool {
-    scene.board().rays(cell).any(|mut ray| {
+fn is_capturable(view: StateView, cell: Cell, colour: usize) -> bool {
+    view.board().rays(cell).any(|mut ray| {
         let [behind, partner, beyond] =
-            [ray.reversed().next(), ray.next(), ray.next()].map(|cell| cell.map(|cell| scene.piece(cell)));
+            [ray.reversed().next(), ray.next(), ray.next()].map(|cell| cell.map(|cell| view.piece(cell)));
         let is_trap = |a: Option<Piece>, b: Option<Piece>| {
             a.is_some_and(Piece::is_empty) && b.is_some_and(|piece| piece.opposes(colour))
         };

@@ -8,9 +8,9 @@ pub struct Reduce {
 }
 
 /// The colour's pieces in hand, and then those on the board.
-fn pieces(scene: Scene, colour: usize) -> impl Iterator {
-    let in_hand = scene.state.core.hands[colour].iter().map(|&count| usize::from(count)).sum();
-    let on_board = scene.state.squares.iter().filter(move |square| square.piece.owner() == Some(colour));
+fn pieces(view: StateView, colour: usize) -> impl Iterator {
+    let in_hand = view.state.core.hands[colour].iter().map(|&count| usize::from(count)).sum();
+    let on_board = view.state.squares.iter().filter(move |square| square.piece.owner() == Some(colour));
     std::iter::repeat_n((), in_hand).chain(on_board.map(drop))
 }
 
@@ -19,9 +19,9 @@ impl GoalPart for Reduce {
         builder.need_two_colours()
     }
 
-    fn find(&self, scene: Scene, _changed: &[Cell], found: Found) {
+    fn find(&self, view: StateView, _changed: &[Cell], found: Found) {
         for colour in 0..2 {
-            if pieces(scene, colour).nth(self.to.get()).is_none() {
+            if pieces(view, colour).nth(self.to.get()).is_none() {
                 found(1 - colour, &[]);
             }
         }
@@ -31,8 +31,8 @@ impl GoalPart for Reduce {
         Some("`reduce` is reached at the start; give each colour more pieces in [hand] or [[start]]")
     }
 
-    fn lead(&self, scene: Scene) -> Option<(usize, f32)> {
-        let spare = [0, 1].map(|colour| pieces(scene, colour).skip(self.to.get()).count());
+    fn lead(&self, view: StateView) -> Option<(usize, f32)> {
+        let spare = [0, 1].map(|colour| pieces(view, colour).skip(self.to.get()).count());
         let ahead = usize::from(spare[1] > spare[0]);
         (spare[0] != spare[1]).then(|| (ahead, 1.0 - spare[1 - ahead] as f32 / spare[ahead] as f32))
     }

@@ -20,10 +20,10 @@ impl GoalPart for MostLines {
         Decides::AtTheEnd
     }
 
-    fn scores(&self, scene: Scene) -> Vec<usize> {
-        let mut scores = vec![0; scene.rules.colours()];
-        for cells in scene.board().lines.iter().flat_map(|line| line.cells.windows(self.length.get())) {
-            let tame = cells.iter().map(|&cell| scene.piece(cell)).filter(|&piece| piece != Piece::WILD);
+    fn scores(&self, view: StateView) -> Vec<usize> {
+        let mut scores = vec![0; view.rules.colours()];
+        for cells in view.board().lines.iter().flat_map(|line| line.cells.windows(self.length.get())) {
+            let tame = cells.iter().map(|&cell| view.piece(cell)).filter(|&piece| piece != Piece::WILD);
             tame.map(Piece::owner)
                 .all_equal_value()
                 .into_iter()
@@ -33,8 +33,8 @@ impl GoalPart for MostLines {
         scores
     }
 
-    fn at_the_end(&self, scene: Scene) -> Option<Outcome> {
-        let leaders = self.scores(scene).into_iter().zip(0..).max_set_by_key(|&(score, _)| score);
+    fn at_the_end(&self, view: StateView) -> Option<Outcome> {
+        let leaders = self.scores(view).into_iter().zip(0..).max_set_by_key(|&(score, _)| score);
         Some(leaders.into_iter().exactly_one().map_or(Outcome::Draw, |(_, colour)| Outcome::Win(colour)))
     }
 

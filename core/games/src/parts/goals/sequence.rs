@@ -17,13 +17,13 @@ pub struct Sequence {
 
 impl Sequence {
     /// Whether the piece on `cell` is one of those that `rules` name.
-    fn fits(scene: Scene, colour: usize, cell: Cell, rules: &[PieceRule]) -> bool {
-        let pieces = pieces_in(scene.rules, scene.state.square(cell));
-        rules.iter().any(|rule| pieces.contains(&rule.piece(scene.rules, colour)))
+    fn fits(view: StateView, colour: usize, cell: Cell, rules: &[PieceRule]) -> bool {
+        let pieces = pieces_in(view.rules, view.state.square(cell));
+        rules.iter().any(|rule| pieces.contains(&rule.piece(view.rules, colour)))
     }
 
-    fn is_open_to(&self, scene: Scene, colour: usize) -> bool {
-        self.owner.or(self.is_shared.then_some(scene.mover())).is_none_or(|only| only == colour)
+    fn is_open_to(&self, view: StateView, colour: usize) -> bool {
+        self.owner.or(self.is_shared.then_some(view.mover())).is_none_or(|only| only == colour)
     }
 }
 
@@ -42,10 +42,10 @@ impl GoalPart for Sequence {
         )
     }
 
-    fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
-        for colour in (0..scene.rules.colours()).filter(|&colour| self.is_open_to(scene, colour)) {
-            let fits = |(&cell, rules): (&Cell, &Vec<PieceRule>)| Self::fits(scene, colour, cell, rules);
-            for_windows(scene.board(), changed, self.pattern.len(), |cells| {
+    fn find(&self, view: StateView, changed: &[Cell], found: Found) {
+        for colour in (0..view.rules.colours()).filter(|&colour| self.is_open_to(view, colour)) {
+            let fits = |(&cell, rules): (&Cell, &Vec<PieceRule>)| Self::fits(view, colour, cell, rules);
+            for_windows(view.board(), changed, self.pattern.len(), |cells| {
                 if cells.iter().zip(&self.pattern).all(fits)
                     || cells.iter().rev().zip(&self.pattern).all(fits)
                 {
@@ -59,16 +59,16 @@ impl GoalPart for Sequence {
         true
     }
 
-    fn progress(&self, scene: Scene, colour: usize, begun: Begun) {
-        if !self.is_open_to(scene, colour) {
+    fn progress(&self, view: StateView, colour: usize, begun: Begun) {
+        if !self.is_open_to(view, colour) {
             return;
         }
         let length = self.pattern.len();
         let may_fit = |(&cell, rules): (&Cell, &Vec<PieceRule>)| {
-            scene.is_empty(cell) || Self::fits(scene, colour, cell, rules)
+            view.is_empty(cell) || Self::fits(view, colour, cell, rules)
         };
-        for cells in scene.board().lines.iter().flat_map(|line| line.cells.windows(length)) {
-            let lacking = cells.iter().filter(|&&cell| scene.is_empty(cell)).count();
+        for cells in view.board().lines.iter().flat_map(|line| line.cells.windows(length)) {
+            let lacking = cells.iter().filter(|&&cell| view.is_empty(cell)).count();
             if lacking < length
                 && (cells.iter().zip(&self.pattern).all(may_fit)
                     || cells.iter().rev().zip(&self.pattern).all(may_fit))

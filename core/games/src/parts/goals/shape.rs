@@ -72,32 +72,32 @@ impl GoalPart for Shapes {
         Ok(())
     }
 
-    fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
+    fn find(&self, view: StateView, changed: &[Cell], found: Found) {
         for &cell in changed {
-            let Some(colour) = scene.piece(cell).owner() else { continue };
+            let Some(colour) = view.piece(cell).owner() else { continue };
             for set in self.through[usize::from(cell)].iter().map(|&number| &self.sets[number as usize]) {
-                if set.iter().all(|&cell| [Piece::stone(colour), Piece::WILD].contains(&scene.piece(cell))) {
+                if set.iter().all(|&cell| [Piece::stone(colour), Piece::WILD].contains(&view.piece(cell))) {
                     found(colour, set);
                 }
             }
         }
     }
 
-    fn is_within(&self, scene: Scene, stones: usize) -> bool {
-        self.sets.iter().any(|set| can_fill(scene, set, stones))
+    fn is_within(&self, view: StateView, stones: usize) -> bool {
+        self.sets.iter().any(|set| can_fill(view, set, stones))
     }
 
     fn shows_progress(&self) -> bool {
         true
     }
 
-    fn progress(&self, scene: Scene, colour: usize, begun: Begun) {
-        let is_own = |cell: Cell| [Piece::stone(colour), Piece::WILD].contains(&scene.piece(cell));
-        for &first in scene.board().cells.iter().filter(|&&cell| is_own(cell)) {
+    fn progress(&self, view: StateView, colour: usize, begun: Begun) {
+        let is_own = |cell: Cell| [Piece::stone(colour), Piece::WILD].contains(&view.piece(cell));
+        for &first in view.board().cells.iter().filter(|&&cell| is_own(cell)) {
             for set in self.through[usize::from(first)].iter().map(|&number| &self.sets[number as usize]) {
                 // Each set is met once, at its first stone.
-                if set.iter().all(|&cell| scene.is_empty(cell) || cell >= first && is_own(cell)) {
-                    begun(set, set.iter().filter(|&&cell| scene.is_empty(cell)).count());
+                if set.iter().all(|&cell| view.is_empty(cell) || cell >= first && is_own(cell)) {
+                    begun(set, set.iter().filter(|&&cell| view.is_empty(cell)).count());
                 }
             }
         }

@@ -8,14 +8,13 @@ pub struct SpacedLine {
 }
 
 impl GoalPart for SpacedLine {
-    fn find(&self, scene: Scene, changed: &[Cell], found: Found) {
-        for (line, _) in changed.iter().flat_map(|&cell| scene.board().lines_through(cell)) {
-            let pieces =
-                scene.board().lines[line].cells.iter().copied().filter(|&cell| !scene.is_empty(cell));
+    fn find(&self, view: StateView, changed: &[Cell], found: Found) {
+        for (line, _) in changed.iter().flat_map(|&cell| view.board().lines_through(cell)) {
+            let pieces = view.board().lines[line].cells.iter().copied().filter(|&cell| !view.is_empty(cell));
             if pieces.clone().count() < self.length.get() {
                 continue;
             }
-            for (owner, cells) in &pieces.chunk_by(|&cell| scene.piece(cell).owner()) {
+            for (owner, cells) in &pieces.chunk_by(|&cell| view.piece(cell).owner()) {
                 let cells: Vec<Cell> = cells.collect();
                 owner
                     .into_iter()
@@ -29,10 +28,10 @@ impl GoalPart for SpacedLine {
         true
     }
 
-    fn progress(&self, scene: Scene, colour: usize, begun: Begun) {
-        let blocks = |&cell: &Cell| !scene.is_empty(cell) && scene.piece(cell).owner() != Some(colour);
-        for stretch in scene.board().lines.iter().flat_map(|line| line.cells.split(blocks)) {
-            let pieces = stretch.iter().filter(|&&cell| !scene.is_empty(cell)).count();
+    fn progress(&self, view: StateView, colour: usize, begun: Begun) {
+        let blocks = |&cell: &Cell| !view.is_empty(cell) && view.piece(cell).owner() != Some(colour);
+        for stretch in view.board().lines.iter().flat_map(|line| line.cells.split(blocks)) {
+            let pieces = stretch.iter().filter(|&&cell| !view.is_empty(cell)).count();
             if pieces > 0 && stretch.len() >= self.length.get() {
                 begun(stretch, self.length.get().saturating_sub(pieces));
             }

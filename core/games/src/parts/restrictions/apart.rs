@@ -29,11 +29,11 @@ impl RestrictionPart for Apart {
         self.from.resolve(Selector::Own, builder)
     }
 
-    fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
-        let board = scene.board();
-        let offends = |cell: Cell| cell != made.from && cell != made.to && self.from.matches(scene, cell);
+    fn allows(&self, view: StateView, _step: &Step, made: Move) -> bool {
+        let board = view.board();
+        let offends = |cell: Cell| cell != made.from && cell != made.to && self.from.matches(view, cell);
         let (neighbours, is_own) = (board.neighbours(made.to, self.directions), |cell| {
-            cell != made.from && Selector::Own.matches(scene, cell)
+            cell != made.from && Selector::Own.matches(view, cell)
         });
         !match (self.by, &board.lattice) {
             (Measure::Steps, Some(lattice)) if self.within.get() > 1 => board.cells.iter().any(|&cell| {

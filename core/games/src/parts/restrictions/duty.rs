@@ -6,8 +6,8 @@ use super::*;
 pub struct Duty {}
 
 impl RestrictionPart for Duty {
-    fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
-        made.from != NOWHERE && scene.state.has(made.from, Marks::DUTY)
+    fn allows(&self, view: StateView, _step: &Step, made: Move) -> bool {
+        made.from != NOWHERE && view.state.has(made.from, Marks::DUTY)
     }
 
     fn after(&self, rules: &Rules, state: &mut State, _made: Move) {

@@ -1,7 +1,7 @@
 //! Renju's forbidden moves, or the double three alone.
 
 use super::*;
-use crate::stones::{Fouls, Imagined, LineBits, Lines, Restriction, is_foul};
+use crate::stones::{Fouls, LineBits, LinesThrough, Restriction, TrialStones, is_foul};
 
 const MOST_AXES: usize = 6;
 /// The bit of a line's first cell.
@@ -19,19 +19,19 @@ pub struct FoulRule {
 }
 
 /// The board as the mover sees it, without a piece that has been lifted.
-struct View<'a>(Scene<'a>, Cell);
+struct MoverLines<'a>(StateView<'a>, Cell);
 
-impl Lines<MOST_AXES> for View<'_> {
-    fn through(&self, stones: &Imagined) -> [(usize, u32, LineBits); MOST_AXES] {
-        let Self(scene, lifted) = *self;
+impl LinesThrough<MOST_AXES> for MoverLines<'_> {
+    fn through(&self, stones: &TrialStones) -> [(usize, u32, LineBits); MOST_AXES] {
+        let Self(view, lifted) = *self;
         let mut lines = [(0, MARGIN, LineBits { own: 0, empty: 0, enemy: 0 }); MOST_AXES];
-        for (slot, (line, place)) in lines.iter_mut().zip(scene.board().lines_through(stones.cell as Cell)) {
+        for (slot, (line, place)) in lines.iter_mut().zip(view.board().lines_through(stones.cell as Cell)) {
             let mut bits = slot.2;
-            for (&cell, bit) in scene.board().lines[line].cells.iter().zip(MARGIN..) {
+            for (&cell, bit) in view.board().lines[line].cells.iter().zip(MARGIN..) {
                 let is_own = stones.cells().any(|other| other == usize::from(cell))
-                    || cell != lifted && scene.piece(cell) == Piece::stone(scene.mover());
+                    || cell != lifted && view.piece(cell) == Piece::stone(view.mover());
                 bits.own |= u64::from(is_own) << bit;
-                bits.empty |= u64::from(!is_own && (cell == lifted || scene.is_empty(cell))) << bit;
+                bits.empty |= u64::from(!is_own && (cell == lifted || view.is_empty(cell))) << bit;
             }
             *slot = (line, MARGIN + place as u32, bits);
         }
@@ -44,45 +44,45 @@ impl Lines<MOST_AXES> for View<'_> {
 }
 
 /// Whether `enemy` has won, or can win next turn however the turn in progress is finished.
-fn is_lost_to(scene: Scene, enemy: usize) -> bool {
+fn is_lost_to(view: StateView, enemy: usize) -> bool {
     let is_lost_after = |click| {
-        let mut next = scene.state.sketch();
-        scene.rules.play(&mut next, scene.rules.action(click));
-        is_lost_to(scene.with(&next), enemy)
+        let mut next = view.state.without_history();
+        view.rules.play(&mut next, view.rules.action(click));
+        is_lost_to(view.with(&next), enemy)
     };
-    match scene.state.core.outcome {
+    match view.state.core.outcome {
         Some(outcome) => outcome == Outcome::Win(enemy as u8),
-        None if scene.mover() == enemy => scene.can_win(),
-        None => scene.legal().into_iter().all(is_lost_after),
+        None if view.mover() == enemy => view.can_win(),
+        None => view.legal().into_iter().all(is_lost_after),
     }
 }
 
 impl FoulRule {
-    fn is_foul(&self, scene: Scene, made: Move) -> bool {
+    fn is_foul(&self, view: StateView, made: Move) -> bool {
         // Any foul needs four stones near the cell.
-        let near = scene
+        let near = view
             .board()
             .rays(made.to)
             .flat_map(|ray| ray.take(5))
-            .filter(|&cell| scene.piece(cell) == Piece::stone(scene.mover()));
+            .filter(|&cell| view.piece(cell) == Piece::stone(view.mover()));
         near.count() >= 4
             && is_foul(
-                &View(scene, made.from),
-                &Imagined { cell: made.to.into(), earlier: None },
+                &MoverLines(view, made.from),
+                &TrialStones { cell: made.to.into(), earlier: None },
                 self.fouls,
                 true,
             )
     }
 
-    fn is_only_defence(&self, scene: Scene, step: &Step, made: Move) -> bool {
-        let (scene, enemy) = (scene.trial(scene.state), 1 - scene.mover());
-        let is_lost = |state: &State| is_lost_to(scene.with(state), enemy);
-        let mut idle = scene.state.sketch();
-        scene.rules.end_turn(&mut idle, true);
-        let saves = |made| !is_lost(&scene.after(step, made));
+    fn is_only_defence(&self, view: StateView, step: &Step, made: Move) -> bool {
+        let (view, enemy) = (view.trial(view.state), 1 - view.mover());
+        let is_lost = |state: &State| is_lost_to(view.with(state), enemy);
+        let mut idle = view.state.without_history();
+        view.rules.end_turn(&mut idle, true);
+        let saves = |made| !is_lost(&view.after(step, made));
         is_lost(&idle)
             && saves(made)
-            && !step.any_move_without(scene, self, &mut |other| !self.is_foul(scene, other) && saves(other))
+            && !step.any_move_without(view, self, &mut |other| !self.is_foul(view, other) && saves(other))
     }
 }
 
@@ -97,10 +97,10 @@ impl RestrictionPart for FoulRule {
         )
     }
 
-    fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool {
-        self.colour.is_some_and(|colour| colour != scene.mover())
-            || !self.is_foul(scene, made)
-            || self.may_save && !scene.is_trial && self.is_only_defence(scene, step, made)
+    fn allows(&self, view: StateView, step: &Step, made: Move) -> bool {
+        self.colour.is_some_and(|colour| colour != view.mover())
+            || !self.is_foul(view, made)
+            || self.may_save && !view.is_trial && self.is_only_defence(view, step, made)
     }
 
     fn for_bitboards(&self) -> Option<Restriction> {

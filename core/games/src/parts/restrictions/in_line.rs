@@ -10,8 +10,8 @@ impl RestrictionPart for InLine {
         demand(builder.board.shape == Shape::Square, "`in-line` needs a board of squares")
     }
 
-    fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
-        scene.state.has(made.to, Marks::RECALLED)
+    fn allows(&self, view: StateView, _step: &Step, made: Move) -> bool {
+        view.state.has(made.to, Marks::RECALLED)
     }
 
     fn after(&self, rules: &Rules, state: &mut State, made: Move) {

@@ -21,8 +21,8 @@ fn cells(made: Move) -> impl Iterator<Item = Cell> {
 }
 
 impl RestrictionPart for Ko {
-    fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
-        self.role == Role::Sets || !cells(made).any(|cell| scene.state.has(cell, Marks::RECALLED))
+    fn allows(&self, view: StateView, _step: &Step, made: Move) -> bool {
+        self.role == Role::Sets || !cells(made).any(|cell| view.state.has(cell, Marks::RECALLED))
     }
 
     fn after(&self, _rules: &Rules, state: &mut State, made: Move) {

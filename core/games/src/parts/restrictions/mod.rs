@@ -27,10 +27,10 @@ pub trait RestrictionPart: Send + Sync {
     }
 
     /// Whether `made`, a move of `step`, is allowed. It has not been made yet.
-    fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool;
+    fn allows(&self, view: StateView, step: &Step, made: Move) -> bool;
 
     /// Whether it is in force in this position. It is asked once for all moves.
-    fn binds(&self, _scene: Scene) -> bool {
+    fn binds(&self, _scene: StateView) -> bool {
         true
     }
 

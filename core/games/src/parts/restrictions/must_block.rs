@@ -23,24 +23,24 @@ impl RestrictionPart for MustBlock {
         Ok(())
     }
 
-    fn binds(&self, scene: Scene) -> bool {
-        let next = || scene.handed_to(scene.rules.colour_after(scene.mover()));
+    fn binds(&self, view: StateView) -> bool {
+        let next = || view.with_mover(view.rules.colour_after(view.mover()));
         // A piece that moves can also uncover a win, which only trying each move shows.
         let is_threatened =
-            || self.by == By::Turn && scene.rules.shared.pieces_move || scene.with(&next()).can_win();
-        !scene.is_trial && is_threatened() && !scene.can_win()
+            || self.by == By::Turn && view.rules.shared.pieces_move || view.with(&next()).can_win();
+        !view.is_trial && is_threatened() && !view.can_win()
     }
 
-    fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool {
-        let (scene, colour) = (scene.trial(scene.state), scene.rules.colour_after(scene.mover()));
+    fn allows(&self, view: StateView, step: &Step, made: Move) -> bool {
+        let (view, colour) = (view.trial(view.state), view.rules.colour_after(view.mover()));
         if self.by == By::Cell {
-            let mut taken = scene.handed_to(colour);
+            let mut taken = view.with_mover(colour);
             taken.set(made.to, Piece::stone(colour));
-            scene.rules.judge(&mut taken, true);
+            view.rules.test_goals(&mut taken, true);
             return taken.core.outcome == Some(Outcome::Win(colour as u8));
         }
-        let next = scene.after(step, made);
-        next.core.way.is_some() || !scene.with(&next).can_win()
+        let next = view.after(step, made);
+        next.core.way.is_some() || !view.with(&next).can_win()
     }
 
     fn is_waivable(&self) -> bool {

@@ -7,7 +7,7 @@ use crate::parts::effects::bracketed;
 pub struct MustBracket {}
 
 impl RestrictionPart for MustBracket {
-    fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
-        scene.board().rays(made.to).any(|ray| bracketed(scene.state, ray, scene.mover()) > 0)
+    fn allows(&self, view: StateView, _step: &Step, made: Move) -> bool {
+        view.board().rays(made.to).any(|ray| bracketed(view.state, ray, view.mover()) > 0)
     }
 }

@@ -9,11 +9,11 @@ pub struct NoRun {
 }
 
 impl RestrictionPart for NoRun {
-    fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool {
-        let piece = step.action.arriving(scene, made);
-        let run = |ray: Ray| ray.take_while(|&cell| cell != made.from && scene.piece(cell) == piece).count();
+    fn allows(&self, view: StateView, step: &Step, made: Move) -> bool {
+        let piece = step.action.arriving(view, made);
+        let run = |ray: Ray| ray.take_while(|&cell| cell != made.from && view.piece(cell) == piece).count();
         let mut axes =
-            scene.board().axes(made.to).filter(|ray| self.directions.include(scene.board(), ray.line));
+            view.board().axes(made.to).filter(|ray| self.directions.include(view.board(), ray.line));
         axes.all(|ray| run(ray) + 1 + run(ray.reversed()) < self.length.get())
     }
 }

@@ -6,11 +6,11 @@ use super::*;
 pub struct NoUndo {}
 
 impl RestrictionPart for NoUndo {
-    fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool {
-        let earlier = scene.state.core.recalled[0];
+    fn allows(&self, view: StateView, step: &Step, made: Move) -> bool {
+        let earlier = view.state.core.recalled[0];
         earlier == 0 || {
-            let mut next = scene.state.sketch();
-            step.apply(scene.rules, &mut next, made);
+            let mut next = view.state.without_history();
+            step.apply(view.rules, &mut next, made);
             next.board_key() != earlier
         }
     }

@@ -6,10 +6,10 @@ use super::*;
 pub struct NoWin {}
 
 impl RestrictionPart for NoWin {
-    fn allows(&self, scene: Scene, step: &Step, made: Move) -> bool {
-        let mut next = scene.state.sketch();
-        step.apply(scene.rules, &mut next, made);
-        scene.rules.judge(&mut next, true);
+    fn allows(&self, view: StateView, step: &Step, made: Move) -> bool {
+        let mut next = view.state.without_history();
+        step.apply(view.rules, &mut next, made);
+        view.rules.test_goals(&mut next, true);
         next.core.outcome.is_none()
     }
 }

@@ -50,8 +50,8 @@ impl RestrictionPart for Support {
         Ok(())
     }
 
-    fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
-        self.below[usize::from(made.to)].is_none_or(|below| below != made.from && !scene.is_empty(below))
+    fn allows(&self, view: StateView, _step: &Step, made: Move) -> bool {
+        self.below[usize::from(made.to)].is_none_or(|below| below != made.from && !view.is_empty(below))
     }
 
     fn keeps(&self, board: &Board, map: &[Cell]) -> bool {

@@ -14,11 +14,11 @@ impl RestrictionPart for Touch {
         self.what.resolve(Selector::Any, builder)
     }
 
-    fn allows(&self, scene: Scene, _step: &Step, made: Move) -> bool {
+    fn allows(&self, view: StateView, _step: &Step, made: Move) -> bool {
         let counts = |&&cell: &&Cell| {
-            if cell == made.from { *self.what == Selector::Empty } else { self.what.matches(scene, cell) }
+            if cell == made.from { *self.what == Selector::Empty } else { self.what.matches(view, cell) }
         };
-        let neighbours = scene.board().neighbours(made.to, self.directions);
+        let neighbours = view.board().neighbours(made.to, self.directions);
         neighbours.iter().filter(counts).nth(self.count.get() - 1).is_some()
     }
 }
