@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use moku_arena::{Fingerprint, Observation};
+use moku_arena::{Estimate, Fingerprint, Observation, Sample};
 use moku_games::{Action, Ending, Game, Outcome, Variant};
 
 use crate::play::Trace;
@@ -167,6 +167,21 @@ impl Opening {
             edge_distance: distances.iter().sum::<usize>() as f64 / distances.len().max(1) as f64,
         }
     }
+}
+
+/// What `value` gives for the games that have one.
+pub fn sample<'a>(
+    games: impl IntoIterator<Item = &'a Facts>,
+    value: impl Fn(&Facts) -> Option<f64>,
+) -> Option<Sample> {
+    Sample::of(games.into_iter().filter_map(|game| Some(game.observe(value(game)?))))
+}
+
+pub fn share<'a>(
+    games: impl IntoIterator<Item = &'a Facts>,
+    value: impl Fn(&Facts) -> f64,
+) -> Option<Estimate> {
+    Some(sample(games, |game| Some(value(game)))?.share())
 }
 
 #[cfg(test)]

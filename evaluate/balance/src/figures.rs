@@ -8,7 +8,7 @@ use moku_engine::Budget;
 use moku_games::Variant;
 use serde::Serialize;
 
-use crate::facts::Facts;
+use crate::facts::{Facts, sample, share};
 use crate::openings::{Decision, decisions};
 use crate::words::SEATS;
 
@@ -66,21 +66,6 @@ pub struct Level {
     pub seeds: Vec<Seed>,
     /// The standard deviation of the first seat's score among networks, beyond that of sampling.
     pub seed_spread: Option<f64>,
-}
-
-/// What `value` gives for the games that have one.
-pub fn sample<'a>(
-    games: impl IntoIterator<Item = &'a Facts>,
-    value: impl Fn(&Facts) -> Option<f64>,
-) -> Option<Sample> {
-    Sample::of(games.into_iter().filter_map(|game| Some(game.observe(value(game)?))))
-}
-
-pub fn share<'a>(
-    games: impl IntoIterator<Item = &'a Facts>,
-    value: impl Fn(&Facts) -> f64,
-) -> Option<Estimate> {
-    Some(sample(games, |game| Some(value(game)))?.share())
 }
 
 impl Side {

@@ -7,8 +7,7 @@ use moku_arena::Estimate;
 use moku_games::{Action, Game, Variant};
 use serde::Serialize;
 
-use crate::facts::{Facts, symmetries};
-use crate::figures::share;
+use crate::facts::{Facts, share, symmetries};
 use crate::words::SEATS;
 
 /// With fewer games than this, an opening is ranked by the search's opinion alone. From here on, that weighs as

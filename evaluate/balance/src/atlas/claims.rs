@@ -7,9 +7,8 @@ use itertools::Itertools;
 use moku_arena::Estimate;
 use moku_base::require;
 use moku_games::{Game, Variant};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
-use super::contents::{Contents, duration};
 use super::results::{BUILTIN, Figure, Results, Row, UNKNOWN};
 use crate::words::{SEATS, perfect_play};
 
@@ -23,7 +22,7 @@ pub struct Claim {
     pub note: Option<String>,
     /// The tests cover only a part of the claim, so they can contradict it and never support it.
     #[serde(default)]
-    partial: bool,
+    pub partial: bool,
     #[serde(default)]
     pub measures: Vec<Measure>,
     #[serde(default)]
@@ -116,24 +115,10 @@ impl Claim {
         }
         self.solves.iter().try_for_each(|test| check_value(&test.value))
     }
+}
 
-    pub fn checks(&self, contents: &Contents, results: &Results) -> Result<Vec<Check>> {
-        let mut checks = self.solves.iter().map(|test| test.check(results)).collect_vec();
-        for test in &self.measures {
-            let baseline =
-                test.baseline().map(|game| contents.variant(game)).transpose()?.map(|game| game.to_string());
-            let variants = contents.variants(&test.game)?;
-            checks.extend(
-                variants.iter().map(|game| test.check(&game.to_string(), baseline.as_deref(), results)),
-            );
-        }
-        checks.extend(self.partial.then(|| Check {
-            test: "the rest of the claim".into(),
-            found: "not tested".into(),
-            status: Status::Undecided,
-        }));
-        Ok(checks)
-    }
+pub fn duration<'de, D: Deserializer<'de>>(text: D) -> Result<Duration, D::Error> {
+    humantime::parse_duration(&String::deserialize(text)?).map_err(serde::de::Error::custom)
 }
 
 impl Solve {
@@ -158,7 +143,7 @@ impl Solve {
         format!("{}: {} ({:08x})", self.game, self.name, crate::folder::hash_of(&all) >> 32)
     }
 
-    fn check(&self, results: &Results) -> Check {
+    pub fn check(&self, results: &Results) -> Check {
         let (found, status) = match results.solutions.get(&self.key()) {
             None => (String::new(), Status::NotMeasured),
             Some(value) if value == UNKNOWN => {
@@ -190,7 +175,7 @@ impl Measure {
         }
     }
 
-    fn check(&self, game: &str, baseline: Option<&str>, results: &Results) -> Check {
+    pub fn check(&self, game: &str, baseline: Option<&str>, results: &Results) -> Check {
         let relation = baseline.map(|other| {
             format!(", {} that of `{other}`,", if self.over.is_some() { "over" } else { "minus" })
         });

@@ -10,9 +10,9 @@ use moku_base::{check_toml_format, input_error, read_text};
 use moku_features::PatternLayout;
 use moku_games::{Game, Variant, catalogue, protocols};
 use moku_infer::Library;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
-use super::claims::{Claim, check_value};
+use super::claims::{Check, Claim, Status, check_value, duration};
 use super::results::{Results, UNKNOWN};
 use crate::sweep;
 
@@ -46,11 +46,25 @@ struct Solved {
     source: String,
 }
 
-pub fn duration<'de, D: Deserializer<'de>>(text: D) -> Result<Duration, D::Error> {
-    humantime::parse_duration(&String::deserialize(text)?).map_err(serde::de::Error::custom)
-}
-
 impl Contents {
+    pub fn checks(&self, claim: &Claim, results: &Results) -> Result<Vec<Check>> {
+        let mut checks = claim.solves.iter().map(|test| test.check(results)).collect_vec();
+        for test in &claim.measures {
+            let baseline =
+                test.baseline().map(|game| self.variant(game)).transpose()?.map(|game| game.to_string());
+            let variants = self.variants(&test.game)?;
+            checks.extend(
+                variants.iter().map(|game| test.check(&game.to_string(), baseline.as_deref(), results)),
+            );
+        }
+        checks.extend(claim.partial.then(|| Check {
+            test: "the rest of the claim".into(),
+            found: "not tested".into(),
+            status: Status::Undecided,
+        }));
+        Ok(checks)
+    }
+
     /// Reads the file, and checks every game and position in it.
     pub fn load(directory: &Path) -> Result<Self> {
         let path = directory.join("atlas.toml");

@@ -132,7 +132,7 @@ fn claims(contents: &Contents, results: &Results) -> Result<String> {
     let checked = contents
         .claims
         .iter()
-        .map(|claim| Ok((claim, claim.checks(contents, results)?)))
+        .map(|claim| Ok((claim, contents.checks(claim, results)?)))
         .collect::<Result<Vec<_>>>()?;
     let count = |status| checked.iter().filter(|(_, checks)| status_of(checks) == status).count();
     let overview = checked.iter().map(|(claim, checks)| {

@@ -10,8 +10,7 @@ use moku_base::{Log, sealed_line, write_atomically};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::facts::Facts;
-use crate::figures::sample;
+use crate::facts::{Facts, sample};
 use crate::finding::Finding;
 use crate::verdict::{Doubt, Kind, NO_EVIDENCE, Verdict, unfairness};
 use crate::words::SEATS;
