@@ -26,6 +26,41 @@ fn best_weights(scratch: &Scratch, run: &str) -> Weights {
     moku_runs::Run::open(&scratch.path(run)).unwrap().best_weights().unwrap()
 }
 
+/// What TensorBoard's own reader finds in the run `a`.
+fn read_tensorboard(scratch: &Scratch) -> Option<serde_json::Value> {
+    let python = support::reference::python("TensorBoard")?;
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/read_tensorboard.py");
+    let read = Command::new(python).arg(script).arg(scratch.path("a/tensorboard")).output().unwrap();
+    assert!(read.status.success(), "{}", String::from_utf8_lossy(&read.stderr));
+    Some(serde_json::from_slice(&read.stdout).unwrap())
+}
+
+#[test]
+fn tensorboard_reads_the_histograms_and_the_picture_of_the_policy() {
+    let scratch = quick();
+    scratch.json("train --game connect-four --run a --games 60 --config quick.toml --threads 1 --seed 1");
+    let Some(log) = read_tensorboard(&scratch) else { return };
+    let last =
+        |tag: &str| log[tag].as_array().unwrap_or_else(|| panic!("no {tag}")).last().unwrap()[1].clone();
+    let run = moku_runs::Run::open(&scratch.path("a")).unwrap();
+    for (name, array) in run.load_checkpoint(run.checkpoints().unwrap().pop().unwrap()).unwrap().tensors {
+        let [count, in_buckets, mean]: [f64; 3] =
+            serde_json::from_value(last(&format!("weights/{name}"))).unwrap();
+        let expected = array.values.iter().copied().map(f64::from).sum::<f64>() / count;
+        assert!(
+            [count, in_buckets] == [array.values.len() as f64; 2] && (mean - expected).abs() < 1e-3,
+            "{name}"
+        );
+    }
+    assert!((7.0..=42.0).contains(&last("selfplay/game_lengths")[2].as_f64().unwrap()));
+    // Seven columns and six rows of twelve pixels, and only row 1 can be played.
+    let picture = last("policy/first_move");
+    assert!(
+        picture[0] == serde_json::json!([84, 72]) && picture[1] == picture[0] && picture[2][1] == 0,
+        "{picture}"
+    );
+}
+
 #[test]
 fn every_bitboard_game_trains_and_its_network_plays() {
     let scratch = quick();
@@ -71,11 +106,7 @@ fn a_run_learns_and_leaves_a_player_and_a_tensorboard_log() {
     let said = String::from_utf8(player.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!(said.lines().filter(|line| !line.starts_with("MESSAGE ")).collect::<Vec<_>>(), ["OK", "4,0"]);
 
-    let Some(python) = support::reference::python("TensorBoard") else { return };
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/read_tensorboard.py");
-    let read = Command::new(python).arg(script).arg(scratch.path("a/tensorboard")).output().unwrap();
-    assert!(read.status.success(), "{}", String::from_utf8_lossy(&read.stderr));
-    let scalars: serde_json::Value = serde_json::from_slice(&read.stdout).unwrap();
+    let Some(scalars) = read_tensorboard(&scratch) else { return };
     let last = |tag: &str| {
         scalars[tag].as_array().unwrap_or_else(|| panic!("no {tag}")).last().unwrap()[1].as_f64().unwrap()
     };

@@ -43,6 +43,11 @@ impl Run {
         directory.join(SETTINGS).exists()
     }
 
+    /// As [`Self::open`], where there need not be a run.
+    pub fn find(directory: &Path) -> Result<Option<Self>> {
+        Self::exists(directory).then(|| Self::open(directory)).transpose()
+    }
+
     /// Reads `run.toml`, which its user may have edited.
     pub fn open(directory: &Path) -> Result<Self> {
         require!(

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use moku_base::{cannot_write, input_error, is_newer_format, read_json, write_atomically, write_json};
 use moku_selfplay::{Shard, ShardName};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::run::{Run, list};
@@ -82,14 +83,25 @@ impl Run {
         Shard::load(&self.shard(name), &self.variant.without_opening())
     }
 
-    /// Sets aside a shard that failed to load with `error`, and returns the warning.
-    pub fn reject_shard(&self, name: ShardName, error: &anyhow::Error) -> Result<String> {
-        let path = self.shard(name);
-        // Such a shard is not at fault, and all others may share its fate.
-        if is_newer_format(error) || path.exists() && File::open(&path).is_err() {
-            return Err(input_error!("{error:#}, or move it out of the run"));
+    /// Reads shards side by side, and returns the usable ones in order. The others are set aside with a warning.
+    pub fn load_shards(
+        &self,
+        names: &[ShardName],
+        mut warn: impl FnMut(String),
+    ) -> Result<Vec<(ShardName, Shard)>> {
+        let mut shards = Vec::new();
+        for (name, shard) in names.par_iter().map(|&name| (name, self.load_shard(name))).collect::<Vec<_>>() {
+            let path = self.shard(name);
+            match shard {
+                Ok(shard) => shards.push((name, shard)),
+                // Such a shard is not at fault, and all others may share its fate.
+                Err(error) if is_newer_format(&error) || path.exists() && File::open(&path).is_err() => {
+                    return Err(input_error!("{error:#}, or move it out of the run"));
+                }
+                Err(error) => warn(set_aside(&path, &format!("{error:#}"))?),
+            }
         }
-        set_aside(&path, &format!("{error:#}"))
+        Ok(shards)
     }
 
     /// Sets aside the files that claim to be shards under names that Moku does not give, and returns the warnings.

@@ -135,11 +135,6 @@ impl fmt::Display for Status {
         let loss = |tag: &str| reading(tag, |loss| format!("{loss:.3}"));
         let count = |tag: &str| reading(tag, format_count);
         let share = |tag: &str| reading(tag, |share| format!("{:.0}%", 100.0 * share));
-        let scores: Vec<_> = self
-            .colours
-            .iter()
-            .map(|colour| format!("{colour} {}", share(&format!("selfplay/score_{colour}"))))
-            .collect();
         if !self.latest.is_empty() {
             let [policy, value] = ["loss/policy", "loss/value"].map(loss);
             let [held_policy, held_value] = ["validation/policy", "validation/value"].map(loss);
@@ -157,7 +152,8 @@ impl fmt::Display for Status {
                 "Self-play  {depth} simulations a move, {length} moves a game, {variety} distinct openings"
             )?;
             let [drawn, cut] = ["selfplay/draw_rate", "selfplay/cut_short_rate"].map(share);
-            let scores = scores.join(", ");
+            let score = |colour| format!("{colour} {}", share(&format!("selfplay/score_{colour}")));
+            let scores = Vec::from_iter(self.colours.iter().map(score)).join(", ");
             writeln!(f, "Scores     {scores}; {drawn} drawn; the {cut} that were cut short do not count")?;
             if self.latest.contains_key("device/busy") {
                 let (leaves, speed) = (count("speed/leaves_per_batch"), speed("evaluations"));
@@ -171,10 +167,9 @@ impl fmt::Display for Status {
                 ("self-play for the trainer", self.latest.get("waiting/search_for_trainer").copied()),
                 ("the trainer for games", self.latest.get("waiting/trainer_for_games").copied()),
             ];
-            let waits: Vec<_> = waits
-                .into_iter()
-                .filter_map(|(who, share)| Some(format!("{who} {:.0}%", 100.0 * share?.max(0.0))))
-                .collect();
+            let wait =
+                |(who, share): (_, Option<f64>)| Some(format!("{who} {:.0}%", 100.0 * share?.max(0.0)));
+            let waits = Vec::from_iter(waits.into_iter().filter_map(wait));
             if !waits.is_empty() {
                 writeln!(f, "Waiting    {}", waits.join(", "))?;
             }

@@ -1,13 +1,14 @@
 //! From stored games to positions, targets and losses.
 
-use moku_games::{Action, Game, Tactic, Variant};
+use moku_games::{Game, Tactic, Variant};
 use moku_model::{Outputs, upload};
 use moku_search::Value;
 use moku_selfplay::GameRecord;
-use ndarray::Array2;
+use ndarray::{Array1, Array2};
+use rayon::prelude::*;
 use tch::{Device, Kind, Tensor};
 
-use crate::window::Games;
+use crate::replay_buffer::Games;
 
 /// Added to the logits of actions that the search would not consider.
 const EXCLUDED: f32 = -1e4;
@@ -18,8 +19,8 @@ pub(crate) struct Batch {
     games: Vec<Game>,
     exclusions: Array2<f32>,
     policies: Array2<f32>,
-    /// A win by each colour from the mover onward, then a draw.
     values: Array2<f32>,
+    threads: usize,
 }
 
 /// The value target of a sample: the search's values from there on, fading into the game's result.
@@ -35,46 +36,52 @@ pub(crate) fn value_target(record: &GameRecord, index: usize, lambda: f32) -> Va
     target.plus(weight, &record.final_value())
 }
 
+/// A value as a network gives it: a win by each colour from the mover onward, then a draw.
+pub(crate) fn chances(game: &Game, value: Value) -> Array1<f32> {
+    let seats = game.variant().seats();
+    let wins = (0..seats).map(|offset| value.0[game.seat_of((game.colour() + offset) % seats)]);
+    wins.chain([value.draw()]).collect()
+}
+
 impl Batch {
-    pub fn new(variant: &Variant, size: usize) -> Self {
-        let starts: Vec<Game> =
-            (0..variant.symmetry_count()).map(|symmetry| Game::turned(variant, symmetry)).collect();
+    pub fn new(variant: &Variant, size: usize, threads: usize) -> Self {
+        let starts: Vec<_> = (0..variant.symmetry_count()).map(|turn| Game::turned(variant, turn)).collect();
         let policies = Array2::zeros((size, variant.policy_size()));
         let values = Array2::zeros((size, variant.seats() + 1));
-        Self { games: vec![starts[0].clone(); size], starts, exclusions: policies.clone(), policies, values }
+        let games = vec![starts[0].clone(); size];
+        Self { games, starts, exclusions: policies.clone(), policies, values, threads }
     }
 
-    /// Draws new samples, each under a random symmetry.
+    pub fn with_size(&self, size: usize) -> Self {
+        Self::new(self.starts[0].variant(), size, self.threads)
+    }
+
+    /// Draws new samples, each under a random symmetry. The draws do not depend on the threads.
     pub fn fill(&mut self, source: &Games, lambda: f32, rng: &mut fastrand::Rng) {
-        let variant = self.starts[0].variant();
-        let mut considered: Vec<Action> = Vec::new();
+        let (starts, variant) = (&self.starts, self.starts[0].variant());
+        let draws: Vec<_> =
+            self.games.iter().map(|_| (source.draw(rng), rng.usize(..starts.len()))).collect();
+        let share = draws.len().div_ceil(self.threads);
         self.exclusions.fill(EXCLUDED);
         self.policies.fill(0.0);
-        for (row, game) in self.games.iter_mut().enumerate() {
-            let (record, index) = source.draw(rng);
-            let (sample, symmetry) = (record.sample(index), rng.usize(..variant.symmetry_count()));
-            game.clone_from(&self.starts[symmetry]);
-            record
-                .actions()
-                .take(sample.actions_before)
-                .for_each(|action| game.play_unchecked(variant.transform(action, symmetry)));
-
-            if game.tactics(0, &mut considered) != Tactic::Open {
-                game.fill_legal(&mut considered);
+        let [exclusions, policies, values] =
+            [&mut self.exclusions, &mut self.policies, &mut self.values].map(|array| array.outer_iter_mut());
+        let rows = (draws, &mut self.games, exclusions, policies, values).into_par_iter().with_min_len(share);
+        rows.for_each_init(Vec::new, |considered, (draw, game, mut exclusions, mut policy, mut value)| {
+            let ((record, index), symmetry) = draw;
+            let (sample, turn) = (record.sample(index), |action| variant.transform(action, symmetry));
+            game.clone_from(&starts[symmetry]);
+            record.actions().take(sample.actions_before).for_each(|action| game.play_unchecked(turn(action)));
+            if game.tactics(0, considered) != Tactic::Open {
+                game.fill_legal(considered);
             }
             for (action, probability) in sample.policy() {
-                let action = variant.transform(action, symmetry);
-                self.policies[[row, action.index()]] = probability;
-                considered.push(action);
+                policy[turn(action).index()] = probability;
+                considered.push(turn(action));
             }
-            considered.iter().for_each(|action| self.exclusions[[row, action.index()]] = 0.0);
-
-            let (value, seats) = (value_target(record, index, lambda), variant.seats());
-            (0..seats).for_each(|offset| {
-                self.values[[row, offset]] = value.0[game.seat_of((game.colour() + offset) % seats)]
-            });
-            self.values[[row, seats]] = value.draw();
-        }
+            considered.iter().for_each(|action| exclusions[action.index()] = 0.0);
+            value.assign(&chances(game, value_target(record, index, lambda)));
+        });
     }
 
     pub fn games(&self) -> Vec<&Game> {
@@ -83,10 +90,7 @@ impl Batch {
 
     /// The mean cross-entropies of the policy and of the value.
     pub fn losses(&self, outputs: &Outputs, device: Device) -> [Tensor; 2] {
-        let tensor = |array: &Array2<f32>| {
-            let values = array.as_slice().expect("the array is contiguous");
-            upload(Tensor::from_slice(values).view([array.nrows() as i64, -1]), device)
-        };
+        let tensor = |array: &Array2<f32>| upload(array.try_into().expect("the array is contiguous"), device);
         let cross_entropy = |logits: &Tensor, targets: &Array2<f32>| {
             logits.log_softmax(1, Kind::Float).view(-1).dot(&tensor(targets).view(-1))
                 / -(targets.nrows() as f64)

@@ -1,29 +1,37 @@
-//! The trainer and the run directory: replay window, losses, optimiser, checkpoints, TensorBoard, and the loop
-//! that joins self-play, fitting and evaluation.
+//! Training: self-play, fitting and rating, in one process or in several that share a run.
 //!
-//! The stages meet only in the run directory, through files that are written whole or not at all. [`work`] runs
-//! any of them in one process; several processes may share a run, each with some of the stages.
+//! A sample goes one way. A `worker` plays it with the newest network of the `weight_store`, and writes it in a shard.
+//! The `learner` puts that in the `replay_buffer`, from which the `trainer` draws each `batch`, and saves checkpoints.
+//! The `evaluator` rates those and exports the best. The `coordinator` gives each stage its turn.
 
 mod batch;
-mod evaluation;
-mod export;
+mod coordinator;
+mod device_pool;
+mod distil;
+mod evaluator;
 mod job;
-mod metrics;
+mod learner;
+mod meter;
 mod optimiser;
-mod pace;
-mod players;
+mod placement;
+mod remote;
+mod replay_buffer;
+mod reporter;
+mod samples;
 mod self_check;
-mod session;
-mod stations;
+mod set_up;
+mod shared;
 mod tensorboard;
 mod trainer;
 mod trial;
-mod window;
+mod weight_store;
+mod worker;
 
-pub use export::export_samples;
+pub use coordinator::work;
+pub use device_pool::{BatchedSpeed, batched_speed};
+pub use distil::{Teacher, distil};
 pub use job::{Exporter, Job, Resources, Stages};
+pub use samples::export_samples;
 pub use self_check::{CHECKS, Checkup, Finding};
-pub use session::{Teacher, distil, work};
-pub use stations::{BatchedSpeed, batched_speed};
 pub use trainer::training_speed;
 pub use trial::{Trial, processor_time};

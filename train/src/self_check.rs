@@ -19,13 +19,16 @@ use moku_model::{
 };
 use moku_runs::{Config, Run};
 use moku_search::{Evaluator, Leaf, OpeningSampler, Rollouts};
-use moku_selfplay::{Backend, Generator, Pipeline, Sizes};
+use moku_selfplay::{Backend, Generator, Pipeline, Sizes, Tally};
 use serde::{Deserialize, Serialize};
 use tch::{Device, Tensor};
 
+use crate::coordinator::work;
+use crate::device_pool::batched_speed;
+use crate::job::{Job, Resources};
 use crate::optimiser::Optimiser;
 use crate::trainer::Trainer;
-use crate::{Job, Resources, batched_speed, work};
+use crate::weight_store::untrained_weights;
 
 const NETWORKS: [Architecture; 2] = [
     Architecture { family: Family::Residual, channels: 64, blocks: 2 },
@@ -51,17 +54,10 @@ const RECIPES: [(&str, &str); 5] = [
 const LONGEST_MEASUREMENT: Duration = Duration::from_secs(6);
 
 /// The names of the checks, in their order.
-pub const CHECKS: [&str; 9] = [
-    "cuda",
-    "outputs",
-    "gradients",
-    "learning",
-    RECIPES[0].0,
-    RECIPES[1].0,
-    RECIPES[2].0,
-    RECIPES[3].0,
-    RECIPES[4].0,
-];
+pub const CHECKS: [&str; 9] = {
+    let [(own, _), (laptop, _), (hours, _), (days, _), (many, _)] = RECIPES;
+    ["cuda", "outputs", "gradients", "learning", own, laptop, hours, days, many]
+};
 
 /// The result of one check.
 #[derive(Default, Serialize, Deserialize)]
@@ -126,14 +122,8 @@ impl Checkup<'_> {
             ("gomoku-freestyle", "")
         };
         std::fs::write(&config, format!("network.family = 'residual'\n{settings}"))?;
-        let job = Job {
-            variant: Some(game.parse()?),
-            config: Some(config),
-            seed: Some(1),
-            duration: Some(self.duration),
-            directory,
-            ..Job::default()
-        };
+        let (variant, config, duration) = (Some(game.parse()?), Some(config), Some(self.duration));
+        let job = Job { directory, variant, config, seed: Some(1), duration, ..Job::default() };
         work(&job, self.resources)?;
         let run = Run::open(&job.directory)?;
         ensure!(!run.checkpoints()?.is_empty(), "the run trained nothing; give it longer with --for");
@@ -141,19 +131,14 @@ impl Checkup<'_> {
         write_atomically(self.network, &best.to_bytes()?)?;
         ensure!(run.player().exists(), "the run exported no player");
 
-        let untrained = Model::untrained(&run.variant, run.config.network, Device::Cpu, run.seed)?;
         let hardware = Libtorch { devices: vec![device], precision: Precision::Auto };
-        let player = |weights| {
-            anyhow::Ok(
-                Player::of_weights(weights, &run.variant, &hardware)?.at(Some(Budget::Simulations(DUEL.1))),
-            )
-        };
-        let (untrained, mut sampler) =
-            (untrained.to_weights(untrained.parameters(), 0), OpeningSampler::new(&run.variant, 0));
+        let budget = Some(Budget::Simulations(DUEL.1));
+        let player =
+            |weights: &Weights| anyhow::Ok(Player::of_weights(weights, &run.variant, &hardware)?.at(budget));
+        let players = [&player(&best)?, &player(&untrained_weights(&run)?)?];
+        let mut sampler = OpeningSampler::new(&run.variant, 0);
         let openings = (DUEL.0, std::iter::repeat_with(|| sampler.random()));
-        let pairs = duel(&run.variant, [&player(&best)?, &player(&untrained)?], openings, 0, &|| {
-            self.resources.interrupt.load(Relaxed)
-        })?;
+        let pairs = duel(&run.variant, players, openings, 0, &|| self.resources.interrupt.load(Relaxed))?;
         let interval = moku_arena::Evidence::from(pairs).score_interval();
         let [score, low, high] = [pairs.score(), interval[0], interval[1]].map(|share| 100.0 * share);
         let detail = format!(
@@ -172,11 +157,9 @@ impl Checkup<'_> {
         let duration = (self.duration / 8).min(LONGEST_MEASUREMENT);
         let weights = Weights::random(&variant, config.network, 0)?;
 
-        let (games, _) = Generator::new(&variant, config.search, 2, 0).play(
-            &mut Backend::inline(Rollouts::new(0)),
-            2,
-            |tally| tally.samples > 2 * config.training.batch_size,
-        )?;
+        let mut generator = Generator::new(&variant, config.search, 2, 0);
+        let is_enough = |tally: &Tally| tally.samples > 2 * config.training.batch_size;
+        let (games, _) = generator.play(&mut Backend::inline(Rollouts::new(0)), 2, is_enough)?;
         let mut trainer = Trainer::new(Model::from_weights(&weights, devices[0]), &variant, &config, 0, 1);
         let precision = if trainer.adapt(true) { "bf16" } else { full_precision_name(devices[0]) };
         let trained = trainer.speed(games, duration)?;
@@ -202,10 +185,8 @@ impl Checkup<'_> {
             ("device/batch_fill", speed.batch_fill),
             ("waiting/search_for_device", speed.waiting),
         ];
-        Ok(Finding {
-            figures: figures.map(|(tag, value)| (tag.into(), value)).into(),
-            ..Finding::passed(detail)
-        })
+        let figures = figures.map(|(tag, value)| (tag.into(), value)).into();
+        Ok(Finding { figures, ..Finding::passed(detail) })
     }
 }
 
@@ -222,17 +203,11 @@ fn cuda() -> Result<String> {
         tch::Cuda::cudnn_is_available(),
         "cuDNN is missing, so convolutions are slow; rebuild with `make TORCH=cuda`"
     );
-    let cards = Command::new("nvidia-smi")
-        .args(["--query-gpu=name,driver_version", "--format=csv,noheader"])
-        .output();
-    let cards = cards
-        .map(|cards| String::from_utf8_lossy(&cards.stdout).trim().replace('\n', "; "))
-        .unwrap_or_default();
-    Ok(format!(
-        "linked, with cuDNN {} and {} GPUs: {cards}",
-        tch::utils::version_cudnn(),
-        tch::Cuda::device_count()
-    ))
+    let query = ["--query-gpu=name,driver_version", "--format=csv,noheader"];
+    let cards = Command::new("nvidia-smi").args(query).output().map(|cards| cards.stdout).unwrap_or_default();
+    let cards = String::from_utf8_lossy(&cards).trim().replace('\n', "; ");
+    let (cudnn, count) = (tch::utils::version_cudnn(), tch::Cuda::device_count());
+    Ok(format!("linked, with cuDNN {cudnn} and {count} GPUs: {cards}"))
 }
 
 fn positions(variant: &Variant) -> Result<Vec<Game>> {
@@ -306,10 +281,8 @@ fn gradients(device: Device) -> Result<String> {
             "the optimiser moves a {network} otherwise than on the CPU"
         );
     }
-    Ok(format!(
-        "cosines of {least:.4} or more with the CPU's, in {}",
-        if is_mixed { "bf16" } else { full_precision_name(device) }
-    ))
+    let precision = if is_mixed { "bf16" } else { full_precision_name(device) };
+    Ok(format!("cosines of {least:.4} or more with the CPU's, in {precision}"))
 }
 
 /// What one step of the optimiser on `device` adds to the parameters.
@@ -321,17 +294,11 @@ fn after_a_step(weights: &Weights, gradients: &[Gradient], device: Device) -> Te
         values: values.to_device(device),
     };
     let all = |model: &Model| {
-        Tensor::from_slice(
-            &model.parameters().values().flat_map(|tensor| to_array(tensor).values).collect::<Vec<_>>(),
-        )
+        Tensor::from_slice(&Vec::from_iter(model.parameters().values().flat_map(|one| to_array(one).values)))
     };
     let mut model = Model::from_weights(weights, device);
     let before = all(&model);
-    Optimiser::new(&model).step(
-        &mut model,
-        &gradients.iter().map(moved).collect::<Vec<_>>(),
-        0.01,
-        &settings,
-    );
+    let gradients: Vec<_> = gradients.iter().map(moved).collect();
+    Optimiser::new(&model).step(&mut model, &gradients, 0.01, &settings);
     all(&model) - before
 }

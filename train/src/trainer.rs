@@ -6,17 +6,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use moku_base::{advise, require, write_atomically};
-use moku_games::Variant;
+use moku_games::{Game, Variant};
 use moku_infer::{Architecture, TensorFile, Weights};
-use moku_model::{Model, from_array, to_arrays};
+use moku_model::{Model, from_array, to_array, to_arrays};
 use moku_runs::{Config, Run, Training};
 use moku_selfplay::{GameRecord, ShardName};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use tch::{Device, Kind, Tensor};
 
 use crate::batch::Batch;
 use crate::optimiser::Optimiser;
-use crate::window::{Games, Window};
+use crate::replay_buffer::{Games, ReplayBuffer};
 
 const WARM_UP_STEPS: f64 = 50.0;
 const VALIDATION_BATCHES: usize = 4;
@@ -53,7 +54,7 @@ impl Trainer {
         Self {
             optimiser: Optimiser::new(&model),
             model,
-            batch: Batch::new(&variant.without_opening(), config.training.batch_size),
+            batch: Batch::new(&variant.without_opening(), config.training.batch_size, threads),
             settings: config.training.clone(),
             counters: Counters { network: config.network, steps: 0, optimiser_steps: 0, samples_used: 0.0 },
             seed,
@@ -73,12 +74,8 @@ impl Trainer {
             .map_err(advised)?;
         let last_steps = state.as_ref().map(|state| state.description.steps);
         let state = state.filter(|state| state.description.network == run.config.network);
-        let newest = run
-            .checkpoints()?
-            .pop()
-            .filter(|_| state.is_none())
-            .map(|steps| run.load_checkpoint(steps))
-            .transpose()?;
+        let newest = run.checkpoints()?.pop().filter(|_| state.is_none());
+        let newest = newest.map(|steps| run.load_checkpoint(steps)).transpose()?;
         let model = match newest.as_ref().filter(|newest| newest.architecture == run.config.network) {
             Some(newest) => Model::to_train(newest, device),
             None => Model::untrained(&run.variant, run.config.network, device, run.seed)?,
@@ -88,10 +85,8 @@ impl Trainer {
         trainer.counters.samples_used =
             samples.saturating_sub(trainer.settings.window_size(samples) as u64) as f64;
         if let Some(state) = state {
-            trainer
-                .restore(state)
-                .with_context(|| format!("cannot use {}", path.display()))
-                .map_err(advised)?;
+            let restored = trainer.restore(state).with_context(|| format!("cannot use {}", path.display()));
+            restored.map_err(advised)?;
         }
         // Shards may have been deleted to save space.
         trainer.counters.samples_used = trainer.counters.samples_used.min(samples as f64);
@@ -145,9 +140,9 @@ impl Trainer {
     }
 
     /// Whether the backlog pays for a step, and the window can fill one.
-    pub fn has_work(&self, window: &Window, total: u64) -> bool {
+    pub fn has_work(&self, buffer: &ReplayBuffer, total: u64) -> bool {
         let size = self.settings.batch_size;
-        window.training.sample_count() >= size
+        buffer.training.sample_count() >= size
             && self.backlog(total) * self.settings.reuse
                 >= (size as f64).min(self.settings.window_size(total) as f64 * self.settings.reuse)
     }
@@ -160,17 +155,22 @@ impl Trainer {
     }
 
     /// Works off the backlog until `should_pause`, with at least one step, and returns the mean losses.
-    pub fn fit(&mut self, window: &Window, total: u64, should_pause: impl Fn() -> bool) -> Result<Losses> {
+    pub fn fit(
+        &mut self,
+        buffer: &ReplayBuffer,
+        total: u64,
+        should_pause: impl Fn() -> bool,
+    ) -> Result<Losses> {
         self.counters.samples_used = total as f64 - self.backlog(total);
         // The losses are summed where they are computed, so that a GPU is not waited for at every step.
         let (mut sums, first) = (Tensor::zeros([2], (Kind::Float, self.model.device())), self.steps());
         let goes_on =
-            |trainer: &Self| trainer.steps() == first || trainer.has_work(window, total) && !should_pause();
+            |trainer: &Self| trainer.steps() == first || trainer.has_work(buffer, total) && !should_pause();
         if self.works_ahead {
-            self.step_ahead(&window.training, &mut sums, goes_on)?;
+            self.step_ahead(&buffer.training, &mut sums, goes_on)?;
         } else {
             while goes_on(self) {
-                sums += self.step(&window.training);
+                sums += self.step(&buffer.training);
             }
         }
         let losses = mean_losses(&sums, self.steps() - first);
@@ -186,15 +186,15 @@ impl Trainer {
     /// Samples a second, measured on `games` for `duration` after a first step, which plans the kernels.
     pub fn speed(mut self, games: Vec<GameRecord>, duration: Duration) -> Result<f64> {
         const ENDLESS_SAMPLES: u64 = 1 << 40;
-        let mut window = Window::default();
-        window.add(ShardName::default(), games, &self.settings, ENDLESS_SAMPLES);
+        let mut buffer = ReplayBuffer::default();
+        buffer.add(ShardName::default(), games, &self.settings, ENDLESS_SAMPLES);
         require!(
-            window.training.sample_count() >= self.batch_size(),
+            buffer.training.sample_count() >= self.batch_size(),
             "the games have too few samples for a batch"
         );
-        self.fit(&window, ENDLESS_SAMPLES, || true)?;
+        self.fit(&buffer, ENDLESS_SAMPLES, || true)?;
         let started = Instant::now();
-        self.fit(&window, ENDLESS_SAMPLES, || started.elapsed() > duration)?;
+        self.fit(&buffer, ENDLESS_SAMPLES, || started.elapsed() > duration)?;
         Ok((self.steps() - 1) as f64 * self.batch_size() as f64 / started.elapsed().as_secs_f64())
     }
 
@@ -215,21 +215,32 @@ impl Trainer {
         Tensor::stack(&[policy.detach(), value.detach()], 0)
     }
 
+    /// The network's odds on each cell at the start of a game, by row and column.
+    pub fn first_move_policy(&mut self) -> Array2<f32> {
+        let (_guard, game) = (tch::no_grad_guard(), Game::new(self.batch.games()[0].variant()));
+        let (variant, legal) = (game.variant(), game.legal());
+        let logits = to_array(&self.model.forward(&[&game]).policy).values;
+        let most = legal.iter().map(|action| logits[action.index()]).fold(f32::MIN, f32::max);
+        let mut cells = Array2::zeros((variant.height(), variant.width()));
+        for (action, (x, y)) in
+            legal.iter().filter_map(|&action| Some((action, variant.coordinates(action)?)))
+        {
+            cells[[y, x]] += (logits[action.index()] - most).exp();
+        }
+        cells
+    }
+
     /// The losses on held-out games, if there are any yet.
-    pub fn validate(&mut self, window: &Window) -> Option<Losses> {
+    pub fn validate(&mut self, buffer: &ReplayBuffer) -> Option<Losses> {
         let _guard = tch::no_grad_guard();
         let mut rng = fastrand::Rng::with_seed(self.steps());
         let losses = |_| {
-            self.batch.fill(&window.validation, self.settings.value_lambda, &mut rng);
-            Tensor::stack(
-                &self.batch.losses(&self.model.forward(&self.batch.games()), self.model.device()),
-                0,
-            )
+            self.batch.fill(&buffer.validation, self.settings.value_lambda, &mut rng);
+            let outputs = self.model.forward(&self.batch.games());
+            Tensor::stack(&self.batch.losses(&outputs, self.model.device()), 0)
         };
-        let sums = (0..VALIDATION_BATCHES)
-            .filter(|_| window.validation.sample_count() > 0)
-            .map(losses)
-            .reduce(|a, b| a + b)?;
+        let batches = if buffer.validation.sample_count() > 0 { VALIDATION_BATCHES } else { 0 };
+        let sums = (0..batches).map(losses).reduce(|a, b| a + b)?;
         Some(mean_losses(&sums, VALIDATION_BATCHES as u64))
     }
 }
@@ -278,12 +289,12 @@ mod tests {
             let (games, _) = generator
                 .play(&mut Backend::inline(Rollouts::new(1)), 16, |tally| tally.games >= 40)
                 .unwrap();
-            let mut window = Window::default();
-            window.add(ShardName::default(), games, &config.training, 0);
+            let mut buffer = ReplayBuffer::default();
+            buffer.add(ShardName::default(), games, &config.training, 0);
             let run = Run { directory: directory.path().into(), variant, seed: 5, config };
             let resume = || Trainer::resume(&run, 0, Device::Cpu, 1).unwrap();
             let steps = |trainer: &mut Trainer| {
-                (0..92).map(|_| mean_losses(&trainer.step(&window.training), 1)).collect::<Vec<_>>()
+                (0..92).map(|_| mean_losses(&trainer.step(&buffer.training), 1)).collect::<Vec<_>>()
             };
 
             let mut unbroken = resume();

@@ -11,7 +11,8 @@ use moku_infer::Weights;
 use moku_runs::{Config, Run};
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::{Job, Resources, work};
+use crate::coordinator::work;
+use crate::job::{Job, Resources};
 
 const CLOCK_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -29,30 +30,28 @@ impl Trial {
         variant: &Variant,
         file: Option<&Path>,
         from: Option<Weights>,
-        processor_time: Duration,
+        time: Duration,
     ) -> Result<Self> {
-        let mut config =
-            Config::resolve(variant, true, None, from.as_ref().map(|from| from.architecture), file)?;
+        let first_network = from.as_ref().map(|from| from.architecture);
+        let mut config = Config::resolve(variant, true, None, first_network, file)?;
         require!(
-            from.as_ref().is_none_or(|from| from.architecture == config.network),
+            first_network.is_none_or(|network| network == config.network),
             "{} asks for a {}, which cannot start from the other network of --from; leave one of them out",
             file.unwrap_or("the default".as_ref()).display(),
             config.network
         );
         // Only the last checkpoint plays, so rating the others would waste the time being compared.
         config.evaluation.games = 2;
-        Ok(Self { variant: variant.clone(), config, from, processor_time })
+        Ok(Self { variant: variant.clone(), config, from, processor_time: time })
     }
 
     /// Tells apart all that decides how the training goes, the program itself included.
     pub fn fingerprint(&self) -> Result<u32> {
-        let mut hasher = crc32fast::Hasher::new();
-        hasher
-            .update(&std::fs::read(std::env::current_exe()?).context("cannot read the program's own file")?);
+        let program =
+            std::fs::read(std::env::current_exe()?).context("cannot read the program's own file")?;
         let settings = (self.variant.to_stored(), self.config.to_table()?.to_string(), self.processor_time);
-        hasher.update(&serde_json::to_vec(&settings)?);
-        hasher.update(&self.from.as_ref().map(Weights::to_bytes).transpose()?.unwrap_or_default());
-        Ok(hasher.finalize())
+        let from = self.from.as_ref().map(Weights::to_bytes).transpose()?.unwrap_or_default();
+        Ok(crc32fast::hash(&[program, serde_json::to_vec(&settings)?, from].concat()))
     }
 
     /// Trains in `directory` unless that was done before, and returns the file of the last network, or `None` if
@@ -62,7 +61,7 @@ impl Trial {
         if result.exists() {
             return Ok(Some(result));
         }
-        let _claim = Run::lock(directory, "comparison")?;
+        let _lock = Run::lock(directory, "comparison")?;
         if run.exists() {
             // The time that an unfinished run has had is not known.
             std::fs::remove_dir_all(&run).with_context(|| format!("cannot clear {}", run.display()))?;
@@ -70,14 +69,8 @@ impl Trial {
         let config = directory.join("config.toml");
         write_atomically(&config, self.config.to_table()?.to_string().as_bytes())?;
         let (is_over, deadline) = (&AtomicBool::new(false), processor_time() + self.processor_time);
-        let job = Job {
-            variant: Some(self.variant.clone()),
-            config: Some(config),
-            from: self.from.clone(),
-            seed: Some(seed),
-            directory: run,
-            ..Job::default()
-        };
+        let (variant, config, from) = (Some(self.variant.clone()), Some(config), self.from.clone());
+        let job = Job { directory: run, variant, config, from, seed: Some(seed), ..Job::default() };
         std::thread::scope(|scope| {
             let worker = scope.spawn(|| work(&job, Resources { interrupt: is_over, ..resources }));
             while !worker.is_finished() {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use protobuf::Message;
 use tensorboard_proto::event::Event;
+use tensorboard_proto::summary::Summary_Value;
 use tensorboard_rs::masked_crc32c::masked_crc32c;
 
 const MOST_POINTS: usize = 200;
@@ -83,9 +84,9 @@ impl Curves {
         for data in std::iter::from_fn(|| next_record(&mut reader)).take(MOST_RECORDS) {
             *offset += (HEADER_BYTES + data.len() + CHECKSUM_BYTES) as u64;
             let event = Event::parse_from_bytes(&data).unwrap_or_default();
-            for scalar in
-                event.get_summary().get_value().iter().filter(|one| one.get_simple_value().is_finite())
-            {
+            let is_scalar =
+                |one: &&Summary_Value| one.has_simple_value() && one.get_simple_value().is_finite();
+            for scalar in event.get_summary().get_value().iter().filter(is_scalar) {
                 if self.curves.len() < MOST_TAGS || self.curves.contains_key(scalar.get_tag()) {
                     let curve = self.curves.entry(scalar.get_tag().into()).or_default();
                     curve.add(event.get_step().max(0) as u64, scalar.get_simple_value().into());

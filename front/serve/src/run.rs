@@ -27,18 +27,13 @@ pub struct Directory {
 
 impl Directory {
     pub fn open(path: PathBuf) -> Result<Self> {
-        let directory = Self { path, curves: Mutex::default(), games: Cache::new(1) };
         require!(
-            directory.run()?.as_ref().map(Status::of).transpose()?.is_some()
-                || !reports::list(&directory.path).is_empty(),
+            Run::find(&path)?.as_ref().map(Status::of).transpose()?.is_some()
+                || !reports::list(&path).is_empty(),
             "{} is not a run and holds no balance report; check the path, or start one with `moku train`",
-            directory.path.display()
+            path.display()
         );
-        Ok(directory)
-    }
-
-    fn run(&self) -> Result<Option<Run>> {
-        Run::exists(&self.path).then(|| Run::open(&self.path)).transpose()
+        Ok(Self { path, curves: Mutex::default(), games: Cache::new(1) })
     }
 
     pub fn variant(&self) -> Result<Variant> {
@@ -46,7 +41,7 @@ impl Directory {
     }
 
     pub fn describe(&self) -> Result<Value> {
-        let (run, mut curves) = (self.run()?, lock(&self.curves));
+        let (run, mut curves) = (Run::find(&self.path)?, lock(&self.curves));
         Ok(json!({
             "directory": self.path.to_string_lossy(),
             "game": run.as_ref().map(|run| run.variant.to_stored()),

@@ -9,7 +9,7 @@ use tch::Tensor;
 
 use super::{Trainer, draw};
 use crate::batch::Batch;
-use crate::window::Games;
+use crate::replay_buffer::Games;
 
 const BATCHES_AHEAD: usize = 2;
 
@@ -32,16 +32,15 @@ impl Trainer {
         sums: &mut Tensor,
         goes_on: impl Fn(&Self) -> bool,
     ) -> Result<()> {
-        let variant = self.batch.games()[0].variant().clone();
         halving(&mut self.batch_size(), "training", |size| {
             if size != self.batch_size() {
-                (self.settings.batch_size, self.batch) = (size, Batch::new(&variant, size));
+                (self.settings.batch_size, self.batch) = (size, self.batch.with_size(size));
             }
             let (settings, seed, first) = (self.settings.clone(), self.seed, self.steps());
             std::thread::scope(|scope| {
                 // The other thread ends when these are dropped, also by an error of the device.
                 let ((hand_back, used), (hand_over, drawn)) = (channel::<Batch>(), channel());
-                (0..BATCHES_AHEAD).for_each(|_| drop(hand_back.send(Batch::new(&variant, size))));
+                (0..BATCHES_AHEAD).for_each(|_| drop(hand_back.send(self.batch.with_size(size))));
                 scope.spawn(move || {
                     used.iter().zip(first..).try_for_each(|(mut batch, step)| {
                         draw(&mut batch, games, &settings, seed, step);
@@ -69,12 +68,12 @@ mod tests {
     use tch::{Device, Kind};
 
     use super::*;
-    use crate::window::Window;
+    use crate::replay_buffer::ReplayBuffer;
     use moku_runs::Config;
 
     const SAMPLES: u64 = 1 << 20;
 
-    fn set_up(family: Family, precision: Precision, works_ahead: bool) -> (Trainer, Window) {
+    fn set_up(family: Family, precision: Precision, works_ahead: bool) -> (Trainer, ReplayBuffer) {
         moku_model::limit_threads(1);
         let variant = "connect-four:columns=5,rows=4".parse().unwrap();
         let mut config = Config::defaults(&variant, true, Some(family));
@@ -82,25 +81,25 @@ mod tests {
         let mut generator = Generator::new(&variant, config.search, 16, 1);
         let (games, _) =
             generator.play(&mut Backend::inline(Rollouts::new(1)), 16, |tally| tally.games >= 10).unwrap();
-        let mut window = Window::default();
-        window.add(ShardName::default(), games, &config.training, 0);
+        let mut buffer = ReplayBuffer::default();
+        buffer.add(ShardName::default(), games, &config.training, 0);
         let model = Model::untrained(&variant, config.network, Device::Cpu, 1).unwrap();
         let mut trainer = Trainer::new(model, &variant, &config, 1, 1);
         assert_eq!(trainer.adapt(works_ahead), precision == Precision::Half);
-        (trainer, window)
+        (trainer, buffer)
     }
 
     /// The mean of both losses together.
-    fn fit(trainer: &mut Trainer, window: &Window, steps: u64) -> f64 {
+    fn fit(trainer: &mut Trainer, buffer: &ReplayBuffer, steps: u64) -> f64 {
         let taken = Cell::new(0);
-        trainer.fit(window, SAMPLES, || taken.replace(taken.get() + 1) + 1 >= steps).unwrap().iter().sum()
+        trainer.fit(buffer, SAMPLES, || taken.replace(taken.get() + 1) + 1 >= steps).unwrap().iter().sum()
     }
 
     #[test]
     fn drawing_ahead_changes_no_bit() {
         let [ahead, plain] = [true, false].map(|works_ahead| {
-            let (mut trainer, window) = set_up(Family::Residual, Precision::Full, works_ahead);
-            let losses = [fit(&mut trainer, &window, 5), fit(&mut trainer, &window, 11)];
+            let (mut trainer, buffer) = set_up(Family::Residual, Precision::Full, works_ahead);
+            let losses = [fit(&mut trainer, &buffer, 5), fit(&mut trainer, &buffer, 11)];
             (losses, trainer.steps(), trainer.weights().tensors)
         });
         assert!(ahead == plain && ahead.1 == 16);
@@ -110,8 +109,8 @@ mod tests {
     fn bf16_learns_as_fp32_does_and_keeps_32_bit_weights() {
         for family in [Family::Residual, Family::Nested] {
             let [(start, full), (_, mixed)] = [Precision::Full, Precision::Half].map(|precision| {
-                let (mut trainer, window) = set_up(family, precision, true);
-                let losses = [10, 90, 30].map(|steps| fit(&mut trainer, &window, steps));
+                let (mut trainer, buffer) = set_up(family, precision, true);
+                let losses = [10, 90, 30].map(|steps| fit(&mut trainer, &buffer, steps));
                 assert!(trainer.model.parameters().values().all(|tensor| tensor.kind() == Kind::Float));
                 (losses[0], losses[2])
             });
@@ -125,14 +124,14 @@ mod tests {
 
     #[test]
     fn running_out_of_memory_halves_the_batch() {
-        let (mut trainer, window) = set_up(Family::Residual, Precision::Full, true);
+        let (mut trainer, buffer) = set_up(Family::Residual, Precision::Full, true);
         let goes_on = |trainer: &Trainer| {
             if trainer.steps() == 2 && trainer.batch_size() > 4 {
                 let _ = Tensor::empty([1 << 58], (Kind::Uint8, Device::Cpu));
             }
             trainer.steps() < 5
         };
-        trainer.step_ahead(&window.training, &mut Tensor::zeros([2], tch::kind::FLOAT_CPU), goes_on).unwrap();
+        trainer.step_ahead(&buffer.training, &mut Tensor::zeros([2], tch::kind::FLOAT_CPU), goes_on).unwrap();
         assert_eq!((trainer.steps(), trainer.batch_size(), trainer.batch.games().len()), (5, 4, 4));
         assert_eq!(
             (trainer.counters.samples_used * trainer.settings.reuse).round(),

@@ -1,4 +1,4 @@
-//! The replay window: the newest games, from which batches are drawn.
+//! The replay buffer: a window on the newest games, from which batches are drawn.
 
 use std::collections::VecDeque;
 
@@ -45,13 +45,13 @@ impl Games {
 }
 
 #[derive(Default)]
-pub(crate) struct Window {
+pub(crate) struct ReplayBuffer {
     pub training: Games,
     /// Whole games are held out, since the positions of one game give each other's results away.
     pub validation: Games,
 }
 
-impl Window {
+impl ReplayBuffer {
     /// Adds a shard's games, in a run that has `total` samples with them.
     pub fn add(&mut self, name: ShardName, games: Vec<GameRecord>, settings: &Training, total: u64) {
         // A game's side must not change when the run is continued, so it follows from the shard's name.
@@ -85,9 +85,9 @@ mod tests {
             .play(&mut Backend::inline(Rollouts::new(1)), 4, |tally| tally.games >= 50)
             .unwrap();
         (training.least_window, training.window_megabytes) = (1_000_000, 1);
-        let mut window = Window::default();
-        (0..200).for_each(|_| window.add(ShardName::default(), games.clone(), &training, 0));
-        let held = window.training.games.iter().chain(&window.validation.games);
+        let mut buffer = ReplayBuffer::default();
+        (0..200).for_each(|_| buffer.add(ShardName::default(), games.clone(), &training, 0));
+        let held = buffer.training.games.iter().chain(&buffer.validation.games);
         let memory: usize = held.map(|(_, game)| game.memory()).sum();
         assert!((900 << 10..=1 << 20).contains(&memory), "{memory}");
     }

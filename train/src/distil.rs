@@ -12,7 +12,9 @@ use moku_infer::Weights;
 use moku_runs::{Config, Run, Status};
 use tch::Device;
 
-use super::{Job, Resources, Stages, lead, set_up};
+use crate::coordinator::coordinate;
+use crate::job::{Job, Resources, Stages};
+use crate::set_up::open_run;
 
 /// What holds during distillation, unless a config file says otherwise. The student's `run.toml` does not get it,
 /// so that `moku train` can continue the run. The teacher's values are worth more than the results of its hasty
@@ -33,28 +35,24 @@ pub struct Teacher {
 /// Trains the job's run, by default with the network that suits a CPU, on the teacher's games and evaluations. The
 /// job's devices serve the teacher.
 pub fn distil(job: &Job, resources: Resources, teacher: Teacher) -> Result<Status> {
-    let started = Instant::now();
-    let devices = moku_model::select_devices(resources.device)?;
+    let (started, devices) = (Instant::now(), moku_model::select_devices(resources.device)?);
     let source = teacher.directory.as_deref().map(Run::open).transpose()?;
     let student = job.directory.canonicalize().ok();
     require!(
         source.as_ref().is_none_or(|source| source.directory.canonicalize().ok() != student),
         "the student needs a directory of its own; give another --run"
     );
-    let stored = Run::exists(&job.directory).then(|| Run::open(&job.directory)).transpose()?;
+    let stored = Run::find(&job.directory)?;
     let known = stored.as_ref().or(source.as_ref()).map_or(&teacher.weights.variant, |run| &run.variant);
     let variant = job.variant.as_ref().filter(|asked| !asked.continues(known)).unwrap_or(known);
     // Shards sort by their network's steps, and these must come before any that the student plays itself.
     let weights = Weights { steps: 0, ..teacher.weights.adapted_to(variant)? };
     let job = &Job { stages: Stages::All, variant: Some(variant.clone()), ..job.clone() };
-    let (mut run, _claims) = set_up::open_run(job, resources, Device::Cpu)?;
+    let (mut run, _locks) = open_run(job, resources, Device::Cpu)?;
     let changes = Config::read_changes(job.config.as_deref())?;
     run.config = run.config.with_changes(&SETTINGS.parse()?)?.with_changes(&changes)?;
-    let games = source
-        .as_ref()
-        .filter(|source| source.variant.has_rules_of(variant))
-        .map_or(Ok(0), |source| run.copy_window(source))?;
+    let source = source.as_ref().filter(|source| source.variant.has_rules_of(variant));
+    let games = source.map_or(Ok(0), |source| run.copy_window(source))?;
     note!("teacher: {}, with {games} games from its run", weights.architecture);
-    moku_model::guard(|| lead::lead(job, resources, &run, &devices, Some(weights), started))??;
-    Status::of(&Run::open(&run.directory)?)
+    moku_model::guard(|| coordinate(job, resources, &run, &devices, Some(weights), started))?
 }

@@ -6,61 +6,55 @@ use anyhow::Result;
 use moku_base::Progress;
 use moku_runs::{Run, Shards};
 use moku_selfplay::{Shard, ShardName};
-use tch::Device;
 
-use super::liaison::read_shards;
+use crate::placement::Placement;
+use crate::replay_buffer::ReplayBuffer;
 use crate::trainer::Trainer;
-use crate::window::Window;
 
 /// The time between checkpoints is this share of the time worked, within these bounds.
 const CHECKPOINT_GAP: (f64, Duration, Duration) = (0.15, Duration::from_secs(5), Duration::from_secs(120));
 /// Shards are read side by side, this many at a time.
 const SHARDS_AT_ONCE: usize = 64;
 
-pub(super) struct Fitting<'a> {
+pub(crate) struct Learner<'a> {
     run: &'a Run,
     pub trainer: Trainer,
-    pub window: Window,
+    /// Whether it trains in mixed precision.
+    pub is_mixed: bool,
+    pub buffer: ReplayBuffer,
     /// In all shards that have been taken in.
     pub samples: u64,
     last_saved: (u64, Instant),
 }
 
-impl<'a> Fitting<'a> {
+impl<'a> Learner<'a> {
     /// Reads only as many of the newest shards as fill the window.
-    pub fn resume(
-        run: &'a Run,
-        stock: &Shards,
-        device: Device,
-        threads: usize,
-        progress: &mut Progress,
-    ) -> Result<Self> {
-        let total = stock.samples();
-        let trainer = Trainer::resume(run, total, device, threads)?;
+    pub fn resume(run: &'a Run, shards: &Shards, placement: &Placement) -> Result<Self> {
+        let (total, needed, mut progress) = (shards.samples(), shards.for_window(run), Progress::start());
+        let mut trainer = Trainer::resume(run, total, placement.training, placement.fitting_threads)?;
+        let is_mixed = trainer.adapt(placement.works_ahead);
         let saved_steps = if run.checkpoint(trainer.steps()).exists() { trainer.steps() } else { 0 };
-        let window = Window::default();
-        let mut fitting =
-            Self { run, last_saved: (saved_steps, Instant::now()), trainer, window, samples: 0 };
+        let (buffer, last_saved) = (ReplayBuffer::default(), (saved_steps, Instant::now()));
+        let samples = total - needed.iter().map(|shard| shard.samples).sum::<u64>();
+        let mut learner = Self { run, trainer, is_mixed, buffer, samples, last_saved };
         run.reject_misnamed_shards()?.iter().for_each(|warning| progress.note(warning));
-        let needed = stock.for_window(run);
-        fitting.samples = total - needed.iter().map(|shard| shard.samples).sum::<u64>();
         for names in needed.chunks(SHARDS_AT_ONCE) {
-            for (name, shard) in read_shards(run, names, &mut |warning| progress.note(&warning))? {
-                fitting.add(name, shard, total);
+            for (name, shard) in run.load_shards(names, |warning| progress.note(&warning))? {
+                learner.add(name, shard, total);
             }
             progress.update(None, || "reading the replay window".into());
         }
-        Ok(fitting)
+        Ok(learner)
     }
 
     /// Takes in a new shard. The window is sized for a run of at least `total` samples.
     pub fn add(&mut self, name: ShardName, shard: Shard, total: u64) {
         self.samples += name.samples;
-        self.window.add(name, shard.games, &self.run.config.training, total.max(self.samples));
+        self.buffer.add(name, shard.games, &self.run.config.training, total.max(self.samples));
     }
 
     pub fn has_work(&self) -> bool {
-        self.trainer.has_work(&self.window, self.samples)
+        self.trainer.has_work(&self.buffer, self.samples)
     }
 
     pub fn is_checkpoint_due(&self, worked: Duration) -> bool {

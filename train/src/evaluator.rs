@@ -1,5 +1,6 @@
 //! The evaluation stage: rating checkpoints, and exporting the best.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,7 +12,8 @@ use moku_search::OpeningSampler;
 use tch::Device;
 
 use crate::job::Exporter;
-use crate::players::Playable;
+use crate::placement::plays_natively;
+use crate::shared::{Event, Shared};
 
 /// The player whose Elo is 0.
 const ANCHOR: &str = "mcts@400";
@@ -21,6 +23,8 @@ const RATING_GAP: f64 = 1.4;
 const LATE_RATING_GAP: (Duration, f64) = (Duration::from_secs(1800), 1.05);
 /// Rating may always take this long, whatever its share of the time.
 const LEAST_TIME: Duration = Duration::from_secs(2);
+/// Its limit where it holds up nothing else.
+pub(crate) const LONGEST_RATING: Duration = Duration::from_secs(600);
 /// Games under way when an opponent's time is up get this much longer, then are dropped. Games in batches all
 /// end late, so they get more.
 const GRACE: Duration = Duration::from_secs(2);
@@ -28,8 +32,8 @@ const GRACE_FOR_BATCHES: Duration = Duration::from_secs(30);
 /// The lead in score that a rating game's opening may have.
 const OPENING_TOLERANCE: f32 = 0.2;
 
-pub(crate) struct Referee<'a> {
-    pub run: &'a Run,
+pub(crate) struct Evaluator<'a> {
+    run: &'a Run,
     device: Device,
     exporter: Exporter,
     pub ratings: Ratings,
@@ -37,7 +41,7 @@ pub(crate) struct Referee<'a> {
     pub last_duration: Duration,
 }
 
-impl<'a> Referee<'a> {
+impl<'a> Evaluator<'a> {
     pub fn new(run: &'a Run, device: Device, exporter: Exporter) -> Result<Self> {
         let mut ratings = run.ratings()?.unwrap_or(Ratings { anchor: ANCHOR.into(), ..Ratings::default() });
         let has_lost_some = ratings.retain(|rating| run.checkpoint(rating.steps).exists());
@@ -45,14 +49,8 @@ impl<'a> Referee<'a> {
         if has_lost_some {
             run.save_ratings(&ratings)?;
         }
-        Ok(Self {
-            run,
-            device,
-            exporter,
-            ratings,
-            last_finished: Instant::now(),
-            last_duration: Duration::ZERO,
-        })
+        let (last_finished, last_duration) = (Instant::now(), Duration::ZERO);
+        Ok(Self { run, device, exporter, ratings, last_finished, last_duration })
     }
 
     /// Whether the checkpoint is newer than every rated one.
@@ -76,13 +74,14 @@ impl<'a> Referee<'a> {
     }
 
     /// Plays the checkpoint against the last rated one, the best or else the one before, and the anchor, for about
-    /// `time` at most. Returns `None`, and records nothing, if `stop` cuts the games off or none ends in time.
-    pub fn rate(&mut self, steps: u64, time: Duration, stop: &dyn Fn() -> bool) -> Result<Option<&Rating>> {
+    /// `time` at most, and exports the best. Returns `None`, and records nothing, if `stop` cuts the games off or none
+    /// ends in time.
+    pub fn rate(&mut self, steps: u64, time: Duration, stop: &dyn Fn() -> bool) -> Result<Option<Rating>> {
         let (started, time, settings) = (Instant::now(), time.max(LEAST_TIME), &self.run.config.evaluation);
         let plain = self.run.variant.without_opening();
         let load = |steps| {
             let weights = self.run.load_checkpoint(steps)?;
-            let is_native = Playable::is_native(weights.architecture, self.run, self.device);
+            let is_native = plays_natively(weights.architecture, self.run, self.device);
             let devices = Vec::from_iter((!is_native).then_some(self.device));
             let hardware = Libtorch { devices, precision: self.run.config.selfplay.precision };
             let player = Player::of_weights(&weights, &plain, &hardware)?;
@@ -90,13 +89,8 @@ impl<'a> Referee<'a> {
         };
         let (architecture, candidate) = load(steps)?;
 
-        let mut earlier: Vec<&Rating> = self
-            .ratings
-            .checkpoints
-            .iter()
-            .rev()
-            .filter(|rating| self.run.checkpoint(rating.steps).exists())
-            .collect();
+        let is_there = |rating: &&Rating| self.run.checkpoint(rating.steps).exists();
+        let mut earlier: Vec<_> = self.ratings.checkpoints.iter().rev().filter(is_there).collect();
         if let Some(older) = earlier.get_mut(1..) {
             older.sort_by_key(|rating| !self.ratings.is_best(rating));
         }
@@ -107,11 +101,8 @@ impl<'a> Referee<'a> {
             began_anew |= self.ratings.is_best(rating) && theirs != architecture;
             opponents.push((rating.checkpoint.clone(), opponent, share));
         }
-        opponents.push((
-            self.ratings.anchor.clone(),
-            Player::new(&ANCHOR.parse()?, &plain)?,
-            if earlier.is_empty() { 0.5 } else { 0.1 },
-        ));
+        let anchor_share = if earlier.is_empty() { 0.5 } else { 0.1 };
+        opponents.push((self.ratings.anchor.clone(), Player::new(&ANCHOR.parse()?, &plain)?, anchor_share));
 
         let mut judge = candidate.engine().expect("a network has an engine").evaluator(0);
         let mut sampler = OpeningSampler::new(&plain, self.run.seed ^ steps);
@@ -124,13 +115,8 @@ impl<'a> Referee<'a> {
             let draw =
                 || (Instant::now() < deadline).then(|| sampler.balanced(&mut *judge, OPENING_TOLERANCE));
             let is_dropped = || stop() || Instant::now() > deadline + grace;
-            let pairs = duel(
-                &plain,
-                [&candidate, &opponent],
-                (wanted, std::iter::from_fn(draw)),
-                steps,
-                &is_dropped,
-            )?;
+            let openings = (wanted, std::iter::from_fn(draw));
+            let pairs = duel(&plain, [&candidate, &opponent], openings, steps, &is_dropped)?;
             if stop() {
                 return Ok(None);
             }
@@ -139,7 +125,27 @@ impl<'a> Referee<'a> {
         add_rating(&mut self.ratings, steps, began_anew, &results);
         self.run.save_ratings(&self.ratings)?;
         (self.last_finished, self.last_duration) = (Instant::now(), started.elapsed());
-        Ok(self.ratings.checkpoints.last().filter(|rating| rating.steps == steps))
+        let rating = self.ratings.checkpoints.last().filter(|rating| rating.steps == steps).cloned();
+        if rating.is_some() {
+            self.run.prune_checkpoints()?;
+            self.export()?;
+        }
+        Ok(rating)
+    }
+
+    /// Rates checkpoints as they fall due, on a thread of its own, and returns for the last when the work is over.
+    pub fn keep_rating(mut self, shared: &Shared) -> Self {
+        shared.repeat(|| {
+            let is_due = |&steps: &u64| self.is_due(steps) && !shared.is_far_behind.load(Relaxed);
+            let due = self.run.checkpoints()?.pop().filter(is_due);
+            let stop = || shared.is_over.load(Relaxed);
+            match due.map_or(Ok(None), |steps| self.rate(steps, LONGEST_RATING, &stop))? {
+                Some(rating) => shared.send(Event::Rated(rating)),
+                None => std::thread::sleep(Duration::from_millis(250)),
+            }
+            Ok(())
+        });
+        self
     }
 
     /// Writes the player for the best checkpoint, or while none is rated for the newest.

@@ -9,12 +9,11 @@ use moku_base::{Progress, replace_file, require};
 use moku_games::{Game, Variant};
 use moku_infer::RowShape;
 use moku_runs::Run;
-use moku_search::Value;
 use moku_selfplay::{GameKind, GameRecord};
 use ndarray::{Array1, Array2, Array4, arr0, s};
 use ndarray_npy::{NpzWriter, WriteNpzError};
 
-use crate::batch::value_target;
+use crate::batch::{chances, value_target};
 
 const FORMAT: i64 = 2;
 const MOST_BYTES: usize = 2 << 30;
@@ -35,14 +34,10 @@ struct Arrays {
 impl Arrays {
     fn new(variant: &Variant, count: usize) -> Self {
         let RowShape { actions, chances, .. } = RowShape::of(variant);
+        let planes = moku_features::InputShape::of(variant).planes;
         Self {
             rows: 0,
-            planes: Array4::zeros([
-                count,
-                variant.height(),
-                variant.width(),
-                moku_features::InputShape::of(variant).planes,
-            ]),
+            planes: Array4::zeros([count, variant.height(), variant.width(), planes]),
             legal: Array2::zeros([count, actions]),
             policy: Array2::zeros([count, actions]),
             value: Array2::zeros([count, chances]),
@@ -56,25 +51,17 @@ impl Arrays {
         let number = self.rows.checked_sub(1).map_or(0, |last| self.game[last] + 1);
         let (mut game, mut actions, mut played) = (Game::new(variant), record.actions(), 0);
         for (index, row) in (0..record.sample_count()).zip(self.rows..self.game.len()) {
-            let (sample, seats) = (record.sample(index), variant.seats());
-            actions
-                .by_ref()
-                .take(sample.actions_before - played)
-                .for_each(|action| game.play_unchecked(action));
+            let sample = record.sample(index);
+            let before = actions.by_ref().take(sample.actions_before - played);
+            before.for_each(|action| game.play_unchecked(action));
             played = sample.actions_before;
-            moku_features::write_planes(
-                &game,
-                self.planes.slice_mut(s![row, .., .., ..]).into_slice().expect("a row is contiguous"),
-            );
+            let planes = self.planes.slice_mut(s![row, .., .., ..]).into_slice();
+            moku_features::write_planes(&game, planes.expect("a row is contiguous"));
             game.legal().iter().for_each(|action| self.legal[[row, action.index()]] = 1);
             sample.policy().for_each(|(action, share)| self.policy[[row, action.index()]] = share);
-            let chances = |value: Value| {
-                let wins = (0..seats).map(|offset| value.0[game.seat_of((game.colour() + offset) % seats)]);
-                Array1::from_iter(wins.chain([value.draw()]))
-            };
-            self.value.row_mut(row).assign(&chances(value_target(record, index, lambda)));
+            self.value.row_mut(row).assign(&chances(&game, value_target(record, index, lambda)));
             if let Some(outcome) = record.outcome() {
-                self.outcome.row_mut(row).assign(&chances(outcome.into()));
+                self.outcome.row_mut(row).assign(&chances(&game, outcome.into()));
             }
             (self.game[row], self.kinds[row], self.rows) = (number, record.kind(), row + 1);
         }
@@ -112,11 +99,9 @@ pub fn export_samples(directory: &Path, most: usize, out: &Path) -> Result<usize
         if arrays.rows == wanted {
             break;
         }
+        let lambda = run.config.training.value_lambda;
         match run.load_shard(*name) {
-            Ok(shard) => shard
-                .games
-                .iter()
-                .for_each(|game| arrays.add(&variant, game, run.config.training.value_lambda)),
+            Ok(shard) => shard.games.iter().for_each(|game| arrays.add(&variant, game, lambda)),
             Err(error) => progress.note(&format!("warning: {error:#}; it is left out")),
         }
         progress.update(Some(arrays.rows as f64 / wanted as f64), || "reading games".into());

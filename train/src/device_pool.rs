@@ -17,14 +17,14 @@ use tch::Device;
 const THREADS_FOR_TRAINING: usize = 2;
 const BENCHMARK_SIMULATIONS: u32 = 100;
 
-pub(crate) struct Stations {
+pub(crate) struct DevicePool {
     pub pipeline: Pipeline,
     pub search_threads: usize,
     networks: Vec<DeviceNetwork>,
     places: String,
 }
 
-impl Stations {
+impl DevicePool {
     /// Shares `threads` between search and the devices. On a CPU each thread's libtorch counts as a device.
     pub fn open(
         weights: &Arc<Weights>,
@@ -37,7 +37,10 @@ impl Stations {
         let networks = copies.iter().map(|&device| DeviceNetwork::new(weights, device, settings.precision));
         let networks = networks.collect::<Result<Vec<_>>>()?;
         let batch_size = match settings.batch_size {
-            0 => measure_batch_size(&networks[..devices.len()])?,
+            // Devices share a queue, so all take the size that the hungriest needs.
+            0 => measure(&networks[..devices.len()], DeviceNetwork::measure_batch_size)?
+                .into_iter()
+                .fold(1, usize::max),
             size => size,
         };
         let lanes: Vec<_> = networks.iter().map(DeviceNetwork::lanes).collect();
@@ -57,24 +60,21 @@ impl Stations {
     }
 
     pub fn describe(&self) -> String {
-        let (sizes, precision) = (self.pipeline.sizes(), self.networks[0].precision_name());
+        let (Self { places, search_threads, .. }, sizes) = (self, self.pipeline.sizes());
+        let (precision, batch, games) = (self.networks[0].precision_name(), sizes.batch, sizes.games());
         format!(
-            "libtorch on {} in {precision}, batches of {} from {} games on {} search threads",
-            self.places,
-            sizes.batch,
-            sizes.games(),
-            self.search_threads
+            "libtorch on {places} in {precision}, batches of {batch} from {games} games on {search_threads} search threads"
         )
     }
 }
 
-/// Devices share a queue, so all take the size that the hungriest needs.
-fn measure_batch_size(networks: &[DeviceNetwork]) -> Result<usize> {
-    std::thread::scope(|scope| {
-        let trials: Vec<_> =
-            networks.iter().map(|network| scope.spawn(|| network.measure_batch_size())).collect();
-        trials.into_iter().try_fold(1, |most, trial| Ok(trial.join().expect("a trial is guarded")?.max(most)))
-    })
+/// Measures all networks at the same time, each on a thread of its own.
+fn measure<T: Send>(
+    networks: &[DeviceNetwork],
+    of: impl Fn(&DeviceNetwork) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(networks.len()).build()?;
+    threads.broadcast(|thread| of(&networks[thread.index()])).into_iter().collect()
 }
 
 /// How much of the devices' speed self-play gets.
@@ -103,50 +103,40 @@ pub fn batched_speed(
 ) -> Result<BatchedSpeed> {
     let (weights, on_cpu) = (Arc::new(weights), devices[0] == Device::Cpu);
     let config = Config::defaults(&weights.variant, on_cpu, Some(weights.architecture.family));
-    let stations = Stations::open(&weights, devices, &config.selfplay, threads)?;
-    let (pipeline, sizes) = (&stations.pipeline, stations.pipeline.sizes());
-    let bare = || {
-        std::thread::scope(|scope| {
-            let measure =
-                |network| scope.spawn(move || DeviceNetwork::bare_speed(network, sizes.batch, duration / 2));
-            let trials: Vec<_> = stations.networks.iter().map(measure).collect();
-            trials.into_iter().map(|trial| trial.join().expect("a trial is guarded")).sum::<Result<f64>>()
-        })
-    };
+    let pool = DevicePool::open(&weights, devices, &config.selfplay, threads)?;
+    let (pipeline, sizes) = (&pool.pipeline, pool.pipeline.sizes());
+    let bare = || measure(&pool.networks, |network| network.bare_speed(sizes.batch, duration / 2));
     let before = bare()?;
     let (is_over, under_way) = (AtomicBool::new(false), AtomicUsize::new(0));
     let play = |seed| {
         let mut generator = Generator::new(&weights.variant, config.search, BENCHMARK_SIMULATIONS, seed);
         let backend = &mut Backend::device(pipeline);
-        let own_games = (sizes.games() / stations.search_threads) as u64;
+        let own_games = (sizes.games() / pool.search_threads) as u64;
         let dealt = generator.play(backend, BENCHMARK_SIMULATIONS, |tally| tally.evaluations > own_games);
         under_way.fetch_add(1, Relaxed);
-        dealt
-            .and_then(|_| generator.play(backend, BENCHMARK_SIMULATIONS, |_| is_over.load(Relaxed)))
-            .map(drop)
+        dealt?;
+        generator.play(backend, BENCHMARK_SIMULATIONS, |_| is_over.load(Relaxed)).map(drop)
     };
     let gauges = std::thread::scope(|scope| {
-        let players: Vec<_> =
-            (0..stations.search_threads as u64).map(|seed| scope.spawn(move || play(seed))).collect();
-        while under_way.load(Relaxed) < players.len() {
+        let workers: Vec<_> =
+            (0..pool.search_threads as u64).map(|seed| scope.spawn(move || play(seed))).collect();
+        while under_way.load(Relaxed) < workers.len() {
             std::thread::sleep(Duration::from_millis(1));
         }
         pipeline.take_gauges();
         std::thread::sleep(duration);
         let gauges = pipeline.take_gauges();
         is_over.store(true, Relaxed);
-        players
-            .into_iter()
-            .try_for_each(|player| player.join().expect("self-play does not panic"))
-            .map(|()| gauges)
+        workers.into_iter().try_for_each(|worker| worker.join().expect("self-play does not panic"))?;
+        anyhow::Ok(gauges)
     })?;
     // The requests that are still queued would slow the bare network.
     while pipeline.take_gauges().busy > Duration::ZERO {
         std::thread::sleep(Duration::from_millis(20));
     }
     Ok(BatchedSpeed {
-        setting: stations.describe(),
-        bare: (before + bare()?) / 2.0,
+        setting: pool.describe(),
+        bare: before.iter().chain(&bare()?).sum::<f64>() / 2.0,
         self_play: gauges.leaves as f64 / gauges.elapsed.as_secs_f64(),
         busy: gauges.busy.div_duration_f64(gauges.elapsed),
         batch_fill: gauges.leaves as f64 / (gauges.batches.max(1) * sizes.batch as u64) as f64,
