@@ -17,8 +17,11 @@ for crate in core/*/; do
     packages+=(--package "moku-$(basename "$crate")")
 done
 unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS
-cargo build --release --locked --target "$TARGET" "${packages[@]}"
+# Optimising the rest would take most of the time.
+options=(--release --locked --target "$TARGET" --config profile.release.opt-level=0
+    --config profile.release.package.moku-infer.opt-level=3)
+cargo build "${options[@]}" "${packages[@]}"
 
-# A test program prints nothing on this target. A failure traps, and Node shows the stack with the test's name.
+# A test program prints nothing on this target. A failure traps, and Node shows the stack.
 export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER="node $PWD/scripts/run-wasm.mjs"
-cargo test --release --locked --target "$TARGET" --package moku-infer --lib --test same_bits
+cargo test "${options[@]}" --package moku-infer --lib --test same_bits

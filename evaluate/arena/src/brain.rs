@@ -8,8 +8,8 @@ use anyhow::Result;
 use moku_base::{input_error, require};
 use moku_games::Variant;
 
-use crate::dialogue::knows_game;
 use crate::forfeit::{Cause, Fault};
+use crate::probe::knows_game;
 use crate::process::{Process, Program};
 use moku_engine::Budget;
 

@@ -8,6 +8,7 @@ use moku_games::{Action, Button, Game, Variant};
 use crate::brain::Brain;
 use crate::clock::Clock;
 use crate::forfeit::{Cause, Fault, excerpt};
+use crate::probe::{after_word, any_game, is_complaint};
 use crate::process::Process;
 
 /// How long an engine may take to load, beyond the tolerance, and how often `START` is repeated meanwhile.
@@ -16,7 +17,6 @@ const START_INTERVAL: Duration = Duration::from_secs(1);
 /// How long an engine may be deaf before a request, and how often it is called meanwhile.
 const DEAF_TIME: Duration = Duration::from_secs(2);
 const PING_INTERVAL: Duration = Duration::from_millis(20);
-const PROBE_TIME: Duration = Duration::from_secs(3);
 const END_TIME: Duration = Duration::from_millis(500);
 /// The protocol's way to say that time is unlimited.
 const UNLIMITED: u128 = i32::MAX as u128;
@@ -238,20 +238,6 @@ impl<'a> Dialogue<'a> {
     }
 }
 
-fn any_game(variant: &Variant) -> String {
-    format!("MOKUGAME {} {}", variant.opening().id, variant.without_opening())
-}
-
-/// Whether a new process accepts the game through Moku's extension.
-pub(crate) fn knows_game(process: &mut Process, variant: &Variant) -> bool {
-    process.send(&any_game(variant));
-    let (deadline, never) = (Instant::now() + PROBE_TIME, AtomicBool::new(false));
-    let mut lines = std::iter::from_fn(|| process.read(deadline, &never).ok().flatten());
-    lines
-        .find(|line| line.eq_ignore_ascii_case("OK") || is_complaint(line))
-        .is_some_and(|line| !is_complaint(&line))
-}
-
 fn point(game: &Game, cell: Action) -> String {
     let (x, y) = game.variant().coordinates(cell).unwrap_or_default();
     format!("{x},{y}")
@@ -280,21 +266,12 @@ fn cells(variant: &Variant, reply: &str) -> Result<Vec<Action>, Fault> {
     cells.ok_or_else(|| illegal(reply, "it is off the board"))
 }
 
-fn after_word<'a>(line: &'a str, word: &str) -> Option<&'a str> {
-    let (start, rest) = line.split_at_checked(word.len())?;
-    start.eq_ignore_ascii_case(word).then(|| rest.trim())
-}
-
 fn is_swap(line: &str) -> bool {
     line.eq_ignore_ascii_case("SWAP")
 }
 
 fn is_about(line: &str) -> bool {
     after_word(line, "name=").is_some()
-}
-
-fn is_complaint(line: &str) -> bool {
-    ["ERROR", "UNKNOWN"].iter().any(|word| after_word(line, word).is_some())
 }
 
 fn is_chatter(line: &str) -> bool {

@@ -16,6 +16,7 @@ mod pairs;
 mod played;
 mod player;
 mod pool;
+mod probe;
 mod process;
 mod ratings;
 mod referee;
