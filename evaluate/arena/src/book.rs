@@ -12,7 +12,7 @@ use moku_games::{Action, Game, Variant};
 use moku_search::{BookSpec, balanced_book};
 
 use crate::fingerprint::Fingerprint;
-use crate::{Journal, Match, Openings, Player, PlayerSpec};
+use crate::{Book, Journal, Match, Openings, Player, PlayerSpec};
 
 /// Attempts in a row without a new opening, after which the board is taken to have no more.
 const PATIENCE: usize = 3000;
@@ -25,14 +25,6 @@ const MATCH_PATIENCE: usize = 400;
 const MOST_MATCH_OPENINGS: usize = 500;
 /// The leads that a match admits. It takes the next only if it finds no opening at all.
 const MATCH_LEADS: [f32; 2] = [0.2, 1.0];
-
-/// The openings that a match makes for itself.
-#[derive(Clone, Default)]
-pub struct Book {
-    pub(crate) lines: Vec<Vec<Action>>,
-    /// Whether no more turned up.
-    pub(crate) is_exhausted: bool,
-}
 
 impl Book {
     /// The book that `journal` has saved, if that is the longer.

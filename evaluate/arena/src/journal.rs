@@ -18,7 +18,7 @@ use crate::brain::Brain;
 use crate::fingerprint::Fingerprint;
 use crate::forfeit::Fault;
 use crate::played::{Played, outcome_of_forfeit};
-use crate::tournament::Games;
+use crate::setup::Games;
 use crate::{Book, Match, Openings};
 
 const FORMAT: u32 = 1;

@@ -9,8 +9,8 @@ use serde::Serialize;
 use crate::evidence::{Series, elo_text};
 use crate::forfeit::Fault;
 use crate::played::Played;
+use crate::setup::Games;
 use crate::sprt::SprtState;
-use crate::tournament::Games;
 use crate::{Evidence, Match, Pairs, Pool};
 
 /// Times are unequal if a player's mean exceeds what it was given by this factor and this much more, which

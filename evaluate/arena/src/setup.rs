@@ -1,0 +1,90 @@
+//! What decides the games of a match.
+
+use std::collections::BTreeMap;
+
+use moku_games::{Action, Variant};
+
+use crate::evidence::Series;
+use crate::played::{Played, line_key};
+use crate::schedule::Schedule;
+use crate::{Player, Sprt, TimeControl};
+
+/// Finished games by number.
+pub(crate) type Games = BTreeMap<usize, Played>;
+
+/// The openings that a match makes for itself.
+#[derive(Clone, Default)]
+pub struct Book {
+    pub(crate) lines: Vec<Vec<Action>>,
+    /// Whether no more turned up.
+    pub(crate) is_exhausted: bool,
+}
+
+/// Where the games of a match start.
+#[derive(Clone)]
+pub enum Openings {
+    /// At the variant's own start.
+    TrueStart,
+    /// From the user's list.
+    Listed(Vec<Vec<Action>>),
+    /// From a book that follows from the seed, and grows with the number of games.
+    Generated(Book),
+}
+
+impl Openings {
+    pub(crate) fn lines(&self) -> &[Vec<Action>] {
+        match self {
+            Self::TrueStart => &[],
+            Self::Listed(lines) | Self::Generated(Book { lines, .. }) => lines,
+        }
+    }
+}
+
+/// Everything that decides the games of a match.
+pub struct Match {
+    /// The rules.
+    pub variant: Variant,
+    /// Two or more.
+    pub players: Vec<Player>,
+    /// Legal starts of unfinished games, used in order and then again.
+    pub openings: Openings,
+    /// Whether only the first player meets the others.
+    pub is_gauntlet: bool,
+    /// Games for each pairing, or for each table in a game of more seats.
+    pub games: usize,
+    /// The clock.
+    pub time: TimeControl,
+    /// A test that may end a match of two players early.
+    pub sprt: Option<Sprt>,
+    /// Seeds every game.
+    pub seed: u64,
+}
+
+impl Match {
+    pub(crate) fn schedule(&self) -> Schedule {
+        Schedule::new(self.players.len(), self.variant.seats(), self.is_gauntlet, self.games)
+    }
+
+    /// The number of openings that would give every round its own.
+    pub fn rounds(&self) -> usize {
+        self.schedule().rounds()
+    }
+
+    pub(crate) fn opening(&self, round: usize) -> &[Action] {
+        let lines = self.openings.lines();
+        lines.get(round % lines.len().max(1)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Adds two `games` of the round of game `number` to a `series`, as a pair.
+    pub(crate) fn add_pair(
+        &self,
+        series: &mut Series,
+        number: usize,
+        games: [&Played; 2],
+        half_points: usize,
+    ) {
+        let opening = self.opening(self.schedule().fixture(number).round);
+        let opening = (self.openings.lines().len() > 1).then(|| line_key(&self.variant, opening));
+        series.add(half_points, games.map(|game| game.key(&self.variant)), opening);
+    }
+}
