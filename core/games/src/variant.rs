@@ -35,14 +35,6 @@ struct Resolved {
     opening: &'static Protocol,
 }
 
-#[cfg(feature = "files")]
-use moku_base::read_text;
-
-#[cfg(not(feature = "files"))]
-fn read_text(path: &Path, _limit: u64) -> Result<String> {
-    Err(input_error!("this program reads no files; give it the text of {}", path.display()))
-}
-
 impl FromStr for Variant {
     type Err = anyhow::Error;
 
