@@ -280,9 +280,7 @@ fn a_signal_ends_the_engines_and_ctrl_c_reports_what_was_played() {
 #[test]
 fn a_climb_ends_at_a_clearly_stronger_opponent_and_rates_the_player_between_its_neighbours() {
     let scratch = Scratch::new();
-    scratch.write("starts.txt", "a1\nb1\nc1\nd1\ne1\nf1\ng1\n");
-    let command =
-        "ladder mcts@30 random mcts@3000 mcts@9000 --game connect-four --openings starts.txt --games 40";
+    let command = "ladder mcts@30 random mcts@3000 mcts@9000 --game connect-four --games 40";
     let climb = scratch.run(&format!("{command} --elo -900,0,100 --out climb --json")).json();
     let rungs = climb["rungs"].as_array().unwrap();
     assert_eq!(rungs.len(), 2, "{climb}");

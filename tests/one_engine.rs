@@ -71,7 +71,7 @@ fn a_residual_network_plays_in_batches_in_matches_studies_and_analysis() {
     assert!(result["games"] == 40 && result["score"].as_f64() > Some(0.8), "{result}");
     let study =
         format!("balance {game} --player a.safetensors --budgets 4,8 --games 12 --out s --device libtorch");
-    assert!(scratch.run(&study).text().contains("7x7") && scratch.path("s/study.json").exists());
+    assert!(scratch.run(&study).text().contains("size=7") && scratch.path("s/study.json").exists());
 
     let analysis =
         format!("analyze --game {game} --moves c4~a1~d4~a7 --player a.safetensors@600 --seed 1 --top 49");
