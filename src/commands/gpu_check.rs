@@ -51,11 +51,10 @@ struct Report {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (started, interrupt, path) =
-        (Instant::now(), crate::interrupt::flag()?, args.out.join("report.json"));
+    let (started, interrupt) = (Instant::now(), crate::interrupt::flag()?);
+    let (path, network) = (args.out.join("report.json"), args.out.join("gomoku.safetensors"));
     let is_earlier_report =
         std::fs::read(&path).is_ok_and(|text| serde_json::from_slice::<Report>(&text).is_ok());
-    let network = args.out.join("gomoku.safetensors");
     require!(
         args.force || is_earlier_report || !path.exists() && !network.exists(),
         "{} holds files that gpu-check would replace; give another --out, or --force",
@@ -71,21 +70,22 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(name) = &args.only {
         let resources = args.threads.for_training(&args.device, interrupt);
         let checkup = Checkup { resources, duration: args.duration, network: &network };
-        report.checks.extend(checkup.run(name)?);
-    }
-    for name in CHECKS.into_iter().filter(|_| args.only.is_none()) {
-        let own = if name == "learning" { TIME_FOR_ONE + args.duration } else { TIME_FOR_ONE };
-        let deadline = (Instant::now() + own).min(started + args.duration + TIME_FOR_ALL);
-        let findings = match run_apart(name, &args, deadline, interrupt) {
-            // The first check meets a device that is not there, which leaves nothing to check.
-            Err(error) if moku_base::is_input_error(&error) && name == CHECKS[0] => return Err(error),
-            findings => findings.unwrap_or_else(|error| vec![Finding::failure(name, &error)]),
-        };
-        ensure!(!interrupt.load(Relaxed), "the check was interrupted");
-        findings.iter().for_each(|finding| note!("checked {}", finding.name));
-        report.checks.extend(findings);
-        report.seconds = started.elapsed().as_secs_f64();
-        save(&report)?;
+        report.add(checkup.run(name)?, started);
+    } else {
+        for name in CHECKS {
+            let own = if name == "learning" { TIME_FOR_ONE + args.duration } else { TIME_FOR_ONE };
+            let deadline = (Instant::now() + own).min(started + args.duration + TIME_FOR_ALL);
+            let findings = run_apart(name, &args, deadline, interrupt);
+            ensure!(!interrupt.load(Relaxed), "the check was interrupted");
+            let findings = match findings {
+                // The first check meets a device that is not there, which leaves nothing to check.
+                Err(error) if moku_base::is_input_error(&error) && name == CHECKS[0] => return Err(error),
+                findings => findings.unwrap_or_else(|error| vec![Finding::failure(name, &error)]),
+            };
+            findings.iter().for_each(|finding| note!("checked {}", finding.name));
+            report.add(findings, started);
+            save(&report)?;
+        }
     }
     let failures = report.checks.iter().filter(|finding| !finding.ok).count();
     report.ok = failures == 0;
@@ -100,13 +100,27 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
+impl Report {
+    fn add(&mut self, findings: impl IntoIterator<Item = Finding>, started: Instant) {
+        for mut finding in findings {
+            // JSON has no NaN, and one such figure would make the whole report unreadable.
+            finding.figures.retain(|_, figure| figure.is_finite());
+            self.checks.push(finding);
+        }
+        self.seconds = started.elapsed().as_secs_f64();
+    }
+}
+
 fn run_apart(name: &str, args: &Args, deadline: Instant, interrupt: &AtomicBool) -> Result<Vec<Finding>> {
+    // A check that is killed cannot remove its short run.
+    let scratch = tempfile::tempdir().context("it has no temporary folder")?;
     let mut child = Command::new(std::env::current_exe()?)
         .args(["gpu-check", "--json", "--force", "--only", name, "--device", &args.device])
         .arg(format!("--threads={}", args.threads.count()))
         .arg(format!("--for={}", humantime::format_duration(args.duration)))
         .arg("--out")
         .arg(&args.out)
+        .env("TMPDIR", scratch.path())
         .stdout(Stdio::piped())
         .spawn()
         .context("it could not start")?;
