@@ -1,10 +1,9 @@
 //! The positions that paired games start from.
 
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
-use moku_arena::{Book, Journal, Match, Openings};
+use moku_arena::{Book, Openings};
 use moku_base::note;
 use moku_games::{Game, Variant};
 
@@ -43,22 +42,4 @@ impl Starts {
     pub fn choose_without_protocol(&self, variant: &Variant) -> Result<(Variant, Openings)> {
         self.choose(&if self.true_start { variant.clone() } else { variant.without_opening() })
     }
-}
-
-/// Gives `setup` its book, if one is due. A match that was begun in `journal` goes on as it began.
-pub fn fill_book(setup: &mut Match, journal: Option<&Journal>, interrupt: &AtomicBool) -> Result<()> {
-    let Openings::Generated(book) = &setup.openings else { return Ok(()) };
-    let needs_book = setup.variant.needs_book();
-    if !needs_book && journal.is_some_and(Journal::began_at_true_start) {
-        note!("note: this match began at the true start, and goes on so");
-        setup.openings = Openings::TrueStart;
-        return Ok(());
-    }
-    let book = book.clone().or_saved(setup, journal)?;
-    setup.openings = Openings::Generated(if needs_book {
-        book.standard(setup, interrupt)?
-    } else {
-        book.quick(setup, interrupt)?
-    });
-    Ok(())
 }

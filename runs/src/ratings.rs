@@ -42,6 +42,9 @@ pub struct Pairing {
     pub second: String,
     /// The pairs of games in which the first scored 0, ½, 1, 1½ and 2 points.
     pub pairs: [u32; 5],
+    /// The number of independent pairs that they are worth, as games may repeat. Version 0.1.0 did not note it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effective_pairs: Option<f64>,
 }
 
 /// The table of a run.

@@ -3,13 +3,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
-use moku_arena::{Match, Player, PlayerSpec, SeededLead, TimeControl};
+use moku_arena::{Match, Player, PlayerSpec, SeededLead};
 use moku_base::note;
 use moku_engine::Budget;
 use moku_train::Trial;
 
 use crate::options::{Output, Threads, parse_duration};
-use crate::starts::{Starts, fill_book};
+use crate::starts::Starts;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,7 +59,6 @@ pub fn run(args: Args) -> Result<()> {
     }
     let (interrupt, threads) = (crate::interrupt::flag()?, args.threads.count());
     let (variant, openings) = args.starts.choose_without_protocol(&variant)?;
-    let games = (args.games as usize).next_multiple_of(2);
 
     let mut by_seed = Vec::new();
     'seeds: for seed in 1..=args.seeds {
@@ -73,22 +72,13 @@ pub fn run(args: Args) -> Result<()> {
             let spec = PlayerSpec::of_path(&network).or_budget(args.budget);
             players.push(Player::new(&spec, &variant)?);
         }
-        let mut setup = Match {
-            variant: variant.clone(),
-            players,
-            openings: openings.clone(),
-            is_gauntlet: false,
-            games,
-            time: TimeControl::default(),
-            sprt: None,
-            seed,
-        };
-        fill_book(&mut setup, None, interrupt)?;
+        let mut setup = Match::paired(variant.clone(), players, openings.clone(), args.games as usize, seed);
+        setup.fill_book(None, interrupt)?;
         let standings = setup.run(threads, None, interrupt)?;
         if interrupt.load(Relaxed) {
             break;
         }
-        standings.warnings().iter().for_each(|warning| note!("warning: seed {seed}: {warning}"));
+        standings.warnings.iter().for_each(|warning| note!("warning: seed {seed}: {warning}"));
         by_seed.push(standings.evidence());
     }
     let lead = SeededLead::new(&by_seed);

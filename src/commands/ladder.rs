@@ -2,11 +2,11 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
-use moku_arena::{Climb, Journal, Match, Openings, PlayerSpec, TimeControl};
+use moku_arena::{Climb, Journal, Match, PlayerSpec};
 use moku_base::{note, require};
 
 use crate::options::{DeviceOption, GLOSSARY, Output, Threads};
-use crate::starts::{Starts, fill_book};
+use crate::starts::Starts;
 
 #[derive(clap::Args)]
 #[command(after_help = GLOSSARY)]
@@ -66,7 +66,6 @@ pub fn run(args: Args) -> Result<()> {
     // Every engine is tried first, so that a wrong path does not show only after an hour.
     let mut players = vec![load(&args.player)?];
     let opponents = args.rungs.iter().map(load).collect::<Result<Vec<_>>>()?;
-    let games = (args.games as usize).next_multiple_of(2);
 
     let mut climb = Climb::default();
     for (index, opponent) in opponents.into_iter().enumerate() {
@@ -76,24 +75,13 @@ pub fn run(args: Args) -> Result<()> {
         note!("rung {} of {rungs}: {}", index + 1, opponent.name());
         players.truncate(1);
         players.push(opponent);
-        let mut setup = Match {
-            variant: variant.clone(),
-            players,
-            openings,
-            is_gauntlet: false,
-            games,
-            time: TimeControl::default(),
-            sprt: None,
-            seed: args.seed,
-        };
+        let mut setup = Match::paired(variant.clone(), players, openings, args.games as usize, args.seed);
         let journal = directory(index).map(|rung| Journal::open(&rung, args.force)).transpose()?;
-        match &setup.openings {
-            // A climb of 0.1.0 saved the standard book's hash, as that of a list.
-            Openings::Generated(book) if journal.as_ref().is_some_and(Journal::began_from_list) => {
-                setup.openings = book.clone().standard(&setup, interrupt)?.into_list();
-            }
-            _ => fill_book(&mut setup, journal.as_ref(), interrupt)?,
+        // A climb of 0.1.0 saved the standard book's hash, as that of a list.
+        if journal.as_ref().is_some_and(Journal::began_from_list) {
+            setup.list_standard_book(interrupt)?;
         }
+        setup.fill_book(journal.as_ref(), interrupt)?;
         climb.add(&setup.run(args.threads.count(), journal, interrupt)?, args.elo.get(index).copied());
         (players, openings) = (setup.players, setup.openings);
     }

@@ -7,7 +7,7 @@ use moku_base::{input_error, note, require};
 
 use crate::interrupt;
 use crate::options::{DeviceOption, GLOSSARY, Output, Seed, Threads, parse_duration, parse_duration_or_zero};
-use crate::starts::{Starts, fill_book};
+use crate::starts::Starts;
 
 #[derive(clap::Args)]
 #[command(after_help = GLOSSARY)]
@@ -84,10 +84,10 @@ pub fn run(args: Args) -> Result<()> {
     };
     let (is_gauntlet, games, sprt) = (args.gauntlet, args.games as usize, args.sprt);
     let mut setup = Match { variant, players, openings, is_gauntlet, games, time, sprt, seed };
-    fill_book(&mut setup, journal.as_ref(), interrupt)?;
+    setup.fill_book(journal.as_ref(), interrupt)?;
     let standings = setup.run(args.threads.count(), journal, interrupt)?;
     if args.output.json {
-        standings.warnings().iter().for_each(|warning| note!("warning: {warning}"));
+        standings.warnings.iter().for_each(|warning| note!("warning: {warning}"));
     }
     args.output.print(&standings, || &standings)
 }

@@ -116,11 +116,11 @@ impl<'a> Evaluator<'a> {
                 || (Instant::now() < deadline).then(|| sampler.balanced(&mut *judge, OPENING_TOLERANCE));
             let is_dropped = || stop() || Instant::now() > deadline + grace;
             let openings = (wanted, std::iter::from_fn(draw));
-            let pairs = duel(&plain, [&candidate, &opponent], openings, steps, &is_dropped)?;
+            let evidence = duel(&plain, [&candidate, &opponent], openings, steps, &is_dropped)?;
             if stop() {
                 return Ok(None);
             }
-            results.push((name, pairs));
+            results.push((name, evidence));
         }
         add_rating(&mut self.ratings, steps, began_anew, &results);
         self.run.save_ratings(&self.ratings)?;

@@ -26,15 +26,36 @@ const MOST_MATCH_OPENINGS: usize = 500;
 /// The leads that a match admits. It takes the next only if it finds no opening at all.
 const MATCH_LEADS: [f32; 2] = [0.2, 1.0];
 
-impl Book {
-    /// The book that `journal` has saved, if that is the longer.
-    pub fn or_saved(self, setup: &Match, journal: Option<&Journal>) -> Result<Self> {
-        let saved = journal.map(|journal| journal.book(setup)).transpose()?.unwrap_or_default();
-        Ok(if saved.is_exhausted || saved.lines.len() > self.lines.len() { saved } else { self })
+impl Match {
+    /// Makes the book, if one is due. A match that was begun in `journal` goes on as it began.
+    pub fn fill_book(&mut self, journal: Option<&Journal>, stop: &AtomicBool) -> Result<()> {
+        let Openings::Generated(book) = &self.openings else { return Ok(()) };
+        let needs_book = self.variant.needs_book();
+        if !needs_book && journal.is_some_and(Journal::began_at_true_start) {
+            note!("note: this match began at the true start, and goes on so");
+            self.openings = Openings::TrueStart;
+            return Ok(());
+        }
+        let saved = journal.map(|journal| journal.book(self)).transpose()?.unwrap_or_default();
+        let book =
+            if saved.is_exhausted || saved.lines.len() > book.lines.len() { saved } else { book.clone() };
+        let book = if needs_book { book.standard(self, stop)? } else { book.quick(self, stop)? };
+        self.openings = Openings::Generated(book);
+        Ok(())
     }
 
+    /// If a book is due, takes the standard one as if a user had listed it.
+    pub fn list_standard_book(&mut self, stop: &AtomicBool) -> Result<()> {
+        if let Openings::Generated(book) = &self.openings {
+            self.openings = Openings::Listed(book.clone().standard(self, stop)?.lines);
+        }
+        Ok(())
+    }
+}
+
+impl Book {
     /// The book that `builtin`, or else `mcts`, makes with its full budget. It depends on no player.
-    pub fn standard(mut self, setup: &Match, stop: &AtomicBool) -> Result<Self> {
+    fn standard(mut self, setup: &Match, stop: &AtomicBool) -> Result<Self> {
         let variant = &setup.variant;
         if self.is_short_for(setup) {
             let judge = PlayerSpec::default_for(variant);
@@ -48,13 +69,8 @@ impl Book {
         Ok(self)
     }
 
-    /// Its openings, as if a user had listed them.
-    pub fn into_list(self) -> Openings {
-        Openings::Listed(self.lines)
-    }
-
     /// A book that costs a fraction of the match. It is empty if every position is decided at once.
-    pub fn quick(mut self, setup: &Match, stop: &AtomicBool) -> Result<Self> {
+    fn quick(mut self, setup: &Match, stop: &AtomicBool) -> Result<Self> {
         if self.is_short_for(setup) {
             let (name, judge) = quick_judge(setup)?;
             note!(
@@ -72,12 +88,12 @@ impl Book {
     }
 
     fn is_short_for(&self, setup: &Match) -> bool {
-        !self.is_exhausted && self.lines.len() < setup.rounds().min(MOST_MATCH_OPENINGS)
+        !self.is_exhausted && self.lines.len() < setup.schedule().rounds().min(MOST_MATCH_OPENINGS)
     }
 
     fn grow(&mut self, setup: &Match, judge: &Engine, tolerance: f32, patience: usize, stop: &AtomicBool) {
         let spec = BookSpec { seed: setup.seed, tolerance, ..BookSpec::default() };
-        let count = setup.rounds().min(MOST_MATCH_OPENINGS);
+        let count = setup.schedule().rounds().min(MOST_MATCH_OPENINGS);
         // One thread, so that the seed alone decides the book.
         for (line, _) in gather(&setup.variant, judge, spec, count, 1, patience, stop) {
             if self.lines.len() < count && !self.lines.contains(&line) {

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::time::Duration;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_base::{input_error, require};
+use moku_engine::Budget;
 use moku_games::Variant;
 
 use crate::forfeit::{Cause, Fault};
-use crate::probe::knows_game;
 use crate::process::{Process, Program};
-use moku_engine::Budget;
+use crate::protocol::{any_game, is_complaint};
 
+const PROBE_TIME: Duration = Duration::from_secs(3);
 const DEFAULT_TURN: Duration = Duration::from_millis(100);
 /// The time for a move under a limit on nodes, and what each node adds to it.
 const AMPLE_TIME: Duration = Duration::from_secs(30);
@@ -49,25 +51,27 @@ impl Brain {
             "the Gomocup protocol cannot express {variant}, and `{command}` does not play it through Moku's extension. \
              Other engines play gomoku-freestyle, gomoku, renju and caro, with opening=swap2 or from --openings"
         );
-        Ok(Self { file_hashes, ..Self::with_budget(program, rule, budget, Some(first)) })
-    }
-
-    fn with_budget(
-        program: Program,
-        rule: Option<u32>,
-        budget: Option<Budget>,
-        first: Option<Process>,
-    ) -> Self {
-        let settings = match budget {
-            Some(Budget::Simulations(nodes)) => vec![("max_node".into(), nodes.to_string())],
-            _ => Vec::new(),
-        };
-        Self { program, file_hashes: BTreeMap::new(), rule, budget, settings, first: Mutex::new(first) }
+        Ok(Self {
+            program,
+            file_hashes,
+            rule,
+            budget,
+            settings: node_limit(budget),
+            first: Some(first).into(),
+        })
     }
 
     /// The same engine with another budget, and no settings.
     pub fn at(&self, budget: Option<Budget>) -> Self {
-        Self::with_budget(self.program.clone(), self.rule, budget, None)
+        let (program, file_hashes) = (self.program.clone(), self.file_hashes.clone());
+        Self {
+            program,
+            file_hashes,
+            rule: self.rule,
+            budget,
+            settings: node_limit(budget),
+            first: None.into(),
+        }
     }
 
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
@@ -105,4 +109,19 @@ impl Brain {
             .map_or_else(|| Process::start(&self.program), Ok)
             .map_err(|error| Fault::new(Cause::Start, format!("could not be started again: {error}")))
     }
+}
+
+fn node_limit(budget: Option<Budget>) -> Vec<(String, String)> {
+    let Some(Budget::Simulations(nodes)) = budget else { return Vec::new() };
+    vec![("max_node".into(), nodes.to_string())]
+}
+
+/// Whether a new process accepts the game through Moku's extension.
+fn knows_game(process: &mut Process, variant: &Variant) -> bool {
+    process.send(&any_game(variant));
+    let (deadline, never) = (Instant::now() + PROBE_TIME, AtomicBool::new(false));
+    let mut lines = std::iter::from_fn(|| process.read(deadline, &never).ok().flatten());
+    lines
+        .find(|line| line.eq_ignore_ascii_case("OK") || is_complaint(line))
+        .is_some_and(|line| !is_complaint(&line))
 }

@@ -8,8 +8,11 @@ use moku_games::{Action, Button, Game, Variant};
 use crate::brain::Brain;
 use crate::clock::Clock;
 use crate::forfeit::{Cause, Fault, excerpt};
-use crate::probe::{after_word, any_game, is_complaint};
 use crate::process::Process;
+use crate::protocol::{
+    Stone, after_word, any_game, cells, illegal, is_about, is_chatter, is_complaint, is_swap, listing,
+    numbers, point, refusal,
+};
 
 /// How long an engine may take to load, beyond the tolerance, and how often `START` is repeated meanwhile.
 const START_TIME: Duration = Duration::from_secs(10);
@@ -20,9 +23,6 @@ const PING_INTERVAL: Duration = Duration::from_millis(20);
 const END_TIME: Duration = Duration::from_millis(500);
 /// The protocol's way to say that time is unlimited.
 const UNLIMITED: u128 = i32::MAX as u128;
-
-/// A stone and its colour.
-type Stone = (Action, usize);
 
 /// An engine in one game.
 pub(crate) struct Dialogue<'a> {
@@ -236,52 +236,4 @@ impl<'a> Dialogue<'a> {
         self.process.send("END");
         self.process.wait(END_TIME);
     }
-}
-
-fn point(game: &Game, cell: Action) -> String {
-    let (x, y) = game.variant().coordinates(cell).unwrap_or_default();
-    format!("{x},{y}")
-}
-
-fn listing(command: &str, game: &Game, stones: &[Stone], marks_owners: bool) -> String {
-    let line = |&(cell, colour): &Stone| {
-        let owner = if colour == game.colour() { ",1" } else { ",2" };
-        format!("{}{}\n", point(game, cell), if marks_owners { owner } else { "" })
-    };
-    format!("{command}\n{}DONE", stones.iter().map(line).collect::<String>())
-}
-
-/// The coordinates in a line that holds nothing but points.
-fn numbers(line: &str) -> Option<Vec<&str>> {
-    let words: Vec<_> = line.split([',', ' ', '\t']).filter(|word| !word.is_empty()).collect();
-    let is_number =
-        |word: &&str| word.strip_prefix('-').unwrap_or(word).bytes().all(|byte| byte.is_ascii_digit());
-    (!words.is_empty() && words.len() == 2 * line.matches(',').count() && words.iter().all(is_number))
-        .then_some(words)
-}
-
-fn cells(variant: &Variant, reply: &str) -> Result<Vec<Action>, Fault> {
-    let cell = |pair: &[&str]| variant.cell(pair[0].parse().ok()?, pair[1].parse().ok()?);
-    let cells = numbers(reply).unwrap_or_default().chunks(2).map(cell).collect::<Option<_>>();
-    cells.ok_or_else(|| illegal(reply, "it is off the board"))
-}
-
-fn is_swap(line: &str) -> bool {
-    line.eq_ignore_ascii_case("SWAP")
-}
-
-fn is_about(line: &str) -> bool {
-    after_word(line, "name=").is_some()
-}
-
-fn is_chatter(line: &str) -> bool {
-    line.is_empty() || ["MESSAGE", "DEBUG", "OK", "name="].iter().any(|word| after_word(line, word).is_some())
-}
-
-fn illegal(reply: &str, why: &str) -> Fault {
-    Fault::new(Cause::Illegal, format!("`{}` is illegal: {why}", excerpt(reply)))
-}
-
-fn refusal(command: &str, line: &str) -> Fault {
-    Fault::new(Cause::Refusal, format!("refused {command} with `{}`", excerpt(line)))
 }

@@ -3,14 +3,18 @@
 use std::sync::Mutex;
 
 use anyhow::Result;
+use itertools::Itertools;
 use moku_games::{Action, Variant};
 
-use crate::clock::TimeControl;
-use crate::fingerprint::Fingerprint;
-use crate::pairs::Pairs;
-use crate::player::Player;
-use crate::referee::{GameStart, Referee};
+use crate::evidence::Series;
+use crate::played::line_key;
 use crate::schedule::Schedule;
+use crate::{Evidence, Fingerprint, GameStart, Observer, Player, Referee, TimeControl};
+
+/// Goes with a game, to tell afterwards which opening it had.
+struct OpeningKey(u64);
+
+impl Observer for OpeningKey {}
 
 /// Plays a pair of games from each of up to `count` openings, on one thread, and returns the first player's results.
 /// An opening is drawn only when its games are due. Once `stop` says so, only the finished pairs count.
@@ -20,23 +24,48 @@ pub fn duel(
     (count, openings): (usize, impl Iterator<Item = Vec<Action>> + Send),
     seed: u64,
     stop: &dyn Fn() -> bool,
-) -> Result<Pairs> {
-    let (schedule, openings) = (Schedule::new(2, variant.seats(), false, 2 * count), openings.fuse());
-    let openings = Mutex::new(openings.flat_map(|opening| [opening.clone(), opening]));
+) -> Result<Evidence> {
+    let schedule = Schedule::new(2, variant.seats(), false, 2 * count);
+    let openings = Mutex::new(openings.fuse().flat_map(|opening| [opening.clone(), opening]));
     let start = |number: usize, _: &_| {
+        let Some(opening) = openings.lock().ok().and_then(|mut all| all.next()) else { return Ok(None) };
         let (seats, seed) = (schedule.fixture(number).seats, Fingerprint::of([seed, number as u64]));
-        let opening = openings.lock().ok().and_then(|mut openings| openings.next());
-        Ok(opening.map(|opening| GameStart { players: players.into(), seats, opening, seed, observer: () }))
+        let observer = OpeningKey(line_key(variant, &opening));
+        Ok(Some(GameStart { players: players.into(), seats, opening, seed, observer }))
     };
-    let (referee, mut half_points) = (
-        Referee { variant, players: players.into(), time: TimeControl::default(), threads: 1 },
-        vec![None; 2 * count],
-    );
+    let mut games = vec![None; 2 * count];
+    let referee = Referee { variant, players: players.into(), time: TimeControl::default(), threads: 1 };
     referee.play(2 * count, start, |finished| {
-        finished.into_iter().for_each(|(number, game, ())| half_points[number] = Some(game.half_points(0)));
+        if let Some((number, game, OpeningKey(opening))) = finished {
+            games[number] = Some((game.half_points(0), game.key(variant), opening));
+        }
         Ok(!stop())
     })?;
-    let mut pairs = Pairs::default();
-    half_points.chunks(2).filter_map(|pair| Some(pair[0]? + pair[1]?)).for_each(|points| pairs.add(points));
-    Ok(pairs)
+    let has_several_openings = !games.iter().flatten().map(|(.., opening)| opening).all_equal();
+    let mut series = Series::default();
+    for pair in games.chunks(2) {
+        if let [Some((points, game, opening)), Some((more_points, other, _))] = *pair {
+            series.add(points + more_points, [game, other], has_several_openings.then_some(opening));
+        }
+    }
+    Ok(series.evidence())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duel_is_worth_no_more_than_its_distinct_games() {
+        let worth = |game: &str, moves| {
+            let variant: Variant = game.parse().unwrap();
+            let player = Player::new(&"random".parse().unwrap(), &variant).unwrap();
+            let openings = (20, std::iter::repeat(variant.parse_moves(moves).unwrap()));
+            let evidence = duel(&variant, [&player; 2], openings, 1, &|| false).unwrap();
+            assert_eq!(evidence.pairs.count(), 20.0);
+            evidence.worth
+        };
+        assert_eq!(worth("tic-tac-toe", "a1 b2 c3 b1 b3 a3 c1 c2"), 1.0);
+        assert_eq!(worth("gomoku-freestyle", "h8"), 20.0);
+    }
 }

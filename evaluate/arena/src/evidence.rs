@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde::Serialize;
+
 use crate::interval::score_interval;
 use crate::{Fingerprint, Observation, Pairs, Sample};
 
@@ -21,13 +23,16 @@ pub(crate) fn elo_text((elo, interval): (f64, [f64; 2])) -> String {
 }
 
 /// Pairs of games, with what they are worth.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Evidence {
-    pub(crate) pairs: Pairs,
+    /// All that were played.
+    pub pairs: Pairs,
     /// The number of independent pairs that would give the same precision.
+    #[serde(rename = "effective_pairs")]
     pub(crate) worth: f64,
 }
 
+/// For pairs that are known to be independent.
 impl From<Pairs> for Evidence {
     fn from(pairs: Pairs) -> Self {
         Self { pairs, worth: pairs.count() }

@@ -102,7 +102,7 @@ impl Journal {
     }
 
     /// Whether a match was begun here with neither a list of openings nor a balanced book.
-    pub fn began_at_true_start(&self) -> bool {
+    pub(crate) fn began_at_true_start(&self) -> bool {
         self.is_begun
             && self
                 .log

@@ -40,7 +40,7 @@ pub struct Climb {
 impl Climb {
     /// Adds a match of two players, the climber first, and the opponent's rating if it is known.
     pub fn add(&mut self, standings: &crate::Standings, opponent_elo: Option<f64>) {
-        let (evidence, [climber, opponent]) = (standings.evidence(), standings.head_to_head());
+        let (evidence, climber, opponent) = (standings.evidence(), &standings.table[0], &standings.table[1]);
         self.rungs.push(Rung {
             opponent: opponent.player.clone(),
             opponent_elo,

@@ -1,20 +1,20 @@
 //! Statistics of paired games. The two games of a pair share an opening, so the pair is the sample.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// The number of pairs in which the first player scored 0, ½, 1, 1½ and 2 points.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 #[serde(transparent)]
 pub struct Pairs(pub [u32; 5]);
 
 impl Pairs {
     /// Adds a pair in which the first player scored `half_points`, from 0 to 4.
-    pub fn add(&mut self, half_points: usize) {
+    pub(crate) fn add(&mut self, half_points: usize) {
         self.0[half_points] += 1;
     }
 
     /// The number of pairs.
-    pub fn count(&self) -> f64 {
+    pub(crate) fn count(&self) -> f64 {
         self.0.iter().copied().map(f64::from).sum()
     }
 

@@ -13,7 +13,7 @@ impl Pool {
     /// Fits `players` ratings to results between two of them, seen from the first. Each pairing gets one
     /// imagined draw, which keeps a clean sweep finite. A player without a chain of games to player 0 gets a
     /// vast interval.
-    pub fn fit(players: usize, results: &[(usize, usize, impl Into<Evidence> + Copy)]) -> Self {
+    pub fn fit(players: usize, results: &[(usize, usize, Evidence)]) -> Self {
         let mut pool = Self { logits: vec![0.0; players], covariance: Vec::new() };
         // Newton's method. Steps are capped because far from the fit the curvature is no guide.
         for _ in 0..200 {
@@ -21,7 +21,6 @@ impl Pool {
             let mut curvature = vec![vec![0.0; players]; players];
             (0..players).for_each(|player| curvature[player][player] = if player == 0 { 1e9 } else { 1e-6 });
             for &(a, b, evidence) in results {
-                let evidence: Evidence = evidence.into();
                 let count = evidence.worth + 0.5;
                 let (score, trials) =
                     ((evidence.worth * evidence.pairs.score() + 0.25) / count, count / evidence.dispersion());
@@ -78,8 +77,8 @@ mod tests {
 
     #[test]
     fn a_chain_adds_up_and_its_uncertainty_grows() {
-        let pairs = Pairs([100, 0, 400, 0, 500]);
-        let (elo, [low, high]) = Evidence::from(pairs).elo();
+        let pairs = Evidence::from(Pairs([100, 0, 400, 0, 500]));
+        let (elo, [low, high]) = pairs.elo();
         let pool = Pool::fit(3, &[(1, 0, pairs), (2, 1, pairs)]);
         let ((one, near), (two, far)) = (pool.lead(1, 0), pool.lead(2, 0));
         assert!((one - elo).abs() < 0.5 && (two - 2.0 * elo).abs() < 1.0);
@@ -89,7 +88,7 @@ mod tests {
 
     #[test]
     fn sweeps_stay_finite_and_ordered() {
-        let sweep = Pairs([0, 0, 0, 0, 50]);
+        let sweep = Evidence::from(Pairs([0, 0, 0, 0, 50]));
         let results: Vec<_> =
             (1..12).flat_map(|player| [(player, player - 1, sweep), (player, 0, sweep)]).collect();
         let pool = Pool::fit(12, &results);

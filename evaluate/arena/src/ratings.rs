@@ -2,20 +2,26 @@
 
 use moku_runs::{Pairing, Rating, Ratings, Run};
 
-use crate::{Pairs, Pool};
+use crate::pool::Pool;
+use crate::{Evidence, Pairs};
 
 /// The games that a network that began anew must have played to be best.
 const LEAST_GAMES_TO_TAKE_OVER: u64 = 10;
 
 /// Adds a checkpoint with its results against the anchor and earlier checkpoints, and rates all anew.
 /// `began_anew` says that its network is not the one of the best. One that has played no game is left out.
-pub fn add_rating(ratings: &mut Ratings, steps: u64, began_anew: bool, results: &[(String, Pairs)]) {
-    if results.iter().all(|(_, pairs)| pairs.count() == 0.0) {
+pub fn add_rating(ratings: &mut Ratings, steps: u64, began_anew: bool, results: &[(String, Evidence)]) {
+    if results.iter().all(|(_, evidence)| evidence.pairs.count() == 0.0) {
         return;
     }
     let (checkpoint, challenges) = (Run::checkpoint_name(steps), ratings.best.clone().filter(|_| began_anew));
-    for (second, Pairs(pairs)) in results.iter().cloned() {
-        ratings.results.push(Pairing { first: checkpoint.clone(), second, pairs });
+    for (second, Evidence { pairs: Pairs(pairs), worth }) in results.iter().cloned() {
+        ratings.results.push(Pairing {
+            first: checkpoint.clone(),
+            second,
+            pairs,
+            effective_pairs: Some(worth),
+        });
     }
     ratings.checkpoints.push(Rating { checkpoint, steps, challenges, ..Rating::default() });
     ratings.checkpoints.sort_by_key(|rating| rating.steps);
@@ -27,17 +33,18 @@ pub fn fit_ratings(ratings: &mut Ratings) {
     let number = |name: &str| {
         ratings.checkpoints.iter().position(|rating| rating.checkpoint == name).map_or(0, |place| place + 1)
     };
-    let results: Vec<_> = ratings
-        .results
-        .iter()
-        .map(|result| (number(&result.first), number(&result.second), Pairs(result.pairs)))
-        .collect();
+    let numbered = |result: &Pairing| {
+        let pairs = Pairs(result.pairs);
+        let worth = result.effective_pairs.unwrap_or(pairs.count());
+        (number(&result.first), number(&result.second), Evidence { pairs, worth })
+    };
+    let results: Vec<_> = ratings.results.iter().map(numbered).collect();
     let pool = Pool::fit(ratings.checkpoints.len() + 1, &results);
     for (rating, player) in ratings.checkpoints.iter_mut().zip(1..) {
         (rating.elo, rating.elo_interval) = pool.lead(player, 0);
         (rating.gain, rating.gain_interval) = pool.lead(player, player - 1);
         let played = results.iter().filter(|&&(a, b, _)| a == player || b == player);
-        rating.games = played.map(|(.., pairs)| 2 * pairs.count() as u64).sum();
+        rating.games = played.map(|(.., evidence)| 2 * evidence.pairs.count() as u64).sum();
     }
     // The highest of many noisy ratings is mostly luck, and training nearly always helps. So the best is
     // the newest that is not shown to be weaker than another.
@@ -64,10 +71,10 @@ mod tests {
     #[test]
     fn the_newest_is_best_unless_it_is_shown_weaker() {
         let mut ratings = Ratings { anchor: "anchor".into(), ..Ratings::default() };
-        add_rating(&mut ratings, 1, false, &[("anchor".into(), Pairs([0, 0, 10, 0, 40]))]);
-        add_rating(&mut ratings, 2, false, &[(Run::checkpoint_name(1), Pairs([13, 0, 25, 0, 12]))]);
+        add_rating(&mut ratings, 1, false, &[("anchor".into(), Pairs([0, 0, 10, 0, 40]).into())]);
+        add_rating(&mut ratings, 2, false, &[(Run::checkpoint_name(1), Pairs([13, 0, 25, 0, 12]).into())]);
         assert_eq!(ratings.best, Some(Run::checkpoint_name(2)));
-        add_rating(&mut ratings, 3, false, &[(Run::checkpoint_name(2), Pairs([30, 0, 15, 0, 5]))]);
+        add_rating(&mut ratings, 3, false, &[(Run::checkpoint_name(2), Pairs([30, 0, 15, 0, 5]).into())]);
         assert_eq!(ratings.best, Some(Run::checkpoint_name(2)));
         assert_eq!(ratings.checkpoints[1].games, 200);
     }
@@ -75,10 +82,10 @@ mod tests {
     #[test]
     fn no_checkpoint_is_best_on_no_games() {
         let mut ratings = Ratings { anchor: "anchor".into(), ..Ratings::default() };
-        add_rating(&mut ratings, 1, false, &[("anchor".into(), Pairs([0; 5]))]);
+        add_rating(&mut ratings, 1, false, &[("anchor".into(), Pairs([0; 5]).into())]);
         assert_eq!(ratings.best, None);
-        add_rating(&mut ratings, 2, false, &[("anchor".into(), Pairs([0, 0, 1, 0, 4]))]);
-        add_rating(&mut ratings, 3, false, &[(Run::checkpoint_name(2), Pairs([0; 5]))]);
+        add_rating(&mut ratings, 2, false, &[("anchor".into(), Pairs([0, 0, 1, 0, 4]).into())]);
+        add_rating(&mut ratings, 3, false, &[(Run::checkpoint_name(2), Pairs([0; 5]).into())]);
         assert_eq!(ratings.best, Some(Run::checkpoint_name(2)));
     }
 
@@ -86,11 +93,25 @@ mod tests {
     fn a_network_that_began_anew_must_match_the_old_one() {
         let best_after = |pairs| {
             let mut ratings = Ratings { anchor: "anchor".into(), ..Ratings::default() };
-            add_rating(&mut ratings, 1, false, &[("anchor".into(), Pairs([0, 0, 10, 0, 40]))]);
-            add_rating(&mut ratings, 2, true, &[(Run::checkpoint_name(1), Pairs(pairs))]);
+            add_rating(&mut ratings, 1, false, &[("anchor".into(), Pairs([0, 0, 10, 0, 40]).into())]);
+            add_rating(&mut ratings, 2, true, &[(Run::checkpoint_name(1), Pairs(pairs).into())]);
             ratings.best.unwrap()
         };
         let results = [[0; 5], [0, 0, 1, 0, 1], [3, 0, 5, 0, 2], [2, 0, 5, 0, 3]];
         assert_eq!(results.map(best_after), [1, 1, 1, 2].map(Run::checkpoint_name));
+    }
+
+    #[test]
+    fn copies_of_a_pair_rate_as_that_pair_alone() {
+        let interval_after = |evidence| {
+            let mut ratings = Ratings::default();
+            add_rating(&mut ratings, 1, false, &[(String::new(), evidence)]);
+            let mut stored: Ratings = serde_json::from_value(serde_json::json!(ratings)).unwrap();
+            fit_ratings(&mut stored);
+            stored.checkpoints[0].elo_interval
+        };
+        let copies = Evidence { pairs: Pairs([0, 0, 0, 0, 50]), worth: 1.0 };
+        assert_eq!(interval_after(copies), interval_after(Pairs([0, 0, 0, 0, 1]).into()));
+        assert!(interval_after(copies)[0] < 0.0 && interval_after(copies.pairs.into())[0] > 0.0);
     }
 }

@@ -103,17 +103,20 @@ impl<'a> Referee<'a> {
 }
 
 /// One thread's share of the games.
-struct Worker<'a, O, S> {
-    referee: &'a Referee<'a>,
-    pipelines: &'a [&'a Pipeline],
+struct Worker<'w, 'a, O> {
+    referee: &'w Referee<'a>,
+    pipelines: &'w [&'a Pipeline],
     count: usize,
-    next: &'a AtomicUsize,
-    start: &'a S,
+    next: &'w AtomicUsize,
+    start: &'w Starter<'w, 'a, O>,
     sender: SyncSender<Result<Finished<O>>>,
-    stop: &'a AtomicBool,
+    stop: &'w AtomicBool,
 }
 
-struct GameSlot<'a, O> {
+type Starter<'w, 'a, O> = dyn Fn(usize, &AtomicBool) -> Result<Option<GameStart<'a, O>>> + Sync + 'w;
+
+/// A game under way.
+struct Table<'a, O> {
     number: usize,
     /// Its opening grows into the whole game.
     start: GameStart<'a, O>,
@@ -121,9 +124,63 @@ struct GameSlot<'a, O> {
     seated: Vec<Option<Seated<'a>>>,
 }
 
-impl<'a, 'p: 'a, O: Observer, S: Fn(usize, &AtomicBool) -> Result<Option<GameStart<'p, O>>>>
-    Worker<'a, O, S>
-{
+/// Why a game does not go on.
+enum Halt {
+    /// A search waits for this backend.
+    Waits(usize),
+    Stopped,
+    Over(Outcome),
+    /// This player is at fault.
+    Forfeit(usize, Fault),
+}
+
+impl<O: Observer> Table<'_, O> {
+    fn play_on(&mut self, pipelines: &[&Pipeline], stop: &AtomicBool) -> Halt {
+        let Self { start, game, seated, .. } = self;
+        loop {
+            if let Some(outcome) = game.outcome() {
+                return Halt::Over(outcome);
+            }
+            let player = start.seats[game.seat()];
+            let seated = seated[player].as_mut().expect("a player that has a seat is seated");
+            let searches = seated.searches(game);
+            let pipeline = start.players[player].pipeline().filter(|_| searches);
+            let backend = pipeline.and_then(|own| pipelines.iter().position(|&one| std::ptr::eq(one, own)));
+            let reply = match backend {
+                Some(backend) => match seated.step(game) {
+                    Some(action) => Ok(vec![action]),
+                    None => return Halt::Waits(backend),
+                },
+                None => seated.act(game, &start.opening),
+            };
+            let mut reply = match reply {
+                _ if stop.load(Relaxed) => return Halt::Stopped,
+                Ok(reply) => reply,
+                Err(fault) => return Halt::Forfeit(player, fault),
+            };
+            start.observer.see(game, &start.opening, searches.then(|| &*seated.search()), &mut reply);
+            reply.iter().for_each(|&action| game.play_unchecked(action));
+            start.opening.extend(reply);
+        }
+    }
+
+    /// Outside programs end here, before the next game starts theirs.
+    fn finish(self, outcome: Outcome, forfeit: Option<(usize, Fault)>) -> Result<Finished<O>> {
+        let GameStart { players, seats, opening: actions, observer, .. } = self.start;
+        let effort =
+            self.seated.iter().map(|seated| seated.as_ref().map_or((0, 0.0), Seated::effort)).collect();
+        match forfeit {
+            Some((player, Fault { cause: Cause::Start, reason })) => Err(input_error!(
+                "cannot start {}: it {reason}; repair it and repeat the command",
+                players[player].name()
+            )),
+            Some((_, Fault { cause: Cause::Device, reason })) => Err(anyhow!(reason)),
+            forfeit => Ok((self.number, Played { seats, actions, outcome, forfeit, effort }, observer)),
+        }
+    }
+}
+
+impl<O: Observer> Worker<'_, '_, O> {
     fn work(&mut self, at_once: usize) -> Result<()> {
         let mut backends: Vec<_> = self.pipelines.iter().map(|pipeline| Backend::device(pipeline)).collect();
         let mut game_loop = GameLoop::default();
@@ -135,94 +192,52 @@ impl<'a, 'p: 'a, O: Observer, S: Fn(usize, &AtomicBool) -> Result<Option<GameSta
         // After an error nobody listens.
         let _ = self.sender.send(game);
     }
-
-    /// Plays on until the game is over, or a search waits for the backend that is returned.
-    fn play_on(
-        &self,
-        slot: &mut GameSlot<'a, O>,
-    ) -> Result<Option<usize>, (Outcome, Option<(usize, Fault)>)> {
-        let GameSlot { start, game, seated, .. } = slot;
-        loop {
-            game.outcome().map_or(Ok(()), |outcome| Err((outcome, None)))?;
-            let player = start.seats[game.seat()];
-            let seated = seated[player].as_mut().expect("a player that has a seat is seated");
-            let pipeline = start.players[player].pipeline().filter(|_| seated.searches(game));
-            let backend =
-                pipeline.and_then(|own| self.pipelines.iter().position(|&one| std::ptr::eq(one, own)));
-            let reply = match backend.map(|_| seated.step(game)) {
-                Some(None) => return Ok(backend),
-                Some(Some(action)) => Ok(vec![action]),
-                None => seated.act(game, &start.opening),
-            };
-            if self.stop.load(Relaxed) {
-                return Ok(None);
-            }
-            let mut reply =
-                reply.map_err(|fault| (outcome_of_forfeit(&start.seats, player), Some((player, fault))))?;
-            start.observer.see(
-                game,
-                &start.opening,
-                seated.search().filter(|_| seated.searches(game)),
-                &mut reply,
-            );
-            reply.iter().for_each(|&action| game.play_unchecked(action));
-            start.opening.extend(reply);
-        }
-    }
 }
 
-impl<'a, 'p: 'a, O: Observer, S: Fn(usize, &AtomicBool) -> Result<Option<GameStart<'p, O>>>> Games
-    for Worker<'a, O, S>
-{
+impl<'w, O: Observer> Games for Worker<'w, '_, O> {
     /// Empty between games.
-    type Slot = Option<GameSlot<'a, O>>;
+    type Slot = Option<Table<'w, O>>;
 
     fn open(&mut self, _: &mut [Backend]) -> Option<Self::Slot> {
-        loop {
-            let number = Some(self.next.fetch_add(1, Relaxed))
-                .filter(|&number| number < self.count && !self.stop.load(Relaxed))?;
-            let Some(start) = (self.start)(number, self.stop).map_err(|error| self.send(Err(error))).ok()?
-            else {
-                continue;
-            };
-            let mut game = Game::new(self.referee.variant);
-            start.opening.iter().for_each(|&action| game.play_unchecked(action));
-            let sit = |(index, &player): (usize, &&'a Player)| {
-                start
-                    .seats
-                    .contains(&index)
-                    .then(|| Seated::new(player, &game, self.referee.time, start.seed, self.stop))
-            };
-            let seated = start.players.iter().enumerate().map(sit).collect();
-            return Some(Some(GameSlot { number, start, game, seated }));
-        }
+        let (number, start) = loop {
+            let number = self.next.fetch_add(1, Relaxed);
+            if number >= self.count || self.stop.load(Relaxed) {
+                return None;
+            }
+            if let Some(start) =
+                (self.start)(number, self.stop).map_err(|error| self.send(Err(error))).ok()?
+            {
+                break (number, start);
+            }
+        };
+        let mut game = Game::new(self.referee.variant);
+        start.opening.iter().for_each(|&action| game.play_unchecked(action));
+        let sit =
+            |index: usize| Seated::new(start.players[index], &game, self.referee.time, start.seed, self.stop);
+        let seated =
+            (0..start.players.len()).map(|index| start.seats.contains(&index).then(|| sit(index))).collect();
+        Some(Some(Table { number, start, game, seated }))
     }
 
     fn advance(&mut self, slot: &mut Self::Slot, backends: &mut [Backend]) -> Option<usize> {
         loop {
-            let (outcome, forfeit) = match self.play_on(slot.as_mut()?) {
-                Ok(backend) => return backend,
-                Err(end) => end,
+            let table = slot.as_mut()?;
+            let (outcome, forfeit) = match table.play_on(self.pipelines, self.stop) {
+                Halt::Waits(backend) => return Some(backend),
+                Halt::Stopped => return None,
+                Halt::Over(outcome) => (outcome, None),
+                Halt::Forfeit(loser, fault) => {
+                    (outcome_of_forfeit(&table.start.seats, loser), Some((loser, fault)))
+                }
             };
-            let GameSlot { number, start, seated, .. } = slot.take()?;
-            let GameStart { players, seats, opening: actions, observer, .. } = start;
-            // Outside programs end here, before the next game starts theirs.
-            let effort =
-                seated.into_iter().map(|seated| seated.map_or((0, 0.0), |seated| seated.effort())).collect();
-            self.send(match forfeit {
-                Some((player, Fault { cause: Cause::Start, reason })) => Err(input_error!(
-                    "cannot start {}: it {reason}; repair it and repeat the command",
-                    players[player].name()
-                )),
-                Some((_, Fault { cause: Cause::Device, reason })) => Err(anyhow!(reason)),
-                forfeit => Ok((number, Played { seats, actions, outcome, forfeit, effort }, observer)),
-            });
+            self.send(slot.take()?.finish(outcome, forfeit));
             *slot = self.open(backends)?;
         }
     }
 
     fn search(slot: &mut Self::Slot) -> &mut Search {
-        let seated = slot.as_mut().and_then(|slot| slot.seated[slot.start.seats[slot.game.seat()]].as_mut());
-        seated.and_then(Seated::search_mut).expect("only a search waits for a backend")
+        let seated =
+            slot.as_mut().and_then(|table| table.seated[table.start.seats[table.game.seat()]].as_mut());
+        seated.expect("a game that waits has a player to move").search()
     }
 }

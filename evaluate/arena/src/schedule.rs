@@ -1,7 +1,8 @@
 //! Who sits where in each game of a match.
 
+use itertools::Itertools;
+
 /// One game to play.
-#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fixture {
     /// The games of one round start from one opening.
     pub round: usize,
@@ -21,15 +22,8 @@ pub(crate) struct Schedule {
 impl Schedule {
     /// A table has a player for each seat if there are enough, or else two. In a gauntlet, each has player 0.
     pub fn new(players: usize, seats: usize, is_gauntlet: bool, games: usize) -> Self {
-        let mut tables: Vec<_> =
-            (0..if is_gauntlet { 1 } else { players }).map(|first| vec![first]).collect();
-        for _ in 1..if players >= seats { seats } else { 2 } {
-            let extend = |table: &Vec<usize>| {
-                let later = table[table.len() - 1] + 1..players;
-                later.map(|next| [table, &[next][..]].concat()).collect::<Vec<_>>()
-            };
-            tables = tables.iter().flat_map(extend).collect();
-        }
+        let all = (0..players).combinations(if players >= seats { seats } else { 2 });
+        let tables = all.take_while(|table| !is_gauntlet || table[0] == 0).collect();
         Self { tables, seats, games }
     }
 

@@ -65,12 +65,10 @@ impl<'a> Seated<'a> {
         matches!(self.mind, Mind::Engine(..)) && !(self.opens_at_random && game.in_opening())
     }
 
-    pub(crate) fn search(&self) -> Option<&Search> {
-        if let Mind::Engine(_, searcher) = &self.mind { Some(&searcher.search) } else { None }
-    }
-
-    pub(crate) fn search_mut(&mut self) -> Option<&mut Search> {
-        if let Mind::Engine(_, searcher) = &mut self.mind { Some(&mut searcher.search) } else { None }
+    /// Only for one that [`Self::searches`].
+    pub(crate) fn search(&mut self) -> &mut Search {
+        let Mind::Engine(_, searcher) = &mut self.mind else { unreachable!("only an engine searches") };
+        &mut searcher.search
     }
 
     /// Its moves, and the seconds that they took.
@@ -112,11 +110,8 @@ impl<'a> Seated<'a> {
         let action = match &mut self.mind {
             Mind::Engine(engine, searcher) if searches => {
                 let host = SystemHost(self.stop);
-                let action = searcher.think(
-                    game,
-                    &on_clock(engine, engine.limits(&host), &self.clock, game),
-                    &mut |_| {},
-                );
+                let limits = on_clock(engine, engine.limits(&host), &self.clock, game);
+                let action = searcher.think(game, &limits, &mut |_| {});
                 action.map_err(|error| Fault::new(Cause::Device, format!("{error:#}")))?
             }
             // The protocol has no pass, so one that is forced is made for the program, and so are a book's stones.

@@ -61,13 +61,20 @@ pub struct Match {
 }
 
 impl Match {
-    pub(crate) fn schedule(&self) -> Schedule {
-        Schedule::new(self.players.len(), self.variant.seats(), self.is_gauntlet, self.games)
+    /// At least so many `games`, in whole pairs, with no game clock and no test.
+    pub fn paired(
+        variant: Variant,
+        players: Vec<Player>,
+        openings: Openings,
+        games: usize,
+        seed: u64,
+    ) -> Self {
+        let (games, time) = (games.next_multiple_of(2), TimeControl::default());
+        Self { variant, players, openings, is_gauntlet: false, games, time, sprt: None, seed }
     }
 
-    /// The number of openings that would give every round its own.
-    pub fn rounds(&self) -> usize {
-        self.schedule().rounds()
+    pub(crate) fn schedule(&self) -> Schedule {
+        Schedule::new(self.players.len(), self.variant.seats(), self.is_gauntlet, self.games)
     }
 
     pub(crate) fn opening(&self, round: usize) -> &[Action] {

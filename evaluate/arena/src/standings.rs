@@ -3,15 +3,18 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
+use itertools::Itertools;
 use moku_base::{row, table};
+use moku_games::Outcome;
 use serde::Serialize;
 
 use crate::evidence::{Series, elo_text};
 use crate::forfeit::Fault;
 use crate::played::Played;
+use crate::pool::Pool;
 use crate::setup::Games;
 use crate::sprt::SprtState;
-use crate::{Evidence, Match, Pairs, Pool};
+use crate::{Evidence, Match};
 
 /// Times are unequal if a player's mean exceeds what it was given by this factor and this much more, which
 /// covers pipes and the end of a search.
@@ -20,7 +23,7 @@ const TIME_SLACK: (f64, f64) = (1.1, 2.0);
 const LEAST_LOPSIDED_GAMES: usize = 10;
 
 /// Results from one player's side. Those that are unknown for lack of games are `None`.
-#[derive(Clone, Default, Serialize)]
+#[derive(Serialize)]
 struct Tally {
     wins: usize,
     draws: usize,
@@ -40,16 +43,24 @@ impl Tally {
         let (elo, elo_interval) = elo.unzip();
         Self { wins, draws, losses, score, elo, elo_interval }
     }
+
+    fn score_text(&self) -> String {
+        self.score.map_or("-".into(), |score| format!("{:.1}%", 100.0 * score))
+    }
+
+    fn elo_text(&self) -> String {
+        self.elo.zip(self.elo_interval).map_or("-".into(), elo_text)
+    }
 }
 
 /// Two players' games, seen from the first.
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 struct Encounter {
     #[serde(flatten)]
     tally: Tally,
     score_interval: [f64; 2],
-    pairs: Pairs,
-    effective_pairs: f64,
+    #[serde(flatten)]
+    evidence: Evidence,
 }
 
 #[derive(Serialize)]
@@ -99,39 +110,28 @@ pub struct Standings {
     forfeit_reasons: Vec<Forfeit>,
     mean_move_ms: Vec<f64>,
     pub(crate) unequal_times: bool,
-    pub(crate) warnings: Vec<String>,
+    /// What a reader of the result must know.
+    pub warnings: Vec<String>,
     seat_wins: Vec<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     sprt: Option<SprtState>,
-    table: Vec<Row>,
+    pub(crate) table: Vec<Row>,
     pairings: Vec<Pairing>,
 }
 
 impl Standings {
     pub(crate) fn new(setup: &Match, games: &Games, interrupted: bool) -> Self {
-        let (schedule, count) = (setup.schedule(), setup.players.len());
-        let pairs = pairs_of(setup, games);
-        let pool = Pool::fit(count, &pairs.iter().map(|(&(a, b), &pairs)| (a, b, pairs)).collect::<Vec<_>>());
-        let by_player: Vec<Vec<&Played>> = (0..count)
-            .map(|player| games.values().filter(|game| game.seats.contains(&player)).collect())
-            .collect();
-        let games_of = |player: usize| by_player[player].iter().copied();
+        let (count, pairs) = (setup.players.len(), pairs_of(setup, games));
+        let pool = Pool::fit(count, &pairs.iter().map(|(&(a, b), &pairs)| (a, b, pairs)).collect_vec());
+        let games_of = |player| games.values().filter(|game| game.seats.contains(&player)).collect_vec();
+        let by_player = (0..count).map(games_of).collect_vec();
+        let between = |a: usize, b: usize| by_player[a].iter().filter(move |game| game.seats.contains(&b));
         let encounter = |a, b| {
             let evidence = pairs.get(&(a, b)).copied().unwrap_or_default();
-            let points = games_of(a).filter(|game| game.seats.contains(&b)).map(|game| against(game, a, b));
+            let points = between(a, b).map(|game| against(game, a, b));
             let tally = Tally::of(points, 2, (evidence.worth > 0.0).then(|| evidence.elo()));
-            Encounter {
-                tally,
-                score_interval: evidence.score_interval(),
-                pairs: evidence.pairs,
-                effective_pairs: evidence.worth,
-            }
+            Encounter { tally, score_interval: evidence.score_interval(), evidence }
         };
-        let forfeit_reasons: Vec<_> = games
-            .iter()
-            .filter_map(|(number, game)| Some((number, game.forfeit.clone()?)))
-            .map(|(number, (player, fault))| Forfeit { game: number + 1, player: player + 1, fault })
-            .collect();
         let row = |player: usize| {
             let is_rated = pairs.keys().any(|&(a, b)| a == player || b == player);
             let elo = is_rated.then(|| match (count, player) {
@@ -141,44 +141,22 @@ impl Standings {
                 }
                 _ => pool.lead(player, 0),
             });
-            let effort = games_of(player).map(|game| game.effort[player]);
-            let (moves, seconds) =
-                effort.fold((0.0, 0.0), |sum, one| (sum.0 + f64::from(one.0), sum.1 + one.1));
-            let of_turns = setup.players[player].time_budget(setup.time.game.is_some());
-            let of_clock =
-                setup.time.game.filter(|_| moves > 0.0).map(|clock| {
-                    clock.mul_f64(games_of(player).count() as f64 / moves) + setup.time.increment
-                });
-            Row {
-                player: setup.players[player].name().into(),
-                games: games_of(player).count(),
-                tally: Tally::of(
-                    games_of(player).map(|game| game.half_points(player)),
-                    schedule.table_size(),
-                    elo,
-                ),
-                forfeits: forfeit_reasons.iter().filter(|forfeit| forfeit.player == player + 1).count(),
-                mean_move_ms: 1e3 * seconds / moves.max(1.0),
-                given_move_ms: of_turns
-                    .into_iter()
-                    .chain(of_clock)
-                    .min()
-                    .map(|time| 1e3 * time.as_secs_f64()),
-            }
+            Row::of(setup, player, &by_player[player], elo)
         };
-        let table: Vec<_> = (0..count).map(row).collect();
-        let met = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
-        let met = met.filter(|&(a, b)| games_of(a).any(|game| game.seats.contains(&b)));
-        let wins_of =
-            |seat| games.values().filter(|game| game.outcome == moku_games::Outcome::Win(seat)).count();
-        let distinct: HashSet<_> = games.values().map(|game| game.key(&setup.variant)).collect();
+        let table = (0..count).map(row).collect_vec();
+        let met = (0..count).tuple_combinations().filter(|&(a, b)| between(a, b).next().is_some());
+        let forfeit = |(number, game): (&usize, &Played)| {
+            let (player, fault) = game.forfeit.clone()?;
+            Some(Forfeit { game: number + 1, player: player + 1, fault })
+        };
+        let wins_of = |seat| games.values().filter(|game| game.outcome == Outcome::Win(seat)).count();
+        let distinct_games = games.values().map(|game| game.key(&setup.variant)).unique().count();
         let seat_wins: Vec<_> = (0..setup.variant.seats() as u8).map(wins_of).collect();
         let mut warnings: Vec<_> = table.iter().filter_map(Row::overtime).collect();
         let unequal_times = !warnings.is_empty();
-        if distinct.len() < games.len() {
+        if distinct_games < games.len() {
             warnings.push(format!(
-                "only {} of the {} games are distinct up to symmetry, and a repeat adds nothing to an interval",
-                distinct.len(),
+                "only {distinct_games} of the {} games are distinct up to symmetry, and a repeat adds nothing to an interval",
                 games.len()
             ));
         }
@@ -191,7 +169,7 @@ impl Standings {
             players: table.iter().map(|row| row.player.clone()).collect(),
             seed: setup.seed,
             games: games.len(),
-            distinct_games: distinct.len(),
+            distinct_games,
             interrupted,
             encounter: (count == 2).then(|| encounter(0, 1)),
             forfeits: table.iter().map(|row| row.forfeits).collect(),
@@ -203,29 +181,40 @@ impl Standings {
             pairings: met
                 .map(|(a, b)| Pairing { first: a + 1, second: b + 1, encounter: encounter(a, b) })
                 .collect(),
-            forfeit_reasons,
+            forfeit_reasons: games.iter().filter_map(forfeit).collect(),
             table,
         }
     }
 
     /// The first player's pairs in a match of two.
     pub fn evidence(&self) -> Evidence {
-        let evidence =
-            |encounter: &Encounter| Evidence { pairs: encounter.pairs, worth: encounter.effective_pairs };
-        self.encounter.as_ref().map(evidence).unwrap_or_default()
-    }
-
-    /// What a reader of the result must know.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-
-    pub(crate) fn head_to_head(&self) -> [&Row; 2] {
-        [&self.table[0], &self.table[1]]
+        self.encounter.as_ref().map(|encounter| encounter.evidence).unwrap_or_default()
     }
 }
 
 impl Row {
+    /// From the `games` in which `player` had a seat.
+    fn of(setup: &Match, player: usize, games: &[&Played], elo: Option<(f64, [f64; 2])>) -> Self {
+        let moves: f64 = games.iter().map(|game| f64::from(game.effort[player].0)).sum();
+        let seconds = games.iter().fold(0.0, |sum, game| sum + game.effort[player].1);
+        let of_turns = setup.players[player].time_budget(setup.time.game.is_some());
+        let clock = setup.time.game.filter(|_| moves > 0.0);
+        let of_clock = clock.map(|clock| clock.mul_f64(games.len() as f64 / moves) + setup.time.increment);
+        let points = games.iter().map(|game| game.half_points(player));
+        Self {
+            player: setup.players[player].name().into(),
+            games: games.len(),
+            tally: Tally::of(points, setup.schedule().table_size(), elo),
+            forfeits: games
+                .iter()
+                .filter_map(|game| game.forfeiter())
+                .filter(|&(by, _)| by == player)
+                .count(),
+            mean_move_ms: 1e3 * seconds / moves.max(1.0),
+            given_move_ms: of_turns.into_iter().chain(of_clock).min().map(|time| 1e3 * time.as_secs_f64()),
+        }
+    }
+
     fn overtime(&self) -> Option<String> {
         let Self { player, mean_move_ms, .. } = self;
         let given = self.given_move_ms.filter(|given| *mean_move_ms > given * TIME_SLACK.0 + TIME_SLACK.1)?;
@@ -254,16 +243,6 @@ fn pairs_of(setup: &Match, games: &Games) -> BTreeMap<(usize, usize), Evidence> 
     series.into_iter().map(|(players, series): (_, Series)| (players, series.evidence())).collect()
 }
 
-impl Tally {
-    fn score_text(&self) -> String {
-        self.score.map_or("-".into(), |score| format!("{:.1}%", 100.0 * score))
-    }
-
-    fn elo_text(&self) -> String {
-        self.elo.zip(self.elo_interval).map_or("-".into(), elo_text)
-    }
-}
-
 impl fmt::Display for Standings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { title, games, distinct_games, seed, .. } = self;
@@ -286,7 +265,7 @@ impl fmt::Display for Standings {
             lines.push(row![place, player, wins, draws, losses, score, forfeits, ms, elo]);
         }
         f.write_str(&table("><>>>>>>", lines))?;
-        if let Some(Encounter { tally, pairs, .. }) = &self.encounter {
+        if let Some(Encounter { tally, evidence: Evidence { pairs, .. }, .. }) = &self.encounter {
             writeln!(f, "Elo of player 1: {} at 95%; pairs scoring 0 to 2: {:?}", tally.elo_text(), pairs.0)?;
         }
         if let Some(sprt) = &self.sprt {

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
-use moku_base::{Progress, note, require};
+use moku_base::{Progress, note};
 
 use crate::evidence::Series;
 use crate::fingerprint::Fingerprint;
@@ -21,11 +21,6 @@ impl Match {
         mut journal: Option<Journal>,
         interrupt: &AtomicBool,
     ) -> Result<Standings> {
-        require!(self.players.len() >= 2, "a match needs two players or more");
-        require!(
-            self.sprt.is_none() || self.players.len() == 2,
-            "--sprt compares two players; give just two"
-        );
         let schedule = self.schedule();
         let saved = journal.as_mut().map(|journal| journal.resume(self)).transpose()?.unwrap_or_default();
         let (mut games, beyond): (Games, Games) =
@@ -34,47 +29,7 @@ impl Match {
 
         let mut test = Test { setup: self, series: Series::default() };
         if !test.is_decided(&games) && !interrupt.load(Relaxed) {
-            let due: Vec<_> = schedule.numbers().filter(|number| !games.contains_key(number)).collect();
-            let (mut progress, resumed) = (Progress::start(), games.len());
-            let mut record = [0; 3];
-            games
-                .values()
-                .filter(|game| game.seats.contains(&0))
-                .for_each(|game| record[game.half_points(0)] += 1);
-            let referee = Referee {
-                variant: &self.variant,
-                players: self.players.iter().collect(),
-                time: self.time,
-                threads,
-            };
-            referee.play(
-                due.len(),
-                |index, _| Ok(Some(self.start(&schedule, due[index]))),
-                |finished| {
-                    if let Some((index, game, ())) = finished {
-                        let number = due[index];
-                        journal.as_mut().map(|journal| journal.append(self, number, &game)).transpose()?;
-                        if let Some((player, fault)) = &game.forfeit {
-                            let name = self.players[*player].name();
-                            progress.note(&format!("game {}: {name} forfeits: {}", number + 1, fault.reason));
-                        }
-                        record[game.half_points(0)] += usize::from(game.seats.contains(&0));
-                        games.insert(number, game);
-                    }
-                    progress.update(Some((games.len() - resumed) as f64 / due.len() as f64), || {
-                        let ([losses, draws, wins], total) = (record, schedule.game_count());
-                        let test = self
-                            .sprt
-                            .map(|sprt| format!("; {}", sprt.state(test.series.evidence())))
-                            .unwrap_or_default();
-                        format!(
-                            "{} of {total} games; first player +{wins} ={draws} -{losses}{test}",
-                            games.len()
-                        )
-                    });
-                    Ok(!test.is_decided(&games) && !interrupt.load(Relaxed))
-                },
-            )?;
+            self.play_missing(&mut games, &mut test, journal.as_mut(), threads, interrupt)?;
         }
         if let Some(journal) = &journal {
             journal.write_records(self, games.values().chain(beyond.values()))?;
@@ -86,20 +41,52 @@ impl Match {
         Ok(Standings::new(self, &games, !is_decided && games.len() < schedule.game_count()))
     }
 
+    fn play_missing(
+        &self,
+        games: &mut Games,
+        test: &mut Test,
+        mut journal: Option<&mut Journal>,
+        threads: usize,
+        interrupt: &AtomicBool,
+    ) -> Result<()> {
+        let (schedule, resumed, mut progress) = (self.schedule(), games.len(), Progress::start());
+        let due: Vec<_> = schedule.numbers().filter(|number| !games.contains_key(number)).collect();
+        let mut record = [0; 3];
+        games.values().for_each(|game| record[game.half_points(0)] += usize::from(game.seats.contains(&0)));
+        let start = |index: usize, _: &_| Ok(Some(self.start(&schedule, due[index])));
+        let (variant, players) = (&self.variant, self.players.iter().collect());
+        Referee { variant, players, time: self.time, threads }.play(due.len(), start, |finished| {
+            if let Some((index, game, ())) = finished {
+                let number = due[index];
+                journal.as_mut().map(|journal| journal.append(self, number, &game)).transpose()?;
+                if let Some((player, reason)) = game.forfeiter() {
+                    let name = self.players[player].name();
+                    progress.note(&format!("game {}: {name} forfeits: {reason}", number + 1));
+                }
+                record[game.half_points(0)] += usize::from(game.seats.contains(&0));
+                games.insert(number, game);
+            }
+            progress.update(Some((games.len() - resumed) as f64 / due.len() as f64), || {
+                let ([losses, draws, wins], done, total) = (record, games.len(), schedule.game_count());
+                let state = self.sprt.map(|sprt| format!("; {}", sprt.state(test.series.evidence())));
+                let state = state.unwrap_or_default();
+                format!("{done} of {total} games; first player +{wins} ={draws} -{losses}{state}")
+            });
+            Ok(!test.is_decided(games) && !interrupt.load(Relaxed))
+        })
+    }
+
     fn announce(&self, schedule: &Schedule, resumed: usize) {
-        let (games, orders) = (self.games, schedule.orders());
+        let (games, orders, rounds) = (self.games, schedule.orders(), schedule.rounds());
+        let at_hand = self.openings.lines().len();
         if !games.is_multiple_of(orders) {
             note!(
                 "note: {games} is not a multiple of {orders}, so the last opening is not played from every seat; \
                  a game without its pair counts in the score, but not in the Elo"
             );
         }
-        if (1..schedule.rounds()).contains(&self.openings.lines().len()) {
-            note!(
-                "note: {games} games need {} openings, so the {} at hand repeat",
-                schedule.rounds(),
-                self.openings.lines().len()
-            );
+        if (1..rounds).contains(&at_hand) {
+            note!("note: {games} games need {rounds} openings, so the {at_hand} at hand repeat");
         }
         if resumed > 0 {
             note!("continuing after {resumed} saved games");
@@ -131,10 +118,8 @@ impl Test<'_> {
     fn is_decided(&mut self, games: &Games) -> bool {
         let Some(sprt) = self.setup.sprt else { return false };
         while sprt.state(self.series.evidence()).accepted.is_none() {
-            let Some((a, b)) = games.get(&self.games()).zip(games.get(&(self.games() + 1))) else {
-                return false;
-            };
             let number = self.games();
+            let Some((a, b)) = games.get(&number).zip(games.get(&(number + 1))) else { return false };
             self.setup.add_pair(&mut self.series, number, [a, b], a.half_points(0) + b.half_points(0));
         }
         true
