@@ -50,13 +50,8 @@ pub fn self_play(
     std::thread::scope(|scope| {
         let others: Vec<_> = (1..threads as u64).map(|seed| scope.spawn(move || play(seed).0)).collect();
         let (rate, games) = play(0);
-        (
-            rate + others
-                .into_iter()
-                .map(|thread| thread.join().expect("self-play does not panic"))
-                .sum::<f64>(),
-            games,
-        )
+        let others = others.into_iter().map(|thread| thread.join().expect("self-play does not panic"));
+        (rate + others.sum::<f64>(), games)
     })
 }
 

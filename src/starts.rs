@@ -26,11 +26,9 @@ impl Starts {
     pub fn choose(&self, variant: &Variant) -> Result<(Variant, Openings)> {
         let Some(path) = &self.openings else {
             let is_bare = self.true_start || Game::new(variant).upcoming_choice().is_some();
-            let book = Openings::Generated(Book::default());
-            return Ok((
-                variant.clone(),
-                if is_bare && !variant.needs_book() { Openings::TrueStart } else { book },
-            ));
+            let has_book = !is_bare || variant.needs_book();
+            let openings = if has_book { Openings::Generated(Book::default()) } else { Openings::TrueStart };
+            return Ok((variant.clone(), openings));
         };
         if *variant != variant.without_opening() && !variant.needs_book() {
             note!("note: games start from the listed stones, not through `{}`", variant.opening().id);

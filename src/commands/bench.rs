@@ -73,9 +73,8 @@ pub fn run(args: Args) -> Result<()> {
     add("self-play, 1 thread", "simulations", alone, None);
     let together = speeds::self_play(&network, &variant, threads, duration).0;
     add(&format!("self-play, {threads} threads"), "simulations", together, Some(("1 thread", alone)));
-    let searches =
-        InstructionSet::available().into_iter().map(|set| (set, speeds::signature(&network, &variant, set)));
-    let searches: Vec<_> = searches.collect();
+    let search = |set| (set, speeds::signature(&network, &variant, set));
+    let searches: Vec<_> = InstructionSet::available().into_iter().map(search).collect();
     let (_, (portable, signature)) = searches[0];
     for (index, &(set, (rate, own_signature))) in searches.iter().enumerate() {
         let must_agree = weights.architecture.family == Family::Pattern;
@@ -84,20 +83,11 @@ pub fn run(args: Args) -> Result<()> {
             "the {} path gives signature {own_signature}, not {signature}",
             set.name()
         );
-        add(
-            &format!("search, {}", set.name()),
-            "simulations",
-            rate,
-            (index > 0).then_some(("portable", portable)),
-        );
+        let baseline = (index > 0).then_some(("portable", portable));
+        add(&format!("search, {}", set.name()), "simulations", rate, baseline);
     }
-    let autograd = training_speed(&weights, games.clone(), true, duration)?;
-    add(
-        "training, 1 thread",
-        "samples",
-        training_speed(&weights, games, false, duration)?,
-        Some(("autograd alone", autograd)),
-    );
+    let autograd = Some(("autograd alone", training_speed(&weights, games.clone(), true, duration)?));
+    add("training, 1 thread", "samples", training_speed(&weights, games, false, duration)?, autograd);
 
     let residual =
         Weights::random(&variant, Architecture { family: Family::Residual, channels: 32, blocks: 4 }, 0)?;
@@ -108,12 +98,8 @@ pub fn run(args: Args) -> Result<()> {
         speeds::evaluations(&mut *Network::new(&residual, &variant)?.evaluator(), &variant, duration);
     add("residual 4x32, native, batch 1", "positions", native, single);
     add("residual 4x32, libtorch, batch 32", "positions", in_libtorch(32), single);
-    add(
-        "rollout search",
-        "simulations",
-        speeds::rollouts(&variant, duration),
-        args.openspiel.map(|rate| ("OpenSpiel", rate)),
-    );
+    let openspiel = args.openspiel.map(|rate| ("OpenSpiel", rate));
+    add("rollout search", "simulations", speeds::rollouts(&variant, duration), openspiel);
     drop(progress);
 
     let instructions = InstructionSet::chosen().name();

@@ -57,10 +57,7 @@ pub fn run(args: Args) -> Result<()> {
         games: args.games,
         force: args.force,
     };
-    let status = moku_train::distil(
-        &job,
-        args.threads.for_training(&args.device, crate::interrupt::flag()?),
-        teacher,
-    )?;
+    let resources = args.threads.for_training(&args.device, crate::interrupt::flag()?);
+    let status = moku_train::distil(&job, resources, teacher)?;
     args.output.print(&status, || &status)
 }

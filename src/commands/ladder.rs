@@ -57,10 +57,7 @@ pub fn run(args: Args) -> Result<()> {
     (0..rungs).filter_map(directory).try_for_each(|rung| Journal::check_folder(&rung, args.force))?;
     let first =
         directory(0).filter(|rung| rung.exists()).map(|rung| Journal::open(&rung, args.force)).transpose()?;
-    let variant = first
-        .and_then(|journal| journal.variant())
-        .filter(|begun| variant.continues(begun))
-        .unwrap_or(variant);
+    let variant = first.and_then(|journal| journal.variant(&variant)).unwrap_or(variant);
     let interrupt = crate::interrupt::flag()?;
     let load = |text: &String| args.device.player(&text.parse::<PlayerSpec>()?, &variant, false);
     // Every engine is tried first, so that a wrong path does not show only after an hour.

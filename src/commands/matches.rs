@@ -61,14 +61,11 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     require!(args.players.len() >= 2, "a match needs two players or more; add one, such as mcts");
     require!(args.sprt.is_none() || args.players.len() == 2, "--sprt compares two players; give just two");
-    let (mut variant, openings) = args.starts.choose(&moku_arena::load_variant(&args.game)?)?;
+    let (variant, openings) = args.starts.choose(&moku_arena::load_variant(&args.game)?)?;
     let specs = args.players.iter().map(|text| text.parse()).collect::<Result<Vec<PlayerSpec>>>()?;
     let interrupt = interrupt::flag()?;
     let journal = args.out.as_deref().map(|out| Journal::open(out, args.force)).transpose()?;
-    if let Some(begun) = journal.as_ref().and_then(Journal::variant).filter(|begun| variant.continues(begun))
-    {
-        variant = begun;
-    }
+    let variant = journal.as_ref().and_then(|journal| journal.variant(&variant)).unwrap_or(variant);
     let mut players = specs
         .iter()
         .map(|spec| args.device.player(spec, &variant, args.clock.is_some()))

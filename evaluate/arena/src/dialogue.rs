@@ -24,6 +24,9 @@ const END_TIME: Duration = Duration::from_millis(500);
 /// The protocol's way to say that time is unlimited.
 const UNLIMITED: u128 = i32::MAX as u128;
 
+/// A player's next actions, and the time that they took.
+pub(crate) type Reply = (Vec<Action>, Duration);
+
 /// An engine in one game.
 pub(crate) struct Dialogue<'a> {
     engine: &'a Brain,
@@ -97,14 +100,8 @@ impl<'a> Dialogue<'a> {
         Err(Fault::new(Cause::Timeout, format!("did not answer {command} in {patience:.1?}")))
     }
 
-    /// The engine's next actions, unchecked, and the time that they took. There are several only under Swap2 and
-    /// the extension.
-    pub fn ask(
-        &mut self,
-        game: &Game,
-        history: &[Action],
-        clock: &Clock,
-    ) -> Result<(Vec<Action>, Duration), Fault> {
+    /// The engine's reply, unchecked. It has several actions only under Swap2 and the extension.
+    pub fn ask(&mut self, game: &Game, history: &[Action], clock: &Clock) -> Result<Reply, Fault> {
         if self.engine.rule.is_none() {
             return self.ask_any_turn(game, history, clock);
         }
@@ -123,12 +120,7 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    fn ask_any_turn(
-        &mut self,
-        game: &Game,
-        history: &[Action],
-        clock: &Clock,
-    ) -> Result<(Vec<Action>, Duration), Fault> {
+    fn ask_any_turn(&mut self, game: &Game, history: &[Action], clock: &Clock) -> Result<Reply, Fault> {
         let news = game.variant().format_moves(&history[self.known_moves.unwrap_or(0)..]);
         let (reply, time) = self.request(&format!("MOKUTURN {news}"), clock, false)?;
         let turn = game.variant().parse_moves(after_word(&reply, "MOKUTURN").unwrap_or(&reply));
@@ -146,12 +138,7 @@ impl<'a> Dialogue<'a> {
         Ok((turn, time))
     }
 
-    fn ask_move(
-        &mut self,
-        game: &Game,
-        stones: &[Stone],
-        clock: &Clock,
-    ) -> Result<(Vec<Action>, Duration), Fault> {
+    fn ask_move(&mut self, game: &Game, stones: &[Stone], clock: &Clock) -> Result<Reply, Fault> {
         let request = match stones {
             [] => "BEGIN".into(),
             [known @ .., (last, colour)]
@@ -169,12 +156,7 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    fn ask_swap2(
-        &mut self,
-        game: &Game,
-        stones: &[Stone],
-        clock: &Clock,
-    ) -> Result<(Vec<Action>, Duration), Fault> {
+    fn ask_swap2(&mut self, game: &Game, stones: &[Stone], clock: &Clock) -> Result<Reply, Fault> {
         let request = listing("SWAP2BOARD", game, stones, self.marks_swap2_stones);
         let (reply, time) = self.request(&request, clock, true)?;
         let cells = if is_swap(&reply) { Vec::new() } else { cells(game.variant(), &reply)? };

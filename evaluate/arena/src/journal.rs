@@ -96,18 +96,16 @@ impl Journal {
         self.log.header()?["seed"].as_u64()
     }
 
-    /// The game of the match that was begun here.
-    pub fn variant(&self) -> Option<Variant> {
-        Variant::from_stored(self.log.header()?["game"].as_str()?).ok()
+    /// The game of the match that was begun here, if `asked` continues it.
+    pub fn variant(&self, asked: &Variant) -> Option<Variant> {
+        Variant::from_stored(self.log.header()?["game"].as_str()?).ok().filter(|begun| asked.continues(begun))
     }
 
     /// Whether a match was begun here with neither a list of openings nor a balanced book.
     pub(crate) fn began_at_true_start(&self) -> bool {
+        let header = self.log.header();
         self.is_begun
-            && self
-                .log
-                .header()
-                .map_or_else(|| !self.file(BOOK).exists(), |header| header["openings"].is_null())
+            && header.map_or_else(|| !self.file(BOOK).exists(), |header| header["openings"].is_null())
     }
 
     /// Whether a match was begun here with a list of openings.

@@ -1,7 +1,7 @@
 //! A player in one game, with its clock.
 
 use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use moku_base::{NoHost, SystemHost};
@@ -11,7 +11,7 @@ use moku_search::{Limits, Search};
 
 use crate::brain::Brain;
 use crate::clock::{Clock, TimeControl};
-use crate::dialogue::Dialogue;
+use crate::dialogue::{Dialogue, Reply};
 use crate::fingerprint::Fingerprint;
 use crate::forfeit::{Cause, Fault};
 use crate::player::{Player, Source};
@@ -105,7 +105,7 @@ impl<'a> Seated<'a> {
         reply
     }
 
-    fn choose(&mut self, game: &Game, history: &[Action]) -> Result<(Vec<Action>, Duration), Fault> {
+    fn choose(&mut self, game: &Game, history: &[Action]) -> Result<Reply, Fault> {
         let (legal, started, searches) = (game.legal(), Instant::now(), self.searches(game));
         let action = match &mut self.mind {
             Mind::Engine(engine, searcher) if searches => {

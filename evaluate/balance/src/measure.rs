@@ -1,6 +1,5 @@
 //! Which games a variant needs, and having them played.
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -159,10 +158,8 @@ impl Measurement<'_> {
             if let Some((job, game, tracer)) = finished {
                 let (series, number) = jobs[job];
                 if let Some((seat, reason)) = game.forfeiter() {
-                    bail!(
-                        "{} failed in a game: {reason}",
-                        series.seating(number, variant.seats())[seat].name()
-                    );
+                    let player = series.seating(number, variant.seats())[seat];
+                    bail!("{} failed in a game: {reason}", player.name());
                 }
                 journal.add_game(&series.name, number, tracer.finish(game.actions))?;
                 done += 1;
@@ -170,7 +167,7 @@ impl Measurement<'_> {
             progress.update(Some(f64::from(done) / jobs.len() as f64), || {
                 format!("{variant}: {done} of {} games", jobs.len())
             });
-            Ok(!self.plan.stop.load(Relaxed))
+            Ok(!self.plan.is_stopped())
         })
     }
 }

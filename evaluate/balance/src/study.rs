@@ -69,13 +69,9 @@ impl Cast {
 
     fn frozen(plan: &Plan, folder: &Folder, variant: &Variant) -> Result<Self> {
         let paths = networks::frozen_paths(plan, folder, variant);
-        Self::load(
-            plan,
-            &paths.iter().map(|path| PlayerSpec::of_path(path)).collect::<Vec<_>>(),
-            variant,
-            true,
-        )
-        .map_err(|error| advise(error, "remove it, and the study takes it from its run again"))
+        let specs: Vec<_> = paths.iter().map(|path| PlayerSpec::of_path(path)).collect();
+        Self::load(plan, &specs, variant, true)
+            .map_err(|error| advise(error, "remove it, and the study takes it from its run again"))
     }
 
     fn journal(&self, folder: &Folder, variant: &Variant) -> Result<Journal> {
@@ -240,7 +236,7 @@ impl Study<'_> {
 }
 
 /// Every rule that the sources leave open.
-pub fn assumptions(variant: &Variant) -> Vec<String> {
+fn assumptions(variant: &Variant) -> Vec<String> {
     let (entry, opening) = (variant.entry(), variant.opening());
     let has_protocol = Game::new(variant).in_opening();
     let others = [
@@ -257,10 +253,6 @@ pub fn assumptions(variant: &Variant) -> Vec<String> {
             "A position's third occurrence is a draw, as is reaching the turn limit.".into(),
         ),
     ];
-    entry
-        .assumed
-        .iter()
-        .cloned()
-        .chain(others.into_iter().filter_map(|(holds, text)| holds.then_some(text)))
-        .collect()
+    let holding = others.into_iter().filter_map(|(holds, text)| holds.then_some(text));
+    entry.assumed.iter().cloned().chain(holding).collect()
 }

@@ -23,7 +23,7 @@ const STEPS_AHEAD: f64 = 2.0;
 /// A player is too weak if more of its losses than this come unseen.
 const MOST_UNFORESEEN: f64 = 0.25;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Favours,

@@ -85,11 +85,8 @@ impl Contents {
     /// The variants of a GAME argument. A file's path starts at the atlas.
     pub fn variants(&self, game: &str) -> Result<Vec<Variant>> {
         let is_file = game.to_lowercase().contains(".toml");
-        sweep::variants(&[if is_file {
-            self.directory.join(game).display().to_string()
-        } else {
-            game.into()
-        }])
+        let argument = if is_file { self.directory.join(game).display().to_string() } else { game.into() };
+        sweep::variants(&[argument])
     }
 
     pub fn variant(&self, game: &str) -> Result<Variant> {

@@ -98,9 +98,6 @@ fn measure(variant: &Variant, contents: &Contents, plan: &Plan) -> Result<Option
     if let Some(error) = findings.blanks().find_map(|blank| blank.error.as_ref()) {
         anyhow::bail!("{error}");
     }
-    Ok(findings
-        .ranked()
-        .first()
-        .filter(|_| !plan.is_stopped())
-        .map(|found| Row::of(found, own.player.is_some())))
+    let found = findings.ranked().pop().filter(|_| !plan.is_stopped());
+    Ok(found.map(|found| Row::of(found, own.player.is_some())))
 }
