@@ -93,6 +93,10 @@ impl Engine {
         let search = Search::new(game, self.settings.search, self.search_memory(), seed);
         let evaluators =
             (0..self.threads as u64).map(|thread| self.evaluator(!seed ^ thread.rotate_right(8)));
-        Searcher::new(search, evaluators.collect(), self.settings.search.root_vcf_nodes)
+        Searcher {
+            search,
+            evaluators: evaluators.collect(),
+            root_vcf_nodes: self.settings.search.root_vcf_nodes,
+        }
     }
 }

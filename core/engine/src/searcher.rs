@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use moku_games::{Action, Game};
-use moku_search::{Evaluator, Limits, Plan, Proof, Search, Value};
+use moku_search::{Evaluator, Limits, Plan, Proof, Search, SearchParams, Value};
 
 /// The search for a win by fours at the root grows with the limits. It cannot be interrupted, so it is held to a
 /// small part of the time.
@@ -13,8 +13,8 @@ const MOST_VCF_NODES: u32 = 100_000;
 pub struct Searcher {
     /// What it has found. A game loop steps this itself after [`Self::begin`].
     pub search: Search,
-    evaluators: Vec<Box<dyn Evaluator>>,
-    root_vcf_nodes: u32,
+    pub(crate) evaluators: Vec<Box<dyn Evaluator>>,
+    pub(crate) root_vcf_nodes: u32,
 }
 
 /// What a search makes of a position.
@@ -29,10 +29,6 @@ pub struct SearchResult {
 }
 
 impl Searcher {
-    pub(crate) fn new(search: Search, evaluators: Vec<Box<dyn Evaluator>>, root_vcf_nodes: u32) -> Self {
-        Self { search, evaluators, root_vcf_nodes }
-    }
-
     /// The best action in an unfinished position. `report` is called now and then. It fails if a device does.
     pub fn think(&mut self, game: &Game, limits: &Limits, report: &mut dyn FnMut(&Search)) -> Result<Action> {
         let started = limits.host.now();
@@ -48,7 +44,7 @@ impl Searcher {
         let by_time = limits.time.map_or(u128::MAX, |time| time.as_millis() * VCF_NODES_PER_MILLISECOND);
         let nodes = by_time.min(limits.simulations.unwrap_or(u32::MAX).min(MOST_VCF_NODES).into()) as u32;
         // Settings that ask for less than usual mean it.
-        let grows = self.root_vcf_nodes >= moku_search::SearchParams::default().root_vcf_nodes;
+        let grows = self.root_vcf_nodes >= SearchParams::default().root_vcf_nodes;
         self.search.params.root_vcf_nodes = self.root_vcf_nodes.max(if grows { nodes } else { 0 });
         self.search.begin(game, Plan::puct(limits.simulations));
     }
@@ -74,13 +70,11 @@ impl Searcher {
                     let action = self.think(&game, limits, &mut |_| {})?;
                     best.get_or_insert(action);
                     game.play_unchecked(action);
-                    (self.search.proof(), self.search.candidates(1).first().and_then(|first| first.value))
+                    (self.search.proof(), self.search.value())
                 }
             };
-            // A stopped search has no value either, and nobody will read it.
-            let value = proof.map(|proof| proof.outcome.into()).or(value);
-            if let Some(value) = value.or(limits.host.is_stopped().then(Value::default)) {
-                let proof = proof.map(|proof| Proof { length: proof.length.saturating_add(forced), ..proof });
+            if let Some(value) = proof.map(|proof| proof.outcome.into()).or(value) {
+                let proof = proof.map(|proof| proof.earlier_by(forced));
                 return Ok(SearchResult { best, value, proof });
             }
             forced += 1;

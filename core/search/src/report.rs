@@ -60,6 +60,13 @@ impl Search {
         }
     }
 
+    /// The value after the best action, or the evaluator's own if none has been tried. `None` for a forced move.
+    pub fn value(&self) -> Option<Value> {
+        let root = self.root()?;
+        let best = self.candidates(1).pop();
+        best.map_or(self.tree.node(root).own_value, |best| best.value)
+    }
+
     /// The best `count` actions tried at the root, best first.
     pub fn candidates(&self, count: usize) -> Vec<Candidate> {
         if let State::Decided(action, proof) = self.state {

@@ -238,7 +238,7 @@ impl Tree {
         let edge = &mut self.edges[node.first_edge as usize + index];
         if let Some(child) = self.nodes.get(edge.child as usize).filter(|_| edge.proof.is_none()) {
             edge.value = child.value;
-            edge.proof = child.proof.map(Proof::one_action_earlier);
+            edge.proof = child.proof.map(|proof| proof.earlier_by(1));
         }
         if let Some(proof) = edge.proof {
             edge.value = proof.outcome.into();

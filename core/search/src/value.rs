@@ -55,9 +55,10 @@ pub struct Proof {
 }
 
 impl Proof {
+    /// The same result, seen from this many actions earlier.
     #[inline]
-    pub(crate) fn one_action_earlier(self) -> Self {
-        Self { length: self.length.saturating_add(1), ..self }
+    pub fn earlier_by(self, actions: u16) -> Self {
+        Self { length: self.length.saturating_add(actions), ..self }
     }
 
     /// Whether `seat` wins.

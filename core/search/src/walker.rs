@@ -278,7 +278,7 @@ impl Walker {
     fn attach(&mut self, tree: &mut Tree, mut found: Found) {
         for &(hash, seat, action) in self.forced.iter().rev() {
             found = match found {
-                Found::Proof(proof) => Found::Proof(proof.one_action_earlier()),
+                Found::Proof(proof) => Found::Proof(proof.earlier_by(1)),
                 Found::Node(child) => Found::Node(tree.find(hash).unwrap_or_else(|| {
                     let id = tree.add(hash, seat, None, &[Move::new(action, 1.0)], true);
                     let index = tree.open(id);
@@ -292,7 +292,7 @@ impl Walker {
         let &(parent, index, _) = self.path.last().expect("a simulation takes at least one edge");
         match found {
             Found::Node(child) => tree.edge_mut(parent, index).child = child,
-            Found::Proof(proof) => tree.edge_mut(parent, index).proof = Some(proof.one_action_earlier()),
+            Found::Proof(proof) => tree.edge_mut(parent, index).proof = Some(proof.earlier_by(1)),
         }
         self.back_up(tree);
     }

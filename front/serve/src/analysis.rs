@@ -17,18 +17,18 @@ use crate::position::winner;
 const LONGEST_PLAYOUT: Duration = Duration::from_secs(2);
 const LEAST_SLICE: Duration = Duration::from_millis(1);
 const MEMORY: usize = 32 << 20;
-/// A search that is no longer wanted is dropped between two slices.
-static HOST: SystemHost = SystemHost(&NEVER);
-static NEVER: AtomicBool = AtomicBool::new(false);
 const CANDIDATES: usize = 5;
 /// Smaller shares of the policy are not reported.
 const LEAST_SHARE: f32 = 0.001;
+
+/// A search that is no longer wanted is dropped between two slices.
+static HOST: SystemHost = SystemHost(&NEVER);
+static NEVER: AtomicBool = AtomicBool::new(false);
 
 pub struct Analysis {
     game: Game,
     /// The actions that the rules dictate from `game` on. The search is of the position after them.
     forced: Vec<Action>,
-    end: Game,
     engine: Engine,
     searcher: Searcher,
     limits: Limits<'static>,
@@ -46,7 +46,6 @@ impl Analysis {
         engine.memory = Some(MEMORY);
         Self {
             forced: Vec::new(),
-            end: game.clone(),
             searcher: engine.searcher(&game, seed),
             limits: Limits { simulations: Some(simulations), time: Some(time), thrifty: false, host: &HOST },
             engine,
@@ -64,12 +63,14 @@ impl Analysis {
         if self.policy.is_none() {
             self.begin();
         }
-        // A move has a value only after a simulation, so one is made whatever the time.
-        let mut is_first = true;
-        while !self.is_done && (std::mem::take(&mut is_first) || self.searcher.search.simulations() == 0) {
-            let time = self.time.saturating_sub(self.spent).clamp(LEAST_SLICE, LONGEST_PLAYOUT);
-            let limits = Limits { time: Some(time), ..self.limits };
+        let time = self.time.saturating_sub(self.spent).clamp(LEAST_SLICE, LONGEST_PLAYOUT);
+        let limits = Limits { time: Some(time), ..self.limits };
+        while !self.is_done {
             self.is_done = self.searcher.resume(&limits, slice.max(LEAST_SLICE), &mut |_| {})?;
+            // A move has a value only after a simulation, so one is made whatever the time.
+            if self.searcher.search.simulations() > 0 {
+                break;
+            }
         }
         self.spent += started.elapsed();
         self.is_done |= self.spent >= self.time;
@@ -79,22 +80,22 @@ impl Analysis {
     /// A search gives a forced move no value, so those are played first. That also spells out a win by fours.
     fn begin(&mut self) {
         self.policy = Some(self.network_policy());
+        let mut end = self.game.clone();
         loop {
             let earlier = self.forced.len() as u16;
-            if let Some(outcome) = self.end.outcome() {
+            if let Some(outcome) = end.outcome() {
                 self.settled.get_or_insert(Proof { outcome, length: earlier });
                 break;
             }
-            self.searcher.begin(&self.end, &self.limits);
+            self.searcher.begin(&end, &self.limits);
             if !self.searcher.search.is_forced() {
                 break;
             }
-            let proof =
-                self.searcher.search.proof().map(|proof| Proof { length: proof.length + earlier, ..proof });
-            self.settled = self.settled.or(proof);
+            self.settled =
+                self.settled.or(self.searcher.search.proof().map(|proof| proof.earlier_by(earlier)));
             let action = self.searcher.search.choice();
             self.forced.push(action);
-            self.end.play_unchecked(action);
+            end.play_unchecked(action);
         }
         self.is_done = self.settled.is_some();
     }
@@ -111,26 +112,16 @@ impl Analysis {
 
     /// All actions that were tried, the best first.
     fn candidates(&self) -> Vec<Candidate> {
-        let (pv, prior) = (self.forced.clone(), 1.0);
+        let (search, pv) = (&self.searcher.search, self.forced.clone());
         if self.settled.is_some() {
-            return vec![Candidate { pv, value: None, proof: self.settled, visits: 0, prior }];
+            return vec![Candidate { pv, value: None, proof: self.settled, visits: 0, prior: 1.0 }];
         } else if pv.is_empty() {
-            return self.searcher.search.candidates(usize::MAX);
+            return search.candidates(usize::MAX);
         }
-        let best = self.searcher.search.candidates(1).pop();
-        let proof = self
-            .searcher
-            .search
-            .proof()
-            .map(|proof| Proof { length: proof.length + pv.len() as u16, ..proof });
-        let (value, rest) = best.map(|best| (best.value, best.pv)).unwrap_or_default();
-        vec![Candidate {
-            pv: [pv, rest].concat(),
-            value,
-            proof,
-            visits: self.searcher.search.simulations(),
-            prior,
-        }]
+        let proof = search.proof().map(|proof| proof.earlier_by(pv.len() as u16));
+        let (value, rest) = search.candidates(1).pop().map(|best| (best.value, best.pv)).unwrap_or_default();
+        let pv = [pv, rest].concat();
+        vec![Candidate { pv, value, proof, visits: search.simulations(), prior: 1.0 }]
     }
 
     /// What has been found so far.
