@@ -1,17 +1,8 @@
-use std::fmt;
-
 /// A fault in what the user supplied, as opposed to a failure of the program or the machine.
 /// Commands exit with status 2 for these, and 1 for all others.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct InputError(pub String);
-
-impl fmt::Display for InputError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for InputError {}
 
 /// Builds an `anyhow::Error` holding an [`InputError`], from `format!` arguments.
 #[macro_export]

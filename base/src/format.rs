@@ -1,20 +1,13 @@
 //! The version that every stored file has.
 
-use std::fmt;
-
 use anyhow::{Context, Result};
 
 use crate::input_error;
 
 /// Marks the refusal of a file that is sound, so that nobody is advised to remove it.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("it is from a newer Moku")]
 struct NewerFormat;
-
-impl fmt::Display for NewerFormat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("it is from a newer Moku")
-    }
-}
 
 /// Refuses a file unless the version `found` in it is `own` or an earlier one.
 pub fn check_format(found: Option<u64>, own: u32) -> Result<()> {

@@ -4,12 +4,12 @@
 //! way to wait is to copy a result back. A lane therefore queues its whole batch under the network's lock, and waits
 //! outside it, while the other lane queues the next batch behind.
 
-use moku_features::InputShape;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use moku_base::note;
+use moku_features::InputShape;
 use moku_infer::{Accelerator, Family, RowShape, Weights};
 use tch::{Device, Kind, Tensor};
 

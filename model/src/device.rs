@@ -1,6 +1,6 @@
 //! Choosing devices, and getting tensors onto them.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use moku_base::{input_error, note, require, unknown};
 use tch::{Device, Kind, Tensor};
 
@@ -38,16 +38,14 @@ pub fn select_devices(names: &str) -> Result<Vec<Device>> {
 
 /// Runs a kernel, since CUDA also lists GPUs that are full, or too old for libtorch.
 pub(crate) fn try_device(device: Device) -> Result<()> {
-    guard(|| Tensor::ones([2], (Kind::Float, device)).sum(None).double_value(&[])).map(drop).map_err(
-        |error| {
-            let advice = if error.to_string().contains("no kernel image") {
-                "this libtorch needs compute capability 7.5 (Turing) or newer"
-            } else {
-                "check `nvidia-smi`, or choose another with --device"
-            };
-            anyhow!("{} does not work: {error}; {advice}", device_name(device))
-        },
-    )
+    let sum = guard(|| Tensor::ones([2], (Kind::Float, device)).sum(None).double_value(&[]));
+    let Err(error) = sum else { return Ok(()) };
+    let advice = if error.to_string().contains("no kernel image") {
+        "this libtorch needs compute capability 7.5 (Turing) or newer"
+    } else {
+        "check `nvidia-smi`, or choose another with --device"
+    };
+    bail!("{} does not work: {error}; {advice}", device_name(device))
 }
 
 fn gpu_indices(list: &str) -> Result<Vec<usize>> {

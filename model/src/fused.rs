@@ -23,6 +23,7 @@ type Mixing = [[F32s; 2]; RINGS + WINDOW_KINDS];
 /// Gradients of the table's used rows, of the shared rows, of the ring weights and of the window weights.
 pub(crate) type TrunkGradients = [Vec<f32>; 4];
 
+#[derive(Default)]
 pub(crate) struct FusedTrunk {
     places: Vec<usize>,
     padded_length: usize,
@@ -53,16 +54,7 @@ impl FusedTrunk {
     pub fn new(variant: &Variant, channels: usize) -> Self {
         let (places, padded_length) = padded_places(variant);
         let strands = channels / (2 * LANES);
-        let table = vec![Vec::new(); strands];
-        Self {
-            places,
-            padded_length,
-            strands,
-            table,
-            mixing: Vec::new(),
-            activations: Vec::new(),
-            pooled: Vec::new(),
-        }
+        Self { places, padded_length, strands, table: vec![Vec::new(); strands], ..Self::default() }
     }
 
     /// Takes the current weights of the rows that the batch uses.
@@ -93,23 +85,16 @@ impl FusedTrunk {
         activations.resize_with(count, Vec::new);
         pooled.resize(count * 4 * strands, F32s::ZERO);
         let share = count.div_ceil(threads);
-        (
+        let shares = (
             lookups.positions.par_chunks(share),
             lookups.windows.par_chunks(share),
             activations.par_chunks_mut(share),
             pooled.par_chunks_mut(share * 4 * strands),
-        )
-            .into_par_iter()
-            .for_each(|(positions, windows, activations, pooled)| {
-                let windows = (windows, lookups.layout.length);
-                InstructionSet::chosen().run(Forward {
-                    trunk: self,
-                    positions,
-                    windows,
-                    activations,
-                    pooled,
-                });
-            });
+        );
+        shares.into_par_iter().for_each(|(positions, windows, activations, pooled)| {
+            let windows = (windows, lookups.layout.length);
+            InstructionSet::chosen().run(Forward { trunk: self, positions, windows, activations, pooled });
+        });
         (self.activations, self.pooled) = (activations, pooled);
         cast_slice(&self.pooled)
     }

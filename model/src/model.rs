@@ -11,6 +11,9 @@ use crate::parameters::{Parameters, from_array, to_array, to_arrays};
 use crate::pattern::{self, Lookups};
 use crate::{Precision, residual, shared_rows, upload};
 
+/// Tensors whose names end so start at zero, which makes each residual block the identity.
+const STARTING_AT_ZERO: [&str; 4] = [".bias", ".second.weight", ".up.weight", ".pool.weight"];
+
 /// A network that can be trained.
 pub struct Model {
     variant: Variant,
@@ -65,13 +68,7 @@ impl Model {
                 TABLE => 0.0,
                 name if MIXING.contains(&name) => 0.3,
                 "policy.weight" | "value.weight" | "buttons.weight" => 0.05,
-                name if name.ends_with(".bias")
-                    || name.ends_with(".second.weight")
-                    || name.ends_with(".up.weight")
-                    || name.ends_with(".pool.weight") =>
-                {
-                    0.0
-                }
+                name if STARTING_AT_ZERO.iter().any(|end| name.ends_with(end)) => 0.0,
                 _ => 1.0,
             };
             array.values.iter_mut().for_each(|value| *value *= scale);

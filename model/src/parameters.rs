@@ -51,16 +51,9 @@ pub(crate) fn linear(parameters: &Parameters, name: &str, input: &Tensor) -> Ten
 }
 
 pub(crate) fn convolution(parameters: &Parameters, name: &str, input: &Tensor) -> Tensor {
-    let [weight, bias] = layer(parameters, name);
     // Autograd passes through the cast, so 32-bit parameters get 32-bit gradients from a 16-bit convolution.
-    input.conv2d(
-        &weight.to_kind(input.kind()),
-        Some(bias.to_kind(input.kind())),
-        1,
-        weight.size()[2] / 2,
-        1,
-        1,
-    )
+    let [weight, bias] = layer(parameters, name).map(|tensor| tensor.to_kind(input.kind()));
+    input.conv2d(&weight, Some(bias), 1, weight.size()[2] / 2, 1, 1)
 }
 
 #[cfg(test)]

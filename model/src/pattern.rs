@@ -55,11 +55,9 @@ impl Lookups {
             moku_features::write_state_inputs(game, inputs);
         }
         let mut places = vec![0_u16; 1 << 16];
-        self.positions
-            .iter()
-            .flatten()
-            .flat_map(|(_, rows)| rows)
-            .for_each(|&row| places[usize::from(row)] = 1);
+        for &row in self.positions.iter().flatten().flat_map(|(_, rows)| rows) {
+            places[usize::from(row)] = 1;
+        }
         self.rows.clear();
         for (row, place) in
             places[..self.shared.len()].iter_mut().enumerate().filter(|(_, place)| **place == 1)
@@ -67,11 +65,9 @@ impl Lookups {
             *place = self.rows.len() as u16;
             self.rows.push(row as i64);
         }
-        self.positions
-            .iter_mut()
-            .flatten()
-            .flat_map(|(_, rows)| rows)
-            .for_each(|row| *row = places[usize::from(*row)]);
+        for row in self.positions.iter_mut().flatten().flat_map(|(_, rows)| rows) {
+            *row = places[usize::from(*row)];
+        }
     }
 
     /// `own`, which holds the table's `rows`, plus their shared rows.
@@ -136,16 +132,7 @@ impl Lookups {
         let weighted = (received * weights.index_select(0, &kinds).unsqueeze(1)).flatten(0, 1);
         Tensor::zeros([rows, 2 * width], (weighted.kind(), messages.device())).index_add(0, &cells, &weighted)
     }
-}
 
-pub(crate) fn pool(features: &Tensor) -> Tensor {
-    Tensor::cat(
-        &[features.sum_dim_intlist(1, false, None) * f64::from(SUM_SCALE), features.amax(1, false)],
-        1,
-    )
-}
-
-impl Lookups {
     /// The [`PatternLayout::policy_groups`], and the value logits.
     pub fn heads(&self, parameters: &Parameters, pooled: &Tensor) -> (Tensor, Tensor) {
         let states =
@@ -166,4 +153,9 @@ impl Lookups {
             Tensor::cat(&[of_cells, groups.narrow(1, planes * channels, self.layout.buttons as i64)], 1);
         logits.constant_pad_nd([0, width as i64 - logits.size()[1]])
     }
+}
+
+pub(crate) fn pool(features: &Tensor) -> Tensor {
+    let sums = features.sum_dim_intlist(1, false, None) * f64::from(SUM_SCALE);
+    Tensor::cat(&[sums, features.amax(1, false)], 1)
 }

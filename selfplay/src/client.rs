@@ -1,6 +1,7 @@
 //! One thread's end of a [`crate::Pipeline`].
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
@@ -43,7 +44,7 @@ impl Client {
 
     #[inline]
     pub(crate) fn answer_from_cache(&mut self, leaf: &mut Leaf) -> bool {
-        let (key, shape) = (Cache::key(leaf, self.queue.edition()), self.queue.shape);
+        let (key, shape) = (Cache::key(leaf, self.queue.edition.load(Relaxed)), self.queue.shape);
         let is_known = self.cache().get(key).map(|row| shape.unpack(row, leaf)).is_some();
         self.cache_hits += u64::from(is_known);
         is_known
@@ -55,7 +56,7 @@ impl Client {
         self.queue.shape.pack(leaf, &mut self.scratch, &mut self.filling.inputs);
         self.filling.network = network;
         self.filling.slots.push(slot);
-        self.filling.keys.push(Cache::key(leaf, self.queue.edition()));
+        self.filling.keys.push(Cache::key(leaf, self.queue.edition.load(Relaxed)));
         if self.filling.slots.len() == self.queue.sizes.group {
             self.send(replies);
         }

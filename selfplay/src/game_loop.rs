@@ -33,7 +33,7 @@ pub enum Backend {
     /// The thread itself, a leaf at a time.
     Inline(Box<dyn Evaluator>),
     /// Devices, while the thread searches other games.
-    Device(Client),
+    Device(Box<Client>),
 }
 
 impl Backend {
@@ -44,14 +44,14 @@ impl Backend {
 
     /// The devices of `pipeline`.
     pub fn device(pipeline: &Pipeline) -> Self {
-        Self::Device(pipeline.client())
+        Self::Device(Box::new(pipeline.client()))
     }
 
     /// For leaves that cannot be put off.
     pub fn evaluator(&mut self) -> &mut dyn Evaluator {
         match self {
             Self::Inline(evaluator) => &mut **evaluator,
-            Self::Device(client) => client,
+            Self::Device(client) => &mut **client,
         }
     }
 
@@ -103,7 +103,10 @@ impl<G: Games> GameLoop<G> {
     fn advance(&mut self, index: usize, games: &mut G, backends: &mut [Backend]) {
         let slot = &mut self.slots[index];
         for hits in 0.. {
-            let Some(network) = games.advance(slot, backends) else { return self.playing -= 1 };
+            let Some(network) = games.advance(slot, backends) else {
+                self.playing -= 1;
+                return;
+            };
             let leaf = G::search(slot).leaf();
             match &mut backends[network] {
                 Backend::Inline(evaluator) => {
@@ -134,19 +137,15 @@ impl<G: Games> GameLoop<G> {
         let count = request.slots.len();
         for place in -(Search::PREFETCH_TURNS as isize)..count as isize {
             for turns_left in 1..=Search::PREFETCH_TURNS {
-                if let Some(&index) =
-                    turns_left.checked_add_signed(place).and_then(|at| request.slots.get(at))
-                {
+                let ahead = turns_left.checked_add_signed(place).and_then(|at| request.slots.get(at));
+                if let Some(&index) = ahead {
                     G::search(&mut self.slots[index]).prefetch(turns_left);
                 }
             }
             let Ok(place) = usize::try_from(place) else { continue };
-            let (index, client) = (request.slots[place], backends[request.network].client());
-            client.expect("a device has answered").answer(
-                &request,
-                place,
-                G::search(&mut self.slots[index]).leaf(),
-            );
+            let index = request.slots[place];
+            let client = backends[request.network].client().expect("a device has answered");
+            client.answer(&request, place, G::search(&mut self.slots[index]).leaf());
             self.advance(index, games, backends);
         }
         backends[request.network].client().expect("a device has answered").recycle(request);

@@ -149,12 +149,8 @@ impl Games for SelfPlay {
 
     fn open(&mut self, backends: &mut [Backend]) -> Option<GameSlot> {
         let game = Game::new(&self.plain);
-        let search = Search::new(
-            &game,
-            self.params,
-            self.most_simulations as usize * BYTES_PER_SIMULATION,
-            self.rng.u64(..),
-        );
+        let memory = self.most_simulations as usize * BYTES_PER_SIMULATION;
+        let search = Search::new(&game, self.params, memory, self.rng.u64(..));
         let (record, protocol_stones) = Default::default();
         let mut slot = GameSlot {
             game,

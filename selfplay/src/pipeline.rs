@@ -1,6 +1,7 @@
 //! Devices at work for any number of search threads.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::JoinHandle;
 
 use moku_games::Variant;
@@ -40,7 +41,7 @@ impl Pipeline {
 
     /// Call this when the devices have new weights.
     pub fn forget_answers(&self) {
-        self.queue.forget_answers();
+        self.queue.edition.fetch_add(1, Relaxed);
     }
 
     /// The sums since the last call.

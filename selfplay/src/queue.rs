@@ -5,7 +5,7 @@
 //! batch while it works on one, and a faster device simply comes back for more.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
 use std::sync::mpsc::Sender;
 use std::sync::{Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
@@ -19,6 +19,7 @@ const PATIENCE: Duration = Duration::from_millis(3);
 const LARGEST_GROUP: usize = 64;
 /// Besides those in its lanes, each device has a batch that waits and one that is being filled.
 const SPARE_BATCHES: usize = 2;
+const RELEASED: &str = "the devices have been released";
 
 /// How the games are divided.
 #[derive(Clone, Copy, Debug)]
@@ -111,7 +112,7 @@ pub(crate) struct Queue {
     pub shape: RowShape,
     pub sizes: Sizes,
     /// Counts the changes of weights.
-    edition: AtomicU64,
+    pub edition: AtomicU64,
     state: Mutex<State>,
     has_work: Condvar,
 }
@@ -127,22 +128,12 @@ impl Queue {
             gauged_until: Instant::now(),
             is_closed: false,
         };
-        Self {
-            shape: RowShape::of(variant),
-            sizes,
-            edition: AtomicU64::new(0),
-            state: Mutex::new(state),
-            has_work: Condvar::new(),
-        }
+        let (shape, state) = (RowShape::of(variant), Mutex::new(state));
+        Self { shape, sizes, edition: AtomicU64::new(0), state, has_work: Condvar::new() }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().expect("nothing panics under this lock")
-    }
-
-    #[inline]
-    pub fn edition(&self) -> u64 {
-        self.edition.load(Relaxed)
     }
 
     fn leaves_in(&self, request: &Request) -> usize {
@@ -153,7 +144,7 @@ impl Queue {
     pub fn submit(&self, request: Request, reply: Sender<Reply>, is_awaited: bool) {
         let mut state = self.state();
         if state.is_closed {
-            return drop(reply.send(Err("the devices have been released".into())));
+            return drop(reply.send(Err(RELEASED.into())));
         }
         let place = if is_awaited { 0 } else { state.queue.len() };
         state.queued_leaves += self.leaves_in(&request);
@@ -230,10 +221,6 @@ impl Queue {
         }
     }
 
-    pub fn forget_answers(&self) {
-        self.edition.fetch_add(1, Relaxed);
-    }
-
     pub fn take_gauges(&self) -> Gauges {
         let mut state = self.state();
         state.advance_gauges();
@@ -245,7 +232,7 @@ impl Queue {
         let mut state = self.state();
         state.is_closed = true;
         for (_, reply) in state.queue.drain(..) {
-            let _ = reply.send(Err("the devices have been released".into()));
+            let _ = reply.send(Err(RELEASED.into()));
         }
         self.has_work.notify_all();
     }

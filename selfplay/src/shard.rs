@@ -14,7 +14,6 @@ use serde::{Deserialize, Serialize};
 use crate::GameRecord;
 
 const MAGIC: &[u8; 8] = b"MOKUSHRD";
-const FORMAT: u32 = 2;
 const MOST_BYTES: u64 = 256 << 20;
 
 /// Finished games that one network played.
@@ -69,7 +68,7 @@ impl ShardName {
 
 impl Shard {
     /// The version of sample files that this Moku reads and writes.
-    pub const FORMAT: u32 = FORMAT;
+    pub const FORMAT: u32 = 2;
 
     /// The number of searched positions.
     pub fn sample_count(&self) -> usize {
@@ -80,7 +79,8 @@ impl Shard {
     pub fn save(&self, directory: &Path, worker: u64, sequence: u64) -> Result<ShardName> {
         let (games, samples) = (self.games.len() as u64, self.sample_count() as u64);
         let name = ShardName { network_steps: self.network_steps, sequence, worker, games, samples };
-        let mut encoder = GzEncoder::new([&MAGIC[..], &FORMAT.to_le_bytes()].concat(), Compression::fast());
+        let mut encoder =
+            GzEncoder::new([&MAGIC[..], &Self::FORMAT.to_le_bytes()].concat(), Compression::fast());
         encoder.write_all(&postcard::to_stdvec(self)?)?;
         write_atomically(&directory.join(name.file_name()), &encoder.finish()?)?;
         Ok(name)
@@ -96,7 +96,7 @@ impl Shard {
         let header = bytes.strip_prefix(MAGIC).and_then(|rest| rest.split_first_chunk());
         let (&format, compressed) = header.context("it is not a Moku sample file")?;
         let format = u32::from_le_bytes(format);
-        check_format(Some(format.into()), FORMAT)?;
+        check_format(Some(format.into()), Self::FORMAT)?;
         let mut encoded = Vec::new();
         GzDecoder::new(compressed).take(MOST_BYTES).read_to_end(&mut encoded).context("it is damaged")?;
         let mut shard: Self = postcard::from_bytes(&encoded).context("it is damaged")?;

@@ -54,13 +54,8 @@ impl<const M: usize> PatternNetwork<M> {
     pub fn evaluator(self: &Arc<Self>, instructions: InstructionSet) -> Box<dyn Evaluator> {
         let features = vec![[[I16s::default(); M]; 2]; self.places.len()];
         let policy = vec![[Block::default(); M]; self.layout.policy_groups()];
-        Box::new(PatternEvaluator {
-            network: self.clone(),
-            instructions,
-            phases: Vec::new(),
-            features,
-            policy,
-        })
+        let network = self.clone();
+        Box::new(PatternEvaluator { network, instructions, phases: Vec::new(), features, policy })
     }
 }
 
@@ -87,11 +82,8 @@ impl<const M: usize> Evaluator for PatternEvaluator<M> {
             let phase = moku_features::pattern_phase(leaf.game());
             while self.phases.len() <= phase {
                 let messages = vec![[I16s::default(); M]; network.padded_length];
-                self.phases.push(Sums {
-                    view: PatternView::default(),
-                    messages,
-                    locals: self.features.clone(),
-                });
+                let locals = self.features.clone();
+                self.phases.push(Sums { view: PatternView::default(), messages, locals });
             }
             self.instructions.run(Pass {
                 network,

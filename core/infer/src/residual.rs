@@ -76,12 +76,8 @@ impl Convolution {
                 }));
             }
         }
-        Self {
-            inputs,
-            taps,
-            weights: blocks,
-            biases: to_blocks(outputs, |output| bias.values[output]).collect(),
-        }
+        let biases = to_blocks(outputs, |output| bias.values[output]).collect();
+        Self { inputs, taps, weights: blocks, biases }
     }
 
     /// Replaces `output` with the rectified sum of the convolution, `extra_bias`, and if `skip` its old self.

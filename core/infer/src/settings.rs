@@ -57,11 +57,8 @@ impl TimeSettings {
     pub fn share(self, left: Duration, increment: Duration, game: &Game) -> Duration {
         let moves = game.variant().cell_count().saturating_sub(game.stone_count()).div_ceil(2) as u32;
         // Where pieces move or leave, the empty cells do not bound the game.
-        self.share_of(
-            left,
-            increment,
-            if game.variant().is_plain_placement() { moves } else { moves.max(self.moves_ahead) },
-        )
+        let moves = if game.variant().is_plain_placement() { moves } else { moves.max(self.moves_ahead) };
+        self.share_of(left, increment, moves)
     }
 
     /// `moves` is the most that the player may still have to make.
@@ -78,11 +75,8 @@ impl PlaySettings {
             ("moves_ahead", self.time.moves_ahead.into(), 2.0, 1000.0),
             ("increment_share", self.time.increment_share.into(), 0.0, 1.0),
         ];
-        self.search
-            .ranges()
-            .map(|range| ("search", range))
-            .into_iter()
-            .chain(time.map(|range| ("time", range)))
+        let search = self.search.ranges().map(|range| ("search", range));
+        search.into_iter().chain(time.map(|range| ("time", range)))
     }
 
     /// Refuses settings that are out of range.

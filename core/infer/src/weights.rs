@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use moku_base::{check_format, input_error, require};
 use moku_features::PatternLayout;
 use moku_games::Variant;
@@ -69,23 +69,14 @@ impl<D: Serialize + DeserializeOwned> TensorFile<D> {
         );
         let mut tensors = BTreeMap::new();
         for (name, view) in views {
+            let data = view.data();
+            let from_fixed = |&bytes| f32::from(i16::from_le_bytes(bytes)) / UNIT;
             let values: Vec<f32> = match view.dtype() {
-                Dtype::F32 => {
-                    view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()
-                }
-                Dtype::I16 => view
-                    .data()
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&b| f32::from(i16::from_le_bytes(b)) / UNIT)
-                    .collect(),
+                Dtype::F32 => data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
+                Dtype::I16 => data.as_chunks().0.iter().map(from_fixed).collect(),
                 other => return Err(damaged(&format!("`{name}` holds {other:?}"))),
             };
-            require!(
-                values.iter().all(|value| value.is_finite()),
-                "`{name}` holds values that are not numbers"
-            );
+            require!(are_numbers(&values), "`{name}` holds values that are not numbers");
             tensors.insert(name, Array { shape: view.shape().to_vec(), values });
         }
         Ok(Self {
@@ -93,6 +84,10 @@ impl<D: Serialize + DeserializeOwned> TensorFile<D> {
             tensors,
         })
     }
+}
+
+fn are_numbers(values: &[f32]) -> bool {
+    values.iter().all(|value| value.is_finite())
 }
 
 fn checksum<'a>(description: &serde_json::Value, data: impl Iterator<Item = &'a [u8]>) -> u32 {
@@ -114,10 +109,7 @@ fn encode(
 ) -> Result<Vec<u8>> {
     let mut encoded = Vec::new();
     for (name, array) in tensors {
-        anyhow::ensure!(
-            array.values.iter().all(|value| value.is_finite()),
-            "`{name}` holds values that are not numbers"
-        );
+        ensure!(are_numbers(&array.values), "`{name}` holds values that are not numbers");
         let values = array.values.iter();
         let (dtype, bytes): (_, Vec<u8>) = if fixed_point == Some(name) {
             (Dtype::I16, values.flat_map(|&value| to_grain(value).to_le_bytes()).collect())
@@ -222,25 +214,18 @@ impl Weights {
     /// The same network for a related game: one on another board, or with another rule for the same length
     /// of line.
     pub fn adapted_to(&self, variant: &Variant) -> Result<Self> {
-        let unrelated = || {
-            input_error!(
-                "a {} for {} cannot play {variant}; train one for it",
-                self.architecture,
-                self.variant
-            )
-        };
+        let Self { architecture, variant: own, .. } = self;
+        let unrelated = || input_error!("a {architecture} for {own} cannot play {variant}; train one for it");
         let mut adapted = Self { variant: variant.without_opening(), ..self.clone() };
-        if self.architecture.family == Family::Pattern
-            && PatternLayout::of(variant) != PatternLayout::of(&self.variant)
-        {
-            let layouts = PatternLayout::of(variant).zip(PatternLayout::of(&self.variant));
-            let rows = layouts.and_then(|(new, old)| new.rows_in(old)).ok_or_else(unrelated)?;
+        let (new, old) = (PatternLayout::of(variant), PatternLayout::of(own));
+        if architecture.family == Family::Pattern && new != old {
+            let rows = new.zip(old).and_then(|(new, old)| new.rows_in(old)).ok_or_else(unrelated)?;
             let table = &self.tensors[TABLE];
             let width = table.shape[1];
             let values = rows.iter().flat_map(|row| &table.values[row * width..][..width]).copied().collect();
             adapted.tensors.insert(TABLE.into(), Array { shape: vec![rows.len(), width], values });
         }
-        let shapes = self.architecture.tensor_shapes(variant)?;
+        let shapes = architecture.tensor_shapes(variant)?;
         if shapes.iter().any(|(name, shape)| adapted.tensors[name].shape != *shape) {
             return Err(unrelated());
         }

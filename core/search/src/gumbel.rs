@@ -71,7 +71,7 @@ impl Halving {
                 continue;
             };
             self.handed_out += 1;
-            if !is_refuted(&tree.edges_of(root)[index], tree, root) {
+            if !tree.edges_of(root)[index].is_refuted(tree.node(root).seat.into()) {
                 return Some(index);
             }
         }
@@ -81,7 +81,7 @@ impl Halving {
     /// Sorts the remaining edges, best first. If all are refuted, those dropped earlier return.
     fn rank(&mut self, tree: &Tree, root: NodeId, params: &SearchParams) {
         let edges = tree.edges_of(root);
-        let is_alive = |&index: &usize| !is_refuted(&edges[index], tree, root);
+        let is_alive = |&index: &usize| !edges[index].is_refuted(tree.node(root).seat.into());
         self.remaining.retain(is_alive);
         if self.remaining.is_empty() {
             self.remaining.extend((0..self.noisy_logits.len()).filter(is_alive));
@@ -99,10 +99,6 @@ impl Halving {
 
 pub(crate) fn exponential(rng: &mut fastrand::Rng) -> f32 {
     -rng.f32().clamp(1e-9, 1.0 - f32::EPSILON).ln()
-}
-
-fn is_refuted(edge: &Edge, tree: &Tree, root: NodeId) -> bool {
-    edge.proof.is_some_and(|proof| proof.loses_for(tree.node(root).seat.into()))
 }
 
 fn score_scale(edges: &[Edge], params: &SearchParams) -> f32 {
@@ -130,7 +126,7 @@ pub(crate) fn improve(tree: &Tree, root: NodeId, params: &SearchParams) -> (Vec<
     let (mut policy, mut value, mut total) = (Vec::new(), Value::default(), 0.0);
     for (index, step) in tree.moves[node.moves()].iter().enumerate() {
         let (weight, outcome) = match edges.get(index).filter(|edge| edge.visits > 0) {
-            Some(edge) if is_refuted(edge, tree, root) => (1e-30, &edge.value),
+            Some(edge) if edge.is_refuted(node.seat.into()) => (1e-30, &edge.value),
             Some(edge) => (step.prior() * boost(edge.score), &edge.value),
             None => (step.prior() * untried_boost, &untried),
         };

@@ -72,10 +72,7 @@ impl Race {
             actions.push(action);
         }
         let outcome = game.outcome();
-        (outcome != Some(Outcome::Draw) && !actions.is_empty()).then_some(Self {
-            actions,
-            outcome,
-            turn_starts,
-        })
+        let is_decided = outcome != Some(Outcome::Draw) && !actions.is_empty();
+        is_decided.then_some(Self { actions, outcome, turn_starts })
     }
 }

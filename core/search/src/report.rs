@@ -52,9 +52,7 @@ impl Search {
         let node = self.tree.node(id);
         let untried = self.tree.moves[node.moves()].get(usize::from(node.edge_count));
         match self.best_edge(id) {
-            Some(edge) if edge.proof.is_some_and(|proof| proof.loses_for(node.seat.into())) => {
-                untried.unwrap_or(&edge.step).action
-            }
+            Some(edge) if edge.is_refuted(node.seat.into()) => untried.unwrap_or(&edge.step).action,
             Some(edge) => edge.step.action,
             None => self.tree.moves[node.first_move as usize].action,
         }

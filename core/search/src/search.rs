@@ -143,8 +143,7 @@ impl Search {
     fn is_finished(&self, root: NodeId) -> bool {
         let (node, edges) = (self.tree.node(root), self.tree.edges_of(root));
         let has_only_refuted = || {
-            let all_are_refuted =
-                edges.iter().all(|edge| edge.proof.is_some_and(|p| p.loses_for(node.seat.into())));
+            let all_are_refuted = edges.iter().all(|edge| edge.is_refuted(node.seat.into()));
             !edges.is_empty() && all_are_refuted && node.edge_count < node.move_count
         };
         node.proof.is_some() || self.simulations >= self.plan.simulations() && !has_only_refuted()
@@ -159,12 +158,12 @@ impl Search {
         }
         let leaf = &mut self.walker.leaf;
         let value = leaf.value;
-        if let Plan::Puct(_) = self.plan {
-            leaf.logits.iter_mut().for_each(|logit| *logit += TIE_BREAK * self.rng.f32());
-        }
         let temperature = match self.plan {
             Plan::Gumbel(_) => self.params.gumbel_temperature,
-            Plan::Puct(_) => self.params.temperature,
+            Plan::Puct(_) => {
+                leaf.logits.iter_mut().for_each(|logit| *logit += TIE_BREAK * self.rng.f32());
+                self.params.temperature
+            }
         };
         let moves = self.walker.rank_moves(usize::MAX, f32::INFINITY, temperature);
         let old_root = self.tree.find(hash);

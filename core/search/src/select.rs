@@ -35,7 +35,7 @@ impl Tree {
                 let expected = visits + f32::from(edge.in_flight);
                 puct = edge.score * visits / expected + exploration * prior / (1.0 + expected);
             }
-            if puct > best_puct && !edge.proof.is_some_and(|proof| proof.loses_for(seat)) {
+            if puct > best_puct && !edge.is_refuted(seat) {
                 (best, best_puct) = (index, puct);
             }
         }

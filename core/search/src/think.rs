@@ -10,7 +10,7 @@ use moku_games::{Action, Game};
 use crate::search::State;
 use crate::tree::NodeId;
 use crate::walker::{Progress, TreeAccess, Walker};
-use crate::{Evaluator, Plan, Search};
+use crate::{Evaluator, Plan, Search, SearchParams};
 
 /// When to stop thinking. The first limit reached applies; a proof also ends the search.
 #[derive(Clone, Copy)]
@@ -107,8 +107,8 @@ impl Search {
             } else {
                 let (tree, job) = (&Mutex::new(&mut self.tree), &job);
                 let threads = evaluators.iter_mut().take(MOST_IN_FLIGHT).map(|evaluator| {
-                    Box::new(move || job.run(&mut Walker::new(job.root.1), &mut { tree }, &mut **evaluator))
-                        as _
+                    let work = move || job.run(&mut Walker::new(job.root.1), &mut { tree }, &mut **evaluator);
+                    Box::new(work) as _
                 });
                 host.run_all(threads.collect());
             }
@@ -138,7 +138,7 @@ impl Search {
 /// One spell of search, which threads share.
 struct Job<'a> {
     root: (NodeId, &'a Game),
-    params: &'a crate::SearchParams,
+    params: &'a SearchParams,
     host: &'a dyn Host,
     until: Duration,
     is_stopped: &'a (dyn Fn() -> bool + Sync),

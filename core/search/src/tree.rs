@@ -49,6 +49,14 @@ pub(crate) struct Edge {
     pub in_flight: u8,
 }
 
+impl Edge {
+    /// Whether it is proven to lose for `seat`, the mover.
+    #[inline]
+    pub fn is_refuted(&self, seat: usize) -> bool {
+        self.proof.is_some_and(|proof| proof.loses_for(seat))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
     pub hash: u64,
@@ -259,7 +267,7 @@ impl Tree {
             visits += edge.visits;
             proven += u16::from(edge.proof.is_some());
             // Nobody will play a refuted move. It only discounts the evaluator's hopes, by its prior.
-            let is_refuted = edge.proof.is_some_and(|proof| proof.loses_for(seat));
+            let is_refuted = edge.is_refuted(seat);
             let edge_weight = if is_refuted { edge.step.prior() } else { edge.visits as f32 };
             refuted_prior += if is_refuted { edge_weight } else { 0.0 };
             sum = sum.plus(edge_weight, &edge.value);

@@ -33,23 +33,31 @@ pub fn attach(template: &Path, networks: &Library, target: &Path) -> Result<()> 
             bytes[start..][..packed.len()].fill(0);
         }
     }
-    let networks = networks.to_bytes();
-    bytes.extend(&networks);
-    bytes.extend((networks.len() as u64).to_le_bytes());
-    bytes.extend(MARK);
+    bytes.extend(attachment(networks));
     write_executable(target, &bytes)
 }
 
 /// Whether `program` is a player with just these `networks`.
 pub fn has_networks(program: &Path, networks: &Library) -> bool {
-    let networks = networks.to_bytes();
-    let end = [&networks[..], &(networks.len() as u64).to_le_bytes(), MARK].concat();
-    read_bytes(program, MOST_BYTES).is_ok_and(|bytes| bytes.ends_with(&end))
+    read_bytes(program, MOST_BYTES).is_ok_and(|bytes| bytes.ends_with(&attachment(networks)))
 }
 
-/// The networks attached to the running program, or else the built-in ones; the bytes that they take; and whether
-/// any are attached.
-pub(crate) fn own_networks() -> Result<(Library, usize, bool)> {
+fn attachment(networks: &Library) -> Vec<u8> {
+    let networks = networks.to_bytes();
+    [&networks[..], &(networks.len() as u64).to_le_bytes(), MARK].concat()
+}
+
+/// The networks attached to the running program, or else the built-in ones.
+#[derive(Default)]
+pub(crate) struct OwnNetworks {
+    pub library: Library,
+    /// The memory that they take.
+    pub bytes: usize,
+    /// Whether any are attached. An exported player plays only their games.
+    pub is_exported: bool,
+}
+
+pub(crate) fn own_networks() -> Result<OwnNetworks> {
     // Linux's link still leads to the running file after a trainer has replaced it.
     let link = if cfg!(target_os = "linux") { File::open("/proc/self/exe").ok() } else { None };
     let mut file = match link {
@@ -57,14 +65,18 @@ pub(crate) fn own_networks() -> Result<(Library, usize, bool)> {
         None => File::open(std::env::current_exe()?)?,
     };
     let Some((start, length)) = locate(&mut file)? else {
-        return Ok((Library::builtin(), BUILTIN_BYTES_READ, false));
+        return Ok(OwnNetworks {
+            library: Library::builtin(),
+            bytes: BUILTIN_BYTES_READ,
+            is_exported: false,
+        });
     };
     let mut bytes = vec![0; length as usize];
     file.seek(SeekFrom::Start(start))?;
     file.read_exact(&mut bytes)?;
-    let networks = Library::from_bytes(&bytes)?;
-    let is_exported = networks.games().next().is_some();
-    Ok((networks, bytes.len(), is_exported))
+    let library = Library::from_bytes(&bytes)?;
+    let is_exported = library.games().next().is_some();
+    Ok(OwnNetworks { library, bytes: bytes.len(), is_exported })
 }
 
 /// Where the networks start, and their length.

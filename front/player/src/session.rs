@@ -4,9 +4,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use moku_games::{Game, Variant};
-use moku_infer::Library;
 
-use crate::attachment::own_networks;
+use crate::attachment::{OwnNetworks, own_networks};
 use crate::play::{Board, Clock, Swap2Turn, Task, Thinker, check_own, choose_game, named_game};
 use crate::protocol::{Command, Dialect, Inbox, Point, Request, Settings, Side, Stone, say};
 
@@ -24,10 +23,7 @@ pub fn run() {
 
 struct Session {
     inbox: Inbox,
-    networks: Library,
-    library_bytes: usize,
-    /// An exported player plays only the games of its networks.
-    is_exported: bool,
+    networks: OwnNetworks,
     /// Why the attached networks cannot be read.
     damage: Option<anyhow::Error>,
     settings: Settings,
@@ -44,15 +40,13 @@ struct Session {
 
 impl Session {
     fn new(inbox: Inbox) -> Self {
-        let ((networks, library_bytes, is_exported), damage) = match own_networks() {
+        let (networks, damage) = match own_networks() {
             Ok(found) => (found, None),
             Err(error) => (Default::default(), Some(error)),
         };
         Self {
             inbox,
             networks,
-            library_bytes,
-            is_exported,
             damage,
             settings: Settings::default(),
             clock: Clock::default(),
@@ -72,10 +66,8 @@ impl Session {
                 self.start(self.board()?.columns, self.board()?.rows, self.settings.dialect)?
             }
             Command::Begin => {
-                ensure!(
-                    self.board()?.points().next().is_none(),
-                    "the board is not empty; send RESTART first"
-                );
+                let is_empty = self.board()?.points().next().is_none();
+                ensure!(is_empty, "the board is not empty; send RESTART first");
                 self.make_move(self.board()?.with_stones([])?, 1, arrived)?;
             }
             Command::Turn(point) => {
@@ -133,7 +125,7 @@ impl Session {
 
     fn start(&mut self, columns: usize, rows: usize, dialect: Dialect) -> Result<()> {
         // The rule usually follows, so the size need only suit some rule.
-        self.check_game(&choose_game(&self.networks, None, columns, rows)?)?;
+        self.check_game(&choose_game(&self.networks.library, None, columns, rows)?)?;
         self.settings.dialect = dialect;
         (self.board, self.any_game, self.variant) = (Some(Board::new(columns, rows, dialect)), None, None);
         self.clock.new_game();
@@ -157,7 +149,7 @@ impl Session {
             return Ok(variant.clone());
         }
         let board = self.board()?;
-        let variant = choose_game(&self.networks, self.settings.rule()?, board.columns, board.rows)?;
+        let variant = choose_game(&self.networks.library, self.settings.rule()?, board.columns, board.rows)?;
         let variant = self.load_thinker(&variant)?.variant().clone();
         Ok(self.variant.insert(variant).clone())
     }
@@ -166,7 +158,7 @@ impl Session {
         if let Some(error) = &self.damage {
             bail!("cannot read the attached networks, so export the player again: {error:#}");
         }
-        if self.is_exported { check_own(&self.networks, variant) } else { Ok(()) }
+        if self.networks.is_exported { check_own(&self.networks.library, variant) } else { Ok(()) }
     }
 
     fn load_thinker(&mut self, variant: &Variant) -> Result<&Thinker> {
@@ -174,13 +166,13 @@ impl Session {
         // The old engine goes first, so that the two never take memory together.
         let thinker = match self.thinker.take().filter(|thinker| thinker.variant().has_rules_of(variant)) {
             Some(thinker) => thinker,
-            None => Thinker::new(&self.networks, self.library_bytes, self.is_exported, variant)?,
+            None => Thinker::new(&self.networks, variant)?,
         };
         Ok(self.thinker.insert(thinker))
     }
 
     fn start_any_game(&mut self, opening: &str, name: &str) -> Result<()> {
-        let variant = named_game(&self.networks, opening, name)?;
+        let variant = named_game(&self.networks.library, opening, name)?;
         self.variant = None;
         self.load_thinker(&variant)?;
         (self.board, self.any_game) = (None, Some(Game::new(&variant)));

@@ -52,19 +52,17 @@ impl Guide {
             }
             Move { name: variant.name(action), cells }
         };
-        let mut sorts = Vec::new();
-        let mut options: Vec<Choice> = Vec::new();
+        let (mut sorts, mut options) = (Vec::new(), Vec::new());
         for &action in &legal {
             let cell = cell_of(action);
             let sort = cell.map(|cell| (action.index() - cell.index(), game.figure(cell)));
-            let place =
-                sorts.iter().position(|known| sort.is_some() && *known == sort).unwrap_or_else(|| {
-                    sorts.push(sort);
-                    options.push(
-                        cell.map_or_else(|| of_button(game, action), |cell| of_cell(game, action, cell)),
-                    );
-                    options.len() - 1
-                });
+            let known = sorts.iter().position(|known| sort.is_some() && *known == sort);
+            let place = known.unwrap_or(options.len());
+            if known.is_none() {
+                sorts.push(sort);
+                options
+                    .push(cell.map_or_else(|| of_button(game, action), |cell| of_cell(game, action, cell)));
+            }
             options[place].moves.push(describe(action));
         }
         Self { options }

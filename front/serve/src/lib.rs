@@ -30,8 +30,8 @@ use anyhow::Result;
 use moku_base::input_error;
 use moku_games::Variant;
 
+use cache::Cache;
 use players::Players;
-use rules::Rulebook;
 use run::Directory;
 use searches::Searches;
 
@@ -69,7 +69,8 @@ struct App {
     host: String,
     first_game: Option<Variant>,
     directory: Option<Directory>,
-    rulebook: Rulebook,
+    /// By their text, since every request names one.
+    variants: Cache<Variant>,
     players: Players,
     searches: Searches,
 }
@@ -98,7 +99,7 @@ impl Server {
             first_game: game,
             players: Players::new(directory.as_ref().map(|directory| directory.path.clone()), hardware),
             directory,
-            rulebook: Rulebook::new(),
+            variants: Cache::new(24),
             searches: Searches::start(threads, seed)?,
         };
         Ok(Self { address: listener.local_addr()?, listener, app: Arc::new(app) })

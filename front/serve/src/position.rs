@@ -47,7 +47,7 @@ pub fn replay(variant: &Variant, moves: &str) -> Result<(Vec<Action>, Game)> {
 }
 
 pub fn describe(app: &App, request: Request) -> Result<Value> {
-    let variant = app.rulebook.get(&request.game)?;
+    let variant = app.variant(&request.game)?;
     let (actions, _) = replay(&variant, &request.moves)?;
     let at = request.at.unwrap_or(actions.len()).min(actions.len());
 

@@ -30,7 +30,7 @@ pub fn read(app: &App, request: Read) -> Result<Value> {
     let bytes =
         BASE64_STANDARD.decode(&request.base64).map_err(|error| input_error!("`base64` is not: {error}"))?;
     require!(bytes.len() <= MOST_BYTES, "the record is larger than the page's limit of 1 MiB");
-    let variant = app.rulebook.get(&request.game)?;
+    let variant = app.variant(&request.game)?;
     let rules = if request.overrule { Rules::Given(&variant) } else { Rules::StatedOr(&variant) };
     let Contents { records, warning, notes } = moku_records::read(&request.name, &bytes, rules)?;
     require!(
@@ -72,7 +72,7 @@ pub struct Write {
 }
 
 pub fn write(app: &App, request: Write) -> Result<Value> {
-    let variant = app.rulebook.get(&request.game)?;
+    let variant = app.variant(&request.game)?;
     let (actions, game) = position::replay(&variant, &request.moves)?;
     let record =
         Record { players: request.players, result: game.outcome(), ..Record::new(&variant, actions) };

@@ -2,29 +2,21 @@
 
 use anyhow::Result;
 use moku_base::require;
-use moku_games::{Protocol, Variant, catalogue, protocols};
+use moku_games::{Variant, catalogue, protocols};
 use moku_view::Geometry;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::App;
-use crate::cache::Cache;
 use crate::parameters::{readable_file, values};
 
 const MOST_GAME_BYTES: usize = 64 << 10;
 
-/// Variants by their text, since every request names one.
-pub struct Rulebook(Cache<Variant>);
-
-impl Rulebook {
-    pub fn new() -> Self {
-        Self(Cache::new(24))
-    }
-
+impl App {
     /// Reads an id with its parameters, or the text of a variant file. It never opens a file.
-    pub fn get(&self, game: &str) -> Result<Variant> {
+    pub fn variant(&self, game: &str) -> Result<Variant> {
         require!(game.len() <= MOST_GAME_BYTES, "the variant is larger than the page's limit of 64 KiB");
-        self.0.get_or_make(game, || Variant::from_stored(game))
+        self.variants.get_or_make(game, || Variant::from_stored(game))
     }
 }
 
@@ -32,10 +24,6 @@ impl Rulebook {
 #[serde(deny_unknown_fields)]
 pub struct Request {
     game: String,
-}
-
-fn protocol(protocol: &Protocol) -> Value {
-    json!({ "id": protocol.id, "rules": protocol.rules })
 }
 
 pub fn list(app: &App) -> Result<Value> {
@@ -52,7 +40,7 @@ pub fn list(app: &App) -> Result<Value> {
 }
 
 pub fn describe(app: &App, request: Request) -> Result<Value> {
-    let variant = app.rulebook.get(&request.game)?;
+    let variant = app.variant(&request.game)?;
     let entry = variant.entry();
     let parameters = values(&variant).into_iter().map(|(parameter, value)| {
         let choices: Value = match parameter.key.as_str() {
@@ -73,7 +61,7 @@ pub fn describe(app: &App, request: Request) -> Result<Value> {
         "rules": entry.rules,
         "assumed": entry.assumed,
         "reconstructed": variant.is_reconstructed(),
-        "opening": protocol(variant.opening()),
+        "opening": { "id": variant.opening().id, "rules": variant.opening().rules },
         "parameters": parameters.collect::<Value>(),
         "toml": readable_file(&variant),
         "geometry": Geometry::of(&variant),

@@ -58,11 +58,10 @@ impl Directory {
         let newest: Vec<_> = run.shards()?.names.into_iter().rev().take(RECENT_GAMES).collect();
         let describe = |record: &GameRecord| {
             let actions: Vec<_> = record.actions().collect();
-            let (winner, cut_short) =
-                (record.outcome().and_then(position::winner), record.outcome().is_none());
-            let turns = Snapshot::of_turns(&variant, &actions)?;
+            let (moves, turns) = (variant.format_moves(&actions), Snapshot::of_turns(&variant, &actions)?);
+            let winner = record.outcome().and_then(position::winner);
             Ok(
-                json!({ "moves": variant.format_moves(&actions), "winner": winner, "cut_short": cut_short, "turns": turns }),
+                json!({ "moves": moves, "winner": winner, "cut_short": record.outcome().is_none(), "turns": turns }),
             )
         };
         self.games.get_or_make(&format!("{newest:?}"), || {

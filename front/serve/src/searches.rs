@@ -147,7 +147,7 @@ fn prepare(app: &App, request: &Request, seed: u64) -> Result<Analysis> {
         (1..=MOST_MILLISECONDS).contains(&milliseconds),
         "milliseconds is from 1 to {MOST_MILLISECONDS}"
     );
-    let variant = app.rulebook.get(&request.game)?;
+    let variant = app.variant(&request.game)?;
     let (_, game) = position::replay(&variant, &request.moves)?;
     let mut engine = app.players.load(request.player, &variant)?.engine;
     if request.casual {

@@ -67,12 +67,8 @@ fn initials(variant: &Variant, Figure { colour, kind }: Figure) -> String {
         variant.kinds(colour.is_none()).all(|other| other == kind || !other.starts_with(start))
     };
     let start = (1..kind.len()).filter_map(|length| kind.get(..length)).find(is_unique).unwrap_or(kind);
-    start
-        .chars()
-        .take(1)
-        .map(|first| first.to_ascii_uppercase())
-        .chain(start.chars().skip(1).take(2))
-        .collect()
+    let mut letters = start.chars().take(3);
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }
 
 impl Piece {

@@ -53,9 +53,8 @@ impl Prover {
             if bound.suits(mover_attacks) {
                 let mut turn = vec![action];
                 if !ends_turn {
-                    turn.extend(
-                        self.ask(&child, Question::within(question.attacker, bound.turns()), meter)?.1,
-                    );
+                    let rest = Question::within(question.attacker, bound.turns());
+                    turn.extend(self.ask(&child, rest, meter)?.1);
                 }
                 return Ok((bound, turn));
             }

@@ -61,10 +61,8 @@ impl Brain {
             Some(last) if !is_first => self.send(&format!("TURN {last}"))?,
             _ => {
                 let stone = |(index, point)| format!("{point},{}\n", 1 + (points.len() - index) % 2);
-                self.send(&format!(
-                    "BOARD\n{}DONE",
-                    points.iter().enumerate().map(stone).collect::<String>()
-                ))?;
+                let stones: String = points.iter().enumerate().map(stone).collect();
+                self.send(&format!("BOARD\n{stones}DONE"))?;
             }
         }
         let reply = self.reply(PATIENCE)?;

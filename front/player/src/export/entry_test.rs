@@ -1,5 +1,6 @@
 //! The test that Gomocup's Judge gives a new entry: a few positions, and a game against itself.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -55,9 +56,7 @@ impl EntryTest {
         }
         let launch = |variant: &Variant, turn| Brain::launch(&package.program, wine.as_ref(), variant, turn);
 
-        let mut rules: Vec<u32> = networks.games().filter_map(Variant::gomocup_rule).collect();
-        rules.sort_unstable();
-        rules.dedup();
+        let rules: BTreeSet<u32> = networks.games().filter_map(Variant::gomocup_rule).collect();
         let mut positions = 0;
         for rule in rules {
             // A player of another game on this board cannot be asked about five in a row.
@@ -71,19 +70,17 @@ impl EntryTest {
             }
         }
 
-        let Some(first) = networks.games().find(|game| is_playable(game)) else {
+        let against_itself = |variant: &Variant| format!("in a game of {variant} against itself");
+        let moves = if let Some(first) = networks.games().find(|game| is_playable(game)) {
+            let rule = first.gomocup_rule().unwrap_or(0);
+            let variant = choose_game(networks, Some(rule), first.width(), first.height())?;
+            let brains = [launch(&variant, GAME_TURN)?, launch(&variant, GAME_TURN)?];
+            play_game(brains, &variant).with_context(|| against_itself(&variant))?
+        } else {
             let variant = networks.games().next().context("it has no game to play")?;
             let moves = launch(variant, TURN_OF_ANY_GAME).and_then(|brain| play_any_game(brain, variant));
-            return Ok(Self::Passed {
-                positions,
-                moves: moves.with_context(|| format!("in a game of {variant} against itself"))?,
-            });
+            moves.with_context(|| against_itself(variant))?
         };
-        let rule = first.gomocup_rule().unwrap_or(0);
-        let variant = choose_game(networks, Some(rule), first.width(), first.height())?;
-        let brains = [launch(&variant, GAME_TURN)?, launch(&variant, GAME_TURN)?];
-        let moves =
-            play_game(brains, &variant).with_context(|| format!("in a game of {variant} against itself"))?;
         Ok(Self::Passed { positions, moves })
     }
 }

@@ -72,10 +72,8 @@ impl Board {
         let movers = self.stones.iter().filter(|stone| stone.side == self.mover).count();
         let colour = usize::from(2 * movers < self.stones.len());
         let place = |stone: &Stone| {
-            Some((
-                self.dialect.cell(variant, stone.point?)?,
-                if stone.side == self.mover { colour } else { 1 - colour },
-            ))
+            let own_colour = if stone.side == self.mover { colour } else { 1 - colour };
+            Some((self.dialect.cell(variant, stone.point?)?, own_colour))
         };
         Game::set_up(variant, &self.stones.iter().filter_map(place).collect::<Vec<_>>(), colour)
     }

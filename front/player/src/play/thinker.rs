@@ -11,7 +11,8 @@ use moku_infer::{Library, TimeSettings};
 use moku_search::{Candidate, Leaf, Limits};
 
 use super::analysis::{Analysis, best_lines};
-use super::{Task, TimeLimit, memory};
+use super::{Task, memory};
+use crate::attachment::OwnNetworks;
 use crate::protocol::{Inbox, Settings};
 
 /// Pondering lasts at most this many times as long as the last move was allowed. That keeps the graph small
@@ -28,18 +29,13 @@ pub(crate) struct Thinker {
 }
 
 impl Thinker {
-    /// If no network will do, only the plain program plays, by random playouts. `networks` takes `library_bytes`.
-    pub fn new(
-        networks: &Library,
-        library_bytes: usize,
-        is_exported: bool,
-        variant: &Variant,
-    ) -> Result<Self> {
-        let (engine, network_bytes) = (Engine::rollouts(), library_bytes);
+    /// If no network will do, only the plain program plays, by random playouts.
+    pub fn new(networks: &OwnNetworks, variant: &Variant) -> Result<Self> {
+        let (engine, network_bytes) = (Engine::rollouts(), networks.bytes);
         let mut thinker =
             Self { variant: variant.clone(), engine, network_bytes, notice: None, searcher: None };
-        match thinker.load(networks) {
-            Err(error) if is_exported => return Err(error),
+        match thinker.load(&networks.library) {
+            Err(error) if networks.is_exported => return Err(error),
             Err(error) => thinker.notice = Some(format!("playing weakly, by random playouts: {error:#}")),
             Ok(()) => {}
         }
@@ -81,14 +77,9 @@ impl Thinker {
     /// The best action in an unfinished position. It reports as it goes.
     pub fn think(&mut self, game: &Game, task: Task) -> Action {
         let mut analysis = Analysis::new(game, task);
-        let (stop, TimeLimit { thrifty, .. }) = (task.inbox.stop_flag(), task.time);
-        let searcher = self.searcher(game, task.settings);
-        let limits = Limits {
-            simulations: task.settings.max_node,
-            time: task.time.remaining(),
-            thrifty,
-            host: &SystemHost(stop),
-        };
+        let (stop, searcher) = (task.inbox.stop_flag(), self.searcher(game, task.settings));
+        let (simulations, time) = (task.settings.max_node, task.time.remaining());
+        let limits = Limits { simulations, time, thrifty: task.time.thrifty, host: &SystemHost(stop) };
         let action = searcher.think(game, &limits, &mut |search| {
             analysis.update(search);
             let reaches = |depth| search.candidates(1).first().is_some_and(|best| best.pv.len() >= depth);

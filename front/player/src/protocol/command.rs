@@ -71,7 +71,7 @@ pub(crate) struct Stone {
     pub side: Side,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
     /// `START` and `RECTSTART`: columns and rows.
     Start(usize, usize, Dialect),

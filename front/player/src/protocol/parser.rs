@@ -8,19 +8,12 @@ use super::{Command, Dialect, Point, Side, Stone};
 pub(super) const LONGEST_LINE: usize = 4096;
 /// A full board, and as many passes.
 const MOST_STONES: usize = 2 * MAX_SIDE * MAX_SIDE;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Board,
-    SetBoard,
-    Swap2Board,
-    /// Follows an unknown command of Yixin-Board, many of which carry points up to `done`.
-    Ignored,
-}
+const UNFINISHED: &str = "the list of stones did not end with DONE";
 
 /// A command that is waiting for its `DONE`.
 struct Block {
-    kind: Kind,
+    /// It may be an unknown command of Yixin-Board, many of which carry points. Those are ignored.
+    opened_by: Command,
     stones: Vec<Stone>,
     fault: Option<String>,
 }
@@ -43,7 +36,7 @@ impl Parser {
             command => command,
         };
         if let Some(mut block) = self.block.take() {
-            let is_ignored = block.kind == Kind::Ignored;
+            let is_ignored = matches!(block.opened_by, Command::Unknown(_));
             match command {
                 Command::Unknown(_) if word == "done" => return block.finish().into_iter().for_each(emit),
                 Command::Unknown(_) if !is_ignored || is_numbers(line) => {
@@ -53,16 +46,14 @@ impl Parser {
                 Command::Info(..) | Command::Stop => self.block = Some(block),
                 Command::End => {}
                 _ if is_ignored => {}
-                _ => emit(Command::Malformed("the list of stones did not end with DONE".into())),
+                _ => emit(Command::Malformed(UNFINISHED.into())),
             }
         }
-        let mut open = |kind| self.block = Some(Block { kind, stones: Vec::new(), fault: None });
+        let mut open = |opened_by| self.block = Some(Block { opened_by, stones: Vec::new(), fault: None });
         match command {
-            Command::Board(_) => open(Kind::Board),
-            Command::SetBoard(_) => open(Kind::SetBoard),
-            Command::Swap2Board(_) => open(Kind::Swap2Board),
+            Command::Board(_) | Command::SetBoard(_) | Command::Swap2Board(_) => open(command),
             Command::Unknown(_) if word.starts_with("yx") => {
-                open(Kind::Ignored);
+                open(command.clone());
                 emit(command);
             }
             _ => emit(command),
@@ -71,8 +62,8 @@ impl Parser {
 
     /// What is left unanswered at the end of input.
     pub fn finish(self) -> Option<Command> {
-        let block = self.block.filter(|block| block.kind != Kind::Ignored);
-        block.map(|_| Command::Malformed("the list of stones did not end with DONE".into()))
+        let block = self.block.filter(|block| !matches!(block.opened_by, Command::Unknown(_)));
+        block.map(|_| Command::Malformed(UNFINISHED.into()))
     }
 }
 
@@ -86,7 +77,7 @@ impl Block {
     }
 
     fn parse_stone(&self, line: &str) -> Result<Stone, &'static str> {
-        if self.kind == Kind::Swap2Board {
+        if let Command::Swap2Board(_) = self.opened_by {
             return Ok(Stone { point: Some(Point::parse(line).ok_or("is not x,y")?), side: Side::Own });
         }
         const MALFORMED: &str = "is not x,y,1 (own stone) or x,y,2 (opponent's)";
@@ -102,14 +93,12 @@ impl Block {
     }
 
     fn finish(self) -> Option<Command> {
-        Some(match (self.kind, self.fault) {
-            (Kind::Ignored, _) => return None,
+        Some(match (self.opened_by, self.fault) {
+            (Command::Unknown(_), _) => return None,
             (_, Some(fault)) => Command::Malformed(fault),
-            (Kind::Board, None) => Command::Board(self.stones),
-            (Kind::SetBoard, None) => Command::SetBoard(self.stones),
-            (Kind::Swap2Board, None) => {
-                Command::Swap2Board(self.stones.iter().filter_map(|s| s.point).collect())
-            }
+            (Command::Board(_), None) => Command::Board(self.stones),
+            (Command::SetBoard(_), None) => Command::SetBoard(self.stones),
+            (_, None) => Command::Swap2Board(self.stones.iter().filter_map(|stone| stone.point).collect()),
         })
     }
 }
