@@ -44,7 +44,7 @@ fn explain(error: &str, is_installed: bool, is_linked: bool) -> &'static str {
     if !is_linked && is_installed {
         "this libtorch has CUDA, but the program was linked without it; rebuild with `make TORCH=cuda`"
     } else if !is_linked {
-        "this libtorch has no CUDA; rebuild with `make TORCH=cuda` (a package needs only a PyTorch with CUDA), or use \
+        "this libtorch has no CUDA; rebuild with `make TORCH=cuda` (for a package, set LIBTORCH to a PyTorch with CUDA), or use \
          --device cpu"
     } else if says(&["too old", "driver version is insufficient", "forward compatibility"]) {
         "the NVIDIA driver is too old for this libtorch, whose CUDA 13 needs driver 580 or newer; update it, or use \

@@ -22,7 +22,8 @@ impl FromStr for Budget {
 
     fn from_str(text: &str) -> Result<Self> {
         let simulations = text.parse().ok().filter(|count| (1..=MOST_SIMULATIONS).contains(count));
-        let time = humantime::parse_duration(&text.to_lowercase()).ok();
+        // `1M` is likelier a million than a minute.
+        let time = humantime::parse_duration(&text.to_lowercase()).ok().filter(|_| !text.ends_with('M'));
         let time = time.filter(|time| (Duration::from_millis(1)..=MOST_TIME).contains(time));
         simulations.map(Self::Simulations).or(time.map(Self::Time)).ok_or_else(|| {
             input_error!(

@@ -141,8 +141,18 @@ mod tests {
             let spec: PlayerSpec = text.parse().unwrap();
             assert_eq!((spec.to_string().as_str(), spec.budget), (text, budget));
         }
-        for text in ["", "mcts@", "mcts@0", "mcts@-1", "mcts@0ms", "mcts@9y", "pbrain:", "pbrain:x@0", "mtcs"]
-        {
+        for text in [
+            "",
+            "mcts@",
+            "mcts@0",
+            "mcts@-1",
+            "mcts@0ms",
+            "mcts@9y",
+            "mcts@1M",
+            "pbrain:",
+            "pbrain:x@0",
+            "mtcs",
+        ] {
             assert!(moku_base::is_input_error(&text.parse::<PlayerSpec>().unwrap_err()), "{text}");
         }
     }
