@@ -13,6 +13,8 @@ macro_rules! parts {
 
         #[derive(Clone, Deserialize, Serialize)]
         #[serde(rename = $tag)]
+        // With a plain tag and every part at one offset, `deref` is a look-up and not a branch.
+        #[repr(C, u8)]
         pub enum $sort {
             $($(#[serde(rename = $name)] $type($module::$type),)+)+
         }
