@@ -50,7 +50,7 @@ pub fn run(args: Args) -> Result<()> {
     let player = args.player.as_deref().map_or_else(|| Ok(PlayerSpec::default_for(variant)), str::parse)?;
     let player =
         player.or_budget(Budget::Time(Duration::from_millis(if args.mistakes { 250 } else { 1000 })));
-    let mut engine = Player::on(&player, variant, &args.device.hardware()?)?.into_engine()?;
+    let mut engine = Player::load_engine(&player, variant, &args.device.hardware()?)?;
     engine.threads = args.threads.into();
     let host = SystemHost(interrupt::flag()?);
     let (mut searcher, limits) = (engine.searcher(&record.game(), args.seed.value()), engine.limits(&host));

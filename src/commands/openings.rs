@@ -65,8 +65,11 @@ pub fn run(args: Args) -> Result<()> {
     ]);
     let receipts = Receipts::new(&job.to_string(), args.force);
     args.out.iter().try_for_each(|path| receipts.check(path))?;
-    let (judge, interrupt, count) =
-        (Player::new(&player, &variant)?.into_engine()?, interrupt::flag()?, args.count as usize);
+    let (judge, interrupt, count) = (
+        Player::load_engine(&player, &variant, &moku_infer::Native)?,
+        interrupt::flag()?,
+        args.count as usize,
+    );
     note!("judging the balance with {player}, seed {}", spec.seed);
     let book = make_book(&variant, &judge, spec, count, args.threads.count(), interrupt);
 

@@ -57,13 +57,19 @@ pub fn run(args: Args) -> Result<()> {
     let player = Player::new(&spec.unwrap_or_else(fallback).or_budget(DEFAULT_BUDGET), &variant)?;
     let adviser = match player.engine() {
         Some(engine) => engine.clone(),
-        None => Player::new(&fallback().or_budget(DEFAULT_BUDGET), &variant)?.into_engine()?,
+        None => Player::load_engine(&fallback().or_budget(DEFAULT_BUDGET), &variant, &moku_infer::Native)?,
     };
     let seed = args.seed.value();
     if variant.needs_book() && history.is_empty() {
         let spec = BookSpec { seed, ..BookSpec::default() };
-        let book =
-            make_book(&variant, &Player::new(&fallback(), &variant)?.into_engine()?, spec, 1, 1, &NEVER);
+        let book = make_book(
+            &variant,
+            &Player::load_engine(&fallback(), &variant, &moku_infer::Native)?,
+            spec,
+            1,
+            1,
+            &NEVER,
+        );
         require!(
             !book.is_empty(),
             "no balanced opening of {variant} turned up; give its stones with --moves"

@@ -188,13 +188,13 @@ impl Trainer {
         const ENDLESS_SAMPLES: u64 = 1 << 40;
         let mut buffer = ReplayBuffer::default();
         buffer.add(ShardName::default(), games, &self.settings, ENDLESS_SAMPLES);
-        require!(
-            buffer.training.sample_count() >= self.batch_size(),
-            "the games have too few samples for a batch"
-        );
+        require!(buffer.training.sample_count() > 0, "the games have no samples to train on");
         self.fit(&buffer, ENDLESS_SAMPLES, || true)?;
         let started = Instant::now();
-        self.fit(&buffer, ENDLESS_SAMPLES, || started.elapsed() > duration)?;
+        // With less than a batch in the buffer, each spell is of one step.
+        while self.steps() == 1 || started.elapsed() < duration {
+            self.fit(&buffer, ENDLESS_SAMPLES, || started.elapsed() > duration)?;
+        }
         Ok((self.steps() - 1) as f64 * self.batch_size() as f64 / started.elapsed().as_secs_f64())
     }
 

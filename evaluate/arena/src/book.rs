@@ -60,7 +60,13 @@ impl Book {
         if self.is_short_for(setup) {
             let judge = PlayerSpec::default_for(variant);
             note!("note: making a book of balanced openings with {judge}; --openings gives another");
-            self.grow(setup, &Player::new(&judge, variant)?.into_engine()?, MATCH_LEADS[0], PATIENCE, stop);
+            self.grow(
+                setup,
+                &Player::load_engine(&judge, variant, &moku_infer::Native)?,
+                MATCH_LEADS[0],
+                PATIENCE,
+                stop,
+            );
         }
         require!(
             !self.lines.is_empty() || stop.load(Relaxed),
@@ -118,7 +124,7 @@ fn quick_judge(setup: &Match) -> Result<(String, Engine)> {
     let most = setup.players.iter().map(simulations).max().unwrap_or(0);
     let budget = Budget::Simulations((4 * most).clamp(SIMULATIONS[0], SIMULATIONS[1]) as u32);
     let spec = PlayerSpec::default_for(&setup.variant).or_budget(budget);
-    let judge = Player::new(&spec, &setup.variant)?.into_engine()?;
+    let judge = Player::load_engine(&spec, &setup.variant, &moku_infer::Native)?;
     let mut engines = setup.players.iter().filter_map(|player| Some((player.name(), player.engine()?)));
     Ok(match engines.rfind(|(_, engine)| engine.has_network()) {
         Some((name, own)) if !judge.has_network() => (format!("the network of {name}"), own.at(Some(budget))),

@@ -124,10 +124,14 @@ impl Player {
         if let Source::Engine(engine) = &self.source { Some(engine) } else { None }
     }
 
-    /// As [`Self::engine`], for work that needs values.
-    pub fn into_engine(self) -> Result<Engine> {
-        let advice = "use mcts, builtin, a run directory or a weight file";
-        self.engine().cloned().ok_or_else(|| input_error!("{} reports no values; {advice}", self.name))
+    /// Loads a player for work that needs values, which only Moku's own searches give.
+    pub fn load_engine(spec: &PlayerSpec, variant: &Variant, hardware: &dyn Hardware) -> Result<Engine> {
+        let player =
+            (!matches!(spec.kind, Kind::Brain(_))).then(|| Self::on(spec, variant, hardware)).transpose()?;
+        let engine = player.and_then(|player| player.engine().cloned());
+        engine.ok_or_else(|| {
+            input_error!("{spec} reports no values; use mcts, builtin, a run directory or a weight file")
+        })
     }
 
     /// A hash of its network and that network's settings, if it has one.

@@ -48,7 +48,7 @@ impl Players {
         let fit = |weights: Weights| {
             let trained_for = (!weights.variant.has_rules_of(variant)).then(|| weights.variant.to_string());
             let player = moku_arena::Player::of_weights(&weights, variant, &*self.hardware);
-            Some(Loaded { engine: player.and_then(moku_arena::Player::into_engine).ok()?, trained_for })
+            Some(Loaded { engine: player.ok()?.engine()?.clone(), trained_for })
         };
         let loaded = match player {
             Player::Mcts => Some(Loaded { engine: Engine::rollouts(), trained_for: None }),
