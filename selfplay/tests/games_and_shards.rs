@@ -172,7 +172,8 @@ fn scripted_games_are_found_in_a_shard_of_version_1() {
     let games = Shard::load(path.as_ref(), &"canoe".parse().unwrap()).unwrap().games;
     // Three scripted games come before each game that missed its win.
     let kinds: Vec<_> = games.iter().map(|game| game.kind()).collect();
-    let runs = kinds.split(|&kind| kind != GameKind::Scripted).filter(|run| !run.is_empty());
+    // The limit on games cut the last three short.
+    let runs = kinds.split(|&kind| kind != GameKind::Scripted).filter(|run| !run.is_empty()).rev().skip(1);
     assert!(runs.clone().count() > 1 && runs.clone().all(|run| run.len() == 3), "{kinds:?}");
     assert!(games.iter().any(|game| game.kind() == GameKind::CutShort && game.outcome().is_none()));
 }

@@ -3,7 +3,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use moku_arena::{Player, PlayerSpec, Seated, TimeControl, make_book};
+use moku_arena::{Player, PlayerSpec, Seated, Seeds, TimeControl, make_book};
 use moku_base::{SystemHost, require};
 use moku_engine::{Budget, Engine};
 use moku_games::{Action, Game, Outcome, Variant};
@@ -121,7 +121,7 @@ impl Session<'_> {
         let time = TimeControl { tolerance: TOLERANCE, ..TimeControl::default() };
         let opponent = self
             .opponent
-            .get_or_insert_with(|| Seated::new(self.player, &self.game, time, self.seed, &NEVER));
+            .get_or_insert_with(|| Seated::new(self.player, &self.game, time, Seeds::new(self.seed), &NEVER));
         let reply = opponent.reply(&self.game, &self.history);
         let reply = reply.with_context(|| format!("{} forfeits", self.player.name()))?;
         print(format!("player {} plays {}", self.game.seat() + 1, self.game.variant().format_moves(&reply)))?;

@@ -51,7 +51,8 @@ const RECIPES: [(&str, &str); 5] = [
     ("speed:gpu-days", include_str!("../../recipes/gpu-days.toml")),
     ("speed:multi-gpu", include_str!("../../recipes/multi-gpu.toml")),
 ];
-const LONGEST_MEASUREMENT: Duration = Duration::from_secs(6);
+/// The least and the most time for one speed.
+const MEASUREMENT: (Duration, Duration) = (Duration::from_millis(400), Duration::from_secs(6));
 
 /// The names of the checks, in their order.
 pub const CHECKS: [&str; 9] = {
@@ -154,7 +155,7 @@ impl Checkup<'_> {
     fn speed(&self, recipe: &str, devices: &[Device]) -> Result<Finding> {
         let (variant, changes): (Variant, _) = ("gomoku-freestyle".parse()?, recipe.parse()?);
         let config = Config::from_changes(&variant, devices[0] == Device::Cpu, &changes)?;
-        let duration = (self.duration / 8).min(LONGEST_MEASUREMENT);
+        let duration = (self.duration / 8).clamp(MEASUREMENT.0, MEASUREMENT.1);
         let weights = Weights::random(&variant, config.network, 0)?;
 
         let mut generator = Generator::new(&variant, config.search, 2, 0);
@@ -165,6 +166,7 @@ impl Checkup<'_> {
         let trained = trainer.speed(games, duration)?;
 
         let speed = batched_speed(weights, devices, self.resources.threads, duration)?;
+        ensure!(speed.self_play > 0.0, "self-play evaluated nothing in {duration:?}");
         let detail = format!(
             "{}: self-play makes {} evaluations/s, {:.0}% of the bare network's {}, with the devices {:.0}% busy \
              ({}; {:.0}% full); training takes {} samples/s in {precision}",

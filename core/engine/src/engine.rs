@@ -90,9 +90,9 @@ impl Engine {
 
     /// A searcher for positions of `game`'s variant.
     pub fn searcher(&self, game: &Game, seed: u64) -> Searcher {
-        let search = Search::new(game, self.settings.search, self.search_memory(), seed);
-        let evaluators =
-            (0..self.threads as u64).map(|thread| self.evaluator(!seed ^ thread.rotate_right(8)));
+        let mut seeds = fastrand::Rng::with_seed(seed);
+        let search = Search::new(game, self.settings.search, self.search_memory(), seeds.u64(..));
+        let evaluators = (0..self.threads).map(|_| self.evaluator(seeds.u64(..)));
         Searcher {
             search,
             evaluators: evaluators.collect(),

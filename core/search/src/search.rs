@@ -138,13 +138,16 @@ impl Search {
         &mut self.walker.leaf
     }
 
-    /// A search whose tried moves have all been refuted overruns its budget to look for one that holds.
+    /// In self-play, a search whose tried moves have all been refuted overruns its budget to look for one that holds.
     #[inline]
     fn is_finished(&self, root: NodeId) -> bool {
         let (node, edges) = (self.tree.node(root), self.tree.edges_of(root));
         let has_only_refuted = || {
             let all_are_refuted = edges.iter().all(|edge| edge.is_refuted(node.seat.into()));
-            !edges.is_empty() && all_are_refuted && node.edge_count < node.move_count
+            matches!(self.plan, Plan::Gumbel(_))
+                && !edges.is_empty()
+                && all_are_refuted
+                && node.edge_count < node.move_count
         };
         node.proof.is_some() || self.simulations >= self.plan.simulations() && !has_only_refuted()
     }

@@ -115,10 +115,6 @@ impl Search {
             self.simulations = job.simulations.into_inner();
             report(self);
         }
-        // If all that it has tried is refuted, it looks further, as a search that is stepped does.
-        while self.next_leaf() {
-            evaluators[0].evaluate_until(&mut [self.leaf()], &is_stopped);
-        }
         true
     }
 

@@ -9,6 +9,7 @@ use moku_games::{Action, Variant};
 use crate::evidence::Series;
 use crate::played::line_key;
 use crate::schedule::Schedule;
+use crate::seated::Seeds;
 use crate::{Evidence, Fingerprint, GameStart, Observer, Player, Referee, TimeControl};
 
 /// Goes with a game, to tell afterwards which opening it had.
@@ -29,9 +30,10 @@ pub fn duel(
     let openings = Mutex::new(openings.fuse().flat_map(|opening| [opening.clone(), opening]));
     let start = |number: usize, _: &_| {
         let Some(opening) = openings.lock().ok().and_then(|mut all| all.next()) else { return Ok(None) };
-        let (seats, seed) = (schedule.fixture(number).seats, Fingerprint::of([seed, number as u64]));
+        let seats = schedule.fixture(number).seats;
+        let seeds = [0, 1].map(|player| Seeds::new(Fingerprint::of([seed, number as u64, player]))).into();
         let observer = OpeningKey(line_key(variant, &opening));
-        Ok(Some(GameStart { players: players.into(), seats, opening, seed, observer }))
+        Ok(Some(GameStart { players: players.into(), seats, opening, seeds, observer }))
     };
     let mut games = vec![None; 2 * count];
     let referee = Referee { variant, players: players.into(), time: TimeControl::default(), threads: 1 };

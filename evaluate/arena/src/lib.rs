@@ -44,7 +44,7 @@ pub use player::Player;
 pub use ratings::{add_rating, fit_ratings};
 pub use referee::{GameStart, Observer, Referee};
 pub use review::{Judged, review};
-pub use seated::Seated;
+pub use seated::{Seated, Seeds};
 pub use seeded_lead::SeededLead;
 pub use setup::{Book, Match, Openings};
 pub use spec::PlayerSpec;

@@ -15,7 +15,7 @@ use crate::clock::TimeControl;
 use crate::forfeit::{Cause, Fault};
 use crate::played::{Played, outcome_of_forfeit};
 use crate::player::Player;
-use crate::seated::Seated;
+use crate::seated::{Seated, Seeds};
 
 /// The games that feed a device are at most so many, and their searches may take so many bytes.
 const MOST_GAMES_AT_ONCE: usize = 1024;
@@ -29,8 +29,8 @@ pub struct GameStart<'a, O> {
     pub seats: Vec<usize>,
     /// A legal start of an unfinished game.
     pub opening: Vec<Action>,
-    /// For the players' searches.
-    pub seed: u64,
+    /// For each player.
+    pub seeds: Vec<Seeds>,
     /// What watches the game.
     pub observer: O,
 }
@@ -212,8 +212,9 @@ impl<'w, O: Observer> Games for Worker<'w, '_, O> {
         };
         let mut game = Game::new(self.referee.variant);
         start.opening.iter().for_each(|&action| game.play_unchecked(action));
-        let sit =
-            |index: usize| Seated::new(start.players[index], &game, self.referee.time, start.seed, self.stop);
+        let sit = |index: usize| {
+            Seated::new(start.players[index], &game, self.referee.time, start.seeds[index], self.stop)
+        };
         let seated =
             (0..start.players.len()).map(|index| start.seats.contains(&index).then(|| sit(index))).collect();
         Some(Some(Table { number, start, game, seated }))

@@ -12,7 +12,6 @@ use moku_search::{Limits, Search};
 use crate::brain::Brain;
 use crate::clock::{Clock, TimeControl};
 use crate::dialogue::{Dialogue, Reply};
-use crate::fingerprint::Fingerprint;
 use crate::forfeit::{Cause, Fault};
 use crate::player::{Player, Source};
 
@@ -21,6 +20,25 @@ enum Mind<'a> {
     Engine(&'a Engine, Box<Searcher>),
     /// The program is launched when it is first asked, and again after a fault.
     Brain(&'a Brain, Option<Dialogue<'a>>),
+}
+
+/// What decides a player's random choices in one game.
+#[derive(Clone, Copy)]
+pub struct Seeds {
+    own: u64,
+    /// That of its search, if that is not to follow from `own`.
+    search: Option<u64>,
+}
+
+impl Seeds {
+    /// All follows from `own`.
+    pub fn new(own: u64) -> Self {
+        Self { own, search: None }
+    }
+
+    pub(crate) fn with_search(self, search: Option<u64>) -> Self {
+        Self { search, ..self }
+    }
 }
 
 /// A [`Player`] in one game.
@@ -40,18 +58,20 @@ impl<'a> Seated<'a> {
         player: &'a Player,
         game: &Game,
         control: TimeControl,
-        seed: u64,
+        seeds: Seeds,
         stop: &'a AtomicBool,
     ) -> Self {
+        let mut rng = fastrand::Rng::with_seed(seeds.own);
         let (mind, turn) = match &player.source {
             Source::Random => (Mind::Random, None),
             Source::Engine(engine) => {
+                let seed = seeds.search.unwrap_or_else(|| rng.u64(..));
                 (Mind::Engine(engine, Box::new(engine.searcher(game, seed))), player.time_budget(false))
             }
             Source::Brain(brain) => (Mind::Brain(brain, None), brain.turn_time(control.game.is_some())),
         };
         let (opens_at_random, clock) = (player.opens_at_random, Clock::new(control, turn));
-        Self { mind, opens_at_random, clock, began: None, rng: fastrand::Rng::with_seed(seed), stop }
+        Self { mind, opens_at_random, clock, began: None, rng, stop }
     }
 
     /// The legal actions that the player takes next in `game`, which `history` led to: one, or the several of a
@@ -122,8 +142,7 @@ impl<'a> Seated<'a> {
                 };
                 return dialogue.ask(game, history, &self.clock);
             }
-            // Players and games may share a seed, so the position has its say.
-            _ => legal[(Fingerprint::of([self.rng.u64(..), game.hash()]) >> 32) as usize % legal.len()],
+            _ => legal[self.rng.usize(..legal.len())],
         };
         Ok((vec![action], started.elapsed()))
     }

@@ -9,6 +9,7 @@ use crate::evidence::Series;
 use crate::fingerprint::Fingerprint;
 use crate::referee::{GameStart, Referee};
 use crate::schedule::{Fixture, Schedule};
+use crate::seated::Seeds;
 use crate::setup::Games;
 use crate::{Journal, Match, Standings};
 
@@ -97,9 +98,12 @@ impl Match {
     fn start(&self, schedule: &Schedule, number: usize) -> GameStart<'_, ()> {
         let Fixture { round, seats } = schedule.fixture(number);
         let is_first = round < self.openings.lines().len().max(1) && number == schedule.first_of(round);
-        let seed = if is_first { self.seed } else { Fingerprint::of([self.seed, number as u64]) };
+        let own = |player| Seeds::new(Fingerprint::of([self.seed, number as u64, player]));
+        let seeds = (0..self.players.len() as u64)
+            .map(|player| own(player).with_search(is_first.then_some(self.seed)))
+            .collect();
         let (players, opening) = (self.players.iter().collect(), self.opening(round).to_vec());
-        GameStart { players, seats, opening, seed, observer: () }
+        GameStart { players, seats, opening, seeds, observer: () }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
-use moku_arena::{GameStart, Observer, Player, draw_opening};
+use moku_arena::{GameStart, Observer, Player, Seeds, draw_opening};
 use moku_games::{Action, Game, Tactic, Variant};
 use moku_search::{Candidate, Search, Value};
 
@@ -56,9 +56,9 @@ pub fn start<'a>(
         "the player finds no balanced position for `{}`",
         variant.opening().id
     );
-    let (seats, seed) = ((0..players.len()).collect(), rng.u64(..));
+    let (seats, seeds) = (0..players.len()).map(|seat| (seat, Seeds::new(rng.u64(..)))).unzip();
     let observer = Tracer { trace: Trace::default(), chance: 1.0, rng };
-    Ok(opening.map(|opening| GameStart { players, seats, opening, seed, observer }))
+    Ok(opening.map(|opening| GameStart { players, seats, opening, seeds, observer }))
 }
 
 impl Tracer {
