@@ -15,20 +15,16 @@ pub(crate) fn global_inputs(view: StateView) -> Vec<u8> {
     }
     inputs.extend([core.count.min(4), core.lifted.is_some().into(), core.stage, (core.standing != 0).into()]);
     let scores = view.scores();
-    inputs.extend(
-        colours()
-            .filter_map(|colour| scores.get(colour))
-            .flat_map(|&score| [(score % 4) as u8, (score / 4).min(20) as u8]),
-    );
+    for &score in colours().filter_map(|colour| scores.get(colour)) {
+        inputs.extend([(score % 4) as u8, (score / 4).min(20) as u8]);
+    }
     if rules.shared.horizon > 1 || rules.shared.period > 1 {
         inputs.extend(count(core.turn.into()));
     }
     for colour in colours() {
-        inputs.extend(
-            core.hands[colour][..rules.shared.hands.len()].iter().flat_map(|&held| count(held.into())),
-        );
-        inputs
-            .extend(count(core.captures[colour].into()).into_iter().filter(|_| rules.shared.counts_captures));
+        let hands = &core.hands[colour][..rules.shared.hands.len()];
+        let captures = rules.shared.counts_captures.then_some(&core.captures[colour]);
+        inputs.extend(hands.iter().chain(captures).flat_map(|&number| count(number.into())));
     }
     for (usage, &value) in rules.shared.registers.iter().zip(&core.registers) {
         match usage.values.len() as u16 {

@@ -46,14 +46,12 @@ pub enum Button {
 
 impl From<Button> for Action {
     fn from(button: Button) -> Self {
-        Self(
-            FIRST_BUTTON
-                + match button {
-                    Button::TakeBlack => 0,
-                    Button::TakeWhite => 1,
-                    Button::PlaceMore => 2,
-                    Button::Offers(count) => 2 + u16::from(count),
-                },
-        )
+        let number = match button {
+            Button::TakeBlack => 0,
+            Button::TakeWhite => 1,
+            Button::PlaceMore => 2,
+            Button::Offers(count) => 2 + u16::from(count),
+        };
+        Self(FIRST_BUTTON + number)
     }
 }

@@ -3,14 +3,8 @@
 use std::fmt;
 
 use crate::board::{Shape, column_name};
-use crate::{Action, Game, Outcome, Variant};
-
-impl Variant {
-    /// The letter that stands for a colour in diagrams.
-    pub(crate) fn symbol(&self, colour: usize) -> String {
-        self.parts().stone_symbol(colour)
-    }
-}
+use crate::parts::Piece;
+use crate::{Action, Game, Outcome};
 
 impl Game {
     /// The text of each place in the rectangle.
@@ -22,7 +16,7 @@ impl Game {
                 _ if forbidden.contains(&cell) => "#".into(),
                 _ if self.offers().contains(&cell) => "?".into(),
                 (Some(view), _) => view.symbol(cell.0),
-                (None, colour) => colour.map_or(".".into(), |colour| variant.symbol(colour)),
+                (None, colour) => variant.parts().symbol(colour.map_or(Piece::EMPTY, Piece::stone)),
             };
         }
         symbols
@@ -38,25 +32,16 @@ impl Game {
             let cells: Vec<Action> = (0..variant.width()).filter_map(|x| variant.cell(x, y)).collect();
             let row: String =
                 cells.iter().map(|cell| format!("{:1$}", symbols[cell.index()], 2 * half)).collect();
-            let (first, last) = (cells[0], cells[cells.len() - 1]);
-            writeln!(
-                f,
-                "{:>1$}  {row} {2}",
-                variant.name(first),
-                4 + half * (indent(first) - least),
-                variant.name(last)
-            )?;
+            let (first, last) = (variant.name(cells[0]), variant.name(cells[cells.len() - 1]));
+            let margin = 4 + half * (indent(cells[0]) - least);
+            writeln!(f, "{first:>margin$}  {row} {last}")?;
         }
         Ok(())
     }
 
     fn draw_grid(&self, f: &mut fmt::Formatter<'_>, symbols: &[String], pitch: usize) -> fmt::Result {
         let variant = self.variant();
-        let (columns, rows) = if let Shape::Cube(columns, rows) = variant.board().shape {
-            (columns, rows)
-        } else {
-            (usize::MAX, usize::MAX)
-        };
+        let (columns, rows) = variant.board().layer_size();
         let line = |label: String, text: &dyn Fn(usize) -> String| {
             let entry =
                 |x| format!("{}{:>pitch$}", if x > 0 && x % columns == 0 { "  " } else { "" }, text(x));
@@ -85,7 +70,8 @@ impl fmt::Display for Game {
         self.state_view().iter().flat_map(|view| view.notes()).try_for_each(|note| writeln!(f, "{note}"))?;
         let describe = |seat: usize| {
             let colour = self.colour_of(seat);
-            format!("{} ({}, player {})", variant.colour_name(colour), variant.symbol(colour), seat + 1)
+            let symbol = variant.parts().symbol(Piece::stone(colour));
+            format!("{} ({symbol}, player {})", variant.colour_name(colour), seat + 1)
         };
         match self.outcome() {
             Some(Outcome::Win(seat)) => write!(f, "{} has won", describe(seat.into())),
@@ -100,12 +86,8 @@ impl fmt::Display for Game {
                 };
                 write!(f, "opening {}: player {} to {task}", variant.opening().id, self.seat() + 1)
             }
-            None => write!(
-                f,
-                "{} to {}",
-                describe(self.seat()),
-                if self.is_mid_turn() { "go on with the turn" } else { "move" }
-            ),
+            None if self.is_mid_turn() => write!(f, "{} to go on with the turn", describe(self.seat())),
+            None => write!(f, "{} to move", describe(self.seat())),
         }
     }
 }

@@ -1,9 +1,10 @@
 use anyhow::Result;
 use moku_base::{hash_key, input_error, require};
+use rustc_hash::FxHashSet;
 
 use crate::opening::shapes::{board_images, shape_images};
 use crate::opening::{Opening, UpcomingChoice};
-use crate::parts::StateView;
+use crate::parts::{State, StateView};
 use crate::position::Position;
 use crate::protocol::{Step, Who};
 use crate::stones::Tactic;
@@ -22,12 +23,7 @@ pub struct Game {
 
 impl Clone for Game {
     fn clone(&self) -> Self {
-        Self {
-            variant: self.variant.clone(),
-            position: self.position.clone(),
-            opening: self.opening,
-            plies: self.plies,
-        }
+        Self { variant: self.variant.clone(), position: self.position.clone(), ..*self }
     }
 
     #[inline]
@@ -87,18 +83,12 @@ impl Game {
     /// A position given as cells and colours in any order, past any opening, with `mover` to play.
     /// It need not be reachable, and a run already on the board wins nothing.
     pub fn set_up(variant: &Variant, stones: &[(Action, usize)], mover: usize) -> Result<Self> {
-        let mut taken = vec![false; variant.cell_count()];
+        let mut taken = FxHashSet::default();
         require!(mover < variant.seats(), "there is no colour {mover}");
         for &(cell, colour) in stones {
-            require!(
-                variant.board().contains(cell.index()) && colour < variant.seats(),
-                "a stone is not of this game"
-            );
-            require!(
-                !std::mem::replace(&mut taken[cell.index()], true),
-                "two stones on {}",
-                variant.name(cell)
-            );
+            let is_known = variant.board().contains(cell.index()) && colour < variant.seats();
+            require!(is_known, "a stone is not of this game");
+            require!(taken.insert(cell), "two stones on {}", variant.name(cell));
         }
         let plies = stones.len() as u32;
         let position = Position::set_up(variant, stones, mover);
@@ -114,10 +104,10 @@ impl Game {
     /// The seat that acts next.
     #[inline]
     pub fn seat(&self) -> usize {
-        self.opening_step().map_or_else(
-            || self.seat_of(self.colour()),
-            |step| self.opening.seat_of(step.who(), self.colour()),
-        )
+        match self.opening_step() {
+            Some(step) => self.opening.seat_of(step.who(), self.colour()),
+            None => self.seat_of(self.colour()),
+        }
     }
 
     /// The colour of the next stone. In an opening, the seat that places it may hold the other.
@@ -158,26 +148,22 @@ impl Game {
     /// `None` while the game goes on.
     #[inline]
     pub fn outcome(&self) -> Option<Outcome> {
-        self.position.outcome().map(|outcome| match outcome {
-            Outcome::Win(colour) => Outcome::Win(self.seat_of(colour.into()) as u8),
-            Outcome::Draw => Outcome::Draw,
-        })
+        Some(self.position.outcome()?.map_winner(|colour| self.seat_of(colour)))
     }
 
     /// Why the game is over; `None` while it goes on. It searches the whole board, so it is slow.
     pub fn ending(&self) -> Option<Ending> {
-        let outcome = match self.outcome()? {
-            Outcome::Win(seat) => Outcome::Win(self.colour_of(seat.into()) as u8),
-            Outcome::Draw => Outcome::Draw,
-        };
-        let rules = self.variant().parts();
-        Some(match self.state_view() {
-            Some(view) => rules.cause_of(view.state, outcome),
-            None => {
-                let stones = self.variant().cells().filter_map(|cell| Some((cell, self.colour_at(cell)?)));
-                rules.cause_of(&rules.set_up(&stones.collect::<Vec<_>>(), self.colour()), outcome)
-            }
-        })
+        let outcome = self.position.outcome()?;
+        Some(self.variant.parts().cause_of(&self.general_state(self.colour()), outcome))
+    }
+
+    /// The position as the general engine holds it. Bitboards are copied to it stone by stone, with `mover` to play.
+    pub(crate) fn general_state(&self, mover: usize) -> State {
+        if let Position::Parts(state) = &self.position {
+            return state.clone();
+        }
+        let stones = self.variant.cells().filter_map(|cell| Some((cell, self.colour_at(cell)?)));
+        self.variant.parts().set_up(&stones.collect::<Vec<_>>(), mover)
     }
 
     /// A hash of all that affects play from here on. It is the same in every run of the program.
@@ -193,8 +179,7 @@ impl Game {
 
     /// The turns that may still be played before a draw by length, the current one included.
     pub fn turns_left(&self) -> Option<usize> {
-        let Position::Parts(state) = &self.position else { return None };
-        self.variant.parts().turns_left(state)
+        self.variant.parts().turns_left(self.state_view()?.state)
     }
 
     /// Forgets the earlier positions, so that none counts towards a draw by repetition or by length.
@@ -214,13 +199,8 @@ impl Game {
                 hash ^ hash_key(content << 16 | u64::from(cells[cell.index()]))
             })
         };
-        self.variant
-            .parts()
-            .symmetries
-            .iter()
-            .map(|symmetry| hash_under(&symmetry.cells))
-            .min()
-            .unwrap_or_default()
+        let symmetries = &self.variant.parts().symmetries;
+        symmetries.iter().map(|symmetry| hash_under(&symmetry.cells)).min().unwrap_or_default()
     }
 
     /// Whether the seat to act has begun a turn of the rules and not finished it.
@@ -271,8 +251,7 @@ impl Game {
             self.colour_at(cell).is_none()
                 && stones.is_forbidden(self.variant.rules(), cell.index(), self.colour())
         };
-        let cells = (0..self.variant.cell_count()).map(Action::from_index);
-        cells.filter(|_| self.outcome().is_none()).filter(is_forbidden).collect()
+        self.variant.cells().filter(|_| self.outcome().is_none()).filter(is_forbidden).collect()
     }
 
     /// Plays `action`, or says why it is illegal and changes nothing.
@@ -424,6 +403,7 @@ impl Game {
 
     #[doc(hidden)]
     pub fn state_view(&self) -> Option<StateView<'_>> {
-        self.position.state_view(&self.variant)
+        let Position::Parts(state) = &self.position else { return None };
+        Some(StateView::new(self.variant.parts(), state))
     }
 }

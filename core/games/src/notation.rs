@@ -1,9 +1,10 @@
 //! Moves as text: `h8`, where `a1` is column 0 and row 0; `red:h8` on another plane; and words for buttons.
 
 use anyhow::Result;
+use itertools::Itertools;
 use moku_base::unknown;
 
-use crate::board::parse_cells;
+use crate::parts::Click;
 use crate::protocol::MOST_OFFERS;
 use crate::{Action, Button, Game, Variant};
 
@@ -21,7 +22,7 @@ impl Variant {
 
     /// The names of `actions`, with spaces between.
     pub fn format_moves(&self, actions: &[Action]) -> String {
-        actions.iter().map(|&action| self.name(action)).collect::<Vec<_>>().join(" ")
+        actions.iter().map(|&action| self.name(action)).join(" ")
     }
 
     /// Reads names in either case, separated by spaces, commas or semicolons. Cells may also be run together, as
@@ -30,22 +31,16 @@ impl Variant {
         let (planes, mut actions) = (&self.parts().shared.planes, Vec::new());
         for word in text.to_lowercase().split(|c: char| c.is_whitespace() || ",;\u{feff}".contains(c)) {
             let (label, cells) = word.split_once(':').unwrap_or(("", word));
-            if label.is_empty()
-                && word.len() > 2
-                && word.bytes().take(3).all(|byte| byte.is_ascii_lowercase())
-            {
+            if label.is_empty() && word.bytes().take_while(u8::is_ascii_lowercase).count() > 2 {
                 actions.push(self.parse_button(word)?);
                 continue;
             }
             let plane = planes.iter().position(|known| known == label);
             let plane = plane
                 .ok_or_else(|| unknown("kind of move", label, planes[1..].iter().map(String::as_str)))?;
-            let cells =
-                parse_cells(cells, self.width(), self.height(), &|place| self.board().contains(place))?;
+            let cells = self.board().parse_cells(cells)?;
             actions.extend(
-                cells
-                    .into_iter()
-                    .map(|cell| Action::from_index(plane * self.cell_count() + usize::from(cell))),
+                cells.into_iter().map(|cell| self.parts().action(Click { plane: plane as u8, cell })),
             );
         }
         Ok(actions)

@@ -16,6 +16,14 @@ pub enum Outcome {
     Draw,
 }
 
+impl Outcome {
+    /// The same result with its winner renumbered, as from a colour to the seat that holds it.
+    #[inline]
+    pub fn map_winner(self, renumber: impl FnOnce(usize) -> usize) -> Self {
+        if let Self::Win(winner) = self { Self::Win(renumber(winner.into()) as u8) } else { self }
+    }
+}
+
 /// The rule that ended a game. All but the goal can end in a draw.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {

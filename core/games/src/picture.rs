@@ -136,9 +136,7 @@ impl Game {
         if !self.points().is_empty() {
             return Vec::new();
         }
-        let stones: Vec<_> = variant.cells().filter_map(|cell| Some((cell, self.colour_at(cell)?))).collect();
-        let end =
-            self.state_view().map_or_else(|| rules.set_up(&stones, 0), |view| view.state.without_history());
+        let end = self.general_state(0);
         let last_mover = (self.colour() + variant.seats() - 1) % variant.seats();
         // Only goals count, or being stuck could pass for one. Every piece counts as displaced, as a goal may ask.
         let stands = |state: &State| {

@@ -43,11 +43,6 @@ impl Position {
         }
     }
 
-    /// The general engine's view, if that is the one in use.
-    pub fn state_view<'a>(&'a self, variant: &'a Variant) -> Option<StateView<'a>> {
-        if let Self::Parts(state) = self { Some(StateView::new(variant.parts(), state)) } else { None }
-    }
-
     #[inline]
     pub fn mover(&self) -> usize {
         match self {
@@ -98,12 +93,12 @@ impl Position {
     pub fn push_legal(&self, variant: &Variant, actions: &mut Vec<Action>) {
         match self {
             Self::Stones(stones) => stones.push_legal(variant.rules(), actions),
-            Self::Parts(state) => actions.extend(
-                StateView::new(variant.parts(), state)
-                    .legal()
-                    .into_iter()
-                    .map(|click| variant.parts().action(click)),
-            ),
+            Self::Parts(state) => {
+                let rules = variant.parts();
+                actions.extend(
+                    StateView::new(rules, state).legal().into_iter().map(|click| rules.action(click)),
+                );
+            }
         }
     }
 

@@ -10,6 +10,7 @@ use moku_base::{input_error, require, unknown};
 use crate::board::Board;
 use crate::file::{self, Entry, Node, Settings, Value};
 use crate::protocol::{Protocol, Who, protocols};
+use crate::stones::{Goal, Restriction};
 use crate::{Action, catalogue, parts, stones};
 
 /// A validated set of rules. Cloning one is cheap.
@@ -119,7 +120,7 @@ impl Variant {
         settings.check(&entry)?;
         let node = entry.rules_under(&settings)?;
         let mut spec: parts::Spec = file::read(&node, &file::DESCRIPTION)?;
-        let nothing = Node { value: Value::Table(Vec::new()), place: node.place.clone() };
+        let nothing = node.with(Value::Table(Vec::new()));
         let mut full_ending = Some(node.get("ending").cloned().unwrap_or(nothing))
             .filter(|ending| spec.has_mixed_goals() && ending.get("both").is_none());
         if let Some(ending) = &mut full_ending {
@@ -134,16 +135,10 @@ impl Variant {
         })?;
         opening.check(&parts).map_err(|error| named.error(error))?;
         let bitboard = parts.bitboard.clone().map(|definition| Arc::new(stones::Rules::new(definition)));
-        Ok(Self(Arc::new(Resolved {
-            entry,
-            settings,
-            has_former_default,
-            full_ending,
-            parts,
-            bitboard,
-            derived: Arc::default(),
-            opening,
-        })))
+        let derived = Arc::default();
+        let resolved =
+            Resolved { entry, settings, has_former_default, full_ending, parts, bitboard, derived, opening };
+        Ok(Self(Arc::new(resolved)))
     }
 
     fn changed(&self, changes: &[(&str, &str)]) -> Result<Settings> {
@@ -162,11 +157,8 @@ impl Variant {
         if (columns, rows) == (self.width(), self.height()) {
             return Ok(self.clone());
         }
-        Self::resolve(
-            self.changed(&[("columns", &columns.to_string()), ("rows", &rows.to_string())])?,
-            self.0.entry.clone(),
-            self.0.has_former_default,
-        )
+        let settings = self.changed(&[("columns", &columns.to_string()), ("rows", &rows.to_string())])?;
+        Self::resolve(settings, self.0.entry.clone(), self.0.has_former_default)
     }
 
     /// The same game without its opening protocol. Networks are trained for this one.
@@ -280,8 +272,8 @@ impl Variant {
 
     /// The column and row of an action that is a cell, on any plane.
     pub fn coordinates(&self, action: Action) -> Option<(usize, usize)> {
-        let click = Some(self.parts().click_of(action)).filter(|click| !click.is_button())?;
-        Some((usize::from(click.cell) % self.width(), usize::from(click.cell) / self.width()))
+        let click = self.parts().click_of(action);
+        (!click.is_button()).then(|| self.board().coordinates(click.cell))
     }
 
     /// Rates an action by the sum of `falloff` over its squared distances to the `anchors`, or to the centre if
@@ -338,7 +330,13 @@ impl Variant {
 
     /// The value of Gomocup's `INFO rule` for this game, if the protocol has one.
     pub fn gomocup_rule(&self) -> Option<u32> {
-        self.bitboard_rules()?.definition.gomocup_rule()
+        let definition = &self.bitboard_rules()?.definition;
+        let Goal { length, exact, needs_open_end } = definition.goals[0];
+        match (definition.restriction, definition.colours, definition.stones_per_turn, length) {
+            (Restriction::Renju, ..) => Some(4),
+            (Restriction::None, 2, 1, 5) => Some(u32::from(exact) + 8 * u32::from(needs_open_end)),
+            _ => None,
+        }
     }
 
     /// The game that Gomocup's `INFO rule` names: 0, 1, 4, 8 or 9.

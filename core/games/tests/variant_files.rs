@@ -45,6 +45,13 @@ fn a_file_extends_a_game_and_keeps_its_parameters() {
 }
 
 #[test]
+fn size_sets_a_parameter_that_is_both_sides() {
+    let text =
+        "parameters.n = 5\nboard = { columns = '$n', rows = '$n' }\ngoal = { kind = 'line', length = 4 }";
+    assert_eq!(load(text, ":size=7").unwrap().cell_count(), 49);
+}
+
+#[test]
 fn captures_combine_with_two_stones_a_turn_on_hexagons() {
     let variant = load(HEX_PENTE6, "").unwrap();
     assert_eq!((variant.cells().len(), variant.symmetry_count()), (127, 12));

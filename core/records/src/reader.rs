@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
     /// Starts a line of a list, which states no board and suits any number of players.
     pub fn start_position(&mut self, place: Place, rule: &str) -> Result<Replay> {
         let variant = self.variant(rule, None).map_err(|error| place.error(error))?;
-        Ok(Replay::of_position(&variant, place))
+        Ok(Replay::new(&variant, place, false))
     }
 
     /// Starts a game of Black against White, under the rule and on the board that the file states, if it does.
@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
                 place.error(format!("this format is for two players, unlike {variant}; use a .pos file"))
             );
         }
-        Ok(Replay::of_game(&variant, place))
+        Ok(Replay::new(&variant, place, true))
     }
 
     pub fn finish(&mut self, replay: Replay, details: Details) -> Result<()> {
@@ -160,11 +160,8 @@ impl<'a> Reader<'a> {
 
     pub fn into_contents(self) -> Result<Contents> {
         let Self { records, left_out, notes, .. } = self;
-        require!(
-            !records.is_empty(),
-            "{}",
-            left_out.as_ref().map_or("the file holds no games or openings", |(fault, _)| fault)
-        );
+        let lack = left_out.as_ref().map_or("the file holds no games or openings", |(fault, _)| fault);
+        require!(!records.is_empty(), "{lack}");
         let warning = left_out.map(|(fault, count)| {
             let all = count + records.len();
             format!("left out {count} of {all} games for breaking the rules; the first at {fault}")
@@ -183,14 +180,12 @@ impl<'a> Reader<'a> {
             Rules::StatedOr(game) if rule.is_empty() => game.without_opening(),
             _ => rules::named(if rule.is_empty() { "0" } else { rule })?,
         };
-        let own = (variant.width(), variant.height());
+        let own @ (width, height) = (variant.width(), variant.height());
         let (columns, rows) = board.unwrap_or(own);
         require!(
             (columns, rows) == own || !matches!(self.rules, Rules::OpeningsOf(_)),
-            "the record is on {columns}x{rows} but the game is on {}x{}; use openings for that board, or change \
-             the game's size",
-            own.0,
-            own.1
+            "the record is on {columns}x{rows} but the game is on {width}x{height}; use openings for that board, \
+             or change the game's size"
         );
         let variant = variant
             .with_board(columns, rows)

@@ -33,19 +33,9 @@ pub(crate) struct Replay {
 }
 
 impl Replay {
-    pub fn of_position(variant: &Variant, place: Place) -> Self {
-        Self {
-            game: Game::new(variant),
-            setup: None,
-            actions: Vec::new(),
-            place,
-            may_slip: false,
-            slip: None,
-        }
-    }
-
-    pub fn of_game(variant: &Variant, place: Place) -> Self {
-        Self { may_slip: true, ..Self::of_position(variant, place) }
+    /// A game `may_slip` in its last move, and a position may not.
+    pub fn new(variant: &Variant, place: Place, may_slip: bool) -> Self {
+        Self { game: Game::new(variant), setup: None, actions: Vec::new(), place, may_slip, slip: None }
     }
 
     pub fn game(&self) -> &Game {
@@ -137,11 +127,10 @@ impl Replay {
                 (self.setup, self.game) = (Some(setup), game);
                 Ok(())
             }
-            Some(mover) if !has_stones => Err(self.fault(
-                place,
-                written,
-                format!("it is not {}'s turn", self.variant().colour_name(mover)),
-            )),
+            Some(mover) if !has_stones => {
+                let name = self.variant().colour_name(mover);
+                Err(self.fault(place, written, format!("it is not {name}'s turn")))
+            }
             _ if is_at_start => {
                 Err(place.error("the set-up stones do not show whose turn it is; add PL[B] or PL[W]"))
             }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use moku_base::{input_error, require};
-use moku_games::{Action, Game, Outcome, Variant};
+use moku_games::{Action, Game, Variant};
 
 use crate::record::Record;
 use crate::text::excerpt;
@@ -78,10 +78,7 @@ pub(crate) fn restore_opening(record: &mut Record, variant: &Variant, opening: &
     if game.seat_of(0) != 0 {
         record.players.reverse();
     }
-    let stated = record.result.map(|result| match result {
-        Outcome::Win(colour) => Outcome::Win(game.seat_of(colour.into()) as u8),
-        Outcome::Draw => Outcome::Draw,
-    });
+    let stated = record.result.map(|result| result.map_winner(|colour| game.seat_of(colour)));
     (record.variant, record.actions, record.result) = (variant.clone(), actions, game.outcome().or(stated));
     Ok(())
 }

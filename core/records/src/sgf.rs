@@ -88,11 +88,8 @@ fn start_game(place: Place, header: &Header, reader: &mut Reader) -> Result<Repl
     if rule.is_empty() && game == "5" {
         // Renju servers write this number, and may end the game's name in `: RIF rule`.
         let title = one_line(&header.text("GN", reader)).to_lowercase();
-        rule = title
-            .rsplit_once(':')
-            .filter(|_| title.ends_with(" rule"))
-            .map_or("renju", |(_, end)| end)
-            .into();
+        let stated = title.rsplit_once(':').filter(|_| title.ends_with(" rule"));
+        rule = stated.map_or("renju", |(_, end)| end).into();
     } else if rule.is_empty() && game == "511" {
         rule = "connect6".into();
     }
@@ -102,12 +99,9 @@ fn start_game(place: Place, header: &Header, reader: &mut Reader) -> Result<Repl
 fn parse_size(property: Property) -> Result<Board> {
     let size = property.word();
     let (columns, rows) = size.split_once(':').unwrap_or((&size, &size));
-    columns.trim().parse().ok().zip(rows.trim().parse().ok()).ok_or_else(|| {
-        let size = excerpt(&size);
-        property
-            .place
-            .error(format!("SZ[{size}] is not a size; write SZ[15], or SZ[7:6] for columns and rows"))
-    })
+    let advice = "write SZ[15], or SZ[7:6] for columns and rows";
+    let malformed = || property.place.error(format!("SZ[{}] is not a size; {advice}", excerpt(&size)));
+    columns.trim().parse().ok().zip(rows.trim().parse().ok()).ok_or_else(malformed)
 }
 
 fn read_moves(scanner: &mut Scanner, replay: &mut Replay) -> Result<()> {

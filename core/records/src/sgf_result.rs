@@ -12,10 +12,8 @@ pub(crate) fn parse(text: &str) -> Option<Option<Outcome>> {
     };
     // Chinese and Japanese put "wins" or "loses" after the colour that they speak of.
     let subject = |verbs: &[char]| {
-        let before = text[..text.find(verbs)?].chars().rev();
-        before
-            .filter_map(|character| ["黑黒", "白"].iter().position(|signs| signs.contains(character)))
-            .next()
+        let mut before = text[..text.find(verbs)?].chars().rev();
+        before.find_map(|character| ["黑黒", "白"].iter().position(|signs| signs.contains(character)))
     };
     let winner = match text.as_str() {
         "" | "?" | "*" | "void" | "unknown" => return Some(None),

@@ -40,29 +40,17 @@ impl<'a> Sheet<'a> {
             }
             game.replay(action).map_err(|error| input_error!("game {number}, move {count}: {error}"))?;
         }
-        let result = match game.outcome().or(record.result) {
-            Some(Outcome::Win(seat)) => {
-                let seat = usize::from(seat);
-                require!(seat < variant.seats(), "game {number} is won by a player that {variant} lacks");
-                Some(Outcome::Win(game.colour_of(seat) as u8))
-            }
-            other => other,
-        };
+        let result = game.outcome().or(record.result);
+        let is_possible = !matches!(result, Some(Outcome::Win(seat)) if usize::from(seat) >= variant.seats());
+        require!(is_possible, "game {number} is won by a player that {variant} lacks");
+        let result = result.map(|result| result.map_winner(|seat| game.colour_of(seat)));
         let name = |colour| record.players.get(game.seat_of(colour)).map(|name| one_line(name));
         let names = [0, 1].map(|colour| name(colour).unwrap_or_default());
         let opening = opening.map(|count| {
             format!("{}: {}", variant.opening().id, variant.format_moves(&record.actions[..count]))
         });
-        Ok(Self {
-            number,
-            variant,
-            setup: record.setup.as_ref(),
-            opening,
-            moves,
-            mover: game.colour() as u8,
-            names,
-            result,
-        })
+        let (setup, mover) = (record.setup.as_ref(), game.colour() as u8);
+        Ok(Self { number, variant, setup, opening, moves, mover, names, result })
     }
 
     pub fn require_two_players(&self) -> Result<()> {

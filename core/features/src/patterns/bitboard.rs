@@ -7,7 +7,7 @@ use moku_games::grid::{AXES, bits};
 use moku_games::stones::{EMPTY, LineBits, Restriction, Rules, Stones};
 
 use super::tables::{PatternLayout, PatternTables};
-use super::{FEATURES_PER_CELL, LineWindows, PatternView, Shown};
+use super::{LineWindows, PatternView, Shown};
 
 pub(super) struct Patterns {
     pub rules: Arc<Rules>,
@@ -109,12 +109,11 @@ impl PatternView {
         let (grid, layout) = (&patterns.rules.grid, patterns.layout);
         self.reset(Shown::Bitboard(patterns.clone(), phase), grid.lines.len(), grid.cell_count());
         self.classes.resize(grid.cell_count(), 0);
-        self.features.clear();
-        self.features.extend((0..grid.cell_count()).map(|cell| {
+        for (cell, features) in self.features.iter_mut().enumerate() {
             let (x, y) = (cell % grid.width, cell / grid.width);
             let from_edge = x.min(y).min(grid.width - 1 - x).min(grid.height - 1 - y);
-            [(layout.first_cell_kind() + from_edge.min(7)) as u16; FEATURES_PER_CELL]
-        }));
+            features.fill((layout.first_cell_kind() + from_edge.min(7)) as u16);
+        }
     }
 }
 

@@ -189,14 +189,9 @@ impl PatternView {
             tables.code_of[classes.iter().fold(0, |packed, &class| packed << 4 | class as usize)]
         };
         let ([a, b, c, d], layout) = (best[2].map(|ranked| ranked as u16), rules.layout);
-        self.features[cell] = [
-            a,
-            b,
-            c,
-            d,
-            layout.first_code(context) as u16 + code(best[0]),
-            layout.first_enemy_code(context) as u16 + code(best[1]),
-            layout.first_cell_kind() as u16 + u16::from(self.general.kinds[cell]),
-        ];
+        let own = layout.first_code(context) as u16 + code(best[0]);
+        let enemy = layout.first_enemy_code(context) as u16 + code(best[1]);
+        let kind = layout.first_cell_kind() as u16 + u16::from(self.general.kinds[cell]);
+        self.features[cell] = [a, b, c, d, own, enemy, kind];
     }
 }

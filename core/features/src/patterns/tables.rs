@@ -277,8 +277,7 @@ impl PatternTables {
         }
         let (sides, side_count) = (sides(sight), side_count(sight));
         let numbers: Vec<usize> = sides.iter().map(|side| side.number(reach)).collect();
-        let mut entries =
-            vec![LineEntry { pattern: 0, own_class: 0, enemy_class: 0 }; side_count * side_count];
+        let mut entries = vec![LineEntry::default(); side_count * side_count];
         for (a, b) in (0..side_count).flat_map(|a| (0..=a).map(move |b| (a, b))) {
             let [own_class, enemy_class] = threat_classes(&sides[a], &sides[b], goals);
             let entry =

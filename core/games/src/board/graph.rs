@@ -5,7 +5,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Cell, Directions, Line, Shape, parse_cells};
+use super::names::parse_cells;
+use super::{Board, Cell, Directions, Line, Shape};
 use crate::MAX_SIDE;
 use crate::file::values::{Text, demand};
 
@@ -42,12 +43,8 @@ impl Graph {
             *cell = *cell / MAX_SIDE as Cell * width as Cell + *cell % MAX_SIDE as Cell;
         }
         let cells = paths.iter().chain(&lines).flatten().copied().unique().collect();
-        let mut board = Board::new(
-            Shape::Graph,
-            (width, height),
-            cells,
-            lines.iter().map(|line| Line { cells: line.clone(), is_orthogonal: true }).collect(),
-        );
+        let straight = lines.iter().map(|line| Line { cells: line.clone(), is_orthogonal: true }).collect();
+        let mut board = Board::new(Shape::Graph, (width, height), cells, straight);
         let steps = paths.iter().chain(&lines).flat_map(|path| path.iter().copied().tuple_windows());
         for (a, b) in steps.flat_map(|(a, b)| [(a, b), (b, a)]).filter(|(a, b)| a != b).unique() {
             let (neighbours, orthogonal) = &mut board.neighbours[usize::from(a)];
@@ -59,11 +56,8 @@ impl Graph {
         board.from_centre.fill(u16::MAX - 1);
         board.from_centre[usize::from(centre)] = 0;
         for &cell in &order[1..] {
-            let nearest = board
-                .neighbours(cell, Directions::All)
-                .iter()
-                .map(|&other| board.from_centre[usize::from(other)])
-                .min();
+            let around = board.neighbours(cell, Directions::All);
+            let nearest = around.iter().map(|&other| board.from_centre[usize::from(other)]).min();
             board.from_centre[usize::from(cell)] = nearest.unwrap_or(0) + 1;
         }
         board.maps = automorphisms(&board);
@@ -74,22 +68,16 @@ impl Graph {
 /// The maps of cells that keep neighbours and lines, found by backtracking.
 fn automorphisms(board: &Board) -> Vec<Vec<Cell>> {
     let identity: Vec<Cell> = (0..board.places() as Cell).collect();
-    let lines: FxHashSet<Vec<Cell>> = board
-        .lines
-        .iter()
-        .flat_map(|line| [line.cells.clone(), line.cells.iter().rev().copied().collect()])
-        .collect();
+    let both_ways = |line: &Line| [line.cells.clone(), line.cells.iter().rev().copied().collect()];
+    let lines: FxHashSet<Vec<Cell>> = board.lines.iter().flat_map(both_ways).collect();
     let touch = |a: Cell, b: Cell| board.neighbours(a, Directions::All).contains(&b);
     let (mut maps, mut pending) = (vec![identity.clone()], vec![Vec::<Cell>::new()]);
     for _ in 0..MOST_TRIES / board.cells.len().pow(2) * 10 {
         let Some(images) = pending.pop().filter(|_| maps.len() < MOST_MAPS) else { break };
         if let Some(&cell) = board.cells.get(images.len()) {
             let fits = |&&image: &&Cell| {
-                board
-                    .cells
-                    .iter()
-                    .zip(&images)
-                    .all(|(&earlier, &its)| its != image && touch(cell, earlier) == touch(image, its))
+                let mut mapped = board.cells.iter().zip(&images);
+                mapped.all(|(&earlier, &its)| its != image && touch(cell, earlier) == touch(image, its))
             };
             pending.extend(board.cells.iter().filter(fits).map(|&image| [&images[..], &[image]].concat()));
             continue;

@@ -29,10 +29,8 @@ impl Hexagon {
             // A rectangle in which every second row is set in by half a cell.
             (None, None, Some(columns), Some(rows)) => {
                 let (columns, rows) = (columns.get(), rows.get());
-                (0..columns)
-                    .cartesian_product(0..rows)
-                    .map(|(x, y)| (x + (rows - 1) / 2 - y / 2, y))
-                    .collect()
+                let set_in = |(x, y)| (x + (rows - 1) / 2 - y / 2, y);
+                (0..columns).cartesian_product(0..rows).map(set_in).collect()
             }
             _ => {
                 return Err(fault("a [board] of hexagons has `size` and any `top`, or `columns` and `rows`"));

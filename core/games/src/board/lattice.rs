@@ -109,18 +109,11 @@ fn cubic_steps_and_turns(dimensions: usize) -> (Vec<Point>, Vec<Turn>) {
     let steps = (0..3_i16.pow(dimensions as u32)).map(digits).filter(|&step| step != Point::default());
     let steps = steps.sorted_by_key(|step| step.0.iter().filter(|&&part| part != 0).count()).collect();
     let turn = |(order, signs): (Vec<usize>, u32)| {
-        Turn(
-            order
-                .iter()
-                .enumerate()
-                .map(|(from, &to)| unit(to, if signs >> from & 1 == 0 { 1 } else { -1 }))
-                .collect(),
-        )
+        let sign = |from: usize| if signs >> from & 1 == 0 { 1 } else { -1 };
+        Turn(order.iter().enumerate().map(|(from, &to)| unit(to, sign(from))).collect())
     };
-    (
-        steps,
-        (0..dimensions).permutations(dimensions).cartesian_product(0..1 << dimensions).map(turn).collect(),
-    )
+    let turns = (0..dimensions).permutations(dimensions).cartesian_product(0..1 << dimensions).map(turn);
+    (steps, turns.collect())
 }
 
 fn hexagonal_steps_and_turns() -> (Vec<Point>, Vec<Turn>) {
@@ -178,14 +171,12 @@ pub(super) fn build(
 
     let all: Vec<Cell> = lattice.cells.values().copied().sorted().collect();
     let mut lines = Vec::new();
-    for (&axis, &first) in axes
-        .iter()
-        .cartesian_product(&all)
-        .filter(|&(&axis, &cell)| lattice.cell(lattice.point(cell).plus(-1, axis)).is_none())
-    {
-        let cells: Vec<Cell> =
-            std::iter::successors(Some(first), |&cell| lattice.shifted(cell, axis)).collect();
-        lines.extend((cells.len() > 1).then(|| Line { cells, is_orthogonal: lattice.is_orthogonal(axis) }));
+    for (&axis, &first) in axes.iter().cartesian_product(&all) {
+        let next = |&cell: &Cell| lattice.shifted(cell, axis);
+        if lattice.cell(lattice.point(first).plus(-1, axis)).is_none() && next(&first).is_some() {
+            let cells = std::iter::successors(Some(first), next).collect();
+            lines.push(Line { cells, is_orthogonal: lattice.is_orthogonal(axis) });
+        }
     }
     let mut board = Board::new(shape, size, all, lines);
     let (centre, orthogonal) =

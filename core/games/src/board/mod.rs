@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::file::values::{Number, Text, demand, fault};
 pub use lattice::{Coordinates, Lattice, Point};
-pub(crate) use names::{cell_name, column_name, parse_cells};
+pub(crate) use names::{cell_name, column_name};
 
 /// The longest line that a board can have.
 pub const LONGEST: i64 = crate::MAX_SIDE as i64;
@@ -114,10 +114,9 @@ impl Board {
         let places = width * height;
         let (mut through, mut is_cell) = (vec![Vec::new(); places], vec![false; places]);
         for (line, number) in lines.iter().zip(0..) {
-            line.cells
-                .iter()
-                .zip(0..)
-                .for_each(|(&cell, position)| through[usize::from(cell)].push((number, position)));
+            for (&cell, position) in line.cells.iter().zip(0..) {
+                through[usize::from(cell)].push((number, position));
+            }
         }
         cells.iter().for_each(|&cell| is_cell[usize::from(cell)] = true);
         let mut board = Self { shape, width, height, cells, lines, through, is_cell, ..Self::default() };
@@ -132,6 +131,22 @@ impl Board {
 
     pub fn contains(&self, place: usize) -> bool {
         self.is_cell.get(place).is_some_and(|&is_cell| is_cell)
+    }
+
+    /// The column and the row.
+    #[inline]
+    pub fn coordinates(&self, cell: Cell) -> (usize, usize) {
+        (usize::from(cell) % self.width, self.row(cell))
+    }
+
+    #[inline]
+    pub fn row(&self, cell: Cell) -> usize {
+        usize::from(cell) / self.width
+    }
+
+    /// The columns and rows of one layer of a cube, or else of the whole board.
+    pub fn layer_size(&self) -> (usize, usize) {
+        if let Shape::Cube(columns, rows) = self.shape { (columns, rows) } else { (self.width, self.height) }
     }
 
     /// Whether this is a whole rectangle of squares with the usual four axes.
@@ -163,9 +178,7 @@ impl Board {
 
     /// Whether `map` leaves every cell in its row.
     pub fn keeps_rows(&self, map: &[Cell]) -> bool {
-        self.cells
-            .iter()
-            .all(|&cell| map[usize::from(cell)] / self.width as Cell == cell / self.width as Cell)
+        self.cells.iter().all(|&cell| self.row(map[usize::from(cell)]) == self.row(cell))
     }
 
     /// Each line through `cell` by its number, with the cell's position in it.
@@ -191,9 +204,8 @@ impl Board {
 
     /// The lattice, for a part that needs directions.
     pub fn need_lattice(&self) -> Result<&Lattice> {
-        self.lattice
-            .as_ref()
-            .ok_or_else(|| fault("this part needs a board of squares, hexagons or cubes, not a graph"))
+        let advice = "this part needs a board of squares, hexagons or cubes, not a graph";
+        self.lattice.as_ref().ok_or_else(|| fault(advice))
     }
 
     /// For a part that needs rows and columns.
@@ -202,9 +214,13 @@ impl Board {
     }
 
     /// Reads names of cells, such as `"a1 b2"`.
+    pub fn parse_cells(&self, text: &str) -> Result<Vec<Cell>> {
+        names::parse_cells(text, self.width, self.height, &|place| self.contains(place))
+    }
+
+    /// The same, in a variant file.
     pub fn read_cells(&self, text: &Text) -> Result<Vec<Cell>> {
-        parse_cells(text, self.width, self.height, &|place| self.contains(place))
-            .map_err(|error| text.at.error(error))
+        self.parse_cells(text).map_err(|error| text.at.error(error))
     }
 
     /// The cells that `from` reaches by steps through cells that are `open`, itself among them.

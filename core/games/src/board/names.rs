@@ -31,22 +31,15 @@ pub(crate) fn parse_cells(
                 return Err(input_error!("`{word:.20}` is not a move: write a column and a row, such as h8"));
             }
             let (name, rest) = word.split_at(letters + digits);
-            let column = name
-                .bytes()
-                .take(letters)
-                .fold(0, |column, letter| column * 26 + usize::from(letter - b'a') + 1)
-                - 1;
-            let row = name[letters..]
-                .parse::<usize>()
-                .ok()
-                .and_then(|row| row.checked_sub(1))
-                .filter(|&row| row < height && column < width);
-            let place = row.map(|row| row * width + column);
-            require!(place.is_none_or(is_cell), "{name} is off the board, which has no cell there");
-            let last = || cell_name(width * height - 1, width);
-            cells.push(place.ok_or_else(|| {
-                input_error!("{name:.20} is off the board, which runs from a1 to {}", last())
-            })? as Cell);
+            let digit = |letter: u8| usize::from(letter - b'a') + 1;
+            let column = name[..letters].bytes().fold(0, |column, letter| column * 26 + digit(letter)) - 1;
+            let row = name[letters..].parse().ok().filter(|row| (1..=height).contains(row) && column < width);
+            let Some(place) = row.map(|row: usize| (row - 1) * width + column) else {
+                let last = cell_name(width * height - 1, width);
+                return Err(input_error!("{name:.20} is off the board, which runs from a1 to {last}"));
+            };
+            require!(is_cell(place), "{name} is off the board, which has no cell there");
+            cells.push(place as Cell);
             word = rest;
         }
     }

@@ -82,9 +82,8 @@ fn inherit(mut document: Node) -> Result<Node> {
         if id.ends_with(".toml") {
             return Err(extends.error("only a game of the catalogue can be extended; copy the file instead"));
         }
-        let text = TEXTS
-            .get(id.as_str())
-            .ok_or_else(|| extends.error(unknown("game", &id, TEXTS.keys().copied())))?;
+        let unknown = || extends.error(unknown("game", &id, TEXTS.keys().copied()));
+        let text = TEXTS.get(id.as_str()).ok_or_else(unknown)?;
         let parent = inherit(Node::parse(&id, text)?)?;
         for (key, inherited) in
             parent.entries().iter().filter(|(key, _)| !NOT_INHERITED.contains(&key.as_str()))
@@ -125,29 +124,21 @@ impl Entry {
     /// The rules alone, with the parameters filled in.
     pub(crate) fn rules_under(&self, settings: &Settings) -> Result<Node> {
         let is_rule = |(key, _): &&(String, Node)| !DESCRIPTION.contains(&key.as_str());
-        let value = Value::Table(self.document.entries().iter().filter(is_rule).cloned().collect());
-        settings.fill_in(&Node { value, place: self.document.place.clone() })
+        let rules = self.document.entries().iter().filter(is_rule).cloned().collect();
+        settings.fill_in(&self.document.with(Value::Table(rules)))
     }
 
     /// A file of the same game that needs no other, with `settings` as its defaults, and any other `ending`.
     pub(crate) fn standalone(&self, settings: &Settings, ending: Option<&Node>) -> String {
         let mut document = self.document.clone();
         ending.into_iter().for_each(|ending| document.set("ending", ending.value.clone()));
-        let mut declared = settings.to_node(&self.parameters, &document);
-        if let Value::Table(entries) = &mut declared.value {
-            entries.retain(|(key, _)| key == "opening" || parameters::is_used(key, &document));
-        }
-        let name = Node { value: Value::Text(self.id.clone()), place: self.document.place.clone() };
-        let kept = document
-            .entries()
-            .iter()
-            .filter(|(key, _)| !["format", "name", "parameters"].contains(&key.as_str()));
-        let lines =
-            [format!("format = {FORMAT}"), assignment("name", &name), assignment("parameters", &declared)];
-        lines
-            .into_iter()
-            .chain(kept.map(|(key, node)| assignment(key, node)))
-            .map(|line| line + "\n")
-            .collect()
+        let head = [
+            ("format", document.with(Value::Number(FORMAT.into()))),
+            ("name", document.with(Value::Text(self.id.clone()))),
+            ("parameters", settings.to_node(&self.parameters, &document)),
+        ];
+        let rest = document.entries().iter().filter(|(key, _)| head.iter().all(|(own, _)| own != key));
+        let head = head.iter().map(|(key, node)| assignment(key, node));
+        head.chain(rest.map(|(key, node)| assignment(key, node))).map(|line| line + "\n").collect()
     }
 }

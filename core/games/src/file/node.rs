@@ -4,7 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use anyhow::Result;
+use itertools::Itertools;
 use moku_base::input_error;
+use rustc_hash::FxHashSet;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -49,11 +51,8 @@ impl Node {
         let place =
             |at| Place { source: source.clone(), line: Some(starts.partition_point(|&end| end < at) + 1) };
         let table = DeTable::parse(text).map_err(|error| {
-            input_error!(
-                "{}: {}",
-                place(error.span().map_or(0, |span| span.start)),
-                error.message().trim_end()
-            )
+            let start = error.span().map_or(0, |span| span.start);
+            input_error!("{}: {}", place(start), error.message().trim_end())
         })?;
         convert(&Spanned::new(table.span(), DeValue::Table(table.into_inner())), &place)
     }
@@ -73,6 +72,11 @@ impl Node {
     /// The items of a list. Anything else counts as a list of one.
     pub fn items(&self) -> &[Node] {
         if let Value::List(items) = &self.value { items } else { std::slice::from_ref(self) }
+    }
+
+    /// Another value at the same place.
+    pub fn with(&self, value: Value) -> Self {
+        Self { value, place: self.place.clone() }
     }
 
     /// Sets a key of a table.
@@ -102,11 +106,8 @@ fn convert(value: &Spanned<DeValue>, place_at: &dyn Fn(usize) -> Place) -> Resul
             Value::List(items.iter().map(|item| convert(item, place_at)).collect::<Result<_>>()?)
         }
         DeValue::Table(table) => {
-            let mut written: Vec<_> = table.iter().collect();
-            written.sort_by_key(|(key, _)| key.span().start);
-            let mut entries = Entries::new();
-            let mut seen = std::collections::HashSet::new();
-            for (key, value) in written {
+            let (mut entries, mut seen) = (Entries::new(), FxHashSet::default());
+            for (key, value) in table.iter().sorted_by_key(|(key, _)| key.span().start) {
                 let (key, node) = (key.get_ref().to_lowercase(), convert(value, place_at)?);
                 if !seen.insert(key.clone()) {
                     return Err(node.error(format!("`{key}` is set twice; keep one")));
@@ -129,14 +130,10 @@ impl fmt::Display for Node {
             Value::Number(number) => write!(f, "{number}"),
             Value::Flag(flag) => write!(f, "{flag}"),
             Value::Text(text) => write!(f, "{}", toml::Value::from(text.as_str())),
-            Value::List(items) => {
-                write!(f, "[{}]", items.iter().map(Node::to_string).collect::<Vec<_>>().join(", "))
+            Value::List(items) => write!(f, "[{}]", items.iter().join(", ")),
+            Value::Table(entries) => {
+                write!(f, "{{ {} }}", entries.iter().map(|(key, node)| assignment(key, node)).join(", "))
             }
-            Value::Table(entries) => write!(
-                f,
-                "{{ {} }}",
-                entries.iter().map(|(key, node)| assignment(key, node)).collect::<Vec<_>>().join(", ")
-            ),
         }
     }
 }

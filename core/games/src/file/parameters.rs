@@ -1,6 +1,7 @@
 //! A variant's parameters: their declarations, the `key=value` list that sets them, and their uses in the file.
 
 use anyhow::Result;
+use itertools::Itertools;
 use moku_base::{input_error, require, unknown};
 use serde::Deserialize;
 
@@ -44,16 +45,9 @@ const USUAL_MEANINGS: [(&str, &str); 7] = [
 pub(super) fn inherit(own: &mut Node, inherited: &Node, uses_size: bool) {
     let Value::Table(changes) = &mut own.value else { return };
     let mut merged = inherited.entries().to_vec();
+    let size_is_both = !uses_size && inherited.get("size").is_none() && inherited.get("columns").is_some();
     for (key, change) in std::mem::take(changes) {
-        let keys = if key == "size"
-            && !uses_size
-            && inherited.get("size").is_none()
-            && inherited.get("columns").is_some()
-        {
-            vec!["columns", "rows"]
-        } else {
-            vec![key.as_str()]
-        };
+        let keys = if key == "size" && size_is_both { vec!["columns", "rows"] } else { vec![key.as_str()] };
         for key in keys {
             match merged.iter_mut().find(|(name, _)| name == key).map(|(_, node)| node) {
                 Some(Node { value: Value::Table(details), .. })
@@ -71,15 +65,11 @@ pub(super) fn inherit(own: &mut Node, inherited: &Node, uses_size: bool) {
 }
 
 pub(super) fn is_used(key: &str, node: &Node) -> bool {
-    let in_entry = |(name, node): &(String, Node)| {
-        let is_condition = name == "if";
-        if is_condition {
-            node.items()
-                .iter()
-                .any(|test| split_test(&test.plain()).is_some_and(|(tested, ..)| tested == key))
-        } else {
-            name != "parameters" && is_used(key, node)
-        }
+    let tests_it = |test: &Node| split_test(&test.plain()).is_some_and(|(tested, ..)| tested == key);
+    let in_entry = |(name, node): &(String, Node)| match name.as_str() {
+        "if" => node.items().iter().any(tests_it),
+        "parameters" => false,
+        _ => is_used(key, node),
     };
     match &node.value {
         Value::Text(text) => text.strip_prefix('$').is_some_and(|name| name.eq_ignore_ascii_case(key)),
@@ -97,22 +87,15 @@ pub(super) fn declared(document: &Node) -> Result<Vec<Parameter>> {
     if let Some(node) = listed.filter(|node| !matches!(node.value, Value::Table(_))) {
         return Err(node.error("`parameters` is a section: write [parameters]"));
     }
-    let mut parameters = Vec::new();
-    for (key, node) in listed.map_or(&[][..], Node::entries) {
+    let (listed, mut parameters) = (listed.map_or(&[][..], Node::entries), Vec::new());
+    for (key, node) in listed {
         if key != "opening" && !is_used(key, document) {
             if node.place.source != document.place.source {
                 continue;
             }
-            let used = listed
-                .iter()
-                .flat_map(|listed| listed.entries())
-                .map(|(key, _)| key.as_str())
-                .filter(|key| is_used(key, document));
-            let used = used.chain(is_used("columns", document).then_some("size"));
-            return Err(node.error(format!(
-                "no rule uses \"${key}\": {}",
-                unknown("parameter", key, used.chain(["opening"]))
-            )));
+            let used = listed.iter().map(|(key, _)| key.as_str()).filter(|key| is_used(key, document));
+            let used = used.chain(is_used("columns", document).then_some("size")).chain(["opening"]);
+            return Err(node.error(format!("no rule uses \"${key}\": {}", unknown("parameter", key, used))));
         }
         let Declaration { default, about, choices } = match node.value {
             Value::Table(_) => read(node, &[])?,
@@ -126,10 +109,7 @@ pub(super) fn declared(document: &Node) -> Result<Vec<Parameter>> {
             place: node.get("default").unwrap_or(node).place.clone(),
         });
     }
-    let opening = parameters
-        .iter()
-        .position(|parameter| parameter.key == "opening")
-        .map(|place| parameters.remove(place));
+    let opening = parameters.extract_if(.., |parameter| parameter.key == "opening").next();
     let free = || Parameter {
         key: "opening".into(),
         default: "free".into(),
@@ -156,33 +136,23 @@ fn split_test(test: &str) -> Option<(String, bool, String)> {
 pub(crate) struct Settings(Vec<(String, Node)>);
 
 fn typed(value: &str, place: Place) -> Node {
-    let number = value.parse().map(Value::Number);
-    Node {
-        value: number
-            .or_else(|_| value.parse().map(Value::Flag))
-            .unwrap_or_else(|_| Value::Text(value.into())),
-        place,
-    }
+    let parsed = value.parse().map(Value::Number).or_else(|_| value.parse().map(Value::Flag));
+    Node { value: parsed.unwrap_or_else(|_| Value::Text(value.into())), place }
 }
 
 impl Settings {
     pub fn parse(entry: &Entry, text: &str) -> Result<Self> {
-        let defaults = entry
-            .parameters
-            .iter()
-            .map(|parameter| (parameter.key.clone(), typed(&parameter.default, parameter.place.clone())));
-        let (mut settings, mut seen) = (Self(defaults.collect()), Vec::new());
+        let default = |parameter: &Parameter| {
+            (parameter.key.clone(), typed(&parameter.default, parameter.place.clone()))
+        };
+        let (mut settings, mut seen) = (Self(entry.parameters.iter().map(default).collect()), Vec::new());
         for pair in text.split(',').map(str::trim).filter(|pair| !pair.is_empty()) {
-            let (key, value) = pair
-                .split_once('=')
-                .ok_or_else(|| input_error!("{}: `{pair}` is not key=value", entry.id))?;
-            for place in settings.set(entry, key, value)? {
-                require!(
-                    !seen.contains(&place),
-                    "{}: `{}` is set twice; keep one",
-                    entry.id,
-                    entry.parameters[place].key
-                );
+            let malformed = || input_error!("{}: `{pair}` is not key=value", entry.id);
+            let (key, value) = pair.split_once('=').ok_or_else(malformed)?;
+            // One parameter may be both sides of the board.
+            for place in settings.set(entry, key, value)?.into_iter().dedup() {
+                let key = &entry.parameters[place].key;
+                require!(!seen.contains(&place), "{}: `{key}` is set twice; keep one", entry.id);
                 seen.push(place);
             }
         }
@@ -235,16 +205,16 @@ impl Settings {
         })
     }
 
-    /// Whether a table's `if`, a test or a list of tests, lets it stay.
-    fn keeps(&self, node: &Node) -> Result<bool> {
+    /// As [`Self::fill_in`], or `None` for a table whose `if`, a test or a list of tests, fails.
+    fn fill_in_kept(&self, node: &Node) -> Result<Option<Node>> {
         for test in node.get("if").map_or(&[][..], Node::items) {
             let (key, is_wanted, value) = split_test(&test.plain())
                 .ok_or_else(|| test.error("write `if` as \"key=value\" or \"key!=value\""))?;
             if (self.value(&key, test)?.plain() == value) != is_wanted {
-                return Ok(false);
+                return Ok(None);
             }
         }
-        Ok(true)
+        self.fill_in(node).map(Some)
     }
 
     /// Replaces each `"$key"` with its value, and drops the tables whose `if` fails. One that has only `if` and
@@ -252,54 +222,43 @@ impl Settings {
     pub fn fill_in(&self, node: &Node) -> Result<Node> {
         let value = match &node.value {
             Value::Text(text) if text.starts_with('$') => return self.value(&text[1..], node).cloned(),
-            Value::List(items) => {
-                let kept = items.iter().map(|item| self.keeps(item)?.then(|| self.fill_in(item)).transpose());
-                Value::List(kept.filter_map(Result::transpose).collect::<Result<_>>()?)
-            }
-            Value::Table(entries)
-                if entries.len() == 2 && node.get("if").is_some() && node.get("value").is_some() =>
-            {
-                return self.fill_in(node.get("value").unwrap_or(node));
-            }
-            Value::Table(entries) => {
-                let entry = |(key, item): &(String, Node)| {
-                    self.keeps(item)?.then(|| anyhow::Ok((key.clone(), self.fill_in(item)?))).transpose()
-                };
-                Value::Table(
-                    entries
-                        .iter()
-                        .filter(|(key, _)| key != "if")
-                        .map(entry)
-                        .filter_map(Result::transpose)
-                        .collect::<Result<_>>()?,
-                )
-            }
+            Value::List(items) => Value::List(
+                items.iter().filter_map(|item| self.fill_in_kept(item).transpose()).try_collect()?,
+            ),
+            Value::Table(entries) => match (entries.len(), node.get("if"), node.get("value")) {
+                (2, Some(_), Some(value)) => return self.fill_in(value),
+                _ => {
+                    let entry = |(key, item): &(String, Node)| {
+                        Some(self.fill_in_kept(item).transpose()?.map(|item| (key.clone(), item)))
+                    };
+                    Value::Table(
+                        entries.iter().filter(|(key, _)| key != "if").filter_map(entry).try_collect()?,
+                    )
+                }
+            },
             other => other.clone(),
         };
-        Ok(Node { value, place: node.place.clone() })
+        Ok(node.with(value))
     }
 
     /// `key=value` for each setting that is not at its default. Equal `columns` and `rows` are one `size`.
     pub fn changed(&self, entry: &Entry) -> Vec<String> {
         let values = |key: &str| self.0.iter().find(|(name, _)| name == key).map(|(_, node)| node.plain());
         let is_square = values("columns").is_some() && values("columns") == values("rows");
-        let changed = entry
-            .parameters
-            .iter()
-            .zip(&self.0)
-            .filter(|(parameter, (_, node))| parameter.default != node.plain());
-        let name = |key: &str| {
-            if is_square && ["columns", "rows"].contains(&key) { "size".to_string() } else { key.into() }
-        };
-        let mut pairs: Vec<String> =
-            changed.map(|(_, (key, node))| format!("{}={}", name(key), node.plain())).collect();
+        let mut pairs = Vec::new();
+        for (Parameter { default, .. }, (key, node)) in entry.parameters.iter().zip(&self.0) {
+            if *default != node.plain() {
+                let key = if is_square && ["columns", "rows"].contains(&key.as_str()) { "size" } else { key };
+                pairs.push(format!("{key}={}", node.plain()));
+            }
+        }
         pairs.dedup();
         pairs
     }
 
-    /// A `parameters` table with these values as the defaults.
-    pub fn to_node(&self, parameters: &[Parameter], like: &Node) -> Node {
-        let node = |value| Node { value, place: like.place.clone() };
+    /// The `parameters` table of `document`, with these values as the defaults.
+    pub fn to_node(&self, parameters: &[Parameter], document: &Node) -> Node {
+        let node = |value| document.with(value);
         let declare = |(parameter, (key, value)): (&Parameter, &(String, Node))| {
             let choices = parameter.choices.iter().map(|choice| node(Value::Text(choice.clone()))).collect();
             let details = [
@@ -309,6 +268,7 @@ impl Settings {
             ];
             (key.clone(), node(Value::Table(details.map(|(detail, node)| (detail.into(), node)).into())))
         };
-        node(Value::Table(parameters.iter().zip(&self.0).map(declare).collect()))
+        let is_kept = |(key, _): &(String, Node)| key == "opening" || is_used(key, document);
+        node(Value::Table(parameters.iter().zip(&self.0).map(declare).filter(is_kept).collect()))
     }
 }

@@ -139,10 +139,8 @@ impl Opening {
                     Some(Button::Offers(count)) => self.offers_due = count,
                     Some(Button::PlaceMore) | None => {}
                 }
-                then = options
-                    .iter()
-                    .find(|option| Some(option.0) == action.button())
-                    .map_or(then, |option| option.1);
+                let chosen = options.iter().find(|&&(button, _)| action == button.into());
+                then = chosen.map_or(then, |&(_, then)| then);
             }
             Step::Offer => {
                 self.offers[usize::from(self.offer_count)] = action;

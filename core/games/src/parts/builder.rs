@@ -1,6 +1,9 @@
 //! What the parts of one variant share while it is being read: its board, names and scarce resources.
 
 use std::collections::BTreeMap;
+use std::iter::zip;
+
+use itertools::chain;
 
 use super::piece::MOST_KINDS;
 use super::prelude::*;
@@ -125,13 +128,10 @@ impl Builder {
         demand(count <= MAX_SEATS, "there are at most 6 colours")?;
         let colours = named.into_iter().chain(USUAL_COLOURS.map(String::from)).unique().take(count).collect();
 
-        let shared = USUAL_SHARED
-            .map(String::from)
-            .into_iter()
-            .chain(plain_names(&file.shared)?)
-            .map(|name| (name, true));
+        let shared =
+            chain(USUAL_SHARED.map(String::from), plain_names(&file.shared)?).map(|name| (name, true));
         let owned = plain_names(&file.pieces)?.into_iter().map(|name| (name, false));
-        let kinds: Vec<_> = [("stone".to_string(), false)].into_iter().chain(shared).chain(owned).collect();
+        let kinds: Vec<_> = chain!([("stone".to_string(), false)], shared, owned).collect();
         demand(kinds.len() <= MOST_KINDS, "there are at most 29 kinds of piece in `pieces` and `shared`")?;
         let (planes, buttons) = (vec![String::new()], vec!["pass".into(), "end-turn".into()]);
         let mut builder = Self { board, colours, kinds, planes, buttons, period: 1, ..Self::default() };
@@ -162,26 +162,15 @@ impl Builder {
 
     /// A shared piece hides a colour of the same name.
     pub fn piece_names(&self) -> Vec<(String, PieceRule)> {
-        let kinds = self.kinds.iter().enumerate().skip(1).map(|(kind, (name, is_shared))| {
-            (
-                name.clone(),
-                if *is_shared { PieceRule::Fixed(Piece::new(None, kind)) } else { PieceRule::Own(kind) },
-            )
-        });
-        let colours = self
-            .colours
-            .iter()
-            .enumerate()
-            .filter(|(_, name)| self.kinds.iter().all(|(kind, _)| kind != *name));
-        let colours = colours.map(|(colour, name)| (name.clone(), PieceRule::Fixed(Piece::stone(colour))));
         let relative =
             [("own", PieceRule::Own(0)), ("stone", PieceRule::Own(0)), ("enemy", PieceRule::Enemy)];
-        relative
-            .map(|(name, rule)| (name.to_string(), rule))
-            .into_iter()
-            .chain(kinds)
-            .chain(colours)
-            .collect()
+        let kinds = self.kinds.iter().enumerate().skip(1).map(|(kind, (name, is_shared))| {
+            (name.as_str(), if *is_shared { PieceRule::shared(kind) } else { PieceRule::Own(kind) })
+        });
+        let colours =
+            zip(&self.colours, 0..).filter(|(name, _)| self.kinds.iter().all(|(kind, _)| kind != *name));
+        let colours = colours.map(|(name, colour)| (name.as_str(), PieceRule::Fixed(Piece::stone(colour))));
+        chain!(relative, kinds, colours).map(|(name, rule)| (name.to_string(), rule)).collect()
     }
 
     /// The piece of this name. It notes that it can appear.
@@ -203,7 +192,7 @@ impl Builder {
         demand(!kinds.is_empty(), "this part needs pieces in `shared`")?;
         demand(count <= Some(kinds.len()), "`count` is more than the pieces in `shared`")?;
         kinds.truncate(count.unwrap_or(usize::MAX));
-        kinds.iter().for_each(|&kind| _ = self.uses(PieceRule::Fixed(Piece::new(None, kind))));
+        kinds.iter().for_each(|&kind| _ = self.uses(PieceRule::shared(kind)));
         Ok(kinds)
     }
 

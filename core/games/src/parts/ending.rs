@@ -67,14 +67,11 @@ impl Ending {
             (true, 2) => Stuck::Loss,
             (true, _) => Stuck::Pass,
         };
-        self.stuck = match &self.stuck_names {
-            Some(names) => builder
-                .for_each_colour("stuck", names)?
-                .iter()
-                .map(|name| name.choose("result", &outcomes))
-                .collect::<Result<_>>()?,
-            None => vec![usual; builder.colours.len()],
-        };
+        self.stuck = vec![usual; builder.colours.len()];
+        if let Some(names) = &self.stuck_names {
+            let names = builder.for_each_colour("stuck", names)?;
+            self.stuck = names.iter().map(|name| name.choose("result", &outcomes)).try_collect()?;
+        }
         self.tested.get_or_insert(if builder.pieces_move { Tested::Turn } else { Tested::Move });
         if self.both == Both::Win && !has_mixed_goals {
             self.both = Both::Draw;
@@ -124,11 +121,8 @@ impl Rules {
         state.core.standing = standing | if is_turn_end { 0 } else { state.core.standing };
         let winners = winners.into_iter().chain(survivors).find(|&colours| colours != 0).unwrap_or(0);
         let win_among = |colours: u8| {
-            Some(if colours.count_ones() == 1 {
-                Outcome::Win(colours.trailing_zeros() as u8)
-            } else {
-                Outcome::Draw
-            })
+            let is_alone = colours.count_ones() == 1;
+            Some(if is_alone { Outcome::Win(colours.trailing_zeros() as u8) } else { Outcome::Draw })
         };
         let mover = 1 << state.core.mover;
         state.core.outcome = state.core.outcome.or(match self.ending.both {
@@ -214,11 +208,9 @@ impl Rules {
         let settles = |goal: &&super::goals::Goal| {
             goal.part.between_turns(self, &mut state.without_history()).is_some()
         };
-        let made = match outcome {
-            Outcome::Win(colour) => win_of(colour.into()),
-            Outcome::Draw => None,
-        };
-        if let Some(made) = made {
+        if let Outcome::Win(colour) = outcome
+            && let Some(made) = win_of(colour.into())
+        {
             crate::Ending::Goal(made)
         } else if occurrences >= 3 {
             crate::Ending::Repetition

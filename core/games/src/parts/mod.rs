@@ -65,6 +65,7 @@ pub use piece::Piece;
 pub use rules::Rules;
 pub(crate) use spec::Spec;
 pub use state::{Marks, Square, State};
+pub(crate) use step::Click;
 pub use turn::StateView;
 
 /// What nearly every part needs.

@@ -75,6 +75,12 @@ impl Named<PieceRule> {
 }
 
 impl PieceRule {
+    /// The piece of this kind that is nobody's.
+    #[inline]
+    pub fn shared(kind: usize) -> Self {
+        Self::Fixed(Piece::new(None, kind))
+    }
+
     #[inline]
     pub fn piece(self, rules: &Rules, mover: usize) -> Piece {
         match self {

@@ -1,12 +1,14 @@
 //! A variant file's parts, put together.
 
+use std::iter::zip;
+
 use super::condition::Condition;
 use super::ending::Ending;
 use super::goals::Goal;
 use super::prelude::*;
 use super::step::Times;
+use crate::Action;
 use crate::stones::{Definition, Restriction};
-use crate::{Action, MAX_SEATS};
 
 pub(super) const MOST_WAYS: usize = 8;
 pub(super) const MOST_STEPS: usize = 4;
@@ -82,10 +84,7 @@ impl Rules {
             .collect();
         for step in self.steps() {
             for &click in step.clicks.iter().filter(|click| !click.is_button()) {
-                let image = step
-                    .action
-                    .image(board, click, map)
-                    .filter(|image| step.clicks.binary_search(image).is_ok())?;
+                let image = step.action.image(board, click, map).filter(|&image| step.owns(image))?;
                 actions[self.action(click).index()] = self.action(image).0;
             }
         }
@@ -99,14 +98,7 @@ impl Rules {
             [Times::Fixed(1), Times::OneThenTwo].iter().position(|&times| times == step.times)? as u8 + 1;
         let restriction = match &step.restrictions[..] {
             [] => Restriction::None,
-            [only]
-                if only.when.is_none()
-                    && only.unless.is_none()
-                    && only.is_waivable == only.part.is_waivable()
-                    && stones_per_turn == 1 =>
-            {
-                only.part.for_bitboards()?
-            }
+            [only] if only.is_unqualified() && stones_per_turn == 1 => only.part.for_bitboards()?,
             _ => return None,
         };
         let goal_of =
@@ -135,22 +127,18 @@ impl Rules {
     }
 
     pub fn random_shapes(&self, rng: &mut fastrand::Rng) -> Vec<Cell> {
-        self.goals
-            .iter()
-            .map(|goal| goal.random_shapes(rng))
-            .find(|cells| !cells.is_empty())
-            .unwrap_or_default()
+        let mut shapes = self.goals.iter().map(|goal| goal.random_shapes(rng));
+        shapes.find(|cells| !cells.is_empty()).unwrap_or_default()
     }
 
     /// The starting position, turned by a symmetry.
     pub fn start(&self, symmetry: usize) -> State {
-        let hands = std::array::from_fn::<_, MAX_SEATS, _>(|colour| {
-            std::array::from_fn(|hand| self.shared.hands.get(hand).map_or(0, |hand| hand.counts[colour]))
-        });
-        let registers = std::array::from_fn(|register| {
-            self.shared.registers.get(register).map_or(0, |register| register.initial)
-        });
-        let mut state = State::empty(self.board().places(), hands, registers);
+        let mut state = State::empty(self.board().places());
+        for (number, hand) in self.shared.hands.iter().enumerate() {
+            zip(&mut state.core.hands, hand.counts).for_each(|(held, count)| held[number] = count);
+        }
+        zip(&mut state.core.registers, &self.shared.registers)
+            .for_each(|(value, usage)| *value = usage.initial);
         for &(cell, piece) in &self.start {
             state.set(self.symmetries[symmetry].cells[usize::from(cell)], piece);
         }
@@ -163,10 +151,9 @@ impl Rules {
     /// A position with exactly these stones, besides what belongs to nobody at the start.
     pub fn set_up(&self, stones: &[(Action, usize)], mover: usize) -> State {
         let mut state = self.start(0);
-        self.start
-            .iter()
-            .filter(|(_, piece)| piece.owner().is_some())
-            .for_each(|&(cell, _)| state.set(cell, Piece::EMPTY));
+        for &(cell, _) in self.start.iter().filter(|(_, piece)| piece.owner().is_some()) {
+            state.set(cell, Piece::EMPTY);
+        }
         for &(cell, colour) in stones {
             state.set(cell.0, Piece::stone(colour));
             if let Some(hand) = self.shared.hand_of(PieceRule::Own(0)) {
@@ -250,13 +237,9 @@ impl Rules {
     pub fn name(&self, action: Action) -> String {
         let click = self.click_of(action);
         let cell = || crate::board::cell_name(click.cell.into(), self.board().width);
+        let button = self.shared.buttons.get(usize::from(click.cell));
         match self.shared.planes.get(usize::from(click.plane)) {
-            None => self
-                .shared
-                .buttons
-                .get(usize::from(click.cell))
-                .cloned()
-                .unwrap_or_else(|| format!("action-{}", action.0)),
+            None => button.cloned().unwrap_or_else(|| format!("action-{}", action.0)),
             Some(label) if label.is_empty() => cell(),
             Some(label) => format!("{label}:{}", cell()),
         }

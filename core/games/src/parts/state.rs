@@ -95,14 +95,9 @@ impl Clone for State {
 }
 
 impl State {
-    pub(super) fn empty(
-        places: usize,
-        hands: [[u8; MOST_HANDS]; MAX_SEATS],
-        registers: [u16; MOST_REGISTERS],
-    ) -> Self {
-        let core = Core { hands, registers, ..Core::default() };
+    pub(super) fn empty(places: usize) -> Self {
         let (squares, latest) = (vec![Square::default(); places], (places / 2) as Cell);
-        Self { squares, core, changed: Vec::new(), history: Vec::new(), latest }
+        Self { squares, core: Core::default(), changed: Vec::new(), history: Vec::new(), latest }
     }
 
     /// A copy to try moves on. Without the history it is cheap, and never ends by repetition.

@@ -138,6 +138,12 @@ pub(super) struct Restriction {
     pub is_waivable: bool,
 }
 
+impl Restriction {
+    pub fn is_unqualified(&self) -> bool {
+        self.when.is_none() && self.unless.is_none() && self.is_waivable == self.part.is_waivable()
+    }
+}
+
 #[derive(Deserialize, Serialize)]
 pub struct Step {
     #[serde(skip_serializing)]
@@ -183,11 +189,8 @@ impl Step {
         self.restrictions = Attached::gather(restrictions, &self.restrictions, self, |restriction| {
             restriction.part.prepare(builder)?;
             restriction.is_waivable |= restriction.part.is_waivable();
-            restriction
-                .when
-                .iter_mut()
-                .chain(&mut restriction.unless)
-                .try_for_each(|condition| condition.prepare(builder))
+            let mut conditions = restriction.when.iter_mut().chain(&mut restriction.unless);
+            conditions.try_for_each(|condition| condition.prepare(builder))
         })?;
         self.effects = Attached::gather(effects, &self.effects, self, |effect| effect.prepare(builder))?;
         self.least = self.optional.then_some(0);
@@ -256,20 +259,17 @@ impl Step {
         self.effects.iter().for_each(|effect| effect.apply(rules, state, step));
     }
 
+    /// The bit of each restriction that passes `test`.
+    fn bits_where(&self, test: impl Fn(&Restriction) -> bool) -> impl Iterator<Item = u32> {
+        self.restrictions.iter().positions(move |restriction| test(restriction)).map(|bit| 1 << bit)
+    }
+
     pub(super) fn in_force(&self, view: StateView) -> InForce {
-        let bits = |waivable| {
-            self.restrictions
-                .iter()
-                .zip(0..)
-                .filter(move |(r, _)| {
-                    r.is_waivable == waivable && view.meets(&r.when, &r.unless) && r.part.binds(view)
-                })
-                .map(|(_, bit)| 1 << bit)
-        };
+        let binds = |r: &Restriction| view.meets(&r.when, &r.unless) && r.part.binds(view);
+        let firm = self.bits_where(|r| !r.is_waivable && binds(r)).sum();
         let is_met = |wanted: &u32| self.any_move(view, InForce(*wanted), &mut |_| true);
-        InForce(
-            bits(true).fold(bits(false).sum(), |kept, bit| Some(kept | bit).filter(is_met).unwrap_or(kept)),
-        )
+        let waivable = self.bits_where(|r| r.is_waivable && binds(r));
+        InForce(waivable.fold(firm, |kept, bit| Some(kept | bit).filter(is_met).unwrap_or(kept)))
     }
 
     #[inline]
@@ -326,13 +326,9 @@ impl Step {
         except: &dyn RestrictionPart,
         test: &mut dyn FnMut(Move) -> bool,
     ) -> bool {
-        let is_kept = |(r, _): &(&Attached<Restriction>, u32)| {
+        let is_kept = |r: &Restriction| {
             !r.is_waivable && !std::ptr::addr_eq(&*r.part, except) && view.meets(&r.when, &r.unless)
         };
-        self.any_move(
-            view,
-            InForce(self.restrictions.iter().zip(0..).filter(is_kept).map(|(_, bit)| 1 << bit).sum()),
-            test,
-        )
+        self.any_move(view, InForce(self.bits_where(is_kept).sum()), test)
     }
 }

@@ -20,13 +20,8 @@ impl StateView<'_> {
     /// What a diagram shows on a cell.
     pub fn symbol(self, cell: Cell) -> String {
         let square = self.state.square(cell);
-        let text = self
-            .rules
-            .shared
-            .extra
-            .as_ref()
-            .map(|extra| (extra.text)(self.rules, square))
-            .filter(|text| !text.is_empty());
+        let extra = self.rules.shared.extra.as_ref();
+        let text = extra.map(|extra| (extra.text)(self.rules, square)).filter(|text| !text.is_empty());
         let is_lifted = self.state.core.lifted.is_some_and(|lifted| lifted.cell == cell);
         text.unwrap_or_else(|| self.rules.symbol(square.piece)) + if is_lifted { "^" } else { "" }
     }
@@ -40,44 +35,33 @@ impl StateView<'_> {
                 .iter()
                 .zip(0..)
                 .map(|(name, colour)| format!("{name} {}", count(colour)))
-                .collect::<Vec<_>>()
                 .join(", ")
         };
         let special = self.pieces().into_iter().filter(|piece| {
             piece.kind() != 0 && self.board().cells.iter().any(|&cell| self.piece(cell) == *piece)
         });
-        let key: Vec<_> = special
-            .map(|piece| format!("{} {}", self.rules.symbol(piece), shared.kinds[piece.kind()].0))
-            .collect();
-        notes.extend((!key.is_empty()).then(|| key.join(", ")));
+        let explain = |piece| format!("{} {}", self.rules.symbol(piece), shared.kinds[Piece::kind(piece)].0);
+        notes.extend(Some(special.map(explain).join(", ")).filter(|key| !key.is_empty()));
         for (hand, number) in shared.hands.iter().zip(0..) {
             let name = if hand.piece == PieceRule::Own(0) { "stones" } else { &hand.name };
             notes.push(format!("{name} in hand: {}", by_colour(&|colour| core.hands[colour][number].into())));
         }
-        notes.extend(
-            shared
-                .counts_captures
-                .then(|| format!("captured by: {}", by_colour(&|colour| core.captures[colour].into()))),
-        );
+        if shared.counts_captures {
+            notes.push(format!("captured by: {}", by_colour(&|colour| core.captures[colour].into())));
+        }
         let scores = self.scores();
-        notes
-            .extend((!scores.is_empty()).then(|| format!("points: {}", by_colour(&|colour| scores[colour]))));
+        if !scores.is_empty() {
+            notes.push(format!("points: {}", by_colour(&|colour| scores[colour])));
+        }
         for (usage, &value) in shared.registers.iter().zip(&core.registers) {
-            notes.push(format!(
-                "{}: {}",
-                usage.name,
-                usage.values.get(usize::from(value)).cloned().unwrap_or_else(|| value.to_string())
-            ));
+            let text = usage.values.get(usize::from(value)).cloned().unwrap_or_else(|| value.to_string());
+            notes.push(format!("{}: {text}", usage.name));
         }
         notes
     }
 }
 
 impl Rules {
-    pub fn stone_symbol(&self, colour: usize) -> String {
-        self.symbol(Piece::stone(colour))
-    }
-
     /// A capital for a colour's stone, followed by the first letter of any other kind. A piece of nobody's is
     /// the shortest start of its name that no other has.
     pub fn symbol(&self, piece: Piece) -> String {
@@ -86,11 +70,10 @@ impl Rules {
         match piece.owner() {
             _ if piece.is_empty() => ".".into(),
             Some(colour) => {
-                let initial = |name: &str| {
-                    [("black", 'X'), ("white", 'O')]
-                        .iter()
-                        .find(|(known, _)| *known == name)
-                        .map_or(name.as_bytes()[0].to_ascii_uppercase().into(), |&(_, letter)| letter)
+                let initial = |name: &str| match name {
+                    "black" => 'X',
+                    "white" => 'O',
+                    _ => name.as_bytes()[0].to_ascii_uppercase().into(),
                 };
                 let is_taken =
                     colours[..colour].iter().any(|earlier| initial(earlier) == initial(&colours[colour]));
@@ -99,15 +82,10 @@ impl Rules {
                 format!("{letter}{}", if piece.kind() == 0 { "" } else { &kind[..1] })
             }
             None => {
-                let others = || {
-                    self.shared
-                        .pieces
-                        .iter()
-                        .map(|rule| rule.piece(self, 0))
-                        .filter(|other| other.owner().is_none() && *other != piece)
-                };
+                let all = self.shared.pieces.iter().map(|rule| rule.piece(self, 0));
+                let others = all.filter(|other| other.owner().is_none() && *other != piece);
                 let is_unique = |&length: &usize| {
-                    others().all(|other| !kinds[other.kind()].0.starts_with(&kind[..length]))
+                    others.clone().all(|other| !kinds[other.kind()].0.starts_with(&kind[..length]))
                 };
                 kind[..(1..kind.len()).find(is_unique).unwrap_or(kind.len())].into()
             }

@@ -2,6 +2,7 @@
 
 use arrayvec::ArrayVec;
 
+use super::actions::AnyAction;
 use super::prelude::*;
 use super::rules::{MOST_STEPS, MOST_WAYS};
 use super::step::InForce;
@@ -101,14 +102,10 @@ impl<'a> StateView<'a> {
             return options;
         }
         for is_fallback in [false, true] {
-            for (_, way) in self
-                .rules
-                .ways
-                .iter()
-                .zip(0..)
-                .filter(|(way, _)| way.is_fallback == is_fallback && self.meets(&way.when, &way.unless))
-            {
-                self.open_from(way, (0, 0), &mut options);
+            for (way, number) in self.rules.ways.iter().zip(0..) {
+                if way.is_fallback == is_fallback && self.meets(&way.when, &way.unless) {
+                    self.open_from(number, (0, 0), &mut options);
+                }
             }
             if !self.rules.has_fallback || options.open.iter().any(|&open| self.has_move(open)) {
                 break;
@@ -150,6 +147,16 @@ impl<'a> StateView<'a> {
     /// The open steps that have `first` among their clicks.
     fn owners<'b>(options: &'b Options<'a>, first: Click) -> impl Iterator<Item = Open<'a>> + use<'a, 'b> {
         options.open.iter().copied().filter(move |open| open.step.owns(first))
+    }
+
+    /// The step that a legal move belongs to. It needs no further test unless several steps could be meant.
+    #[inline]
+    fn taker(self, first: Click, to: Option<Cell>) -> Option<Open<'a>> {
+        let options = self.options();
+        let fits =
+            |action: &AnyAction| (to.is_none() || action.has_target()) && action.can_start(self, first);
+        let owners = Self::owners(&options, first).filter(|open| fits(&open.step.action));
+        owners.reduce(|open, later| if self.accepts(open, first, to) { open } else { later })
     }
 
     /// The legal clicks of an unfinished game, in order.
@@ -242,11 +249,8 @@ impl<'a> StateView<'a> {
     pub fn after(self, step: &Step, made: Move) -> State {
         let mut next = self.state.without_history();
         let (way, number) = self.rules.place_of(step);
-        let count = if self.state.core.way == Some(way) && self.state.core.step == number {
-            self.state.core.count
-        } else {
-            0
-        };
+        let core = &self.state.core;
+        let count = if core.way == Some(way) && core.step == number { core.count } else { 0 };
         make(self.rules, &mut next, Open { step, way, number, count, in_force: InForce::NONE }, made, true);
         next
     }
@@ -321,27 +325,10 @@ impl Rules {
             self.end_turn(state, false);
             return true;
         }
-        let view = StateView::new(self, state);
         let (first, to) = state.core.lifted.map_or((click, None), |first| (first, Some(click.cell)));
-        let options = view.options();
-        let mut owners = StateView::owners(&options, first)
-            .filter(|open| {
-                (to.is_none() || open.step.action.has_target()) && open.step.action.can_start(view, first)
-            })
-            .peekable();
-        // A click known to be legal needs no further test unless several steps could be meant.
-        let open = std::iter::from_fn(|| owners.next().map(|open| (open, owners.peek().is_none())))
-            .find(|&(open, is_last)| is_last || view.accepts(open, first, to));
-        let Open { way, number, count, in_force, .. } = open.expect("the click is legal").0;
-        let open = Open {
-            step: &self.ways[usize::from(way)].steps[usize::from(number)],
-            way,
-            number,
-            count,
-            in_force,
-        };
-        drop(owners);
-        drop(options);
+        let open = StateView::new(self, state).taker(first, to).expect("the click is legal");
+        // Borrowed anew, so that the state is free to change.
+        let open = Open { step: &self.ways[usize::from(open.way)].steps[usize::from(open.number)], ..open };
         match to {
             Some(to) => make(self, state, open, Move::double(first, to), false),
             None if open.step.action.has_target() => {

@@ -4,7 +4,6 @@ use anyhow::Result;
 use moku_base::require;
 
 use super::{Protocol, Step, Zone};
-use crate::board::Shape;
 use crate::parts::Rules;
 
 impl Protocol {
@@ -26,11 +25,7 @@ impl Protocol {
             );
             if let Step::Place(_, zone @ (Zone::Inside(side) | Zone::Outside(side))) = step {
                 let needed = if matches!(zone, Zone::Outside(_)) { side + 2 } else { *side };
-                let (width, height) = if let Shape::Cube(columns, rows) = board.shape {
-                    (columns, rows)
-                } else {
-                    (board.width, board.height)
-                };
+                let (width, height) = board.layer_size();
                 require!(
                     !rules.shared.has_floor,
                     "the opening `{id}` has central zones, which falling stones cannot reach; try `swap` or `swap2`"

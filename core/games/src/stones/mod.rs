@@ -46,18 +46,6 @@ pub struct Definition {
     pub restriction: Restriction,
 }
 
-impl Definition {
-    /// The value of Gomocup's `INFO rule`, if the protocol has one for these rules.
-    pub fn gomocup_rule(&self) -> Option<u32> {
-        let Goal { length, exact, needs_open_end } = self.goals[0];
-        match (self.restriction, self.colours, self.stones_per_turn, length) {
-            (Restriction::Renju, ..) => Some(4),
-            (Restriction::None, 2, 1, 5) => Some(u32::from(exact) + 8 * u32::from(needs_open_end)),
-            _ => None,
-        }
-    }
-}
-
 /// A [`Definition`] with the tables derived from it.
 pub struct Rules {
     pub definition: Definition,

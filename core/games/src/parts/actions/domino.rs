@@ -8,15 +8,12 @@ pub struct Domino {}
 
 /// Left, right, up or down.
 fn side(board: &Board, cell: Cell, other: Cell) -> u16 {
-    1 << (u16::from(other > cell) + 2 * u16::from(cell / board.width as Cell != other / board.width as Cell))
+    1 << (u16::from(other > cell) + 2 * u16::from(board.row(cell) != board.row(other)))
 }
 
 fn other_half(board: &Board, state: &State, cell: Cell) -> Option<Cell> {
-    board
-        .neighbours(cell, Directions::Orthogonal)
-        .iter()
-        .copied()
-        .find(|&other| state.extra(cell) == side(board, cell, other))
+    let beside = board.neighbours(cell, Directions::Orthogonal);
+    beside.iter().copied().find(|&other| state.extra(cell) == side(board, cell, other))
 }
 
 impl ActionPart for Domino {
@@ -28,15 +25,12 @@ impl ActionPart for Domino {
             rules.symbol(square.piece)
                 + ["<", ">", "'", ","].get(square.extra.trailing_zeros() as usize).unwrap_or(&"")
         };
-        builder.claim_extra(ExtraUse {
-            part: "dominoes",
-            text,
-            fields: &[(0, 1), (1, 1), (2, 1), (3, 1)],
-        })?;
+        let fields = &[(0, 1), (1, 1), (2, 1), (3, 1)];
+        builder.claim_extra(ExtraUse { part: "dominoes", text, fields })?;
         builder.cell_clicks()
     }
 
-    fn can_start(&self, _scene: StateView, _click: Click) -> bool {
+    fn can_start(&self, _view: StateView, _click: Click) -> bool {
         true
     }
 
@@ -55,14 +49,8 @@ impl ActionPart for Domino {
             other_half(rules.board(), state, cell).into_iter().for_each(|broken| state.set_extra(broken, 0));
         }
         for (cell, other) in halves {
-            state.put(
-                cell,
-                Square {
-                    piece: Piece::stone(state.mover()),
-                    marks: 0,
-                    extra: side(rules.board(), cell, other),
-                },
-            );
+            state.set(cell, Piece::stone(state.mover()));
+            state.set_extra(cell, side(rules.board(), cell, other));
         }
     }
 

@@ -21,10 +21,8 @@ impl ActionPart for Exchange {
     }
 
     fn any_target(&self, view: StateView, Click { cell: from, .. }: Click, visit: Visit) -> bool {
-        view.board()
-            .neighbours(from, self.directions)
-            .iter()
-            .any(|&to| Selector::Enemy.matches(view, to) && visit(to))
+        let neighbours = view.board().neighbours(from, self.directions);
+        neighbours.iter().any(|&to| Selector::Enemy.matches(view, to) && visit(to))
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {

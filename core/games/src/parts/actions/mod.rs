@@ -43,7 +43,7 @@ pub trait ActionPart: Send + Sync {
     fn can_start(&self, view: StateView, click: Click) -> bool;
 
     /// A quick test that is false only if no click can start a move.
-    fn may_start(&self, _scene: StateView) -> bool {
+    fn may_start(&self, _view: StateView) -> bool {
         true
     }
 
@@ -58,7 +58,7 @@ pub trait ActionPart: Send + Sync {
     }
 
     /// Visits the cells for the second click, until `visit` says true.
-    fn any_target(&self, _scene: StateView, _first: Click, _visit: Visit) -> bool {
+    fn any_target(&self, _view: StateView, _first: Click, _visit: Visit) -> bool {
         false
     }
 

@@ -46,15 +46,14 @@ impl Nest {
     fn joined(&self, square: Square, piece: Piece) -> Option<Square> {
         let (tube, peg) =
             if piece.kind() == self.tube { (piece, square.piece) } else { (square.piece, piece) };
+        if square.piece.is_empty() {
+            return Some(Square { piece, ..Square::default() });
+        }
         let nests = square.extra == 0
             && (tube.kind(), peg.kind()) == (self.tube, self.peg)
             && tube.owner() != peg.owner();
-        let nested = nests.then(|| Square {
-            piece: tube,
-            marks: 0,
-            extra: peg.owner().map_or(0, |owner| owner as u16 + 1),
-        });
-        if square.piece.is_empty() { Some(Square { piece, ..Square::default() }) } else { nested }
+        let extra = peg.owner().map_or(0, |owner| owner as u16 + 1);
+        nests.then_some(Square { piece: tube, marks: 0, extra })
     }
 }
 
@@ -66,11 +65,8 @@ impl ActionPart for Nest {
         };
         (self.peg, self.tube) = (named("peg")?, named("tube")?);
         let text = |rules: &Rules, square| {
-            pieces_in(rules, square)
-                .into_iter()
-                .filter(|piece| !piece.is_empty())
-                .map(|piece| rules.symbol(piece))
-                .collect()
+            let pieces = pieces_in(rules, square).into_iter().filter(|piece| !piece.is_empty());
+            pieces.map(|piece| rules.symbol(piece)).collect()
         };
         builder.claim_extra(ExtraUse { part: PART, text, fields: &[(0, 1), (1, 1), (2, 1)] })?;
         builder.can_cycle |= self.has_target();
@@ -99,10 +95,8 @@ impl ActionPart for Nest {
 
     fn any_target(&self, view: StateView, first: Click, visit: Visit) -> bool {
         let piece = self.offer(view.mover(), first).0;
-        view.board()
-            .cells
-            .iter()
-            .any(|&to| to != first.cell && self.joined(view.state.square(to), piece).is_some() && visit(to))
+        let fits = |to| to != first.cell && self.joined(view.state.square(to), piece).is_some();
+        view.board().cells.iter().any(|&to| fits(to) && visit(to))
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {

@@ -11,7 +11,7 @@ impl ActionPart for Pass {
         Ok(vec![Builder::PASS])
     }
 
-    fn can_start(&self, _scene: StateView, _click: Click) -> bool {
+    fn can_start(&self, _view: StateView, _click: Click) -> bool {
         true
     }
 

@@ -22,10 +22,7 @@ impl Place {
     fn offer(&self, state: &State, click: Click) -> (PieceRule, Option<usize>) {
         match self.offers.iter().find(|(plane, ..)| *plane == click.plane) {
             Some(&(_, piece, hand)) => (piece, hand),
-            None => (
-                PieceRule::Fixed(Piece::new(None, self.given.map_or(0, |given| given.get(state).into()))),
-                None,
-            ),
+            None => (PieceRule::shared(self.given.map_or(0, |given| given.get(state).into())), None),
         }
     }
 }
@@ -43,16 +40,14 @@ impl ActionPart for Place {
         )?;
         let pieces: Vec<(String, PieceRule)> = if is_only("shared") {
             let kinds = self.pool.kinds(builder)?.into_iter();
-            kinds
-                .map(|kind| (builder.kinds[kind].0.clone(), PieceRule::Fixed(Piece::new(None, kind))))
-                .collect()
+            kinds.map(|kind| (builder.kinds[kind].0.clone(), PieceRule::shared(kind))).collect()
         } else if self.piece.is_empty() {
             vec![(String::new(), builder.uses(PieceRule::Own(0)))]
         } else {
             self.piece
                 .iter()
-                .map(|name| Ok((name.to_lowercase(), builder.piece(name)?)))
-                .collect::<Result<_>>()?
+                .map(|name| builder.piece(name).map(|piece| (name.to_lowercase(), piece)))
+                .try_collect()?
         };
         for (name, piece) in &pieces {
             let plane = if pieces.len() == 1 { builder.labelled_plane()? } else { builder.plane(name)? };

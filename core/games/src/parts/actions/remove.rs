@@ -20,11 +20,8 @@ impl ActionPart for Remove {
     }
 
     fn can_start(&self, view: StateView, Click { cell, .. }: Click) -> bool {
-        !view.is_empty(cell)
-            && self
-                .piece
-                .as_ref()
-                .map_or(view.state.has(cell, Marks::TARGET), |piece| piece.matches(view, cell))
+        let is_marked = view.state.has(cell, Marks::TARGET);
+        !view.is_empty(cell) && self.piece.as_ref().map_or(is_marked, |piece| piece.matches(view, cell))
     }
 
     fn may_start(&self, view: StateView) -> bool {

@@ -28,16 +28,12 @@ impl ActionPart for Rotate {
         let given = self.pivots.as_ref().map(|text| board.read_cells(text)).transpose()?;
         let turns = &mut self.cycles;
         for &cell in given.as_ref().unwrap_or(&board.cells) {
-            let cycles: Option<Vec<Vec<Cell>>> = rings
-                .iter()
-                .map(|ring| ring.iter().map(|&step| lattice.shifted(cell, step)).collect())
-                .collect();
+            let around = |ring: &Vec<Point>| ring.iter().map(|&step| lattice.shifted(cell, step)).collect();
+            let cycles: Option<Vec<Vec<Cell>>> = rings.iter().map(around).collect();
             demand(cycles.is_some() || given.is_none(), "a pivot needs all of its neighbours")?;
             if let Some(cycles) = cycles {
-                turns.insert(
-                    Click { plane: anticlockwise, cell },
-                    cycles.iter().map(|cycle| cycle.iter().rev().copied().collect()).collect(),
-                );
+                let reversed = cycles.iter().map(|cycle| cycle.iter().rev().copied().collect()).collect();
+                turns.insert(Click { plane: anticlockwise, cell }, reversed);
                 turns.insert(Click { plane: clockwise, cell }, cycles);
             }
         }
@@ -45,7 +41,7 @@ impl ActionPart for Rotate {
         Ok(turns.keys().copied().collect())
     }
 
-    fn can_start(&self, _scene: StateView, _click: Click) -> bool {
+    fn can_start(&self, _view: StateView, _click: Click) -> bool {
         true
     }
 
@@ -60,12 +56,9 @@ impl ActionPart for Rotate {
     fn image(&self, _board: &Board, click: Click, map: &[Cell]) -> Option<Click> {
         let [pivot, from, to] = [click.cell, self.cycles[&click][0][0], self.cycles[&click][0][1]]
             .map(|cell| map[usize::from(cell)]);
-        let carries = |cycle: &Vec<Cell>| {
-            (0..cycle.len()).any(|at| cycle[at] == from && cycle[(at + 1) % cycle.len()] == to)
-        };
-        self.cycles
-            .iter()
-            .find(|(other, cycles)| other.cell == pivot && carries(&cycles[0]))
-            .map(|(&other, _)| other)
+        let carries =
+            |cycle: &Vec<Cell>| cycle.iter().circular_tuple_windows::<(_, _)>().contains(&(&from, &to));
+        let found = self.cycles.iter().find(|(other, cycles)| other.cell == pivot && carries(&cycles[0]));
+        found.map(|(&other, _)| other)
     }
 }

@@ -40,8 +40,7 @@ impl ShiftLines {
         let column = if has_columns { Some(builder.plane("column")?) } else { None };
         let mut lines = BTreeMap::new();
         for line in builder.board.lines.iter().filter(|line| line.is_orthogonal) {
-            let is_row =
-                line.cells[0] / builder.board.width as Cell == line.cells[1] / builder.board.width as Cell;
+            let is_row = builder.board.row(line.cells[0]) == builder.board.row(line.cells[1]);
             let Some(plane) = (if is_row { Some(row) } else { column }) else { continue };
             for cells in [line.cells.clone(), line.cells.iter().rev().copied().collect()] {
                 lines.insert(Click { plane, cell: cells[cells.len() - 1] }, cells);
@@ -64,9 +63,9 @@ impl ShiftLines {
 impl Shift {
     /// The register of the row, and its value after the shift if that is within the range.
     fn new_offset(&self, board: &Board, state: &State, click: Click) -> Option<(Register, u16)> {
-        let (register, is_leftward) =
-            (self.offsets[usize::from(click.cell) / board.width], usize::from(click.cell) % board.width == 0);
-        let offset = register.get(state).checked_add_signed(if is_leftward { -1 } else { 1 });
+        let (column, row) = board.coordinates(click.cell);
+        let register = self.offsets[row];
+        let offset = register.get(state).checked_add_signed(if column == 0 { -1 } else { 1 });
         offset.filter(|&offset| offset <= 2).map(|offset| (register, offset))
     }
 }

@@ -78,12 +78,9 @@ impl ActionPart for MoveSlider {
     }
 
     fn can_start(&self, view: StateView, click: Click) -> bool {
-        let (row, is_leftward) =
-            (usize::from(click.cell) / view.board().width, usize::from(click.cell) % view.board().width == 0);
-        let moved = self
-            .sliders
-            .middle(view, row)
-            .and_then(|middle| middle.checked_add_signed(if is_leftward { -1 } else { 1 }));
+        let (column, row) = view.board().coordinates(click.cell);
+        let way = if column == 0 { -1 } else { 1 };
+        let moved = self.sliders.middle(view, row).and_then(|middle| middle.checked_add_signed(way));
         moved.is_some_and(|middle| self.sliders.fits(view, row, middle))
     }
 
@@ -122,21 +119,15 @@ impl ActionPart for SetSlider {
     }
 
     fn can_start(&self, view: StateView, click: Click) -> bool {
-        let (row, middle) =
-            (usize::from(click.cell) / view.board().width, usize::from(click.cell) % view.board().width);
+        let (middle, row) = view.board().coordinates(click.cell);
         2 * row / view.board().height == view.mover()
             && self.sliders.middle(view, row).is_none()
             && self.sliders.fits(view, row, middle)
     }
 
     fn apply(&self, rules: &Rules, state: &mut State, step: Move) {
-        let board = rules.board();
-        self.sliders.lay(
-            board,
-            state,
-            usize::from(step.to) / board.width,
-            Some(usize::from(step.to) % board.width),
-        );
+        let (middle, row) = rules.board().coordinates(step.to);
+        self.sliders.lay(rules.board(), state, row, Some(middle));
     }
 
     fn arrives(&self) -> bool {

@@ -12,6 +12,10 @@ fn stones(square: Square) -> impl Iterator<Item = Piece> {
     [square.piece].into_iter().chain(below).take_while(|stone| !stone.is_empty())
 }
 
+fn pile(below: Square, piece: Piece) -> Square {
+    Square { piece, marks: 0, extra: below.extra << BITS | u16::from(below.piece.0 & 7) }
+}
+
 fn claim(builder: &mut Builder) -> Result<()> {
     builder.uses(PieceRule::Own(0));
     demand(
@@ -19,14 +23,8 @@ fn claim(builder: &mut Builder) -> Result<()> {
         "only the players' plain stones stack",
     )?;
     let text = |rules: &Rules, square| {
-        stones(square)
-            .zip(0..)
-            .map(
-                |(stone, level)| {
-                    if level == 0 { rules.symbol(stone) } else { rules.symbol(stone).to_lowercase() }
-                },
-            )
-            .collect()
+        let mut symbols = stones(square).map(|stone| rules.symbol(stone));
+        symbols.next().unwrap_or_default() + &symbols.join("").to_lowercase()
     };
     builder.claim_extra(ExtraUse { part: "stacks", text, fields: &[(0, 3), (3, 3), (6, 3), (9, 3), (12, 3)] })
 }
@@ -52,15 +50,7 @@ impl ActionPart for Put {
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {
         take_from_hand(state, self.hand);
-        let Square { piece, extra, .. } = state.square(step.to);
-        state.put(
-            step.to,
-            Square {
-                piece: Piece::stone(state.mover()),
-                marks: 0,
-                extra: extra << BITS | u16::from(piece.0 & 7),
-            },
-        );
+        state.put(step.to, pile(state.square(step.to), Piece::stone(state.mover())));
     }
 }
 
@@ -79,11 +69,6 @@ impl ActionPart for Invert {
     }
 
     fn apply(&self, _rules: &Rules, state: &mut State, step: Move) {
-        let pile = |below: Square, piece| Square {
-            piece,
-            marks: 0,
-            extra: below.extra << BITS | u16::from(below.piece.0 & 7),
-        };
         state.put(step.to, stones(state.square(step.to)).fold(Square::default(), pile));
     }
 

@@ -28,11 +28,8 @@ pub struct Flip {
 /// The length of the run of enemy pieces at the start of `ray` if a piece of `colour` ends it, or else 0.
 pub fn bracketed(state: &State, mut ray: Ray, colour: usize) -> usize {
     let length = ray.take_while(|&cell| state.piece(cell).opposes(colour)).count();
-    if length > 0 && ray.nth(length).is_some_and(|end| state.piece(end).owner() == Some(colour)) {
-        length
-    } else {
-        0
-    }
+    let is_own = |end| state.piece(end).owner() == Some(colour);
+    if length > 0 && ray.nth(length).is_some_and(is_own) { length } else { 0 }
 }
 
 /// Changes each piece of the runs of the given `lengths` that the piece on `from` brackets, with that piece's colour.

@@ -1,6 +1,6 @@
 //! After each turn the pieces move together to the middle of the board, which so stands for one without edges.
 
-use itertools::{Itertools, MinMaxResult};
+use itertools::MinMaxResult;
 
 use super::*;
 

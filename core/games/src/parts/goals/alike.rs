@@ -23,17 +23,11 @@ impl GoalPart for Alike {
         self.traits = vec![0; builder.kinds.len()];
         for kind in (0..self.traits.len()).filter(|&kind| builder.kinds[kind].1) {
             // Each of the first four letters of a name stands for the value of one attribute.
-            let letters = builder.kinds[kind]
-                .0
-                .bytes()
-                .zip(0..4)
-                .map(|(letter, place)| 1 << (26 * place + u32::from(letter - b'a')));
+            let letters = builder.kinds[kind].0.bytes().zip(0..4);
+            let letters = letters.map(|(letter, place)| 1 << (26 * place + u32::from(letter - b'a')));
             self.traits[kind] = if self.by == By::Letter { letters.sum() } else { 1 << kind };
         }
-        demand(
-            windows(&builder.board, self.length.get(), Directions::All) > 0,
-            "the line does not fit the board",
-        )
+        need_room(&builder.board, self.length)
     }
 
     fn find(&self, view: StateView, changed: &[Cell], found: Found) {

@@ -27,10 +27,8 @@ impl GoalPart for Crosso {
         let is_alike = |cells: &&[Cell]| {
             !view.is_empty(cells[0]) && cells.iter().map(|&cell| view.piece(cell)).all_equal()
         };
-        vec![
-            lines.flat_map(|line| line.cells.windows(3)).filter(is_alike).count(),
-            self.first_score.get(view.state).into(),
-        ]
+        let threes = lines.flat_map(|line| line.cells.windows(3)).filter(is_alike).count();
+        vec![threes, self.first_score.get(view.state).into()]
     }
 
     fn between_turns(&self, rules: &Rules, state: &mut State) -> Option<Outcome> {
@@ -40,11 +38,8 @@ impl GoalPart for Crosso {
         }
         let scores = self.scores(StateView::new(rules, state));
         if state.core.stage > 0 {
-            return Some(if scores[0] == scores[1] {
-                Outcome::Draw
-            } else {
-                Outcome::Win(u8::from(scores[0] < scores[1]))
-            });
+            let winner = u8::from(scores[0] < scores[1]);
+            return Some(if scores[0] == scores[1] { Outcome::Draw } else { Outcome::Win(winner) });
         }
         self.first_score.set(state, scores[0] as u16);
         state.squares.fill(Default::default());

@@ -71,20 +71,8 @@ impl GoalPart for LineGoal {
         lines.any(|line| line.cells.windows(self.length.get()).any(|cells| can_fill(view, cells, stones)))
     }
 
-    fn winning_sets(&self, board: &Board) -> usize {
-        windows(board, self.length.get(), self.directions)
-    }
-
     fn line(&self) -> Option<(stones::Goal, Directions)> {
-        let goal = stones::Goal {
-            length: self.length.get() as u32,
-            exact: self.exact,
-            needs_open_end: self.open_end,
-        };
-        Some((goal, self.directions))
-    }
-
-    fn for_bitboards(&self) -> Option<stones::Goal> {
-        self.line().filter(|&(_, directions)| directions == Directions::All).map(|(goal, _)| goal)
+        let length = self.length.get() as u32;
+        Some((stones::Goal { length, exact: self.exact, needs_open_end: self.open_end }, self.directions))
     }
 }

@@ -39,10 +39,10 @@ pub trait GoalPart: Send + Sync {
     }
 
     /// Finds what has been reached. Only what involves the `changed` cells need be found, and it may be found twice.
-    fn find(&self, _scene: StateView, _changed: &[Cell], _found: Found) {}
+    fn find(&self, _view: StateView, _changed: &[Cell], _found: Found) {}
 
     /// False only if the mover cannot have it found by adding this many stones.
-    fn is_within(&self, _scene: StateView, _stones: usize) -> bool {
+    fn is_within(&self, _view: StateView, _stones: usize) -> bool {
         self.decides() == Decides::ByFinding
     }
 
@@ -62,20 +62,20 @@ pub trait GoalPart: Send + Sync {
     }
 
     /// Finds where `colour` has begun to reach it.
-    fn progress(&self, _scene: StateView, _colour: usize, _begun: Begun) {}
+    fn progress(&self, _view: StateView, _colour: usize, _begun: Begun) {}
 
     /// The colour that is ahead, and the share of the way to the goal by which it is, if that takes many steps.
-    fn lead(&self, _scene: StateView) -> Option<(usize, f32)> {
+    fn lead(&self, _view: StateView) -> Option<(usize, f32)> {
         None
     }
 
     /// Each colour's points so far, for a goal that counts them.
-    fn scores(&self, _scene: StateView) -> Vec<usize> {
+    fn scores(&self, _view: StateView) -> Vec<usize> {
         Vec::new()
     }
 
     /// The result of a game that would otherwise be drawn because a player cannot move.
-    fn at_the_end(&self, _scene: StateView) -> Option<Outcome> {
+    fn at_the_end(&self, _view: StateView) -> Option<Outcome> {
         None
     }
 
@@ -90,8 +90,9 @@ pub trait GoalPart: Send + Sync {
     }
 
     /// The number of sets of cells that can count.
-    fn winning_sets(&self, _board: &Board) -> usize {
-        self.shapes().len()
+    fn winning_sets(&self, board: &Board) -> usize {
+        let runs = self.line().map_or(0, |(run, directions)| windows(board, run.length as usize, directions));
+        runs + self.shapes().len()
     }
 
     /// The sets of cells that it asks for, if it has a list of them.
@@ -101,11 +102,6 @@ pub trait GoalPart: Send + Sync {
 
     /// The run that it asks for and the lines that count, if it is a run.
     fn line(&self) -> Option<(stones::Goal, Directions)> {
-        None
-    }
-
-    /// The same goal in the bitboard engine, if that has it.
-    fn for_bitboards(&self) -> Option<stones::Goal> {
         None
     }
 }
@@ -152,12 +148,12 @@ pub(super) struct Verdict {
 
 /// The number of runs of `length` cells on the lines that count.
 fn windows(board: &Board, length: usize, directions: Directions) -> usize {
-    board
-        .lines
-        .iter()
-        .filter(|line| directions.include(board, line))
-        .map(|line| (line.cells.len() + 1).saturating_sub(length))
-        .sum()
+    let lines = board.lines.iter().filter(|line| directions.include(board, line));
+    lines.map(|line| (line.cells.len() + 1).saturating_sub(length)).sum()
+}
+
+fn need_room(board: &Board, length: Length) -> Result<()> {
+    demand(windows(board, length.get(), Directions::All) > 0, "the line does not fit the board")
 }
 
 /// Whether this many more of the mover's stones can fill `cells`.
@@ -203,10 +199,7 @@ impl Goal {
 
     /// The result, where its part says `outcome`.
     pub fn result(&self, outcome: Option<Outcome>) -> Option<Outcome> {
-        match outcome {
-            Some(Outcome::Win(colour)) if self.is_misere => Some(Outcome::Win(1 - colour)),
-            outcome => outcome,
-        }
+        Some(outcome?.map_winner(|colour| if self.is_misere { 1 - colour } else { colour }))
     }
 
     pub fn is_for(&self, colour: usize) -> bool {
@@ -214,17 +207,13 @@ impl Goal {
     }
 
     pub fn for_bitboards(&self) -> Option<stones::Goal> {
-        self.part.for_bitboards().filter(|_| !self.is_misere && self.is_unqualified())
+        let (run, directions) = self.part.line().filter(|_| matches!(self.part, AnyGoal::LineGoal(_)))?;
+        (directions == Directions::All && !self.is_misere && self.is_unqualified()).then_some(run)
     }
 
     /// False only if the mover cannot win through it by adding this many stones.
     pub fn is_within(&self, view: StateView, stones: usize) -> bool {
         self.is_misere || self.is_for(view.mover()) && self.part.is_within(view, stones)
-    }
-
-    /// See [`GoalPart::lead`].
-    pub fn lead(&self, view: StateView) -> Option<(usize, f32)> {
-        self.part.lead(view).filter(|&(colour, _)| self.is_for(colour) && !self.is_misere)
     }
 
     /// Whether the `cells` must stand alone, and another piece of the colour touches them.
@@ -239,11 +228,8 @@ impl Goal {
         let board = view.board();
         let (mut colours, mut sets) = (0, Vec::new());
         // A change anywhere can free a shape, and the others that are needed may be old.
-        let changed = if !changed.is_empty() && (self.isolated || self.at_once.get() > 1) {
-            &board.cells
-        } else {
-            changed
-        };
+        let is_global = self.isolated || self.at_once.get() > 1;
+        let changed = if is_global && !changed.is_empty() { &board.cells } else { changed };
         self.part.find(view, changed, &mut |colour, cells| {
             let is_moved = || cells.iter().any(|&cell| view.state.has(cell, Marks::DISPLACED));
             if self.is_for(colour)
@@ -275,11 +261,9 @@ impl Goal {
         });
         let direction = match made?[..] {
             [first, second, ..] if self.part.name() == "line" && board.is_plain() => {
-                match usize::from(first.abs_diff(second)) {
-                    stride if stride == board.width => "vertical ",
-                    _ if usize::from(first) / board.width == usize::from(second) / board.width => {
-                        "horizontal "
-                    }
+                match [first, second].map(|cell| board.coordinates(cell)) {
+                    [(x, _), (next_x, _)] if x == next_x => "vertical ",
+                    [(_, y), (_, next_y)] if y == next_y => "horizontal ",
                     _ => "diagonal ",
                 }
             }
@@ -293,11 +277,8 @@ impl Goal {
             (self.reached(view, changed, |_, _| true), 1 << view.mover(), view.state.core.standing);
         let mut verdict = Verdict { winners: reached, ..Verdict::default() };
         if self.survive != Survive::Never {
-            verdict = Verdict {
-                winners: reached & !mover & !stood,
-                survivors: 0,
-                standing: (reached | stood) & mover,
-            };
+            verdict.winners &= !mover & !stood;
+            verdict.standing = (reached | stood) & mover;
             if is_turn_end && reached | stood != 0 {
                 let all = &view.board().cells;
                 verdict.survivors = self.reached(view, all, |_, _| true) & stood & !mover;
@@ -343,17 +324,14 @@ impl StateView<'_> {
 
     /// See [`crate::Game::lead`].
     pub fn lead(self) -> Option<(usize, f32)> {
-        self.rules.goals.iter().find_map(|goal| goal.lead(self))
+        let mut goals = self.rules.goals.iter().filter(|goal| !goal.is_misere);
+        goals.find_map(|goal| goal.part.lead(self).filter(|&(colour, _)| goal.is_for(colour)))
     }
 
     /// Each colour's points, in a game that counts them.
     pub fn scores(self) -> Vec<usize> {
-        self.rules
-            .goals
-            .iter()
-            .map(|goal| goal.part.scores(self))
-            .find(|scores| !scores.is_empty())
-            .unwrap_or_default()
+        let mut scores = self.rules.goals.iter().map(|goal| goal.part.scores(self));
+        scores.find(|scores| !scores.is_empty()).unwrap_or_default()
     }
 }
 

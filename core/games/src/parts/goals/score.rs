@@ -10,10 +10,7 @@ pub struct MostLines {
 
 impl GoalPart for MostLines {
     fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
-        demand(
-            windows(&builder.board, self.length.get(), Directions::All) > 0,
-            "the line does not fit the board",
-        )
+        need_room(&builder.board, self.length)
     }
 
     fn decides(&self) -> Decides {
@@ -24,11 +21,9 @@ impl GoalPart for MostLines {
         let mut scores = vec![0; view.rules.colours()];
         for cells in view.board().lines.iter().flat_map(|line| line.cells.windows(self.length.get())) {
             let tame = cells.iter().map(|&cell| view.piece(cell)).filter(|&piece| piece != Piece::WILD);
-            tame.map(Piece::owner)
-                .all_equal_value()
-                .into_iter()
-                .flatten()
-                .for_each(|colour| scores[colour] += 1);
+            if let Ok(Some(colour)) = tame.map(Piece::owner).all_equal_value() {
+                scores[colour] += 1;
+            }
         }
         scores
     }
@@ -40,9 +35,5 @@ impl GoalPart for MostLines {
 
     fn line(&self) -> Option<(stones::Goal, Directions)> {
         Some((stones::Goal::at_least(self.length.get() as u32), Directions::All))
-    }
-
-    fn winning_sets(&self, board: &Board) -> usize {
-        windows(board, self.length.get(), Directions::All)
     }
 }

@@ -53,10 +53,8 @@ impl GoalPart for Shapes {
         for shape in Some(offsets).filter(|offsets| !offsets.is_empty()).into_iter().chain(families) {
             let lattice = board.need_lattice()?;
             for (turn, &first) in lattice.turns.iter().cartesian_product(&board.cells) {
-                let cells: Option<Vec<Cell>> = shape
-                    .iter()
-                    .map(|point| lattice.shifted(first, turn.of(point.plus(-1, shape[0]))))
-                    .collect();
+                let place = |point: &Point| lattice.shifted(first, turn.of(point.plus(-1, shape[0])));
+                let cells: Option<Vec<Cell>> = shape.iter().map(place).collect();
                 sets.extend(cells.map(|cells| cells.into_iter().sorted().dedup().collect()));
             }
             demand(sets.len() <= MOST_SETS, "the shape has more than 200,000 places; use a smaller board")?;
@@ -104,11 +102,8 @@ impl GoalPart for Shapes {
     }
 
     fn keeps(&self, _board: &Board, map: &[Cell]) -> bool {
-        self.sets.iter().all(|set| {
-            self.sets
-                .binary_search(&set.iter().map(|&cell| map[usize::from(cell)]).sorted().collect())
-                .is_ok()
-        })
+        let image = |set: &Vec<Cell>| set.iter().map(|&cell| map[usize::from(cell)]).sorted().collect();
+        self.sets.iter().all(|set| self.sets.binary_search(&image(set)).is_ok())
     }
 
     fn shapes(&self) -> &[Vec<Cell>] {

@@ -16,10 +16,11 @@ impl GoalPart for SpacedLine {
             }
             for (owner, cells) in &pieces.chunk_by(|&cell| view.piece(cell).owner()) {
                 let cells: Vec<Cell> = cells.collect();
-                owner
-                    .into_iter()
-                    .filter(|_| cells.len() >= self.length.get())
-                    .for_each(|colour| found(colour, &cells));
+                if let Some(colour) = owner
+                    && cells.len() >= self.length.get()
+                {
+                    found(colour, &cells);
+                }
             }
         }
     }

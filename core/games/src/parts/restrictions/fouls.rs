@@ -60,18 +60,10 @@ fn is_lost_to(view: StateView, enemy: usize) -> bool {
 impl FoulRule {
     fn is_foul(&self, view: StateView, made: Move) -> bool {
         // Any foul needs four stones near the cell.
-        let near = view
-            .board()
-            .rays(made.to)
-            .flat_map(|ray| ray.take(5))
-            .filter(|&cell| view.piece(cell) == Piece::stone(view.mover()));
-        near.count() >= 4
-            && is_foul(
-                &MoverLines(view, made.from),
-                &TrialStones { cell: made.to.into(), earlier: None },
-                self.fouls,
-                true,
-            )
+        let near = view.board().rays(made.to).flat_map(|ray| ray.take(5));
+        let stone = TrialStones { cell: made.to.into(), earlier: None };
+        near.filter(|&cell| view.piece(cell) == Piece::stone(view.mover())).count() >= 4
+            && is_foul(&MoverLines(view, made.from), &stone, self.fouls, true)
     }
 
     fn is_only_defence(&self, view: StateView, step: &Step, made: Move) -> bool {

@@ -30,7 +30,7 @@ pub trait RestrictionPart: Send + Sync {
     fn allows(&self, view: StateView, step: &Step, made: Move) -> bool;
 
     /// Whether it is in force in this position. It is asked once for all moves.
-    fn binds(&self, _scene: StateView) -> bool {
+    fn binds(&self, _view: StateView) -> bool {
         true
     }
 

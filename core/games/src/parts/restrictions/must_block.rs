@@ -1,7 +1,6 @@
 //! A player who cannot win at once must stop the next player from doing so.
 
 use super::*;
-use crate::stones::Restriction;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]

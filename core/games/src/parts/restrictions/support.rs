@@ -1,7 +1,6 @@
 //! A piece must rest on the floor or on another piece.
 
 use super::*;
-use crate::stones::Restriction;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -56,10 +55,8 @@ impl RestrictionPart for Support {
 
     fn keeps(&self, board: &Board, map: &[Cell]) -> bool {
         let image = |cell: Cell| map[usize::from(cell)];
-        board
-            .cells
-            .iter()
-            .all(|&cell| self.below[usize::from(cell)].map(image) == self.below[usize::from(image(cell))])
+        let below = |cell: Cell| self.below[usize::from(cell)];
+        board.cells.iter().all(|&cell| below(cell).map(image) == below(image(cell)))
     }
 
     fn for_bitboards(&self) -> Option<Restriction> {

@@ -35,7 +35,7 @@ impl RestrictionPart for Zone {
         Ok(())
     }
 
-    fn allows(&self, _scene: StateView, _step: &Step, made: Move) -> bool {
+    fn allows(&self, _view: StateView, _step: &Step, made: Move) -> bool {
         self.allowed[usize::from(made.to)]
             || self.either_end && self.allowed.get(usize::from(made.from)) == Some(&true)
     }
