@@ -16,7 +16,7 @@ if ! grep -qx "tch = \"=$tch\"" Cargo.toml; then
     for entry in *; do
         [[ $entry =~ ^(target|Cargo.toml|Cargo.lock)$ ]] || ln -sfn "$PWD/$entry" "$workspace/$entry"
     done
-    sed -E "s/^(tch|torch-sys) = .*/\1 = \"=$tch\"/" Cargo.toml >"$workspace/Cargo.toml"
+    sed -E "s/^(tch|torch-sys) = \"=.*/\1 = \"=$tch\"/" Cargo.toml >"$workspace/Cargo.toml"
     cp Cargo.lock "$workspace"
     cd "$workspace"
     # This changes only what the new pins call for.

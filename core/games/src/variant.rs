@@ -158,7 +158,13 @@ impl Variant {
             return Ok(self.clone());
         }
         let settings = self.changed(&[("columns", &columns.to_string()), ("rows", &rows.to_string())])?;
-        Self::resolve(settings, self.0.entry.clone(), self.0.has_former_default)
+        let resized = Self::resolve(settings, self.0.entry.clone(), self.0.has_former_default)?;
+        // One parameter may give both sides.
+        require!(
+            (resized.width(), resized.height()) == (columns, rows),
+            "{self} has no board of {columns}x{rows}"
+        );
+        Ok(resized)
     }
 
     /// The same game without its opening protocol. Networks are trained for this one.

@@ -49,6 +49,7 @@ fn size_sets_a_parameter_that_is_both_sides() {
     let text =
         "parameters.n = 5\nboard = { columns = '$n', rows = '$n' }\ngoal = { kind = 'line', length = 4 }";
     assert_eq!(load(text, ":size=7").unwrap().cell_count(), 49);
+    assert!(load(text, "").unwrap().with_board(7, 9).is_err());
 }
 
 #[test]
