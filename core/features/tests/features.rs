@@ -1,9 +1,13 @@
 //! Network inputs, against recomputation from nothing.
 
+#[path = "../../games/tests/support/mod.rs"]
+mod support;
+
 use fastrand::Rng;
 use itertools::Itertools;
 use moku_features::{CellFeatures, InputShape, PatternLayout, PatternView, Window, pattern_phase};
 use moku_games::{Action, Game, Variant, catalogue};
+use support::{for_images, positions, random_game, variant};
 
 const VARIANTS: [&str; 19] = [
     "tic-tac-toe",
@@ -26,25 +30,6 @@ const VARIANTS: [&str; 19] = [
     "mnk:size=9,k=7",
     "three-player-four:size=8",
 ];
-
-fn variant(text: &str) -> Variant {
-    text.parse().unwrap()
-}
-
-fn random_game(variant: &Variant, rng: &mut Rng) -> Vec<Action> {
-    let mut game = Game::new(variant);
-    std::iter::from_fn(|| rng.choice(game.legal()).inspect(|&action| game.play_unchecked(action))).collect()
-}
-
-/// The position before the first of `actions`, and after each.
-fn positions(variant: &Variant, actions: &[Action]) -> Vec<Game> {
-    let mut games = vec![Game::new(variant)];
-    for (played, &action) in actions.iter().enumerate() {
-        games.push(games[played].clone());
-        games[played + 1].play_unchecked(action);
-    }
-    games
-}
 
 fn with_patterns() -> impl Iterator<Item = Variant> {
     VARIANTS.into_iter().map(variant).filter(|variant| PatternLayout::of(variant).is_some())
@@ -209,19 +194,6 @@ fn both_engines_see_the_same_lines_and_threats_from_an_empty_cell() {
             let [a, b] =
                 [&features, &others].map(|all| all[cell.index()].unwrap().into_iter().take(6).sorted());
             assert!(a.eq(b), "{}\n{game}", quick.name(cell));
-        }
-    }
-}
-
-/// Calls `check` with each position of some random games, its image, and the map of actions between them.
-fn for_images(variant: &Variant, mut check: impl FnMut(&Game, &Game, &dyn Fn(Action) -> Action)) {
-    let mut rng = Rng::with_seed(2);
-    for symmetry in 0..variant.symmetry_count() {
-        let map = |action| variant.transform(action, symmetry);
-        let actions = random_game(variant, &mut rng);
-        let images: Vec<_> = actions.iter().copied().map(map).collect();
-        for (game, image) in positions(variant, &actions).iter().zip(&positions(variant, &images)) {
-            check(game, image, &map);
         }
     }
 }

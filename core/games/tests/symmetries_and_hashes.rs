@@ -5,21 +5,8 @@ mod support;
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use moku_games::{Action, Game, Variant};
-use support::{cells, positions, random_game, variant};
-
-/// Calls `check` with each position of some random games, its image, and the map of actions between them.
-fn for_images(variant: &Variant, mut check: impl FnMut(&Game, &Game, &dyn Fn(Action) -> Action)) {
-    let mut rng = Rng::with_seed(2);
-    for symmetry in 0..variant.symmetry_count() {
-        let map = |action| variant.transform(action, symmetry);
-        let actions = random_game(variant, &mut rng);
-        let images: Vec<_> = actions.iter().copied().map(map).collect();
-        for (game, image) in positions(variant, &actions).iter().zip(&positions(variant, &images)) {
-            check(game, image, &map);
-        }
-    }
-}
+use moku_games::{Action, Game};
+use support::{cells, for_images, positions, random_game, variant};
 
 #[test]
 fn symmetries_are_distinct_and_commute_with_moves() {

@@ -46,3 +46,16 @@ pub fn positions(variant: &Variant, actions: &[Action]) -> Vec<Game> {
     }
     games
 }
+
+/// Calls `check` with each position of some random games, its image, and the map of actions between them.
+pub fn for_images(variant: &Variant, mut check: impl FnMut(&Game, &Game, &dyn Fn(Action) -> Action)) {
+    let mut rng = Rng::with_seed(2);
+    for symmetry in 0..variant.symmetry_count() {
+        let map = |action| variant.transform(action, symmetry);
+        let actions = random_game(variant, &mut rng);
+        let images: Vec<_> = actions.iter().copied().map(map).collect();
+        for (game, image) in positions(variant, &actions).iter().zip(&positions(variant, &images)) {
+            check(game, image, &map);
+        }
+    }
+}
