@@ -2,7 +2,6 @@
 //!
 //! The program is followed by [`Library::to_bytes`], the length of that (64 bits, little-endian) and a mark.
 
-use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
@@ -13,8 +12,6 @@ use moku_infer::Library;
 const MARK: &[u8; 8] = b"MOKUNETS";
 const TRAILER_BYTES: u64 = 16;
 const MOST_BYTES: u64 = 4 << 30;
-/// Built-in networks take memory only as they are read.
-const BUILTIN_BYTES_READ: usize = 2 << 20;
 
 /// Writes the player `template` to `target` with `networks` in place of any that it had, the built-in ones
 /// included. The target is executable, and is replaced in one step.
@@ -47,40 +44,8 @@ fn attachment(networks: &Library) -> Vec<u8> {
     [&networks[..], &(networks.len() as u64).to_le_bytes(), MARK].concat()
 }
 
-/// The networks attached to the running program, or else the built-in ones.
-#[derive(Default)]
-pub(crate) struct OwnNetworks {
-    pub library: Library,
-    /// The memory that they take.
-    pub bytes: usize,
-    /// Whether any are attached. An exported player plays only their games.
-    pub is_exported: bool,
-}
-
-pub(crate) fn own_networks() -> Result<OwnNetworks> {
-    // Linux's link still leads to the running file after a trainer has replaced it.
-    let link = if cfg!(target_os = "linux") { File::open("/proc/self/exe").ok() } else { None };
-    let mut file = match link {
-        Some(file) => file,
-        None => File::open(std::env::current_exe()?)?,
-    };
-    let Some((start, length)) = locate(&mut file)? else {
-        return Ok(OwnNetworks {
-            library: Library::builtin(),
-            bytes: BUILTIN_BYTES_READ,
-            is_exported: false,
-        });
-    };
-    let mut bytes = vec![0; length as usize];
-    file.seek(SeekFrom::Start(start))?;
-    file.read_exact(&mut bytes)?;
-    let library = Library::from_bytes(&bytes)?;
-    let is_exported = library.games().next().is_some();
-    Ok(OwnNetworks { library, bytes: bytes.len(), is_exported })
-}
-
 /// Where the networks start, and their length.
-fn locate(file: &mut (impl Read + Seek)) -> Result<Option<(u64, u64)>> {
+pub(crate) fn locate(file: &mut (impl Read + Seek)) -> Result<Option<(u64, u64)>> {
     let Some(end) = file.seek(SeekFrom::End(0))?.checked_sub(TRAILER_BYTES) else { return Ok(None) };
     let (mut length, mut mark) = ([0; 8], [0; 8]);
     file.seek(SeekFrom::Start(end))?;

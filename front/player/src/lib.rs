@@ -6,6 +6,7 @@
 
 mod attachment;
 mod export;
+mod own_networks;
 mod play;
 mod protocol;
 mod session;

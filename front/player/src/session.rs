@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 use moku_games::{Game, Variant};
 
-use crate::attachment::{OwnNetworks, own_networks};
+use crate::own_networks::{OwnNetworks, own_networks};
 use crate::play::{Board, Clock, Swap2Turn, Task, Thinker, check_own, choose_game, named_game};
 use crate::protocol::{Command, Dialect, Inbox, Point, Request, Settings, Side, Stone, say};
 

@@ -12,7 +12,7 @@ use moku_search::{Candidate, Leaf, Limits};
 
 use super::analysis::{Analysis, best_lines};
 use super::{Task, memory};
-use crate::attachment::OwnNetworks;
+use crate::own_networks::OwnNetworks;
 use crate::protocol::{Inbox, Settings};
 
 /// Pondering lasts at most this many times as long as the last move was allowed. That keeps the graph small
