@@ -60,13 +60,8 @@ impl Book {
         if self.is_short_for(setup) {
             let judge = PlayerSpec::default_for(variant);
             note!("note: making a book of balanced openings with {judge}; --openings gives another");
-            self.grow(
-                setup,
-                &Player::load_engine(&judge, variant, &moku_infer::Native)?,
-                MATCH_LEADS[0],
-                PATIENCE,
-                stop,
-            );
+            let judge = Player::load_engine(&judge, variant, &moku_infer::Native)?;
+            self.grow(setup, Judge::of(&judge), MATCH_LEADS[0], PATIENCE, stop);
         }
         require!(
             !self.lines.is_empty() || stop.load(Relaxed),
@@ -82,9 +77,10 @@ impl Book {
             note!(
                 "note: making a book of balanced openings with {name}; --openings or --true-start replaces it"
             );
-            self.grow(setup, &judge, MATCH_LEADS[0], MATCH_PATIENCE, stop);
+            let judge = Judge { engine: &judge, most_time: most_judging_time(setup) };
+            self.grow(setup, judge, MATCH_LEADS[0], MATCH_PATIENCE, stop);
             if self.lines.is_empty() && !stop.load(Relaxed) {
-                self.grow(setup, &judge, MATCH_LEADS[1], MATCH_PATIENCE, stop);
+                self.grow(setup, judge, MATCH_LEADS[1], MATCH_PATIENCE, stop);
                 self.is_exhausted = true;
                 let start = if self.lines.is_empty() { "the true start" } else { "uneven openings" };
                 note!("note: no balanced opening turned up, so games begin from {start}");
@@ -97,7 +93,7 @@ impl Book {
         !self.is_exhausted && self.lines.len() < setup.schedule().rounds().min(MOST_MATCH_OPENINGS)
     }
 
-    fn grow(&mut self, setup: &Match, judge: &Engine, tolerance: f32, patience: usize, stop: &AtomicBool) {
+    fn grow(&mut self, setup: &Match, judge: Judge, tolerance: f32, patience: usize, stop: &AtomicBool) {
         let spec = BookSpec { seed: setup.seed, tolerance, ..BookSpec::default() };
         let count = setup.schedule().rounds().min(MOST_MATCH_OPENINGS);
         // One thread, so that the seed alone decides the book.
@@ -132,6 +128,29 @@ fn quick_judge(setup: &Match) -> Result<(String, Engine)> {
     })
 }
 
+/// Where all who search go by the clock, a judge's simulations must not take far longer than their moves, however
+/// slow the game is.
+fn most_judging_time(setup: &Match) -> Option<Duration> {
+    const MOVES: u32 = 20;
+    const LEAST: Duration = Duration::from_millis(250);
+    let searching = setup.players.iter().filter(|player| !player.is_random());
+    let times = searching.map(|player| player.time_budget(setup.time.game.is_some()).or(setup.time.game));
+    times.collect::<Option<Vec<_>>>()?.into_iter().max().map(|time| (MOVES * time).max(LEAST))
+}
+
+/// An engine, and a limit on each of its searches besides its budget.
+#[derive(Clone, Copy)]
+struct Judge<'a> {
+    engine: &'a Engine,
+    most_time: Option<Duration>,
+}
+
+impl<'a> Judge<'a> {
+    fn of(engine: &'a Engine) -> Self {
+        Self { engine, most_time: None }
+    }
+}
+
 /// Stones, and the first seat's score after them.
 type Opening = (Vec<Action>, f32);
 
@@ -145,12 +164,12 @@ pub fn make_book(
     threads: usize,
     stop: &AtomicBool,
 ) -> Vec<Opening> {
-    gather(variant, judge, spec, count, threads, PATIENCE, stop)
+    gather(variant, Judge::of(judge), spec, count, threads, PATIENCE, stop)
 }
 
 fn gather(
     variant: &Variant,
-    judge: &Engine,
+    judge: Judge,
     spec: BookSpec,
     count: usize,
     threads: usize,
@@ -197,15 +216,18 @@ fn gather(
 /// One opening that `judge` finds balanced, on this thread. `None` if none turns up, or if `stop` is set.
 pub fn draw_opening(variant: &Variant, judge: &Engine, seed: u64, stop: &AtomicBool) -> Option<Vec<Action>> {
     let host = &SystemHost(stop);
-    let attempts = supply(variant, judge, BookSpec { seed, ..BookSpec::default() }, host).take(PATIENCE);
+    let attempts =
+        supply(variant, Judge::of(judge), BookSpec { seed, ..BookSpec::default() }, host).take(PATIENCE);
     attempts.take_while(|_| !stop.load(Relaxed)).flatten().map(|(actions, _)| actions).next()
 }
 
 fn supply<'a>(
     variant: &Variant,
-    judge: &Engine,
+    Judge { engine, most_time }: Judge,
     spec: BookSpec,
     host: &'a dyn moku_base::Host,
 ) -> impl Iterator<Item = Option<Opening>> + use<'a> {
-    balanced_book(variant, spec, (judge.evaluator(spec.seed), judge.settings.search), judge.limits(host))
+    let mut limits = engine.limits(host);
+    limits.time = limits.time.or(most_time);
+    balanced_book(variant, spec, (engine.evaluator(spec.seed), engine.settings.search), limits)
 }
