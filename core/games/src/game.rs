@@ -139,6 +139,18 @@ impl Game {
         self.variant.cells().filter(|cell| self.position.content(&self.variant, cell.index()) != 0).count()
     }
 
+    /// Each cell that is taken, with the colour on top of it.
+    pub fn stones(&self) -> impl Iterator<Item = (Action, usize)> {
+        self.variant.cells().filter_map(|cell| Some((cell, self.colour_at(cell)?)))
+    }
+
+    /// Whether an unfinished game must end in a draw because no run can be completed any more. Only games of the
+    /// bitboard engine ever say so.
+    #[inline]
+    pub fn is_dead(&self) -> bool {
+        matches!(&self.position, Position::Stones(stones) if stones.is_dead(self.variant.rules()))
+    }
+
     /// Whole turns played. In an opening, a turn lasts until another seat acts.
     #[inline]
     pub fn plies(&self) -> u32 {
@@ -162,8 +174,7 @@ impl Game {
         if let Position::Parts(state) = &self.position {
             return state.clone();
         }
-        let stones = self.variant.cells().filter_map(|cell| Some((cell, self.colour_at(cell)?)));
-        self.variant.parts().set_up(&stones.collect::<Vec<_>>(), mover)
+        self.variant.parts().set_up(&self.stones().collect::<Vec<_>>(), mover)
     }
 
     /// A hash of all that affects play from here on. It is the same in every run of the program.

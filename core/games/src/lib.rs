@@ -26,7 +26,9 @@ mod outcome;
 mod perft;
 pub mod picture;
 mod placement;
+mod proof;
 mod protocol;
+mod threat_board;
 mod variant;
 
 // The insides of the two engines, from which `moku-features` reads a position.
@@ -48,6 +50,8 @@ pub use opening::UpcomingChoice;
 pub use outcome::{Ending, MAX_SEATS, Outcome, SEATS};
 pub use perft::{perft, perft_with_progress};
 pub use placement::Placement;
+pub use proof::{Checked, ProofTree};
 pub use protocol::{Protocol, protocols};
 pub use stones::Tactic;
+pub use threat_board::{Effort, Fours, Replies, ThreatBoard};
 pub use variant::Variant;

@@ -46,6 +46,8 @@ pub struct Rules {
     pub symmetries: Vec<Symmetry>,
     /// The same rules for the bitboard engine, if it can play them.
     pub bitboard: Option<Definition>,
+    /// The same rules as plain data, if they only add stones to make runs, on a board of any shape.
+    pub(crate) plain: Option<Definition>,
     /// See [`crate::Variant::identity`].
     pub identity: String,
 }
@@ -91,8 +93,8 @@ impl Rules {
         Some(Symmetry { cells: map.into(), actions })
     }
 
-    /// For a file with no turns, effects, start or hand of its own.
-    pub(super) fn for_bitboards(&self) -> Option<Definition> {
+    /// The rules as plain data, whatever the board's shape, for a file with no turns, effects, start or hand of its own.
+    pub(super) fn definition(&self) -> Option<Definition> {
         let (step, board, colours) = (&self.ways[0].steps[0], self.board(), self.colours());
         let stones_per_turn =
             [Times::Fixed(1), Times::OneThenTwo].iter().position(|&times| times == step.times)? as u8 + 1;
@@ -116,7 +118,7 @@ impl Rules {
             && (restriction != Restriction::MustBlock || colours > 2)
             && (stones_per_turn == 1 || colours == 2);
         let fits = fits && !self.shared.can_cycle && self.ending.is_usual(restriction == Restriction::Renju);
-        (fits && board.is_plain() && colours <= stones::MAX_COLOURS).then(|| Definition {
+        (fits && colours <= stones::MAX_COLOURS).then(|| Definition {
             width: board.width,
             height: board.height,
             colours,

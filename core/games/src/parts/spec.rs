@@ -101,6 +101,7 @@ impl Spec {
             start,
             symmetries: Vec::new(),
             bitboard: None,
+            plain: None,
         };
         rules.check_targets(&self.restriction)?;
         rules.check_targets(&self.effect)?;
@@ -108,7 +109,8 @@ impl Spec {
         rules.check_sliders()?;
         rules.shared.can_cycle |= rules.cycles_in_combination();
         rules.symmetries = rules.board().maps.iter().filter_map(|map| rules.symmetry(map)).collect();
-        if let Some(definition) = is_plain.then(|| rules.for_bitboards()).flatten() {
+        rules.plain = is_plain.then(|| rules.definition()).flatten();
+        if let Some(definition) = rules.plain.clone().filter(|_| rules.board().is_plain()) {
             (rules.identity, rules.bitboard) = (serde_json::to_string(&definition)?, Some(definition));
         }
         rules.check_start()?;

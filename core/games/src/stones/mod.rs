@@ -223,7 +223,7 @@ impl Stones {
 
     /// Adds a stone or takes it away, and leaves the marks of crowded lines as they are.
     #[inline]
-    fn toggle(&mut self, rules: &Rules, cell: usize, colour: usize) {
+    pub(crate) fn toggle(&mut self, rules: &Rules, cell: usize, colour: usize) {
         for slot in rules.grid.slots[cell] {
             let boards = &mut self.lines[slot.line()];
             boards[colour] ^= slot.mask();

@@ -38,7 +38,7 @@ impl Stones {
 
     /// Whether `cell` is forbidden, or could become so through enemy stones that turn false threes real.
     #[inline]
-    pub(super) fn may_be_forbidden(&self, rules: &Rules, cell: usize, colour: usize) -> bool {
+    pub(crate) fn may_be_forbidden(&self, rules: &Rules, cell: usize, colour: usize) -> bool {
         is_restricted(rules, colour)
             && is_foul(&BlackLines(self, rules), &TrialStones { cell, earlier: None }, Fouls::All, false)
     }

@@ -1,5 +1,6 @@
 //! Exact shortcuts: wins that need no search, and moves that need none because they lose at once.
 
+use super::goal::{Goal, LineBits};
 use super::threats::{NOWHERE, Stops, Threat, Threats, distinct_holes, through};
 use super::{Restriction, Rules, Stones};
 use crate::Action;
@@ -63,6 +64,21 @@ impl Stones {
         let action = blocks.find(|block| actions.contains(block)).unwrap_or(actions[0]);
         actions.clear();
         Tactic::Loss(action, length_if_lost)
+    }
+
+    /// See [`crate::Game::is_dead`].
+    #[inline]
+    pub fn is_dead(&self, rules: &Rules) -> bool {
+        let is_open = |line, colour: usize| {
+            let (bits, goal) = (self.line_bits(line, colour), rules.definition.goals[colour]);
+            // An exact run is judged by the stones beside it that are there now.
+            let beside = if goal.exact { bits.own << 1 | bits.own >> goal.length } else { 0 };
+            let filled = LineBits { own: bits.own | bits.empty, empty: 0, ..bits };
+            Goal { exact: false, ..goal }.windows::<1>(filled)[0] & !beside != 0
+        };
+        // An open board shows itself at the first line or so.
+        !(0..rules.grid.lines.len())
+            .any(|line| (0..rules.definition.colours).any(|colour| is_open(line, colour)))
     }
 
     #[inline]
