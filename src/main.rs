@@ -6,6 +6,7 @@ mod interrupt;
 mod options;
 mod position;
 mod record_files;
+mod solving;
 mod speeds;
 mod starts;
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use moku_arena::{Player, PlayerSpec};
+use moku_base::input_error;
 use moku_engine::Budget;
 use moku_games::Variant;
 use moku_infer::Library;
@@ -93,6 +94,23 @@ pub struct Seed {
 impl Seed {
     pub fn value(&self) -> u64 {
         self.seed.unwrap_or_else(|| fastrand::u32(..).into())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Settings {
+    /// A setting for the player: INFO for an engine, otherwise a search or time setting
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl Settings {
+    pub fn apply(&self, player: &mut Player) -> Result<()> {
+        self.set.iter().try_for_each(|setting| {
+            let pair = setting.split_once('=').filter(|(key, value)| !key.is_empty() && !value.is_empty());
+            let pair = pair.ok_or_else(|| input_error!("write it as KEY=VALUE, such as exploration=0.5"));
+            pair.and_then(|(key, value)| player.set(key, value)).with_context(|| format!("--set {setting}"))
+        })
     }
 }
 

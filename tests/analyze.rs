@@ -46,11 +46,51 @@ fn mistakes_are_the_moves_that_change_the_result() {
     assert!(scratch.run(&format!("{SOLVER} --file game.pos --mistakes")).text().contains("c1 was better"));
 }
 
+/// White's last move lets Black make an open four.
+const LOST_BY_WHITE: &str = "--game gomoku-freestyle --moves h8~i9~g8~g9~f8~a1~e8";
+
+#[test]
+fn the_move_that_lost_the_game_is_marked() {
+    let scratch = Scratch::new();
+    // White loses with b1. Black gives the win away with c2, and the game is drawn.
+    let losing =
+        |moves: &str| scratch.json(&format!("{SOLVER} --moves {moves} --mistakes"))["losing_move"].clone();
+    assert_eq!([losing("a1b1b2c3a3a2c1"), losing("a1b1b2c3a3a2c2c1b3")], [json!(2), json!(null)]);
+    assert!(scratch.run(&format!("{SOLVER} --moves a1b1b2 --mistakes")).text().contains("lost the game"));
+}
+
+#[test]
+fn an_outside_engine_can_be_the_analyst() {
+    let (scratch, engine) =
+        (Scratch::new(), format!("--player pbrain:{}@200", env!("CARGO_BIN_EXE_pbrain-moku")));
+    let report = scratch.json(&format!("analyze {LOST_BY_WHITE} {engine} --mistakes"));
+    let last = &report["moves"][6];
+    assert!(last["proof"] == "win" && report["moves"][0]["proof"].is_null(), "{report}");
+    let report = scratch.json(&format!("analyze --game gomoku-freestyle --moves h8~a1~g8~a3~f8~a5 {engine}"));
+    assert!(["e8", "i8"].contains(&report["best"].as_str().unwrap()) && report["moves"][0]["proof"] == "win");
+}
+
+#[test]
+fn a_long_search_sees_wins_by_threes() {
+    let analyze = |moves: &str, more: &str| {
+        let position = format!("--game gomoku-freestyle --moves {}", moves.replace(' ', "~"));
+        Scratch::new().json(&format!("analyze {position} --player builtin@20000 --seed 1 {more}"))
+    };
+    let report = analyze("f4 f8 e10 e8 d8 g9 d9 d7 e7 f9 g10 h9 i9 f10 f11", "--top 1");
+    assert!(report["best"] == "c8" && report["moves"][0]["proof"] == "win", "{report}");
+    let lost = "k4 k5 h9 i5 j5 j6 i7 h4 g3 h6 i6 h7 h5 j4 k3 i3";
+    assert!(analyze(lost, "")["moves"][0]["score"].as_f64().unwrap() < 0.1);
+    assert_eq!(analyze(&format!("{lost} l6"), "")["best"], "g5");
+}
+
 #[test]
 fn bad_input_is_refused() {
     let scratch = Scratch::new();
     scratch.refuses("analyze --game gomoku --mistakes", "needs a game");
-    scratch.refuses("analyze --game gomoku --player pbrain:engine", "reports no values");
+    scratch.engine("silent", "");
+    scratch.refuses("analyze --game gomoku:size=5 --player pbrain:silent/engine", "reports no values");
+    scratch.refuses("analyze --game gomoku --player random", "reports no values");
+    scratch.refuses("analyze --game gomoku --set exploration", "KEY=VALUE");
     scratch.refuses("analyze --game gomoku --moves h8 --mistakes --threshold 2", "--threshold");
 }
 

@@ -13,13 +13,35 @@ fn saved(scratch: &Scratch, directory: &str) -> Vec<Value> {
     let text = scratch.read(&format!("{directory}/games.jsonl"));
     let mut games: Vec<Value> =
         text.lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect();
-    games.iter_mut().for_each(|game| (game["effort"], game["crc32"]) = (Value::Null, Value::Null));
+    games
+        .iter_mut()
+        .for_each(|game| ["effort", "seconds", "crc32"].into_iter().for_each(|key| game[key] = Value::Null));
     games.sort_by_key(|game| game["game"].as_u64());
     games
 }
 
 fn count(report: &Value) -> u64 {
     ["wins", "draws", "losses"].iter().map(|key| report[key].as_u64().unwrap()).sum()
+}
+
+#[test]
+fn a_record_has_each_moves_score_and_time() {
+    let scratch = Scratch::new();
+    scratch.write("book.pos", "e5 a5");
+    scratch.engine("e", "on_move() { echo 'MESSAGE depth 3 ev 220 n 9'; move; }");
+    let starts = "--game gomoku-freestyle:size=5 --openings book.pos --games 1 --seed 1";
+    scratch.json(&format!("match pbrain:e/engine@1s mcts@50 {starts} --out m"));
+    let text = scratch.read("m/games.jsonl");
+    let game: Value = serde_json::from_str(text.lines().nth(1).unwrap()).unwrap();
+    let [scores, seconds] = ["scores", "seconds"].map(|key| game[key].as_array().unwrap());
+    let count = game["moves"].as_str().unwrap().split(' ').count();
+    assert!(scores.len() == count && seconds.len() == count, "{game}");
+    // The opening is nobody's, and a score is the mover's own.
+    assert!(
+        scores[1].is_null() && seconds[1].is_null() && seconds[2..].iter().all(Value::is_number),
+        "{game}"
+    );
+    assert!(scores[2] == 0.7503 && (0.0..=1.0).contains(&scores[3].as_f64().unwrap()), "{game}");
 }
 
 #[test]

@@ -33,6 +33,35 @@ fn games(scratch: &Scratch, player: &str, more: &str) -> Vec<Vec<String>> {
 }
 
 #[test]
+fn so_they_do_in_a_search_that_is_long_enough_for_alpha_beta() {
+    let (scratch, opening) = (Scratch::new(), OPENINGS[2]);
+    scratch.write("book.pos", opening);
+    let first_move = |player: &str, more: &str| {
+        let out = format!("m{}", scratch.files("").len());
+        scratch.json(&format!("match {player}@12000 random --game {GAME} --openings book.pos --games 1 --seed 7 --out {out} {more}"));
+        let game: Value =
+            serde_json::from_str(scratch.read(&format!("{out}/games.jsonl")).lines().nth(1).unwrap())
+                .unwrap();
+        (
+            game["moves"].as_str().unwrap().split(' ').nth(4).unwrap().to_string(),
+            game["scores"][4].as_f64().unwrap(),
+        )
+    };
+    let (best, score) = first_move("builtin", "");
+    let is_same = |other: &Value, other_score: &Value| {
+        other == &best && (other_score.as_f64().unwrap() - score).abs() < 2e-3
+    };
+    let exported = first_move(&format!("pbrain:{}", env!("CARGO_BIN_EXE_pbrain-moku")), "--set 1:seed=7");
+    assert!(is_same(&exported.0.into(), &exported.1.into()));
+    let position = format!("--game {GAME} --moves {}", opening.replace(' ', "~"));
+    let report = scratch.json(&format!("analyze {position} --player builtin@12000 --seed 7 --top 1"));
+    assert!(is_same(&report["best"], &report["moves"][0]["score"]), "{report}");
+    let question = json!({"game": GAME, "moves": opening, "player": "builtin", "simulations": 12000, "seed": 7, "lines": 1});
+    let report = Server::start(&scratch, "").search(question);
+    assert!(is_same(&report["best"], &report["scores"][0]), "{report}");
+}
+
+#[test]
 fn one_network_and_one_seed_give_the_same_moves_everywhere() {
     let (scratch, variant): (_, Variant) = (Scratch::new(), GAME.parse().unwrap());
     scratch.write("book.pos", &OPENINGS.join("\n"));

@@ -36,6 +36,72 @@ fn a_spent_budget_is_unknown_and_no_failure() {
 }
 
 #[test]
+fn each_move_has_its_value() {
+    let report = Scratch::new().json("solve --game tic-tac-toe --moves a1 --each");
+    let moves = report["moves"].as_array().unwrap();
+    assert!(
+        moves.len() == 8
+            && moves.iter().all(|one| one["value"] == if one["move"] == "b2" { "draw" } else { "first" })
+    );
+}
+
+const LONG_WIN: &str = "solve --game gomoku-freestyle --moves k4k5h9i5j5j6i7h4g3h6i6h7h5j4k3i3l6";
+
+#[test]
+fn a_proof_is_written_and_checked_and_a_changed_one_is_refused() {
+    let scratch = Scratch::new();
+    let report = scratch.json(&format!("{LONG_WIN} --proof p.json --for 1m"));
+    assert!(report["value"] == "second" && report["proof_moves"].as_u64().unwrap() > 10, "{report}");
+    let checked = scratch.json("check-proof p.json");
+    assert_eq!((&checked["winner"], &checked["moves"]), (&json!("white"), &report["proof_moves"]));
+
+    let proof = scratch.read("p.json");
+    scratch.write("windows.json", &format!("\u{feff}{}\r\n", proof.replace("\"white\"", "\"White\"")));
+    assert_eq!(scratch.json("check-proof windows.json")["moves"], checked["moves"]);
+    for (from, to) in
+        [("\"winner\":\"white\"", "\"winner\":\"black\""), (" j6", ""), ("\"next\":{\"", "\"next\":{\"a1 ")]
+    {
+        scratch.write("changed.json", &proof.replacen(from, to, 1));
+        scratch.refuses("check-proof changed.json", "proves nothing");
+    }
+    let start =
+        json!({"game": "gomoku-freestyle", "stones": ["h8 i8 j8 k8", "a1 b1 c1 d1 e1"], "to_move": "black"});
+    let too_late = json!({"format": 1, "start": start, "winner": "black", "tree": {"next": {"l8": {}}}});
+    scratch.write("late.json", &too_late.to_string());
+    scratch.refuses("check-proof late.json", "already has a winning run");
+    scratch.refuses("solve --game mnk:m=4,n=3,k=3 --state s.json --proof ./s.json", "the same file");
+    scratch.write("notes.txt", "mine");
+    scratch.refuses("check-proof notes.txt", "not a proof");
+    scratch.refuses("solve --game mnk:m=4,n=3,k=3 --proof notes.txt", "--force");
+    scratch.refuses("solve --game mnk:m=4,n=3,k=3 --state notes.txt", "another --state");
+    assert_eq!(scratch.read("notes.txt"), "mine");
+    scratch.json("solve --game tic-tac-toe --proof draw.json");
+    assert!(!scratch.path("draw.json").exists());
+}
+
+#[test]
+fn a_search_goes_on_from_its_state() {
+    let scratch = Scratch::new();
+    let nodes = || {
+        serde_json::from_str::<serde_json::Value>(&scratch.read("s.json")).unwrap()["nodes"]
+            .as_array()
+            .unwrap()
+            .clone()
+    };
+    let command = "solve --game gomoku-freestyle --moves h8a1 --state s.json --threads 1";
+    scratch.json(&format!("{command} --for 300ms"));
+    let before = nodes();
+    scratch.json(&format!("{command} --for 1ms"));
+    assert!(
+        !before.is_empty()
+            && before.iter().zip(nodes()).filter(|(old, new)| old["line"] == new["line"]).count()
+                == before.len()
+    );
+    scratch.refuses("solve --game gomoku-freestyle --moves h8a2 --state s.json", "another position");
+    scratch.refuses("solve --game connect-four --state t.json", "one stone a turn");
+}
+
+#[test]
 fn bad_input_is_refused() {
     let scratch = Scratch::new();
     for memory in ["0M", "12", "lots", "99999999999999G"] {

@@ -1,16 +1,16 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_arena::{Judged, Player, PlayerSpec, review};
-use moku_base::{Progress, SystemHost, format_count, require, row, table};
+use moku_arena::{Analyst, Judged, OutsideAnalyst, Player, PlayerSpec, losing_move, review};
+use moku_base::{Progress, SystemHost, format_count, input_error, require, row, table};
 use moku_engine::{Budget, Searcher};
-use moku_games::Action;
+use moku_games::{Action, Game};
 use moku_records::Record;
 use moku_search::{Candidate, Limits, Proof};
 use serde_json::{Value, json};
 
 use crate::interrupt;
-use crate::options::{DeviceOption, GLOSSARY, Output, Seed};
+use crate::options::{DeviceOption, GLOSSARY, Output, Seed, Settings};
 use crate::position::Position;
 
 #[derive(clap::Args)]
@@ -35,6 +35,8 @@ pub struct Args {
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=128))]
     threads: u8,
     #[command(flatten)]
+    set: Settings,
+    #[command(flatten)]
     device: DeviceOption,
     #[command(flatten)]
     seed: Seed,
@@ -50,13 +52,37 @@ pub fn run(args: Args) -> Result<()> {
     let player = args.player.as_deref().map_or_else(|| Ok(PlayerSpec::default_for(variant)), str::parse)?;
     let player =
         player.or_budget(Budget::Time(Duration::from_millis(if args.mistakes { 250 } else { 1000 })));
-    let mut engine = Player::load_engine(&player, variant, &args.device.hardware()?)?;
-    engine.threads = args.threads.into();
-    let host = SystemHost(interrupt::flag()?);
-    let (mut searcher, limits) = (engine.searcher(&record.game(), args.seed.value()), engine.limits(&host));
-    let (mut report, text) = match args.mistakes {
-        true => mistakes(&record, &review(&mut searcher, &record, &limits)?, args.threshold),
-        false => best_moves(&record, &mut searcher, &limits, args.top.into())?,
+    let mut analyst = Player::on(&player, variant, &args.device.hardware()?)?;
+    require!(!analyst.is_random(), "{player} reports no values; use another player");
+    args.set.apply(&mut analyst)?;
+    let (game, stop) = (record.game(), interrupt::flag()?);
+    let mistakes = |analyst: &mut dyn Analyst| {
+        anyhow::Ok(mistakes(&record, &review(analyst, &record, stop)?, args.threshold))
+    };
+    let (mut report, text) = match analyst.engine().cloned() {
+        _ if game.outcome().is_some() && !args.mistakes => (
+            json!({"to_move": null, "seat": null, "simulations": 0, "best": null, "moves": []}),
+            format!("{game}\nThe game is over; --mistakes goes through its moves."),
+        ),
+        Some(mut engine) => {
+            engine.threads = engine.threads.max(args.threads.into());
+            let host = SystemHost(stop);
+            let (mut searcher, limits) = (engine.searcher(&game, args.seed.value()), engine.limits(&host));
+            match args.mistakes {
+                true => mistakes(&mut (&mut searcher, &limits))?,
+                false => best_moves(&game, search(&game, &mut searcher, &limits, args.top.into())?),
+            }
+        }
+        None if args.mistakes => mistakes(&mut OutsideAnalyst::new(&analyst, &game, stop))?,
+        None => {
+            let result = OutsideAnalyst::new(&analyst, &game, stop).judge(&game, &record.actions)?;
+            let best = result.best.ok_or_else(|| input_error!("stopped before {player} had answered"))?;
+            let (value, proof) = (Some(result.value), result.proof);
+            best_moves(
+                &game,
+                (best, vec![Candidate { pv: vec![best], value, proof, visits: 0, prior: 0.0 }], None),
+            )
+        }
     };
     (report["game"], report["player"]) = (variant.to_string().into(), player.to_string().into());
     args.output.print(&report, || format!("{}, as {player} sees it\n{text}", variant.title()))
@@ -71,32 +97,29 @@ fn result(proof: Proof, seat: usize) -> &'static str {
     }
 }
 
-fn best_moves(
-    record: &Record,
-    searcher: &mut Searcher,
-    limits: &Limits,
-    top: usize,
-) -> Result<(Value, String)> {
-    let (game, variant) = (record.game(), &record.variant);
-    if game.outcome().is_some() {
-        let text = format!("{game}\nThe game is over; --mistakes goes through its moves.");
-        return Ok((
-            json!({"to_move": null, "seat": null, "simulations": 0, "best": null, "moves": []}),
-            text,
-        ));
-    }
-    let (seat, started, mut progress) = (game.seat(), Instant::now(), Progress::start());
-    let best = searcher.think(&game, limits, &mut |search| {
+/// The move to play, the best moves, and the simulations if they are known.
+type Findings = (Action, Vec<Candidate>, Option<u32>);
+
+fn search(game: &Game, searcher: &mut Searcher, limits: &Limits, top: usize) -> Result<Findings> {
+    searcher.lines = top;
+    let (started, mut progress) = (Instant::now(), Progress::start());
+    let best = searcher.think(game, limits, &mut |search| {
         let done = limits.simulations.map(|count| f64::from(search.simulations()) / f64::from(count));
         let done = done.or(limits.time.map(|time| started.elapsed().div_duration_f64(time)));
         progress.update(done, || format!("{} simulations", format_count(search.simulations().into())));
     })?;
     let (mut candidates, simulations) = (searcher.search.candidates(top), searcher.search.simulations());
     if let [forced @ Candidate { value: None, .. }] = &mut candidates[..] {
-        let verdict = searcher.judge(&game, limits)?;
+        let verdict = searcher.judge(game, limits)?;
         (forced.value, forced.proof) = (Some(verdict.value), verdict.proof);
     }
-    let title = format!("{game}\n{simulations} simulations; scores are player {}'s\n", seat + 1);
+    Ok((best, candidates, Some(simulations)))
+}
+
+fn best_moves(game: &Game, (best, candidates, simulations): Findings) -> (Value, String) {
+    let (variant, seat) = (game.variant(), game.seat());
+    let effort = simulations.map(|count| format!("{count} simulations; ")).unwrap_or_default();
+    let title = format!("{game}\n{effort}scores are player {}'s\n", seat + 1);
     let mut rows = vec![row!["move", "score", "draw", "visits", "prior", "proof", "line"]];
     let mut moves = Vec::new();
     for Candidate { pv, value, proof, visits, prior } in candidates {
@@ -104,8 +127,12 @@ fn best_moves(
         let (name, score) = (variant.name(pv[0]), value.score(seat, variant.seats()));
         let proven =
             proof.map(|proof| format!("{} in {}", result(proof, seat), proof.length)).unwrap_or_default();
-        let [score_text, draw, prior_text] = [score, value.draw(), prior].map(percent);
-        rows.push(row![name, score_text, draw, visits, prior_text, proven, variant.format_moves(&pv)]);
+        let [score_text, draw] = [score, value.draw()].map(percent);
+        // An outside engine tells neither.
+        let (visits, prior) = simulations.map(|_| (visits, prior)).unzip();
+        let [visits_text, prior_text] =
+            [visits.map(|visits| visits.to_string()), prior.map(percent)].map(Option::unwrap_or_default);
+        rows.push(row![name, score_text, draw, visits_text, prior_text, proven, variant.format_moves(&pv)]);
         moves.push(json!({
             "move": name,
             "score": score,
@@ -124,7 +151,7 @@ fn best_moves(
         "best": variant.name(best),
         "moves": moves,
     });
-    Ok((report, title + &table("<>>>>", rows)))
+    (report, title + &table("<>>>>", rows))
 }
 
 fn percent(share: f32) -> String {
@@ -135,6 +162,7 @@ fn mistakes(record: &Record, judged: &[Judged], threshold: f32) -> (Value, Strin
     let variant = &record.variant;
     let name = |action: Action| variant.name(action);
     let (mut moves, mut mistakes) = (Vec::new(), Vec::new());
+    let losing = losing_move(judged, variant.seats()).map(|judged| judged.index + 1);
     let mut rows = vec![row!["#", "side", "move", "score", "(the mover's, after the move)"]];
     for &Judged { index, seat, colour, before, after, loss } in judged {
         let (number, colour, played) = (index + 1, variant.colour_name(colour), name(record.actions[index]));
@@ -151,7 +179,9 @@ fn mistakes(record: &Record, judged: &[Judged], threshold: f32) -> (Value, Strin
                 describe(best_score, best_proof)
             )
         });
-        rows.push(row![number, colour, played, describe(score, proof), remark.unwrap_or_default()]);
+        let remarks: Vec<_> =
+            (losing == Some(number)).then(|| "lost the game".into()).into_iter().chain(remark).collect();
+        rows.push(row![number, colour, played, describe(score, proof), remarks.join("; ")]);
         let entry = json!({
             "number": number,
             "seat": seat + 1,
@@ -169,5 +199,5 @@ fn mistakes(record: &Record, judged: &[Judged], threshold: f32) -> (Value, Strin
         moves.push(entry);
     }
     let text = format!("{}mistakes: {} in {} moves", table(">", rows), mistakes.len(), moves.len());
-    (json!({"mistakes": mistakes, "moves": moves}), text)
+    (json!({"mistakes": mistakes, "losing_move": losing, "moves": moves}), text)
 }

@@ -3,6 +3,7 @@
 mod analyze;
 mod balance;
 mod bench;
+mod check_proof;
 mod compare;
 mod completions;
 mod convert;
@@ -22,6 +23,7 @@ mod show;
 mod solve;
 mod status;
 mod train;
+mod tune;
 
 use moku_train::Stages;
 
@@ -69,6 +71,8 @@ commands! {
     Match(matches::Args) => matches::run,
     /// Play a player up a ladder of opponents, and rate it on their scale
     Ladder(ladder::Args) => ladder::run,
+    /// Tune a player's search settings by games against itself
+    Tune(tune::Args) => tune::run,
     /// Measure how fair variants or opening rules are, and write a report
     Balance(balance::Args) => balance::run,
     /// Make balanced openings
@@ -87,6 +91,8 @@ commands! {
     Perft(perft::Args) => perft::run,
     /// Find the exact value of a position, and a best turn
     Solve(solve::Args) => solve::run,
+    /// Check a proof by the rules alone
+    CheckProof(check_proof::Args) => check_proof::run,
     /// Convert a file of games or openings to another format
     Convert(convert::Args) => convert::run,
     /// Measure speeds beside their baselines

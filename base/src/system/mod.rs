@@ -16,5 +16,5 @@ pub use host::SystemHost;
 pub use log::Log;
 pub use progress::{Progress, format_count, format_duration, show};
 pub use receipt::Receipts;
-pub use stored::{check_toml_format, read_json, sealed_line, text_checksum, write_json};
+pub use stored::{check_toml_format, read_json, sealed_line, text_checksum, unseal, write_json};
 pub use table::table;

@@ -37,7 +37,7 @@ pub fn sealed_line(object: &impl Serialize) -> Result<String> {
 }
 
 /// Reads a sealed object. With a `format`, it must be of that version.
-pub(crate) fn unseal(text: &str, format: Option<u32>) -> Result<Value> {
+pub fn unseal(text: &str, format: Option<u32>) -> Result<Value> {
     let mut value: Value =
         serde_json::from_str(text).map_err(|error| input_error!("it is damaged ({error})"))?;
     format.map(|own| check_format(value["format"].as_u64(), own)).transpose()?;

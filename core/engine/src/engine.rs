@@ -75,7 +75,7 @@ impl Engine {
             Budget::Simulations(count) => (Some(count), None),
             Budget::Time(time) => (None, Some(time)),
         };
-        Limits { simulations, time, thrifty: false, host }
+        Limits { simulations, time, usual_time: None, host }
     }
 
     /// The bytes that one search may take.
@@ -92,11 +92,7 @@ impl Engine {
     pub fn searcher(&self, game: &Game, seed: u64) -> Searcher {
         let mut seeds = fastrand::Rng::with_seed(seed);
         let search = Search::new(game, self.settings.search, self.search_memory(), seeds.u64(..));
-        let evaluators = (0..self.threads).map(|_| self.evaluator(seeds.u64(..)));
-        Searcher {
-            search,
-            evaluators: evaluators.collect(),
-            root_vcf_nodes: self.settings.search.root_vcf_nodes,
-        }
+        let evaluators = (0..self.threads).map(|_| self.evaluator(seeds.u64(..))).collect();
+        Searcher { search, lines: 1, evaluators, root_vcf_nodes: self.settings.search.root_vcf_nodes }
     }
 }

@@ -13,6 +13,9 @@ const MOST_VCF_NODES: u32 = 100_000;
 pub struct Searcher {
     /// What it has found. A game loop steps this itself after [`Self::begin`].
     pub search: Search,
+    /// The moves whose values are wanted, at first 1. Alpha-beta shares its time among them, and leaves a search for
+    /// more than a few to the graph.
+    pub lines: usize,
     pub(crate) evaluators: Vec<Box<dyn Evaluator>>,
     pub(crate) root_vcf_nodes: u32,
 }
@@ -41,12 +44,16 @@ impl Searcher {
 
     /// Starts on an unfinished position, with `limits` for the whole search.
     pub fn begin(&mut self, game: &Game, limits: &Limits) {
-        let by_time = limits.time.map_or(u128::MAX, |time| time.as_millis() * VCF_NODES_PER_MILLISECOND);
+        let by_time = limits
+            .usual_time
+            .or(limits.time)
+            .map_or(u128::MAX, |time| time.as_millis() * VCF_NODES_PER_MILLISECOND);
         let nodes = by_time.min(limits.simulations.unwrap_or(u32::MAX).min(MOST_VCF_NODES).into()) as u32;
         // Settings that ask for less than usual mean it.
         let grows = self.root_vcf_nodes >= SearchParams::default().root_vcf_nodes;
         self.search.params.root_vcf_nodes = self.root_vcf_nodes.max(if grows { nodes } else { 0 });
         self.search.begin(game, Plan::puct(limits.simulations));
+        self.search.choose_method(limits, self.lines);
     }
 
     /// Searches on for about `slice`, within the time of `limits`, and says whether the search is then complete.

@@ -20,5 +20,5 @@ pub use architecture::{Architecture, Family};
 pub use library::Library;
 pub use network::Network;
 pub use rows::{Accelerator, Devices, Hardware, Native, RowShape};
-pub use settings::{PlaySettings, Precision, TimeSettings};
+pub use settings::{PlaySettings, Precision, Setting, TimeSettings};
 pub use weights::{Array, TensorFile, Weights};

@@ -76,6 +76,10 @@ struct PatternEvaluator<const M: usize> {
 }
 
 impl<const M: usize> Evaluator for PatternEvaluator<M> {
+    fn guide(&self) -> Option<Box<dyn Evaluator>> {
+        Some(self.network.evaluator(self.instructions))
+    }
+
     fn evaluate(&mut self, leaves: &mut [&mut Leaf]) {
         let network = &*self.network;
         for leaf in leaves {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 /// Kept back from the game's time for one stall of the machine, and for each move that may yet be played.
 const GAME_RESERVE: Duration = Duration::from_millis(200);
 const RESERVE_PER_MOVE: Duration = Duration::from_millis(3);
+const MOST_OVER_USUAL: u32 = 3;
 
 /// A setting for the width of floats in libtorch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,10 +40,10 @@ pub struct PlaySettings {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TimeSettings {
-    /// A move may take the game's spare time divided by this. Most games are decided in twenty moves a side, and a
-    /// thrifty search leaves part of its share.
+    /// A move usually takes the game's spare time divided by this. Most games are decided in twenty moves a side, of
+    /// which some are forced.
     pub moves_ahead: u32,
-    /// It may take this share of the increment as well.
+    /// It takes this share of the increment as well.
     pub increment_share: f32,
 }
 
@@ -53,8 +54,8 @@ impl Default for TimeSettings {
 }
 
 impl TimeSettings {
-    /// The time for the next action in `game`.
-    pub fn share(self, left: Duration, increment: Duration, game: &Game) -> Duration {
+    /// The usual time for the next action in `game`, and the most.
+    pub fn share(self, left: Duration, increment: Duration, game: &Game) -> [Duration; 2] {
         let moves = game.variant().cell_count().saturating_sub(game.stone_count()).div_ceil(2) as u32;
         // Where pieces move or leave, the empty cells do not bound the game.
         let moves = if game.variant().is_plain_placement() { moves } else { moves.max(self.moves_ahead) };
@@ -62,26 +63,61 @@ impl TimeSettings {
     }
 
     /// `moves` is the most that the player may still have to make.
-    fn share_of(self, left: Duration, increment: Duration, moves: u32) -> Duration {
+    fn share_of(self, left: Duration, increment: Duration, moves: u32) -> [Duration; 2] {
         let spare = left.saturating_sub(GAME_RESERVE + RESERVE_PER_MOVE.saturating_sub(increment) * moves);
-        (spare / moves.clamp(2, self.moves_ahead) + increment.mul_f32(self.increment_share)).min(spare / 2)
+        let usual = spare / moves.clamp(2, self.moves_ahead) + increment.mul_f32(self.increment_share);
+        [usual, usual * MOST_OVER_USUAL].map(|time| time.min(spare / 2))
+    }
+}
+
+/// One of the [`PlaySettings`], as a number.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    /// `search` or `time`.
+    pub section: &'static str,
+    /// Its key there.
+    pub name: &'static str,
+    /// Its present value.
+    pub value: f64,
+    /// The least that it may be.
+    pub least: f64,
+    /// The greatest.
+    pub most: f64,
+    /// Whether it is a count.
+    pub is_whole: bool,
+}
+
+impl Setting {
+    /// With or without its section.
+    pub fn is_called(&self, key: &str) -> bool {
+        key == self.name || key.split_once('.') == Some((self.section, self.name))
     }
 }
 
 impl PlaySettings {
-    /// Each setting's section, name and value, and the least and the greatest that it may be.
-    fn ranges(&self) -> impl Iterator<Item = (&'static str, (&'static str, f64, f64, f64))> + use<> {
+    /// Every setting.
+    pub fn all(&self) -> impl Iterator<Item = Setting> + use<> {
         let time = [
             ("moves_ahead", self.time.moves_ahead.into(), 2.0, 1000.0),
             ("increment_share", self.time.increment_share.into(), 0.0, 1.0),
         ];
         let search = self.search.ranges().map(|range| ("search", range));
-        search.into_iter().chain(time.map(|range| ("time", range)))
+        let fields = serde_json::to_value(Self::default()).expect("settings are plain numbers");
+        search.into_iter().chain(time.map(|range| ("time", range))).map(
+            move |(section, (name, value, least, most))| Setting {
+                section,
+                name,
+                value,
+                least,
+                most,
+                is_whole: !fields[section][name].is_f64(),
+            },
+        )
     }
 
     /// Refuses settings that are out of range.
     pub fn check(&self) -> Result<()> {
-        for (section, (name, value, least, most)) in self.ranges() {
+        for Setting { section, name, value, least, most, .. } in self.all() {
             // The bounds hold as a file's 32-bit numbers have them.
             require!(
                 (least as f32..=most as f32).contains(&(value as f32)),
@@ -94,18 +130,18 @@ impl PlaySettings {
 
     /// Changes one setting, named with or without its section. `others` are the caller's own, for the message.
     pub fn set(&mut self, key: &str, value: &str, others: &[&'static str]) -> Result<()> {
-        let found =
-            self.ranges().find(|(section, (name, ..))| key == *name || key == format!("{section}.{name}"));
-        let names = self.ranges().map(|(_, (name, ..))| name).chain(others.iter().copied());
-        let (section, (name, _, least, most)) = found.ok_or_else(|| unknown("setting", key, names))?;
-        let mut fields = serde_json::to_value(*self)?;
-        let field = &mut fields[section][name];
-        let (number, kind) = if field.is_f64() {
-            (value.parse::<f64>().ok().map(serde_json::Value::from), "number")
-        } else {
+        let names = self.all().map(|setting| setting.name).chain(others.iter().copied());
+        let Setting { section, name, least, most, is_whole, .. } = self
+            .all()
+            .find(|setting| setting.is_called(key))
+            .ok_or_else(|| unknown("setting", key, names))?;
+        let (number, kind) = if is_whole {
             (value.parse::<u32>().ok().map(serde_json::Value::from), "whole number")
+        } else {
+            (value.parse::<f64>().ok().map(serde_json::Value::from), "number")
         };
-        *field = number
+        let mut fields = serde_json::to_value(*self)?;
+        fields[section][name] = number
             .filter(|number| number.as_f64().is_some_and(|number| (least..=most).contains(&number)))
             .ok_or_else(|| input_error!("{key} is a {kind} from {least} to {most}, not `{value}`"))?;
         *self = serde_json::from_value(fields)?;
@@ -123,7 +159,7 @@ mod tests {
             let [mut left, increment] = [total, increment].map(Duration::from_millis);
             for moves in (1..=200).rev() {
                 let spent =
-                    TimeSettings::default().share_of(left, increment, moves) + Duration::from_millis(3);
+                    TimeSettings::default().share_of(left, increment, moves)[1] + Duration::from_millis(3);
                 left = left.checked_sub(spent).expect("time is left") + increment;
             }
         }
@@ -131,7 +167,7 @@ mod tests {
 
     #[test]
     fn every_setting_can_be_set_to_its_bounds_and_no_further() {
-        for (section, (name, _, least, most)) in PlaySettings::default().ranges() {
+        for Setting { section, name, least, most, .. } in PlaySettings::default().all() {
             let mut settings = PlaySettings::default();
             for bound in [least, most] {
                 settings.set(&format!("{section}.{name}"), &bound.to_string(), &[]).unwrap();

@@ -17,6 +17,11 @@ pub trait Evaluator: Send {
         self.evaluate(leaves);
     }
 
+    /// Another of its kind, if it is quick enough for alpha-beta and to order the moves of a [`crate::ThreatSearch`].
+    fn guide(&self) -> Option<Box<dyn Evaluator>> {
+        None
+    }
+
     /// Fails if a device has, since when its answers have meant nothing.
     fn check(&self) -> anyhow::Result<()> {
         Ok(())

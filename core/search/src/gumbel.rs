@@ -4,6 +4,7 @@
 
 use moku_games::Action;
 
+use crate::shared::Shared;
 use crate::tree::{Edge, Move, NodeId, Tree};
 use crate::{SearchParams, Value};
 
@@ -71,7 +72,7 @@ impl Halving {
                 continue;
             };
             self.handed_out += 1;
-            if !tree.edges_of(root)[index].is_refuted(tree.node(root).seat.into()) {
+            if !tree.edges_of(root)[index].is_refuted(tree.node(root).seat()) {
                 return Some(index);
             }
         }
@@ -81,19 +82,19 @@ impl Halving {
     /// Sorts the remaining edges, best first. If all are refuted, those dropped earlier return.
     fn rank(&mut self, tree: &Tree, root: NodeId, params: &SearchParams) {
         let edges = tree.edges_of(root);
-        let is_alive = |&index: &usize| !edges[index].is_refuted(tree.node(root).seat.into());
+        let is_alive = |&index: &usize| !edges[index].is_refuted(tree.node(root).seat());
         self.remaining.retain(is_alive);
         if self.remaining.is_empty() {
             self.remaining.extend((0..self.noisy_logits.len()).filter(is_alive));
         }
         let scale = score_scale(edges, params);
-        let merit = |index: usize| self.noisy_logits[index] + scale * edges[index].score;
+        let merit = |index: usize| self.noisy_logits[index] + scale * edges[index].score.get();
         self.remaining.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
     }
 
     pub fn winner(&mut self, tree: &Tree, root: NodeId, params: &SearchParams) -> Option<Action> {
         self.rank(tree, root, params);
-        self.remaining.first().map(|&index| tree.edges_of(root)[index].step.action)
+        self.remaining.first().map(|&index| tree.edges_of(root)[index].action())
     }
 }
 
@@ -102,7 +103,7 @@ pub(crate) fn exponential(rng: &mut fastrand::Rng) -> f32 {
 }
 
 fn score_scale(edges: &[Edge], params: &SearchParams) -> f32 {
-    (VISIT_OFFSET + edges.iter().map(|edge| edge.visits).max().unwrap_or(0) as f32)
+    (VISIT_OFFSET + edges.iter().map(|edge| edge.visits.get()).max().unwrap_or(0) as f32)
         * params.gumbel_value_scale
 }
 
@@ -110,28 +111,27 @@ fn score_scale(edges: &[Edge], params: &SearchParams) -> f32 {
 pub(crate) fn improve(tree: &Tree, root: NodeId, params: &SearchParams) -> (Vec<(Action, f32)>, Value) {
     let (node, edges) = (tree.node(root), tree.edges_of(root));
     let (mut tried, mut tried_prior) = (Value::default(), 1e-30);
-    for edge in edges.iter().filter(|edge| edge.visits > 0) {
-        tried = tried.plus(edge.step.prior(), &edge.value);
-        tried_prior += edge.step.prior();
+    for edge in edges.iter().filter(|edge| edge.visits.get() > 0) {
+        tried = tried.plus(edge.prior(), &edge.value.get());
+        tried_prior += edge.prior();
     }
-    let visits = edges.iter().map(|edge| edge.visits).sum::<u32>() as f32;
-    let untried =
-        node.own_value.unwrap_or_default().plus(visits / tried_prior, &tried).times(1.0 / (1.0 + visits));
-    let untried_score = untried.score(node.seat.into(), tree.seats);
+    let visits = edges.iter().map(|edge| edge.visits.get()).sum::<u32>() as f32;
+    let untried = node.own_value.get().plus(visits / tried_prior, &tried).times(1.0 / (1.0 + visits));
+    let untried_score = untried.score(node.seat(), tree.seats);
 
     let scale = score_scale(edges, params);
-    let top = edges.iter().map(|edge| edge.score).fold(untried_score, f32::max);
+    let top = edges.iter().map(|edge| edge.score.get()).fold(untried_score, f32::max);
     let boost = |score: f32| (scale * (score - top)).exp();
     let untried_boost = boost(untried_score);
     let (mut policy, mut value, mut total) = (Vec::new(), Value::default(), 0.0);
-    for (index, step) in tree.moves[node.moves()].iter().enumerate() {
-        let (weight, outcome) = match edges.get(index).filter(|edge| edge.visits > 0) {
-            Some(edge) if edge.is_refuted(node.seat.into()) => (1e-30, &edge.value),
-            Some(edge) => (step.prior() * boost(edge.score), &edge.value),
-            None => (step.prior() * untried_boost, &untried),
+    for (index, step) in tree.moves[node.moves()].iter().map(Shared::get).enumerate() {
+        let (weight, outcome) = match edges.get(index).filter(|edge| edge.visits.get() > 0) {
+            Some(edge) if edge.is_refuted(node.seat()) => (1e-30, edge.value.get()),
+            Some(edge) => (step.prior() * boost(edge.score.get()), edge.value.get()),
+            None => (step.prior() * untried_boost, untried),
         };
         policy.push((step.action, weight));
-        value = value.plus(weight, outcome);
+        value = value.plus(weight, &outcome);
         total += weight;
     }
     let total = f32::max(total, 1e-35);

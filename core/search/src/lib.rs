@@ -1,9 +1,9 @@
-//! Monte Carlo search over any Moku game. It knows [`moku_games::Game`] and [`Evaluator`], and no network.
+//! Search over any Moku game. It knows [`moku_games::Game`] and [`Evaluator`], and no network.
 //!
-//! Values are kept for each seat, positions reached by different orders share a node, and proofs
-//! propagate. [`Search::think`] plays one position with PUCT. Self-play instead steps many searches with
-//! [`Search::next_leaf`], using Gumbel sampling at the root, so that their leaves form one batch.
-//! [`solver`] finds exact values instead.
+//! In the graph search values are kept for each seat, positions reached by different orders share a node, and proofs
+//! propagate. [`Search::think`] plays one position with PUCT, or for a long search in a game like Gomoku with
+//! alpha-beta. Self-play instead steps many searches with [`Search::next_leaf`], using Gumbel sampling at the root, so
+//! that their leaves form one batch. [`solver`] finds exact values, and [`Strategy`] proves wins in large games.
 //!
 //! ```
 //! use moku_games::Game;
@@ -17,29 +17,41 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod alpha_beta;
+mod back_up;
+mod candidate;
 mod compact;
+mod deepening;
 mod evaluator;
 mod gumbel;
+mod index;
 mod openings;
+mod pace;
 mod params;
 mod prefetch;
 mod race;
+mod ranking;
 mod report;
 mod rollouts;
 mod search;
 mod select;
+mod shared;
 pub mod solver;
+mod strategy;
 mod think;
+mod threats;
 mod tree;
 mod value;
 mod walker;
 
+pub use candidate::Candidate;
 pub use evaluator::{Evaluator, Leaf};
 pub use openings::{BookSpec, OpeningSampler, balanced_book};
 pub use params::SearchParams;
 pub use race::Race;
-pub use report::Candidate;
 pub use rollouts::Rollouts;
 pub use search::{Plan, Search};
+pub use strategy::{Strategy, StrategyState, Verdict};
 pub use think::Limits;
+pub use threats::{Allowance, ThreatSearch, Win};
 pub use value::{Proof, Value};

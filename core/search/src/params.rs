@@ -22,6 +22,18 @@ pub struct SearchParams {
     pub leaf_vcf_nodes: u32,
     /// The same at the root.
     pub root_vcf_nodes: u32,
+    /// The least simulations for which alpha-beta takes over, where it can. A millisecond counts as 50.
+    pub alpha_beta_from: u32,
+    /// The depth that each move costs in alpha-beta.
+    pub move_cost: f32,
+    /// What it costs besides for each unit of the negative logarithm of its prior.
+    pub surprise_cost: f32,
+    /// The share of that which a move at the root pays, so that none is starved.
+    pub root_surprise_share: f32,
+    /// The weight of what alpha-beta learns about the network's errors.
+    pub correction: f32,
+    /// The positions that the search for wins by threes gets for each of alpha-beta's, in an even game.
+    pub threat_share: f32,
     /// Actions that Gumbel search samples at the root.
     pub gumbel_actions: usize,
     /// The weight of search scores against logits in Gumbel search: `c_scale` of Danihelka et al. 2022.
@@ -42,6 +54,12 @@ impl Default for SearchParams {
             kept_logit_range: 5.0,
             leaf_vcf_nodes: 60,
             root_vcf_nodes: 1000,
+            alpha_beta_from: 10_000,
+            move_cost: 0.5,
+            surprise_cost: 0.9,
+            root_surprise_share: 0.5,
+            correction: 1.3,
+            threat_share: 0.35,
             gumbel_actions: 16,
             gumbel_value_scale: 0.45,
             gumbel_temperature: 1.3,
@@ -51,7 +69,7 @@ impl Default for SearchParams {
 
 impl SearchParams {
     /// Each field's name and value, and the least and the greatest that a user may give it.
-    pub fn ranges(&self) -> [(&'static str, f64, f64, f64); 12] {
+    pub fn ranges(&self) -> [(&'static str, f64, f64, f64); 18] {
         [
             ("exploration", self.exploration.into(), 0.0, 100.0),
             ("exploration_growth", self.exploration_growth.into(), 0.0, 100.0),
@@ -63,6 +81,12 @@ impl SearchParams {
             ("kept_logit_range", self.kept_logit_range.into(), 0.0, 1000.0),
             ("leaf_vcf_nodes", self.leaf_vcf_nodes.into(), 0.0, 1e6),
             ("root_vcf_nodes", self.root_vcf_nodes.into(), 0.0, 1e6),
+            ("alpha_beta_from", self.alpha_beta_from.into(), 1.0, 2e9),
+            ("move_cost", self.move_cost.into(), 0.1, 10.0),
+            ("surprise_cost", self.surprise_cost.into(), 0.0, 10.0),
+            ("root_surprise_share", self.root_surprise_share.into(), 0.0, 1.0),
+            ("correction", self.correction.into(), 0.0, 3.0),
+            ("threat_share", self.threat_share.into(), 0.0, 10.0),
             ("gumbel_actions", self.gumbel_actions as f64, 2.0, 1024.0),
             ("gumbel_value_scale", self.gumbel_value_scale.into(), 1e-3, 100.0),
         ]

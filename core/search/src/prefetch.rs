@@ -35,7 +35,7 @@ impl Search {
                 walker.passed(tree).filter_map(untried).for_each(|step| prefetch(from_ref(step)));
             }
             _ => {
-                let children = edges().flatten().filter_map(|edge| tree.nodes.get(edge.child as usize));
+                let children = edges().flatten().filter_map(|edge| tree.nodes.get(edge.child.get() as usize));
                 children.for_each(|child| prefetch(from_ref(child)));
             }
         }

@@ -1,5 +1,6 @@
 use moku_games::{Action, Game, Outcome, Tactic};
 
+use crate::alpha_beta::AlphaBeta;
 use crate::gumbel::{self, Halving};
 use crate::tree::{NodeId, Tree};
 use crate::walker::{Progress, Walker};
@@ -36,10 +37,16 @@ pub(crate) enum State {
     RootAsked,
     Searching(NodeId),
     LeafAsked(NodeId),
+    /// Alpha-beta has the position.
+    Deepening,
 }
 
 /// Noise on the root's logits in play. It only breaks ties, such as those between symmetric moves.
 const TIE_BREAK: f32 = 0.01;
+
+pub(crate) fn break_ties(root: &mut Leaf, rng: &mut fastrand::Rng) {
+    root.logits.iter_mut().for_each(|logit| *logit += TIE_BREAK * rng.f32());
+}
 
 /// A search graph and the position being searched. It keeps what is still of use from one position to the next.
 pub struct Search {
@@ -48,11 +55,18 @@ pub struct Search {
     pub(crate) tree: Tree,
     pub(crate) game: Game,
     pub(crate) walker: Walker,
+    /// Made for the first long search. It and the graph take turns with the memory.
+    pub(crate) alpha_beta: Option<Box<AlphaBeta>>,
+    /// The lines that alpha-beta is to search in this position, if it is wanted.
+    pub(crate) alpha_beta_lines: Option<usize>,
+    pub(crate) memory: usize,
     pub(crate) state: State,
     pub(crate) simulations: u32,
     pub(crate) plan: Plan,
+    /// The mover's score after the first spell.
+    pub(crate) first_score: Option<f32>,
     pub(crate) halving: Halving,
-    rng: fastrand::Rng,
+    pub(crate) rng: fastrand::Rng,
 }
 
 impl Search {
@@ -64,9 +78,13 @@ impl Search {
             tree: Tree::new(memory, game.variant().seats()),
             game: game.clone(),
             walker: Walker::new(game),
+            alpha_beta: None,
+            alpha_beta_lines: None,
+            memory,
             state: State::RootUnasked,
             simulations: 0,
             plan: Plan::Puct(0),
+            first_score: None,
             halving: Halving::default(),
             rng: fastrand::Rng::with_seed(seed),
         }
@@ -74,6 +92,7 @@ impl Search {
 
     /// Forgets all earlier searches.
     pub fn clear(&mut self) {
+        self.alpha_beta = None;
         self.tree.clear();
         self.state = State::RootUnasked;
     }
@@ -84,13 +103,16 @@ impl Search {
             self.tree.clear();
         }
         self.game.clone_from(game);
-        (self.plan, self.simulations) = (plan, 0);
+        (self.plan, self.simulations, self.first_score, self.alpha_beta_lines) = (plan, 0, None, None);
         let leaf = &mut self.walker.leaf;
         leaf.game.clone_from(game);
         let proof = |winner: usize, length| Some(Proof { outcome: Outcome::Win(winner as u8), length });
         self.state = match leaf.game.tactics(self.params.root_vcf_nodes, &mut leaf.actions) {
             Tactic::Win(action, length) => State::Decided(action, proof(game.seat(), length)),
             Tactic::Loss(action, length) => State::Decided(action, proof(1 - game.seat(), length)),
+            Tactic::Open if game.is_dead() => {
+                State::Decided(leaf.actions[0], Some(Proof { outcome: Outcome::Draw, length: 0 }))
+            }
             Tactic::Open if leaf.actions.len() == 1 => State::Decided(leaf.actions[0], None),
             Tactic::Open => State::RootUnasked,
         };
@@ -101,7 +123,7 @@ impl Search {
     #[inline]
     pub fn next_leaf(&mut self) -> bool {
         let mut root = match self.state {
-            State::Decided(..) => return false,
+            State::Decided(..) | State::Deepening => return false,
             State::RootUnasked => {
                 self.state = State::RootAsked;
                 return true;
@@ -109,7 +131,7 @@ impl Search {
             State::RootAsked => self.plant_root(),
             State::Searching(root) => root,
             State::LeafAsked(root) => {
-                self.walker.finish(&mut self.tree, &self.params);
+                self.walker.finish(&mut &mut self.tree, &self.params);
                 root
             }
         };
@@ -121,7 +143,8 @@ impl Search {
                 Plan::Gumbel(_) => self.halving.next_edge(&self.tree, root, &self.params),
                 Plan::Puct(_) => None,
             };
-            let progress = self.walker.start(&mut self.tree, (root, &self.game), first_edge, &self.params);
+            let progress =
+                self.walker.start(&mut &mut self.tree, (root, &self.game), first_edge, &self.params);
             self.simulations += u32::from(progress != Progress::CaughtUp);
             if progress == Progress::NeedsValue {
                 self.state = State::LeafAsked(root);
@@ -143,13 +166,13 @@ impl Search {
     fn is_finished(&self, root: NodeId) -> bool {
         let (node, edges) = (self.tree.node(root), self.tree.edges_of(root));
         let has_only_refuted = || {
-            let all_are_refuted = edges.iter().all(|edge| edge.is_refuted(node.seat.into()));
+            let all_are_refuted = edges.iter().all(|edge| edge.is_refuted(node.seat()));
             matches!(self.plan, Plan::Gumbel(_))
                 && !edges.is_empty()
                 && all_are_refuted
-                && node.edge_count < node.move_count
+                && self.tree.untried(root).is_some()
         };
-        node.proof.is_some() || self.simulations >= self.plan.simulations() && !has_only_refuted()
+        node.proof.get().is_some() || self.simulations >= self.plan.simulations() && !has_only_refuted()
     }
 
     /// The root is always a new node, with all its moves. It meets its old children again by their hashes.
@@ -164,11 +187,11 @@ impl Search {
         let temperature = match self.plan {
             Plan::Gumbel(_) => self.params.gumbel_temperature,
             Plan::Puct(_) => {
-                leaf.logits.iter_mut().for_each(|logit| *logit += TIE_BREAK * self.rng.f32());
+                break_ties(leaf, &mut self.rng);
                 self.params.temperature
             }
         };
-        let moves = self.walker.rank_moves(usize::MAX, f32::INFINITY, temperature);
+        let moves = self.walker.ranking.rank(leaf, usize::MAX, f32::INFINITY, temperature);
         let old_root = self.tree.find(hash);
         let mut opened = match self.plan {
             Plan::Gumbel(budget) => self.halving.start(moves, budget, &self.params, &mut self.rng),
@@ -177,8 +200,8 @@ impl Search {
         // Proofs are kept on edges, so they would be lost with the old root. Those moves are opened next.
         let mut proofs = Vec::new();
         for edge in old_root.map_or(&[][..], |old_root| self.tree.edges_of(old_root)) {
-            let place = moves.iter().position(|step| step.action == edge.step.action);
-            if let (Some(proof), Some(mut place)) = (edge.proof, place) {
+            let place = moves.iter().position(|step| step.action == edge.action());
+            if let (Some(proof), Some(mut place)) = (edge.proof.get(), place) {
                 if place >= opened {
                     moves[opened..=place].rotate_right(1);
                     (place, opened) = (opened, opened + 1);
@@ -186,13 +209,10 @@ impl Search {
                 proofs.push((place, proof));
             }
         }
+        self.tree.make_room([1, moves.len(), 4 * opened]);
         let root = self.tree.add(hash, self.game.seat(), Some(value), moves, true);
         (0..opened).for_each(|_| _ = self.tree.open(root));
-        for (index, proof) in proofs {
-            let edge = self.tree.edge_mut(root, index);
-            (edge.proof, edge.in_flight) = (Some(proof), 1);
-            self.tree.record_visit(root, index);
-        }
+        proofs.into_iter().for_each(|(index, proof)| self.tree.record_proof(root, index, proof));
         root
     }
 
@@ -210,8 +230,13 @@ impl Search {
     pub fn proof(&self) -> Option<Proof> {
         match self.state {
             State::Decided(_, proof) => proof,
-            _ => self.root().and_then(|root| self.tree.node(root).proof),
+            State::Deepening => self.deepening()?.proof(),
+            _ => self.root().and_then(|root| self.tree.node(root).proof.get()),
         }
+    }
+
+    pub(crate) fn deepening(&self) -> Option<&AlphaBeta> {
+        self.alpha_beta.as_deref().filter(|_| self.state == State::Deepening)
     }
 
     pub(crate) fn root(&self) -> Option<NodeId> {
@@ -225,6 +250,7 @@ impl Search {
     pub fn choice(&mut self) -> Action {
         let sampled = match (self.state, self.plan) {
             (State::Decided(action, _), _) => Some(action),
+            (State::Deepening, _) => self.deepening().map(AlphaBeta::choice),
             (State::Searching(root), Plan::Gumbel(_)) if self.proof().is_none() => {
                 self.halving.winner(&self.tree, root, &self.params)
             }

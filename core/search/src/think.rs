@@ -1,6 +1,5 @@
 //! Searching one position within limits, on one thread or several, a leaf or a batch at a time.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -8,8 +7,8 @@ use moku_base::{Host, NoHost};
 use moku_games::{Action, Game};
 
 use crate::search::State;
-use crate::tree::NodeId;
-use crate::walker::{Progress, TreeAccess, Walker};
+use crate::tree::{NodeId, Room, TreeAccess};
+use crate::walker::{Progress, Walker};
 use crate::{Evaluator, Plan, Search, SearchParams};
 
 /// When to stop thinking. The first limit reached applies; a proof also ends the search.
@@ -19,8 +18,8 @@ pub struct Limits<'a> {
     pub simulations: Option<u32>,
     /// The time within which to return.
     pub time: Option<Duration>,
-    /// Return early when the best move is sure to stay the most visited, to save the time for later.
-    pub thrifty: bool,
+    /// Where time that is saved can be used later: what a move takes unless it is unusually easy or hard.
+    pub usual_time: Option<Duration>,
     /// Keeps the time, may stop the search, and lends it threads.
     pub host: &'a dyn Host,
 }
@@ -28,14 +27,19 @@ pub struct Limits<'a> {
 impl Limits<'_> {
     /// Only a number of simulations.
     pub fn simulations(count: u32) -> Self {
-        Self { simulations: Some(count), time: None, thrifty: false, host: &NoHost }
+        Self { simulations: Some(count), time: None, usual_time: None, host: &NoHost }
     }
 }
 
-/// The simulations under way on one edge are counted in a byte.
+/// More simulations under way at once would mostly choose the same leaves.
 const MOST_IN_FLIGHT: usize = 128;
 /// A batch holds at most one leaf for this many finished simulations, since its leaves are chosen blind.
 const SIMULATIONS_PER_BLIND_LEAF: usize = 8;
+/// Threads get room for at least so many simulations at a time, each of this size.
+const LEAST_SHARED_SIMULATIONS: usize = 2048;
+const USUAL_ROOM: Room = [1, 16, 2];
+/// The actions of opening protocols, which lie beyond the policy.
+const MOST_BUTTONS: usize = 256;
 /// A generous bound on the time to compact or prune the graph, for each node.
 const TIDYING_TIME: Duration = Duration::from_nanos(300);
 
@@ -57,7 +61,8 @@ impl Search {
     /// Readies the graph for a search of `time`, which may be too short to keep what it holds.
     pub fn prepare(&mut self, time: Option<Duration>) {
         if time.is_some_and(|time| self.tidying_time() > time) {
-            self.clear();
+            self.tree.clear();
+            self.state = State::RootUnasked;
         }
         self.tree.reserve();
     }
@@ -67,22 +72,33 @@ impl Search {
     pub fn resume(
         &mut self,
         evaluators: &mut [Box<dyn Evaluator>],
-        &Limits { time, thrifty, host, .. }: &Limits,
+        limits: &Limits,
         slice: Duration,
         report: &mut dyn FnMut(&Search),
     ) -> bool {
+        let Limits { time, usual_time, host, .. } = *limits;
         let (started, budget) = (host.now(), self.plan.simulations());
         let spent = || host.now() - started;
         let left = || time.map_or(Duration::MAX, |time| time.saturating_sub(spent()));
         let is_stopped = || host.is_stopped() || left().is_zero();
         if self.state == State::RootUnasked {
             evaluators[0].evaluate_until(&mut [self.leaf()], &is_stopped);
-            self.state = State::Searching(self.plant_root());
+            self.state = if self.start_deepening(&*evaluators[0]) {
+                State::Deepening
+            } else {
+                State::Searching(self.plant_root())
+            };
+        }
+        if self.state == State::Deepening {
+            return self.resume_deepening(evaluators, limits, started, slice, report);
         }
         while let State::Searching(mut root) = self.state {
             if self.simulations >= budget || self.proof().is_some() {
                 break;
-            } else if is_stopped() || spent() >= slice || thrifty && self.is_settled(root, spent(), left()) {
+            } else if is_stopped()
+                || spent() >= slice
+                || usual_time.is_some_and(|usual| self.has_had_enough(root, spent(), usual, left()))
+            {
                 return false;
             } else if self.tree.is_filled_to(100) {
                 if 2 * self.tidying_time() > left() {
@@ -92,25 +108,39 @@ impl Search {
                 self.state = State::Searching(root);
             }
             let spell = (spent() / 4).clamp(Duration::from_millis(5), Duration::from_millis(250));
-            let job = Job {
+            let spell = usual_time.map_or(spell, |usual| spell.min(usual / 8));
+            let mut job = Job {
                 root: (root, &self.game),
                 params: &self.params,
                 host,
                 until: host.now() + spell.min(left()).min(slice),
                 is_stopped: &is_stopped,
                 budget,
-                most_leaves: MOST_IN_FLIGHT / evaluators.len().min(MOST_IN_FLIGHT),
+                most_leaves: (MOST_IN_FLIGHT / evaluators.len()).max(1),
+                margin: [0; 3],
                 simulations: AtomicU32::new(self.simulations),
             };
             if let [only] = evaluators {
-                job.run(&mut self.walker, &mut self.tree, &mut **only);
+                job.run(&mut self.walker, &mut &mut self.tree, &mut **only);
             } else {
-                let (tree, job) = (&Mutex::new(&mut self.tree), &job);
-                let threads = evaluators.iter_mut().take(MOST_IN_FLIGHT).map(|evaluator| {
-                    let work = move || job.run(&mut Walker::new(job.root.1), &mut { tree }, &mut **evaluator);
-                    Box::new(work) as _
+                let in_flight = evaluators.len() * evaluators[0].batch_size().min(job.most_leaves);
+                let actions = self.game.variant().policy_size() + MOST_BUTTONS;
+                job.margin = Walker::most_room(actions).map(|count| in_flight * count);
+                let (count, left) = (
+                    (self.simulations as usize / 4).max(LEAST_SHARED_SIMULATIONS),
+                    self.tree.room_to_limits(),
+                );
+                self.tree.make_room(
+                    [0, 1, 2].map(|list| (count * USUAL_ROOM[list]).min(left[list]) + job.margin[list]),
+                );
+                self.tree.is_shared = true;
+                let (tree, job) = (&self.tree, &job);
+                let threads = evaluators.iter_mut().map(|evaluator| {
+                    Box::new(move || job.run(&mut Walker::new(job.root.1), &mut { tree }, &mut **evaluator))
+                        as _
                 });
                 host.run_all(threads.collect());
+                self.tree.is_shared = false;
             }
             self.simulations = job.simulations.into_inner();
             report(self);
@@ -119,15 +149,7 @@ impl Search {
     }
 
     fn tidying_time(&self) -> Duration {
-        TIDYING_TIME * self.tree.nodes.len() as u32
-    }
-
-    fn is_settled(&self, root: NodeId, spent: Duration, left: Duration) -> bool {
-        let Some(best) = self.best_edge(root) else { return false };
-        let others = self.tree.edges_of(root).iter().filter(|edge| edge.step.action != best.step.action);
-        let runner_up = others.filter(|edge| edge.proof.is_none()).map(|edge| edge.visits).max().unwrap_or(0);
-        let to_come = f64::from(self.simulations) * left.as_secs_f64() / spent.as_secs_f64();
-        self.simulations > 0 && f64::from(best.visits.saturating_sub(runner_up)) > to_come
+        TIDYING_TIME * self.tree.nodes.used() as u32
     }
 }
 
@@ -141,16 +163,20 @@ struct Job<'a> {
     budget: u32,
     /// In one thread's batch.
     most_leaves: usize,
+    /// The room in a shared graph that the simulations under way may still need.
+    margin: Room,
     simulations: AtomicU32,
 }
 
 impl Job<'_> {
     #[inline]
-    fn goes_on(&self, tree: &mut impl TreeAccess) -> bool {
+    fn goes_on(&self, tree: &impl TreeAccess) -> bool {
         self.simulations.load(Relaxed) < self.budget
             && self.host.now() < self.until
             && !self.host.is_stopped()
-            && tree.with(|tree| tree.node(self.root.0).proof.is_none() && !tree.is_filled_to(100))
+            && tree.node(self.root.0).proof.get().is_none()
+            && !tree.is_filled_to(100)
+            && tree.has_room(self.margin)
     }
 
     #[inline]

@@ -1,14 +1,17 @@
 //! The search graph: nodes shared by hash, with visit counts on the edges between them.
 //!
-//! A node's value is recomputed from its edges after every visit, as in KataGo's "Monte-Carlo Graph
-//! Search from First Principles". Most actions are never tried, so a node keeps them as four-byte moves,
-//! best first, and only a move that has been tried gets an edge.
+//! Most actions are never tried, so a node keeps them as four-byte moves, best first, and only a move that has been
+//! tried gets an edge. Threads share the graph: each node has a lock of its own for itself, its moves and its edges,
+//! and nobody holds two.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard};
 
-use hashbrown::HashTable;
 use moku_games::Action;
 
+use crate::index::Index;
+use crate::shared::{Arena, Shared, SharedValue, Word};
 use crate::{Proof, Value};
 
 pub(crate) type NodeId = u32;
@@ -33,117 +36,223 @@ impl Move {
     }
 }
 
-/// A move that has been tried.
-#[derive(Clone, Copy)]
-pub(crate) struct Edge {
-    pub step: Move,
-    /// Absent until the position is evaluated, and for good if the rules settle it.
-    pub child: NodeId,
-    pub visits: u32,
-    /// The child's value when this edge was last used, and that as the mover's score.
-    pub value: Value,
-    pub score: f32,
-    /// Counted from the parent.
-    pub proof: Option<Proof>,
-    /// Descents that have passed here and not yet returned.
-    pub in_flight: u8,
-}
-
-impl Edge {
-    /// Whether it is proven to lose for `seat`, the mover.
+impl Word for Move {
     #[inline]
-    pub fn is_refuted(&self, seat: usize) -> bool {
-        self.proof.is_some_and(|proof| proof.loses_for(seat))
+    fn pack(self) -> u32 {
+        u32::from(self.prior) << 16 | u32::from(self.action.0)
+    }
+
+    #[inline]
+    fn unpack(word: u32) -> Self {
+        Self { action: Action(word as u16), prior: (word >> 16) as u16 }
     }
 }
 
+/// A move that has been tried.
+#[derive(Default)]
+pub(crate) struct Edge {
+    pub step: Shared<Move>,
+    /// Absent until the position is evaluated, and for good if the rules settle it.
+    pub child: Shared<NodeId>,
+    pub visits: Shared<u32>,
+    /// The child's value when this edge was last used, and that as the mover's score.
+    pub value: SharedValue,
+    pub score: Shared<f32>,
+    /// Counted from the parent.
+    pub proof: Shared<Option<Proof>>,
+    /// Descents that have passed here and not yet returned.
+    pub in_flight: Shared<u32>,
+}
+
+impl Edge {
+    #[inline]
+    pub fn action(&self) -> Action {
+        self.step.get().action
+    }
+
+    #[inline]
+    pub fn prior(&self) -> f32 {
+        self.step.get().prior()
+    }
+
+    /// Whether it is proven to lose for `seat`, the mover.
+    #[inline]
+    pub fn is_refuted(&self, seat: usize) -> bool {
+        self.proof.get().is_some_and(|proof| proof.loses_for(seat))
+    }
+
+    #[inline]
+    fn copy(&self, other: &Self) {
+        self.step.set(other.step.get());
+        self.child.set(other.child.get());
+        self.visits.set(other.visits.get());
+        self.value.set(other.value.get());
+        self.score.set(other.score.get());
+        self.proof.set(other.proof.get());
+        self.in_flight.set(other.in_flight.get());
+    }
+}
+
+/// What a node is from its start, but for `is_complete`.
 #[derive(Clone, Copy)]
-pub(crate) struct Node {
-    pub hash: u64,
-    /// What the evaluator said. A forced move is not evaluated.
-    pub own_value: Option<Value>,
-    pub value: Value,
-    pub proof: Option<Proof>,
-    pub visits: u32,
-    pub first_move: u32,
-    pub first_edge: u32,
-    pub move_count: u16,
-    /// The edges belong to the first moves, and have room for the next power of two.
-    pub edge_count: u16,
-    pub seat: u8,
+pub(crate) struct Kind {
+    pub seat: usize,
+    /// A forced move is not evaluated.
+    pub is_evaluated: bool,
     /// Whether the moves are all that [`moku_games::Game::tactics`] gave.
-    pub complete: bool,
+    pub is_complete: bool,
+}
+
+impl Word for Kind {
+    #[inline]
+    fn pack(self) -> u32 {
+        (self.seat as u32) << 2 | u32::from(self.is_evaluated) << 1 | u32::from(self.is_complete)
+    }
+
+    #[inline]
+    fn unpack(word: u32) -> Self {
+        Self { seat: word as usize >> 2, is_evaluated: word & 2 != 0, is_complete: word & 1 != 0 }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Node {
+    hash: AtomicU64,
+    /// What the evaluator said.
+    pub own_value: SharedValue,
+    pub value: SharedValue,
+    pub proof: Shared<Option<Proof>>,
+    pub visits: Shared<u32>,
+    pub first_move: Shared<u32>,
+    pub first_edge: Shared<u32>,
+    pub move_count: Shared<u32>,
+    /// The edges belong to the first moves, and have room for the next power of two.
+    pub edge_count: Shared<u32>,
+    pub kind: Shared<Kind>,
+    lock: Mutex<()>,
 }
 
 impl Node {
     #[inline]
+    pub fn seat(&self) -> usize {
+        self.kind.get().seat
+    }
+
+    #[inline]
     pub fn moves(&self) -> Range<usize> {
-        self.first_move as usize..self.first_move as usize + usize::from(self.move_count)
+        let first = self.first_move.get() as usize;
+        first..first + self.move_count.get() as usize
     }
 
     #[inline]
     pub fn edges(&self) -> Range<usize> {
-        self.first_edge as usize..self.first_edge as usize + usize::from(self.edge_count)
+        let first = self.first_edge.get() as usize;
+        first..first + self.edge_count.get() as usize
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Tree {
-    pub nodes: Vec<Node>,
-    pub moves: Vec<Move>,
-    pub edges: Vec<Edge>,
-    pub by_hash: HashTable<NodeId>,
+    pub nodes: Arena<Node>,
+    pub moves: Arena<Shared<Move>>,
+    pub edges: Arena<Edge>,
+    by_hash: Index,
     pub seats: usize,
-    /// The most nodes, moves and edges.
-    pub limits: [usize; 3],
+    /// Whether several threads are at work in it.
+    pub is_shared: bool,
 }
 
-/// What a node costs besides itself: the hash table while it grows, and the maps of a compaction.
-const NODE_OVERHEAD: usize = 32;
+/// Counts of nodes, moves and edges.
+pub(crate) type Room = [usize; 3];
+
+/// A graph of one's own, which grows as it is used, or a shared one, which was given room beforehand.
+pub(crate) trait TreeAccess: Deref<Target = Tree> {
+    fn need(&mut self, room: Room);
+}
+
+impl TreeAccess for &mut Tree {
+    #[inline]
+    fn need(&mut self, room: Room) {
+        self.make_room(room);
+    }
+}
+
+impl TreeAccess for &Tree {
+    #[inline]
+    fn need(&mut self, _: Room) {}
+}
+
+/// What a node costs besides itself: the index at its emptiest, and the maps of a compaction.
+const NODE_OVERHEAD: usize = 48;
 
 impl Tree {
     pub fn new(memory: usize, seats: usize) -> Self {
-        let share = |percent: usize, size: usize| (memory / 100 * percent / size).clamp(2048, 1 << 31);
-        let limits = [
-            share(45, size_of::<Node>() + NODE_OVERHEAD),
-            share(20, size_of::<Move>()).max(1 << 14),
-            share(35, size_of::<Edge>()),
-        ];
-        Self {
-            nodes: Vec::new(),
-            moves: Vec::new(),
-            edges: Vec::new(),
-            by_hash: HashTable::new(),
-            seats,
-            limits,
-        }
+        let share = |percent: usize, size: usize| (memory / 100 * percent / size).clamp(2048, 1 << 30);
+        let mut tree = Self { seats, ..Self::default() };
+        tree.nodes.limit = share(48, size_of::<Node>() + NODE_OVERHEAD);
+        tree.moves.limit = share(19, size_of::<Move>()).max(1 << 14);
+        tree.edges.limit = share(33, size_of::<Edge>());
+        tree
     }
 
-    /// Claims address space, which costs no memory until it is used, because growing a large list would
-    /// hold it twice. Where the system refuses, the lists grow as usual.
+    /// See [`Arena::reserve`].
     pub fn reserve(&mut self) {
-        let wanted = |limit: usize, used: usize| (limit + (1 << 16)).saturating_sub(used);
-        let _ = self.nodes.try_reserve_exact(wanted(self.limits[0], self.nodes.len()));
-        let _ = self.moves.try_reserve_exact(wanted(self.limits[1], self.moves.len()));
-        let _ = self.edges.try_reserve_exact(wanted(self.limits[2], self.edges.len()));
+        self.nodes.reserve();
+        self.moves.reserve();
+        self.edges.reserve();
     }
 
     pub fn clear(&mut self) {
-        self.nodes.clear();
-        self.moves.clear();
-        self.edges.clear();
-        self.by_hash.clear();
+        self.nodes.truncate(0);
+        self.moves.truncate(0);
+        self.edges.truncate(0);
+        self.index_all(0);
+    }
+
+    #[inline]
+    pub fn make_room(&mut self, [nodes, moves, edges]: Room) {
+        self.nodes.make_room(nodes);
+        self.moves.make_room(moves);
+        self.edges.make_room(edges);
+        if self.nodes.used() + nodes > self.by_hash.capacity() {
+            self.index_all(nodes);
+        }
+    }
+
+    #[inline]
+    pub fn has_room(&self, [nodes, moves, edges]: Room) -> bool {
+        self.nodes.room() >= nodes
+            && self.moves.room() >= moves
+            && self.edges.room() >= edges
+            && self.nodes.used() + nodes <= self.by_hash.capacity()
+    }
+
+    /// What is left until each list has reached its limit.
+    pub fn room_to_limits(&self) -> Room {
+        self.fillings().map(|(used, limit)| limit.saturating_sub(used))
     }
 
     /// Whether any list has reached `percent` of its limit.
     #[inline]
     pub fn is_filled_to(&self, percent: usize) -> bool {
-        let used = [self.nodes.len(), self.moves.len(), self.edges.len()];
-        used.iter().zip(self.limits).any(|(&used, limit)| 100 * used as u64 >= percent as u64 * limit as u64)
+        self.fillings().iter().any(|&(used, limit)| 100 * used as u64 >= percent as u64 * limit as u64)
+    }
+
+    #[inline]
+    fn fillings(&self) -> [(usize, usize); 3] {
+        let Self { nodes, moves, edges, .. } = self;
+        [(nodes.used(), nodes.limit), (moves.used(), moves.limit), (edges.used(), edges.limit)]
     }
 
     #[inline]
     pub fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id as usize]
+    }
+
+    /// Keeps other threads from the node, if there are any.
+    #[inline]
+    pub fn lock(&self, id: NodeId) -> Option<MutexGuard<'_, ()>> {
+        self.is_shared.then(|| self.node(id).lock.lock().expect("no search thread has panicked"))
     }
 
     #[inline]
@@ -152,148 +261,113 @@ impl Tree {
     }
 
     #[inline]
-    pub fn edge_mut(&mut self, id: NodeId, index: usize) -> &mut Edge {
-        &mut self.edges[self.nodes[id as usize].first_edge as usize + index]
+    pub fn edge(&self, id: NodeId, index: usize) -> &Edge {
+        &self.edges[self.node(id).first_edge.get() as usize + index]
+    }
+
+    /// The node's best move that has no edge.
+    #[inline]
+    pub fn untried(&self, id: NodeId) -> Option<Move> {
+        let node = self.node(id);
+        self.moves[node.moves()].get(node.edge_count.get() as usize).map(Shared::get)
     }
 
     #[inline]
     pub fn find(&self, hash: u64) -> Option<NodeId> {
-        self.by_hash.find(hash, |&id| self.node(id).hash == hash).copied()
+        self.by_hash.find(hash, |id| self.node(id).hash.load(Relaxed) == hash)
     }
 
     /// Adds a node, which from now on stands for its hash.
+    #[inline]
     pub fn add(
-        &mut self,
+        &self,
         hash: u64,
         seat: usize,
         value: Option<Value>,
         moves: &[Move],
-        complete: bool,
+        is_complete: bool,
     ) -> NodeId {
-        let id = self.nodes.len() as NodeId;
-        self.nodes.push(Node {
-            hash,
-            own_value: value,
-            value: value.unwrap_or_default(),
-            proof: None,
-            visits: u32::from(value.is_some()),
-            first_move: self.moves.len() as u32,
-            first_edge: 0,
-            move_count: moves.len() as u16,
-            edge_count: 0,
-            seat: seat as u8,
-            complete,
-        });
-        self.moves.extend_from_slice(moves);
+        let id = self.add_unseen(hash, seat, value, moves, is_complete);
         self.index(id);
         id
     }
 
-    pub fn index(&mut self, id: NodeId) {
-        let hash_of = |id: &NodeId| self.nodes[*id as usize].hash;
-        let hash = hash_of(&id);
-        self.by_hash.entry(hash, |other| hash_of(other) == hash, hash_of).insert(id);
+    /// The same, but nobody finds it before [`Self::index`].
+    #[inline]
+    pub fn add_unseen(
+        &self,
+        hash: u64,
+        seat: usize,
+        value: Option<Value>,
+        moves: &[Move],
+        is_complete: bool,
+    ) -> NodeId {
+        let id = self.nodes.claim(1, self.is_shared) as NodeId;
+        let node = self.node(id);
+        node.hash.store(hash, Relaxed);
+        node.own_value.set(value.unwrap_or_default());
+        node.value.set(value.unwrap_or_default());
+        node.proof.set(None);
+        node.visits.set(value.is_some().into());
+        node.first_edge.set(0);
+        node.edge_count.set(0);
+        node.kind.set(Kind { seat, is_evaluated: value.is_some(), is_complete });
+        self.set_moves(node, moves);
+        id
+    }
+
+    #[inline]
+    fn set_moves(&self, node: &Node, moves: &[Move]) {
+        let first = self.moves.claim(moves.len(), self.is_shared);
+        self.moves[first..first + moves.len()].iter().zip(moves).for_each(|(place, &step)| place.set(step));
+        node.first_move.set(first as u32);
+        node.move_count.set(moves.len() as u32);
+    }
+
+    #[inline]
+    pub fn index(&self, id: NodeId) {
+        let hash_of = |id| self.node(id).hash.load(Relaxed);
+        self.by_hash.insert(hash_of(id), id, |other| hash_of(other) == hash_of(id));
+    }
+
+    /// Makes the index anew, with room for so many more nodes.
+    pub fn index_all(&mut self, more: usize) {
+        self.by_hash.reset(self.nodes.used() + more);
+        (0..self.nodes.used()).for_each(|id| self.index(id as NodeId));
     }
 
     /// Gives the node's best untried move an edge, and returns its index.
     #[inline]
-    pub fn open(&mut self, id: NodeId) -> usize {
-        let node = &mut self.nodes[id as usize];
-        let index = usize::from(node.edge_count);
-        let step = self.moves[node.first_move as usize + index];
-        let edge = Edge {
-            step,
-            child: NO_NODE,
-            visits: 0,
-            value: node.value,
-            score: 0.0,
-            proof: None,
-            in_flight: 0,
-        };
+    pub fn open(&self, id: NodeId) -> usize {
+        let node = self.node(id);
+        let index = node.edge_count.get() as usize;
         if index == 0 || index.is_power_of_two() {
-            let first = self.edges.len();
-            self.edges.extend_from_within(if index == 0 { 0..0 } else { node.edges() });
-            self.edges.resize(first + (index + 1).next_power_of_two(), edge);
-            node.first_edge = first as u32;
+            let first = self.edges.claim((index + 1).next_power_of_two(), self.is_shared);
+            self.edges[first..].iter().zip(self.edges_of(id)).for_each(|(new, old)| new.copy(old));
+            node.first_edge.set(first as u32);
         }
-        self.edges[node.first_edge as usize + index] = edge;
-        node.edge_count += 1;
+        let edge = self.edge(id, index);
+        edge.step.set(self.moves[node.moves().start + index].get());
+        edge.child.set(NO_NODE);
+        edge.visits.set(0);
+        edge.value.set(node.value.get());
+        edge.score.set(0.0);
+        edge.proof.set(None);
+        edge.in_flight.set(0);
+        node.edge_count.add(1);
         index
     }
 
     /// Completes the node's moves with those of `actions` that it lacks.
-    pub fn widen(&mut self, id: NodeId, actions: &[Action]) {
+    pub fn widen(&self, id: NodeId, actions: &[Action]) {
         const PRIOR_OF_THE_REST: f32 = 0.02;
-        let node = &mut self.nodes[id as usize];
-        if std::mem::replace(&mut node.complete, true) {
-            return;
-        }
-        let (kept, first) = (node.moves(), self.moves.len());
-        self.moves.extend_from_within(kept.clone());
-        for &action in actions {
-            if !self.moves[kept.clone()].iter().any(|step| step.action == action) {
-                self.moves.push(Move::new(action, PRIOR_OF_THE_REST / actions.len() as f32));
-            }
-        }
-        node.first_move = first as u32;
-        node.move_count = (self.moves.len() - first) as u16;
-    }
-
-    /// Counts a finished visit of an edge, and brings the edge and its node up to date.
-    #[inline]
-    pub fn record_visit(&mut self, id: NodeId, index: usize) {
-        let node = &self.nodes[id as usize];
-        let edge = &mut self.edges[node.first_edge as usize + index];
-        if let Some(child) = self.nodes.get(edge.child as usize).filter(|_| edge.proof.is_none()) {
-            edge.value = child.value;
-            edge.proof = child.proof.map(|proof| proof.earlier_by(1));
-        }
-        if let Some(proof) = edge.proof {
-            edge.value = proof.outcome.into();
-        }
-        edge.score = edge.value.score(node.seat.into(), self.seats);
-        edge.visits += 1;
-        edge.in_flight -= 1;
-        self.refresh(id);
-    }
-
-    #[inline]
-    pub fn refresh(&mut self, id: NodeId) {
-        let node = &mut self.nodes[id as usize];
-        let (seat, edges) = (usize::from(node.seat), &self.edges[node.edges()]);
-        let (mut sum, mut weight, mut refuted_prior) = (Value::default(), 0.0, 0.0);
-        let (mut visits, mut proven) = (0, 0);
-        for edge in edges {
-            visits += edge.visits;
-            proven += u16::from(edge.proof.is_some());
-            // Nobody will play a refuted move. It only discounts the evaluator's hopes, by its prior.
-            let is_refuted = edge.is_refuted(seat);
-            let edge_weight = if is_refuted { edge.step.prior() } else { edge.visits as f32 };
-            refuted_prior += if is_refuted { edge_weight } else { 0.0 };
-            sum = sum.plus(edge_weight, &edge.value);
-            weight += edge_weight;
-        }
-        if let Some(own_value) = &node.own_value {
-            let own_weight = (1.0 - refuted_prior).max(0.0);
-            sum = sum.plus(own_weight, own_value);
-            weight += own_weight;
-            visits += 1;
-        }
-        node.visits = visits;
-        node.value = sum.times(1.0 / weight);
-        if proven > 0 {
-            node.proof = proof_from(edges, seat, node.complete && proven == node.move_count);
-            node.value = node.proof.map_or(node.value, |proof| proof.outcome.into());
+        let (node, kept) =
+            (self.node(id), Vec::from_iter(self.moves[self.node(id).moves()].iter().map(Shared::get)));
+        if !node.kind.get().is_complete {
+            let rest = actions.iter().filter(|&&action| kept.iter().all(|step| step.action != action));
+            let rest = rest.map(|&action| Move::new(action, PRIOR_OF_THE_REST / actions.len() as f32));
+            self.set_moves(node, &kept.iter().copied().chain(rest).collect::<Vec<_>>());
+            node.kind.set(Kind { is_complete: true, ..node.kind.get() });
         }
     }
-}
-
-/// A win needs one edge; any other result needs all. A seat that loses whatever it does still picks
-/// the winner among the others, so that is a proof only if it has no choice.
-fn proof_from(edges: &[Edge], seat: usize, all_are_proven: bool) -> Option<Proof> {
-    let mut proofs = edges.iter().filter_map(|edge| edge.proof);
-    let best = proofs.clone().max_by_key(|proof| proof.merit(seat))?;
-    let is_settled =
-        all_are_proven && (!best.loses_for(seat) || proofs.all(|proof| proof.outcome == best.outcome));
-    (best.wins_for(seat) || is_settled).then_some(best)
 }

@@ -1,5 +1,6 @@
 //! The manager's side of the Gomocup protocol, for one game.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,7 @@ use crate::protocol::{
     Stone, after_word, any_game, cells, illegal, is_about, is_chatter, is_complaint, is_swap, listing,
     numbers, point, refusal,
 };
+use crate::thought::Opinion;
 
 /// How long an engine may take to load, beyond the tolerance, and how often `START` is repeated meanwhile.
 const START_TIME: Duration = Duration::from_secs(10);
@@ -21,6 +23,7 @@ const START_INTERVAL: Duration = Duration::from_secs(1);
 const DEAF_TIME: Duration = Duration::from_secs(2);
 const PING_INTERVAL: Duration = Duration::from_millis(20);
 const END_TIME: Duration = Duration::from_millis(500);
+const KEPT_MESSAGES: usize = 8;
 /// The protocol's way to say that time is unlimited.
 const UNLIMITED: u128 = i32::MAX as u128;
 
@@ -37,6 +40,8 @@ pub(crate) struct Dialogue<'a> {
     answers_about: bool,
     /// Whether the stones of `SWAP2BOARD` get a third field. The protocol has none, but Rapfi demands it.
     marks_swap2_stones: bool,
+    /// The `MESSAGE` lines that came with the last reply, or the last of them.
+    messages: VecDeque<String>,
 }
 
 impl<'a> Dialogue<'a> {
@@ -54,6 +59,7 @@ impl<'a> Dialogue<'a> {
             known_moves: None,
             answers_about: false,
             marks_swap2_stones: false,
+            messages: VecDeque::new(),
         };
         let started = dialogue.start(variant, START_TIME + clock.control.tolerance);
         started.map_err(|fault| Fault { cause: Cause::Start, ..fault })?;
@@ -120,6 +126,16 @@ impl<'a> Dialogue<'a> {
         }
     }
 
+    /// What the engine last said of `game`, in which it has just replied.
+    pub fn opinion(&self, game: &Game) -> Option<Opinion> {
+        self.messages.iter().find_map(|line| Opinion::of_message(line, game))
+    }
+
+    /// Has the next request name the whole position. It says whether the protocol can.
+    pub fn forget_board(&mut self) -> bool {
+        self.known_moves.take().is_none() || self.engine.rule.is_some()
+    }
+
     fn ask_any_turn(&mut self, game: &Game, history: &[Action], clock: &Clock) -> Result<Reply, Fault> {
         let news = game.variant().format_moves(&history[self.known_moves.unwrap_or(0)..]);
         let (reply, time) = self.request(&format!("MOKUTURN {news}"), clock, false)?;
@@ -180,6 +196,7 @@ impl<'a> Dialogue<'a> {
         let (asked, allowed) = (Instant::now(), clock.allowed().expect("an engine always has a limit"));
         self.process.send(&format!("INFO time_left {left}\n{request}"));
         let (mut last_words, mut may_suggest) = (String::new(), true);
+        self.messages.clear();
         while let Some(line) = self.process.read(asked + allowed, self.stop)? {
             if numbers(&line).is_some() || is_swap(&line) || after_word(&line, "MOKUTURN").is_some() {
                 return Ok((line, asked.elapsed()));
@@ -188,6 +205,9 @@ impl<'a> Dialogue<'a> {
                 self.process.send(&format!("PLAY {point}"));
             } else if is_swap2 && is_complaint(&line) {
                 return Err(refusal("SWAP2BOARD", &line));
+            } else if after_word(&line, "MESSAGE").is_some() {
+                self.messages.truncate(KEPT_MESSAGES - 1);
+                self.messages.push_front(line);
             } else if !is_chatter(&line) {
                 last_words = format!(" after printing `{}`", excerpt(&line));
             }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use moku_base::{
@@ -19,7 +20,7 @@ use crate::fingerprint::Fingerprint;
 use crate::forfeit::Fault;
 use crate::played::{Played, outcome_of_forfeit};
 use crate::setup::Games;
-use crate::{Book, Match, Openings};
+use crate::{Book, Match, Openings, Thought};
 
 const FORMAT: u32 = 1;
 const BOOK: &str = "openings.json";
@@ -44,6 +45,11 @@ struct Line {
     winning_seat: Option<u8>,
     forfeit: Option<Forfeit>,
     effort: Vec<(u32, f64)>,
+    /// For each action, as in [`Thought`].
+    #[serde(default)]
+    scores: Vec<Option<f32>>,
+    #[serde(default)]
+    seconds: Vec<Option<f32>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -184,6 +190,12 @@ impl Journal {
             winning_seat: if let Outcome::Win(seat) = game.outcome { Some(seat + 1) } else { None },
             forfeit: game.forfeit.clone().map(|(player, fault)| Forfeit { player: player + 1, fault }),
             effort: game.effort.clone(),
+            scores: game.thoughts.iter().map(|thought| thought.score.map(to_four_places)).collect(),
+            seconds: game
+                .thoughts
+                .iter()
+                .map(|thought| Some(to_four_places(thought.time?.as_secs_f32())))
+                .collect(),
         })
     }
 
@@ -224,6 +236,10 @@ impl Journal {
             result => result,
         }
     }
+}
+
+fn to_four_places(number: f32) -> f32 {
+    (number * 1e4).round() / 1e4
 }
 
 fn is_begun(directory: &Path) -> bool {
@@ -279,6 +295,9 @@ impl Line {
         };
         let fits =
             self.effort.len() == setup.players.len() && seats.iter().map(|player| player + 1).eq(self.seats);
-        fits.then_some(Played { seats, actions, outcome, forfeit, effort: self.effort })
+        let time = |seconds: Option<f32>| Duration::try_from_secs_f32(seconds?).ok();
+        let thoughts = self.scores.into_iter().zip(self.seconds);
+        let thoughts = thoughts.map(|(score, seconds)| Thought { score, time: time(seconds) }).collect();
+        fits.then_some(Played { seats, actions, thoughts, outcome, forfeit, effort: self.effort })
     }
 }

@@ -1,6 +1,7 @@
 //! The evaluation stage: matches between players and outside engines, their statistics, and the ratings of a
 //! run's checkpoints. Devices are handed in, so it never links libtorch.
 
+mod analyst;
 mod book;
 mod brain;
 mod clock;
@@ -28,9 +29,12 @@ mod setup;
 mod spec;
 mod sprt;
 mod standings;
+mod thought;
 mod tournament;
+mod tune;
 mod variant_file;
 
+pub use analyst::{Analyst, OutsideAnalyst};
 pub use book::{draw_opening, make_book};
 pub use clock::TimeControl;
 pub use duel::duel;
@@ -43,11 +47,13 @@ pub use pairs::Pairs;
 pub use player::Player;
 pub use ratings::{add_rating, fit_ratings};
 pub use referee::{GameStart, Observer, Referee};
-pub use review::{Judged, review};
+pub use review::{Judged, losing_move, review};
 pub use seated::{Seated, Seeds};
 pub use seeded_lead::SeededLead;
 pub use setup::{Book, Match, Openings};
 pub use spec::PlayerSpec;
 pub use sprt::Sprt;
 pub use standings::Standings;
+pub use thought::{Opinion, Thought};
+pub use tune::{Tuned, check_tunable};
 pub use variant_file::load_variant;

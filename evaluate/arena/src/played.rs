@@ -2,6 +2,7 @@ use moku_games::{Action, Outcome, Variant};
 
 use crate::fingerprint::Fingerprint;
 use crate::forfeit::Fault;
+use crate::thought::Thought;
 
 /// A finished game.
 pub struct Played {
@@ -9,6 +10,8 @@ pub struct Played {
     pub seats: Vec<usize>,
     /// From the empty board, the opening's included.
     pub actions: Vec<Action>,
+    /// For each action. It is empty for a game that release 0.1.0 saved.
+    pub thoughts: Vec<Thought>,
     /// A forfeit is a win for the opponent if there is only one, or else a draw among the others.
     pub outcome: Outcome,
     /// The player that forfeited, and why.

@@ -16,6 +16,7 @@ use crate::forfeit::{Cause, Fault};
 use crate::played::{Played, outcome_of_forfeit};
 use crate::player::Player;
 use crate::seated::{Seated, Seeds};
+use crate::thought::Thought;
 
 /// The games that feed a device are at most so many, and their searches may take so many bytes.
 const MOST_GAMES_AT_ONCE: usize = 1024;
@@ -37,6 +38,9 @@ pub struct GameStart<'a, O> {
 
 /// Sees each reply before it is played.
 pub trait Observer: Send {
+    /// Whether it wants the values of all moves that a search tried, and not only of the best.
+    const WANTS_ALL_MOVES: bool = false;
+
     /// May put another legal reply in its place. `search` is the one that chose it, if any did.
     fn see(&mut self, _game: &Game, _history: &[Action], _search: Option<&Search>, _reply: &mut [Action]) {}
 }
@@ -121,6 +125,8 @@ struct Table<'a, O> {
     /// Its opening grows into the whole game.
     start: GameStart<'a, O>,
     game: Game,
+    /// For each action so far.
+    thoughts: Vec<Thought>,
     seated: Vec<Option<Seated<'a>>>,
 }
 
@@ -136,7 +142,7 @@ enum Halt {
 
 impl<O: Observer> Table<'_, O> {
     fn play_on(&mut self, pipelines: &[&Pipeline], stop: &AtomicBool) -> Halt {
-        let Self { start, game, seated, .. } = self;
+        let Self { start, game, thoughts, seated, .. } = self;
         loop {
             if let Some(outcome) = game.outcome() {
                 return Halt::Over(outcome);
@@ -159,8 +165,10 @@ impl<O: Observer> Table<'_, O> {
                 Err(fault) => return Halt::Forfeit(player, fault),
             };
             start.observer.see(game, &start.opening, searches.then(|| &*seated.search()), &mut reply);
+            thoughts.push(seated.thought(game));
             reply.iter().for_each(|&action| game.play_unchecked(action));
             start.opening.extend(reply);
+            thoughts.resize(start.opening.len(), Thought::default());
         }
     }
 
@@ -175,7 +183,11 @@ impl<O: Observer> Table<'_, O> {
                 players[player].name()
             )),
             Some((_, Fault { cause: Cause::Device, reason })) => Err(anyhow!(reason)),
-            forfeit => Ok((self.number, Played { seats, actions, outcome, forfeit, effort }, observer)),
+            forfeit => Ok((
+                self.number,
+                Played { seats, actions, thoughts: self.thoughts, outcome, forfeit, effort },
+                observer,
+            )),
         }
     }
 }
@@ -213,11 +225,17 @@ impl<'w, O: Observer> Games for Worker<'w, '_, O> {
         let mut game = Game::new(self.referee.variant);
         start.opening.iter().for_each(|&action| game.play_unchecked(action));
         let sit = |index: usize| {
-            Seated::new(start.players[index], &game, self.referee.time, start.seeds[index], self.stop)
+            let mut seated =
+                Seated::new(start.players[index], &game, self.referee.time, start.seeds[index], self.stop);
+            if O::WANTS_ALL_MOVES {
+                seated.value_all_moves();
+            }
+            seated
         };
         let seated =
             (0..start.players.len()).map(|index| start.seats.contains(&index).then(|| sit(index))).collect();
-        Some(Some(Table { number, start, game, seated }))
+        let thoughts = vec![Thought::default(); start.opening.len()];
+        Some(Some(Table { number, start, game, thoughts, seated }))
     }
 
     fn advance(&mut self, slot: &mut Self::Slot, backends: &mut [Backend]) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! A player in one game, with its clock.
 
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_base::{NoHost, SystemHost};
@@ -14,6 +14,7 @@ use crate::clock::{Clock, TimeControl};
 use crate::dialogue::{Dialogue, Reply};
 use crate::forfeit::{Cause, Fault};
 use crate::player::{Player, Source};
+use crate::thought::{Opinion, Thought};
 
 enum Mind<'a> {
     Random,
@@ -48,6 +49,8 @@ pub struct Seated<'a> {
     clock: Clock,
     /// When the search began that is being stepped.
     began: Option<Instant>,
+    /// The time that its last reply took, and its view of the position then.
+    last: (Duration, Option<Opinion>),
     rng: fastrand::Rng,
     stop: &'a AtomicBool,
 }
@@ -71,13 +74,20 @@ impl<'a> Seated<'a> {
             Source::Brain(brain) => (Mind::Brain(brain, None), brain.turn_time(control.game.is_some())),
         };
         let (opens_at_random, clock) = (player.opens_at_random, Clock::new(control, turn));
-        Self { mind, opens_at_random, clock, began: None, rng, stop }
+        Self { mind, opens_at_random, clock, began: None, last: Default::default(), rng, stop }
     }
 
     /// The legal actions that the player takes next in `game`, which `history` led to: one, or the several of a
     /// reply under Swap2. The error says why it forfeits.
     pub fn reply(&mut self, game: &Game, history: &[Action]) -> Result<Vec<Action>> {
         self.act(game, history).map_err(|fault| anyhow::Error::msg(fault.reason))
+    }
+
+    /// Has its searches give the value of every move that they try.
+    pub(crate) fn value_all_moves(&mut self) {
+        if let Mind::Engine(_, searcher) = &mut self.mind {
+            searcher.lines = usize::MAX;
+        }
     }
 
     /// Whether a search of Moku's gives its action in `game`.
@@ -89,6 +99,24 @@ impl<'a> Seated<'a> {
     pub(crate) fn search(&mut self) -> &mut Search {
         let Mind::Engine(_, searcher) = &mut self.mind else { unreachable!("only an engine searches") };
         &mut searcher.search
+    }
+
+    /// Its view of the position in which it last replied.
+    pub(crate) fn opinion(&self) -> Option<Opinion> {
+        self.last.1
+    }
+
+    /// For its last reply, which was in `game`.
+    pub(crate) fn thought(&self, game: &Game) -> Thought {
+        let score = self.opinion().map(|opinion| opinion.value.score(game.seat(), game.variant().seats()));
+        Thought { score, time: Some(self.last.0) }
+    }
+
+    /// The next position need not follow from its last reply.
+    pub(crate) fn forget_board(&mut self) {
+        if let Mind::Brain(_, dialogue) = &mut self.mind {
+            dialogue.take_if(|dialogue| !dialogue.forget_board()).into_iter().for_each(Dialogue::close);
+        }
     }
 
     /// Its moves, and the seconds that they took.
@@ -106,12 +134,14 @@ impl<'a> Seated<'a> {
         if searcher.search.next_leaf() {
             return None;
         }
-        self.clock.charge(self.began.take()?.elapsed());
+        self.last = (self.began.take()?.elapsed(), Opinion::of_search(&searcher.search));
+        self.clock.charge(self.last.0);
         Some(searcher.search.choice())
     }
 
     pub(crate) fn act(&mut self, game: &Game, history: &[Action]) -> Result<Vec<Action>, Fault> {
         let reply = self.choose(game, history).and_then(|(actions, time)| {
+            self.last.0 = time;
             if !self.clock.charge(time) {
                 return Err(Fault::new(Cause::Timeout, format!("ran out of time: its move took {time:.2?}")));
             }
@@ -127,11 +157,13 @@ impl<'a> Seated<'a> {
 
     fn choose(&mut self, game: &Game, history: &[Action]) -> Result<Reply, Fault> {
         let (legal, started, searches) = (game.legal(), Instant::now(), self.searches(game));
+        self.last.1 = None;
         let action = match &mut self.mind {
             Mind::Engine(engine, searcher) if searches => {
                 let host = SystemHost(self.stop);
                 let limits = on_clock(engine, engine.limits(&host), &self.clock, game);
                 let action = searcher.think(game, &limits, &mut |_| {});
+                self.last.1 = Opinion::of_search(&searcher.search);
                 action.map_err(|error| Fault::new(Cause::Device, format!("{error:#}")))?
             }
             // The protocol has no pass, so one that is forced is made for the program, and so are a book's stones.
@@ -140,7 +172,9 @@ impl<'a> Seated<'a> {
                     Some(dialogue) => dialogue,
                     None => dialogue.insert(Dialogue::open(brain, game.variant(), &self.clock, self.stop)?),
                 };
-                return dialogue.ask(game, history, &self.clock);
+                let reply = dialogue.ask(game, history, &self.clock);
+                self.last.1 = dialogue.opinion(game);
+                return reply;
             }
             _ => legal[self.rng.usize(..legal.len())],
         };
@@ -152,11 +186,12 @@ impl<'a> Seated<'a> {
 fn on_clock<'a>(engine: &Engine, limits: Limits<'a>, clock: &Clock, game: &Game) -> Limits<'a> {
     let share = clock.left().map(|left| engine.settings.time.share(left, clock.control.increment, game));
     let goes_by_clock = share.is_some() && !matches!(engine.budget, Some(Budget::Simulations(_)));
-    let time = [limits.time, share, clock.safe()].into_iter().flatten().min();
+    let (usual, most) = share.map(|[usual, most]| (usual, most)).unzip();
+    let time = [limits.time, most, clock.safe()].into_iter().flatten().min();
     Limits {
         simulations: limits.simulations.filter(|_| !goes_by_clock),
         time,
-        thrifty: share.is_some() && time == share,
+        usual_time: usual.filter(|&usual| Some(usual) <= time),
         ..limits
     }
 }

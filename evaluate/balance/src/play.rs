@@ -70,6 +70,8 @@ impl Tracer {
 }
 
 impl Observer for Tracer {
+    const WANTS_ALL_MOVES: bool = true;
+
     fn see(&mut self, game: &Game, history: &[Action], search: Option<&Search>, reply: &mut [Action]) {
         let (trace, seats) = (&mut self.trace, game.variant().seats());
         let Some(search) = search else {

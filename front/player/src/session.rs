@@ -228,7 +228,7 @@ impl Session {
         let mut game = board.game(&variant)?;
         ensure!(game.outcome().is_none(), "the board is full");
         let (allowed, action) = self.timed(&game, arrived, |thinker, task| {
-            (task.time.remaining(), thinker.think(&game, Task { lines, ..task }))
+            (task.time.usual_time().or(task.time.remaining()), thinker.think(&game, Task { lines, ..task }))
         })?;
         // The protocol has no pass, so Black with only forbidden points plays one of them.
         let point_of = |action| board.dialect.point(&variant, action);

@@ -42,12 +42,26 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    pub fn new(game: Game, mut engine: Engine, simulations: u32, time: Duration, seed: u64) -> Self {
+    pub fn new(
+        game: Game,
+        mut engine: Engine,
+        simulations: u32,
+        time: Duration,
+        lines: usize,
+        seed: u64,
+    ) -> Self {
         engine.memory = Some(MEMORY);
+        let mut searcher = engine.searcher(&game, seed);
+        searcher.lines = lines;
         Self {
             forced: Vec::new(),
-            searcher: engine.searcher(&game, seed),
-            limits: Limits { simulations: Some(simulations), time: Some(time), thrifty: false, host: &HOST },
+            searcher,
+            limits: Limits {
+                simulations: Some(simulations),
+                time: Some(time),
+                usual_time: None,
+                host: &HOST,
+            },
             engine,
             game,
             settled: None,

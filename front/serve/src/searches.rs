@@ -4,6 +4,7 @@
 //! tab that closes, crashes or loses its connection leaves nothing running.
 
 use std::collections::HashMap;
+use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -43,6 +44,8 @@ pub struct Request {
     simulations: Option<u32>,
     milliseconds: Option<u32>,
     seed: Option<u64>,
+    /// The moves whose values are wanted, by default all.
+    lines: Option<NonZeroUsize>,
     /// Whether a small number of simulations also hides long wins by fours, as the page's low levels want.
     #[serde(default)]
     casual: bool,
@@ -156,7 +159,8 @@ fn prepare(app: &App, request: &Request, seed: u64) -> Result<Analysis> {
         search.leaf_vcf_nodes = search.leaf_vcf_nodes.min(simulations / 8);
     }
     let time = Duration::from_millis(milliseconds.into());
-    Ok(Analysis::new(game, engine, simulations, time, request.seed.unwrap_or(seed)))
+    let lines = request.lines.map_or(usize::MAX, usize::from);
+    Ok(Analysis::new(game, engine, simulations, time, lines, request.seed.unwrap_or(seed)))
 }
 
 /// Gives the searches a slice each in turn, the new ones first.

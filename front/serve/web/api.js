@@ -53,7 +53,7 @@ import { sleep } from "./dom.js";
  * @property {Line[]} lines
  * @property {Record<string, number>} policy
  *
- * @typedef {{simulations?: number, milliseconds?: number, casual?: boolean}} Budget
+ * @typedef {{simulations?: number, milliseconds?: number, casual?: boolean, lines?: number}} Budget
  * @typedef {{game: string, moves: string, player: string} & Budget} Question
  */
 

@@ -32,7 +32,9 @@ export const LEVELS = SIMULATIONS.length + MILLISECONDS.length;
  * @returns {Budget}
  */
 function budget({ player, level }) {
-  if (level > SIMULATIONS.length) return { milliseconds: MILLISECONDS[level - SIMULATIONS.length - 1] };
+  if (level > SIMULATIONS.length) {
+    return { milliseconds: MILLISECONDS[level - SIMULATIONS.length - 1], lines: 1 };
+  }
   const simulations = SIMULATIONS[level - 1] * (player === "mcts" ? ROLLOUTS_PER_SIMULATION : 1);
   return { simulations, milliseconds: MILLISECONDS[0], casual: true };
 }

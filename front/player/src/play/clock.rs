@@ -21,8 +21,8 @@ const LAUNCH_MARGIN: Duration = Duration::from_millis(300);
 #[derive(Clone, Copy, Default)]
 pub(crate) struct TimeLimit {
     pub deadline: Option<Instant>,
-    /// Whether time that is saved now can be used later.
-    pub thrifty: bool,
+    /// Where time that is saved now can be used later, when an ordinary move should end.
+    pub usual_end: Option<Instant>,
 }
 
 impl TimeLimit {
@@ -30,9 +30,14 @@ impl TimeLimit {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
+    pub fn usual_time(self) -> Option<Duration> {
+        self.usual_end.map(|end| end.saturating_duration_since(Instant::now()))
+    }
+
     /// The first of `parts` equal parts of what remains.
     pub fn part(self, parts: u32) -> Self {
-        Self { deadline: self.remaining().map(|left| Instant::now() + left / parts), ..self }
+        let end = |left: Duration| Instant::now() + left / parts;
+        Self { deadline: self.remaining().map(end), usual_end: self.usual_time().map(end) }
     }
 }
 
@@ -71,10 +76,11 @@ impl Clock {
             let margin = TURN_MARGIN + (turn / 50).max(self.lateness.min(turn / 3));
             turn.saturating_sub(launch + margin.min(LARGEST_MARGIN))
         });
-        let allowed = turn.into_iter().chain(share).min();
+        let allowed = turn.into_iter().chain(share.map(|[_, most]| most)).min();
         let deadline = allowed.map(|time| self.start_of_turn(arrived) + time);
         self.deadline = deadline.filter(|&deadline| deadline > Instant::now());
-        TimeLimit { deadline, thrifty: share.is_some() && allowed == share }
+        let usual = share.map(|[usual, _]| usual).filter(|&usual| Some(usual) <= allowed);
+        TimeLimit { deadline, usual_end: usual.map(|time| self.start_of_turn(arrived) + time) }
     }
 
     pub fn end_turn(&mut self, settings: &Settings, arrived: Instant) {
@@ -95,7 +101,7 @@ impl Clock {
 mod tests {
     use super::*;
 
-    /// Milliseconds for a move that is not the first, and whether to save them.
+    /// Milliseconds for an ordinary move that is not the first, and whether a hard one may take more.
     fn allowed(infos: &[(&str, &str)]) -> Option<(u128, bool)> {
         let (mut settings, now) = (Settings::default(), Instant::now());
         infos.iter().for_each(|(key, value)| settings.set(key, value));
@@ -106,7 +112,7 @@ mod tests {
             &game,
             now,
         );
-        limit.deadline.map(|deadline| ((deadline - now).as_millis(), limit.thrifty))
+        limit.usual_end.or(limit.deadline).map(|end| ((end - now).as_millis(), limit.usual_end.is_some()))
     }
 
     #[test]

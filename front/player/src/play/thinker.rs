@@ -79,7 +79,10 @@ impl Thinker {
         let mut analysis = Analysis::new(game, task);
         let (stop, searcher) = (task.inbox.stop_flag(), self.searcher(game, task.settings));
         let (simulations, time) = (task.settings.max_node, task.time.remaining());
-        let limits = Limits { simulations, time, thrifty: task.time.thrifty, host: &SystemHost(stop) };
+        // Some of the best moves may turn out to be the same shape.
+        searcher.lines = if task.lines > 1 { usize::MAX } else { 1 };
+        let limits =
+            Limits { simulations, time, usual_time: task.time.usual_time(), host: &SystemHost(stop) };
         let action = searcher.think(game, &limits, &mut |search| {
             analysis.update(search);
             let reaches = |depth| search.candidates(1).first().is_some_and(|best| best.pv.len() >= depth);
@@ -102,10 +105,12 @@ impl Thinker {
     pub fn ponder(&mut self, game: &Game, settings: &Settings, inbox: &Inbox, allowed: Option<Duration>) {
         let (time, host) = (allowed.map(|time| time * PONDER_FACTOR), &SystemHost(inbox.command_flag()));
         // A search for a long win by fours could not be interrupted, so it begins as if it had no time.
-        let limits = Limits { simulations: settings.max_node, time, thrifty: false, host };
+        let limits = Limits { simulations: settings.max_node, time, usual_time: None, host };
         let searcher = self.searcher(game, settings);
         searcher.search.prepare(time);
         searcher.begin(game, &Limits { time: Some(Duration::ZERO), ..limits });
+        // It goes by the method of the next move, which can use nothing that the other has found.
+        searcher.search.choose_method(&Limits { time: allowed, ..limits }, 1);
         let _ = searcher.resume(&limits, Duration::MAX, &mut |_| {});
     }
 

@@ -1,0 +1,79 @@
+//! Which of the attacker's moves to try, and how hard a position looks.
+
+use moku_base::Host;
+use moku_games::{Action, Fours, Game, ThreatBoard};
+
+use crate::{Evaluator, Leaf, Limits, Search, SearchParams};
+
+const SIMULATIONS: u32 = 3000;
+const MEMORY: usize = 16 << 20;
+/// An even position is guessed to cost `e` to half this power times as much as a won one.
+const DOUBT: f32 = 8.0;
+/// Without a network, a move's weight is the best promise over its own, to this power.
+const PROMISE_POWER: i32 = 3;
+/// A four has few replies, which makes it look cheap, and the threat search has already tried it.
+const MERIT_OF_A_FOUR: f32 = 0.1;
+
+/// A network with a search of its own, if there is one.
+pub(super) struct Advisor(Option<(Search, [Box<dyn Evaluator>; 1])>);
+
+impl Advisor {
+    pub fn new(game: &Game, network: Option<Box<dyn Evaluator>>) -> Self {
+        Self(network.map(|network| (Search::new(game, SearchParams::default(), MEMORY, 0), [network])))
+    }
+
+    /// The cost of an attack, at a glance.
+    pub fn guess(&mut self, game: &Game) -> f32 {
+        let Some((_, [network])) = &mut self.0 else { return 1.0 };
+        let mut leaf = Leaf::new(game.clone());
+        network.evaluate(&mut [&mut leaf]);
+        cost(leaf.value.score(game.seat(), 2))
+    }
+
+    /// Its cost on a closer look, and all its moves with their weights, the lightest first.
+    pub fn moves(
+        &mut self,
+        game: &Game,
+        board: &mut ThreatBoard,
+        host: &dyn Host,
+    ) -> (f32, Vec<(Action, f32)>) {
+        let (attacker, mut cells) = (game.colour(), Vec::new());
+        board.set_up(game);
+        board.fill_allowed(attacker, &mut cells);
+        if let Fours::At(_, stops) = board.fours(1 - attacker) {
+            cells.retain(|cell| stops.contains(cell));
+        }
+        let (mut guess, mut merits) = (1.0, Vec::new());
+        if let Some((search, network)) = &mut self.0 {
+            search.think(game, network, &Limits { host, ..Limits::simulations(SIMULATIONS) }, &mut |_| {});
+            let candidates = search.candidates(usize::MAX);
+            // The search's choice leads, even if it was found late.
+            let visits = |cell: Action| match candidates.iter().position(|candidate| candidate.pv[0] == cell)
+            {
+                Some(0) => candidates.iter().map(|candidate| candidate.visits).sum(),
+                place => place.map_or(0, |place| candidates[place].visits),
+            };
+            merits.extend(cells.iter().map(|&cell| (visits(cell) as f32 + 0.1).sqrt()));
+            guess = search.value().map_or(guess, |value| cost(value.score(game.seat(), 2)));
+        } else {
+            for &cell in &cells {
+                let promise = 1.0
+                    + board.promise(cell, attacker) as f32
+                    + board.promise(cell, 1 - attacker).min(100) as f32 / 2.0;
+                board.add(cell, attacker);
+                let is_four = board.fours(attacker) != Fours::None;
+                board.take_back();
+                merits.push(promise.powi(PROMISE_POWER) * if is_four { MERIT_OF_A_FOUR } else { 1.0 });
+            }
+        }
+        let best = merits.iter().copied().fold(0.0, f32::max);
+        let mut moves: Vec<_> =
+            cells.into_iter().zip(merits).map(|(cell, merit)| (cell, best / merit)).collect();
+        moves.sort_by(|a, b| a.1.total_cmp(&b.1));
+        (guess, moves)
+    }
+}
+
+fn cost(score: f32) -> f32 {
+    (DOUBT * (1.0 - score)).exp()
+}
