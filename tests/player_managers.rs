@@ -319,7 +319,7 @@ fn a_long_search_stays_within_max_memory() {
     let mut brain = player.launch();
     brain.expect(&format!("START 9 / INFO max_memory {LIMIT} / INFO max_node 200000"), "OK");
     brain.ask_move("BEGIN");
-    assert_eq!(brain.count_messages(" n 200000 "), 1, "{:?}", brain.messages);
+    assert!(brain.messages.last().is_some_and(|last| last.contains(" n 200000 ")), "{:?}", brain.messages);
     let status = std::fs::read_to_string(format!("/proc/{}/status", brain.id())).unwrap();
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
     assert!(peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() * 1024 < LIMIT, "{peak}");
