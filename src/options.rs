@@ -106,12 +106,17 @@ pub struct Settings {
 
 impl Settings {
     pub fn apply(&self, player: &mut Player) -> Result<()> {
-        self.set.iter().try_for_each(|setting| {
-            let pair = setting.split_once('=').filter(|(key, value)| !key.is_empty() && !value.is_empty());
-            let pair = pair.ok_or_else(|| input_error!("write it as KEY=VALUE, such as exploration=0.5"));
-            pair.and_then(|(key, value)| player.set(key, value)).with_context(|| format!("--set {setting}"))
-        })
+        apply_settings(&self.set, |key, value| player.set(key, value))
     }
+}
+
+/// Hands each `KEY=VALUE` of `--set` to `set`.
+pub fn apply_settings(settings: &[String], mut set: impl FnMut(&str, &str) -> Result<()>) -> Result<()> {
+    settings.iter().try_for_each(|setting| {
+        let pair = setting.split_once('=').filter(|(key, value)| !key.is_empty() && !value.is_empty());
+        let pair = pair.ok_or_else(|| input_error!("write it as KEY=VALUE, such as exploration=0.5"));
+        pair.and_then(|(key, value)| set(key, value)).with_context(|| format!("--set {setting}"))
+    })
 }
 
 /// Reads a positive length of time of at most ten years, such as `90s` or `1h30m`.

@@ -105,6 +105,29 @@ fn a_continued_match_refuses_a_changed_program_or_script_but_not_a_changed_log()
 }
 
 #[test]
+fn a_continued_match_never_mixes_two_searches() {
+    let scratch = Scratch::new();
+    scratch.write("won.txt", "h8 a1 h9 a3 h10 a5\n");
+    let command = "match builtin@50000 builtin@9 --game gomoku-freestyle --openings won.txt --out m --games";
+    let begun_by = |edition: Value| {
+        let text = scratch.read("m/games.jsonl");
+        let (header, games) = text.split_once('\n').unwrap();
+        let mut header = moku_base::unseal(header, Some(1)).unwrap();
+        header["search"] = edition;
+        scratch.write("m/games.jsonl", &(moku_base::sealed_line(&header).unwrap() + games));
+    };
+    scratch.json(&format!("{command} 2"));
+    assert!(!scratch.run(&format!("{command} 4")).err.contains("alpha-beta"));
+    begun_by(json!(99));
+    assert_eq!(scratch.json(&format!("{command} 4"))["games"], 4);
+    scratch.refuses(&format!("{command} 6"), "searched otherwise");
+    // Release 0.1.0 recorded none.
+    begun_by(Value::Null);
+    assert!(scratch.run(&format!("{command} 6")).err.contains("began without alpha-beta"));
+    assert_eq!(moves(&scratch, "m").len(), 6);
+}
+
+#[test]
 fn an_engine_that_cannot_start_is_an_error_and_its_repair_plays_every_game() {
     for (hook, reason) in
         [("echo no weights >&2; exit 1", "no weights"), ("on_start() { echo ERROR too small; }", "too small")]

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use moku_arena::PlayerSpec;
-use moku_base::{Receipts, cannot_write, input_error, note, rename, require};
+use moku_base::{Receipts, cannot_write, note, rename, require};
 use moku_infer::Library;
 use moku_player::{EntryTest, Package, Target, has_networks};
 use serde_json::json;
@@ -126,12 +126,7 @@ fn with_settings(networks: Library, settings: &[String]) -> Result<Library> {
     let mut changed = Library::default();
     for weights in networks.all() {
         let mut weights = weights?;
-        for setting in settings {
-            let parts = setting.split_once('=').ok_or_else(|| input_error!("write it as KEY=VALUE"));
-            parts
-                .and_then(|(key, value)| weights.settings.set(key, value, &[]))
-                .with_context(|| format!("--set {setting}"))?;
-        }
+        crate::options::apply_settings(settings, |key, value| weights.settings.set(key, value, &[]))?;
         changed.push(&weights)?;
     }
     Ok(changed)

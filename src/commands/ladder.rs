@@ -78,6 +78,7 @@ pub fn run(args: Args) -> Result<()> {
         if journal.as_ref().is_some_and(Journal::began_from_list) {
             setup.list_standard_book(interrupt)?;
         }
+        journal.iter().for_each(|journal| journal.keep_search(&mut setup));
         setup.fill_book(journal.as_ref(), interrupt)?;
         climb.add(&setup.run(args.threads.count(), journal, interrupt)?, args.elo.get(index).copied());
         (players, openings) = (setup.players, setup.openings);

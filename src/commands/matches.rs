@@ -81,6 +81,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let (is_gauntlet, games, sprt) = (args.gauntlet, args.games as usize, args.sprt);
     let mut setup = Match { variant, players, openings, is_gauntlet, games, time, sprt, seed };
+    journal.iter().for_each(|journal| journal.keep_search(&mut setup));
     setup.fill_book(journal.as_ref(), interrupt)?;
     let standings = setup.run(args.threads.count(), journal, interrupt)?;
     if args.output.json {

@@ -55,7 +55,8 @@ pub fn run(args: Args) -> Result<()> {
     args.set.apply(&mut player)?;
     moku_arena::check_tunable(&player, &args.settings)?;
     let twin = player.at(args.player.budget);
-    let (games, interrupt) = ((args.games as usize).next_multiple_of(16), crate::interrupt::flag()?);
+    let (games, interrupt) =
+        ((args.games as usize).next_multiple_of(2 * moku_arena::PAIRS_AT_ONCE), crate::interrupt::flag()?);
     let mut setup = Match::paired(variant, vec![player, twin], openings, games, args.seed.value());
     setup.time.game = args.clock;
     setup.fill_book(None, interrupt)?;

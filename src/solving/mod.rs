@@ -8,16 +8,15 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use moku_arena::{Player, PlayerSpec};
 use moku_base::{Host, Progress, SystemHost, format_count};
-use moku_games::{Action, Game, Outcome, Tactic};
+use moku_games::{Action, Game, Outcome, Tactic, ThreatBoard};
 use moku_infer::Native;
-use moku_search::solver::{Budget, Solution, solve};
+use moku_search::solver::{Budget, Solution, WIDE, solve};
 use moku_search::{Strategy, Verdict};
 
 /// Once the strategy search has a win, the exact solver gets so many more positions to find the fastest.
 const NODES_FOR_LENGTH: u64 = 1 << 20;
-/// With more legal moves than this the exact solver rarely gets far. After its head start it then rests for seven
-/// parts of the time in eight.
-const WIDE: usize = 48;
+/// In a [`WIDE`] position the exact solver rarely gets far. After this head start it rests for seven parts of the time
+/// in eight.
 const HEAD_START: Duration = Duration::from_secs(5);
 const SPELL: Duration = Duration::from_millis(10);
 
@@ -56,9 +55,12 @@ impl<'a> Solver<'a> {
         memory: usize,
         interrupt: &'a AtomicBool,
     ) -> Result<Self> {
+        let is_wanted = player.is_some() || ThreatBoard::new(game.variant()).is_some();
         let player = player.unwrap_or_else(|| PlayerSpec::default_for(game.variant()));
-        let network = Player::load_engine(&player, game.variant(), &Native)?.evaluator(0);
-        let strategy = Strategy::new(game, Some(&*network), threads, memory / 4 * 3);
+        let network =
+            || Player::load_engine(&player, game.variant(), &Native).map(|engine| engine.evaluator(0));
+        let network = is_wanted.then(network).transpose()?;
+        let strategy = Strategy::new(game, network.as_deref(), threads, memory / 4 * 3);
         let budget =
             Budget { memory: if strategy.is_some() { memory / 4 } else { memory }, ..Budget::default() };
         Ok(Self { game: game.clone(), strategy, budget, interrupt, needs_strategy: false })

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use moku_base::Host;
+use moku_base::{Host, NoHost};
 use moku_games::{Game, Variant};
 use moku_infer::{Network, PlaySettings, Weights};
-use moku_search::{Evaluator, Limits, Rollouts, Search, SearchParams};
+use moku_search::{Evaluator, GRAPH_EDITION, Limits, Rollouts, Search, SearchParams};
 
 use crate::budget::Budget;
 use crate::searcher::Searcher;
@@ -76,6 +76,16 @@ impl Engine {
             Budget::Time(time) => (None, Some(time)),
         };
         Limits { simulations, time, usual_time: None, host }
+    }
+
+    /// Its [`SearchParams::edition`]. A game clock may allow any time for a move.
+    pub fn edition(&self, variant: &Variant, has_game_clock: bool) -> u32 {
+        let mut limits = self.limits(&NoHost);
+        limits.simulations.take_if(|_| has_game_clock && self.budget.is_none());
+        match self.evaluator(0).guide() {
+            Some(_) => self.settings.search.edition(variant, &limits),
+            None => GRAPH_EDITION,
+        }
     }
 
     /// The bytes that one search may take.

@@ -6,7 +6,7 @@ use moku_search::{Evaluator, Limits, Plan, Proof, Search, SearchParams, Value};
 
 /// The search for a win by fours at the root grows with the limits. It cannot be interrupted, so it is held to a
 /// small part of the time.
-const VCF_NODES_PER_MILLISECOND: u128 = 100;
+const VCF_NODES_PER_MILLISECOND: u32 = 100;
 const MOST_VCF_NODES: u32 = 100_000;
 
 /// An [`crate::Engine`] in one game. It keeps its graph from move to move.
@@ -44,11 +44,7 @@ impl Searcher {
 
     /// Starts on an unfinished position, with `limits` for the whole search.
     pub fn begin(&mut self, game: &Game, limits: &Limits) {
-        let by_time = limits
-            .usual_time
-            .or(limits.time)
-            .map_or(u128::MAX, |time| time.as_millis() * VCF_NODES_PER_MILLISECOND);
-        let nodes = by_time.min(limits.simulations.unwrap_or(u32::MAX).min(MOST_VCF_NODES).into()) as u32;
+        let nodes = limits.work(VCF_NODES_PER_MILLISECOND).min(MOST_VCF_NODES);
         // Settings that ask for less than usual mean it.
         let grows = self.root_vcf_nodes >= SearchParams::default().root_vcf_nodes;
         self.search.params.root_vcf_nodes = self.root_vcf_nodes.max(if grows { nodes } else { 0 });

@@ -87,13 +87,6 @@ pub struct Setting {
     pub is_whole: bool,
 }
 
-impl Setting {
-    /// With or without its section.
-    pub fn is_called(&self, key: &str) -> bool {
-        key == self.name || key.split_once('.') == Some((self.section, self.name))
-    }
-}
-
 impl PlaySettings {
     /// Every setting.
     pub fn all(&self) -> impl Iterator<Item = Setting> + use<> {
@@ -128,13 +121,16 @@ impl PlaySettings {
         Ok(())
     }
 
-    /// Changes one setting, named with or without its section. `others` are the caller's own, for the message.
-    pub fn set(&mut self, key: &str, value: &str, others: &[&'static str]) -> Result<()> {
+    /// The setting that `key` names, with or without its section. `others` are the caller's own, for the message.
+    pub fn find(&self, key: &str, others: &[&'static str]) -> Result<Setting> {
+        let is_it = |one: &Setting| key == one.name || key.split_once('.') == Some((one.section, one.name));
         let names = self.all().map(|setting| setting.name).chain(others.iter().copied());
-        let Setting { section, name, least, most, is_whole, .. } = self
-            .all()
-            .find(|setting| setting.is_called(key))
-            .ok_or_else(|| unknown("setting", key, names))?;
+        self.all().find(is_it).ok_or_else(|| unknown("setting", key, names))
+    }
+
+    /// Changes the setting that [`Self::find`] gives.
+    pub fn set(&mut self, key: &str, value: &str, others: &[&'static str]) -> Result<()> {
+        let Setting { section, name, least, most, is_whole, .. } = self.find(key, others)?;
         let (number, kind) = if is_whole {
             (value.parse::<u32>().ok().map(serde_json::Value::from), "whole number")
         } else {

@@ -2,30 +2,43 @@
 
 use std::time::Duration;
 
+use moku_games::Variant;
+
 use crate::alpha_beta::{AlphaBeta, MOST_LINES};
 use crate::search::break_ties;
 use crate::tree::Tree;
-use crate::{Evaluator, Limits, Search};
+use crate::{Evaluator, Limits, Search, SearchParams};
 
-const SIMULATIONS_PER_MILLISECOND: u128 = 50;
+/// Stored matches record these. A change in how a method plays needs a number that neither has had.
+pub const GRAPH_EDITION: u32 = 1;
+const ALPHA_BETA_EDITION: u32 = 2;
+const SIMULATIONS_PER_MILLISECOND: u32 = 50;
 /// With fewer empty cells the graph search does better, as it proves draws.
 const LEAST_EMPTY_CELLS: usize = 50;
 /// A generous bound on the time to move an entry of the table.
 const MOVING_TIME: Duration = Duration::from_nanos(300);
 
+impl SearchParams {
+    fn may_deepen(&self, variant: &Variant, limits: &Limits) -> bool {
+        limits.work(SIMULATIONS_PER_MILLISECOND) >= self.alpha_beta_from && variant.bitboard_rules().is_some()
+    }
+
+    /// A number that changes whenever a version of Moku searches otherwise within these `limits`, by a quick network.
+    pub fn edition(&self, variant: &Variant, limits: &Limits) -> u32 {
+        if self.may_deepen(variant, limits) { ALPHA_BETA_EDITION } else { GRAPH_EDITION }
+    }
+}
+
 impl Search {
     /// Lets the search that was begun go by alpha-beta, if `limits` are wide enough and the game and the evaluator
     /// suit it. `lines` is the number of moves whose values are wanted.
     pub fn choose_method(&mut self, limits: &Limits, lines: usize) {
-        let (game, time) = (&self.game, limits.usual_time.into_iter().chain(limits.time).min());
-        let by_time = time.map_or(u128::MAX, |time| time.as_millis() * SIMULATIONS_PER_MILLISECOND);
-        let is_long = by_time.min(self.plan.simulations().into()) >= self.params.alpha_beta_from.into();
-        let suits = || {
-            game.variant().bitboard_rules().is_some()
-                && !game.in_opening()
-                && game.variant().cell_count() >= game.stone_count() + LEAST_EMPTY_CELLS
-        };
-        self.alpha_beta_lines = (is_long && lines <= MOST_LINES && suits()).then_some(lines.max(1));
+        let game = &self.game;
+        let suits =
+            !game.in_opening() && game.variant().cell_count() >= game.stone_count() + LEAST_EMPTY_CELLS;
+        self.alpha_beta_lines =
+            (suits && lines <= MOST_LINES && self.params.may_deepen(game.variant(), limits))
+                .then_some(lines.max(1));
     }
 
     /// Hands the answered root to alpha-beta, if that was chosen and can take it.

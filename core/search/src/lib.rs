@@ -45,6 +45,7 @@ mod value;
 mod walker;
 
 pub use candidate::Candidate;
+pub use deepening::GRAPH_EDITION;
 pub use evaluator::{Evaluator, Leaf};
 pub use openings::{BookSpec, OpeningSampler, balanced_book};
 pub use params::SearchParams;

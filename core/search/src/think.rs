@@ -29,6 +29,13 @@ impl Limits<'_> {
     pub fn simulations(count: u32) -> Self {
         Self { simulations: Some(count), time: None, usual_time: None, host: &NoHost }
     }
+
+    /// The simulations that a move usually gets, if a millisecond holds so many. Without a limit it is 2^30.
+    pub fn work(&self, per_millisecond: u32) -> u32 {
+        let time = self.usual_time.into_iter().chain(self.time).min().unwrap_or(Duration::MAX);
+        let by_time = time.as_millis() * u128::from(per_millisecond);
+        by_time.min(self.simulations.unwrap_or(1 << 30).into()) as u32
+    }
 }
 
 /// More simulations under way at once would mostly choose the same leaves.

@@ -18,7 +18,8 @@ pub(crate) fn open_end(elo: f64) -> f64 {
 
 /// Such as `+338 [-233, +inf]`.
 pub(crate) fn elo_text((elo, interval): (f64, [f64; 2])) -> String {
-    let [low, high] = interval.map(open_end);
+    // Adding zero turns -0 into 0.
+    let [elo, low, high] = [elo, open_end(interval[0]), open_end(interval[1])].map(|elo| elo.round() + 0.0);
     format!("{elo:+.0} [{low:+.0}, {high:+.0}]")
 }
 

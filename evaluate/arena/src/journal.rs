@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 use moku_base::{
-    Log, Receipts, check_replaceable, input_error, lock_file, read_json, require, sweep_partial_files,
+    Log, Receipts, check_replaceable, input_error, lock_file, note, read_json, require, sweep_partial_files,
     write_json,
 };
 use moku_games::{Game, Outcome, Variant};
 use moku_records::Record;
+use moku_search::GRAPH_EDITION;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ use crate::fingerprint::Fingerprint;
 use crate::forfeit::Fault;
 use crate::played::{Played, outcome_of_forfeit};
 use crate::setup::Games;
-use crate::{Book, Match, Openings, Thought};
+use crate::{Book, Match, Openings, Player};
 
 const FORMAT: u32 = 1;
 const BOOK: &str = "openings.json";
@@ -45,7 +45,7 @@ struct Line {
     winning_seat: Option<u8>,
     forfeit: Option<Forfeit>,
     effort: Vec<(u32, f64)>,
-    /// For each action, as in [`Thought`].
+    /// For each action, as in [`crate::Thought`].
     #[serde(default)]
     scores: Vec<Option<f32>>,
     #[serde(default)]
@@ -167,6 +167,30 @@ impl Journal {
         Ok(games)
     }
 
+    /// The edition of the search with which a match was begun here. Release 0.1.0 had only the graph search.
+    fn search(&self) -> Option<u64> {
+        self.log.header().map(|header| header["search"].as_u64().unwrap_or(GRAPH_EDITION.into()))
+    }
+
+    /// Lets a match that began with the graph search go on with it.
+    pub fn keep_search(&self, setup: &mut Match) {
+        if self.search() == Some(GRAPH_EDITION.into()) && search_edition(setup) != GRAPH_EDITION {
+            note!("note: this match began without alpha-beta, and goes on so");
+            setup.players.iter_mut().for_each(Player::keep_to_the_graph);
+        }
+    }
+
+    /// Refuses to add to games that Moku played by another search. They can still be reported.
+    pub(crate) fn check_search(&self, setup: &Match) -> Result<()> {
+        require!(
+            self.search().is_none_or(|begun| begun == u64::from(search_edition(setup))),
+            "{} holds games of a Moku that searched otherwise at these budgets; finish the match with that \
+             version, or give another --out",
+            self.log.path().display()
+        );
+        Ok(())
+    }
+
     /// Saves what all games have in common.
     fn begin(&mut self, setup: &Match) -> Result<()> {
         let Some(mut files) = self.unsaved.take() else { return Ok(()) };
@@ -175,6 +199,7 @@ impl Journal {
         files.retain(|name, hash| now.get(name) == Some(hash));
         let mut header = settings_of(setup);
         header["engine_files"] = json!(files);
+        header["search"] = search_edition(setup).into();
         self.log.begin(&header)?;
         let Openings::Generated(book) = &setup.openings else { return Ok(()) };
         let openings = book.lines.iter().map(|line| setup.variant.format_moves(line)).collect();
@@ -260,6 +285,12 @@ fn engine_files(setup: &Match, hashes: fn(&Brain) -> BTreeMap<String, u64>) -> B
     files.collect()
 }
 
+fn search_edition(setup: &Match) -> u32 {
+    let engines = setup.players.iter().filter_map(|player| player.engine());
+    let editions = engines.map(|engine| engine.edition(&setup.variant, setup.time.game.is_some()));
+    editions.max().unwrap_or(GRAPH_EDITION)
+}
+
 /// All that must not change. The number of games, the threads and the SPRT may.
 fn settings_of(setup: &Match) -> Value {
     let openings = match &setup.openings {
@@ -295,9 +326,6 @@ impl Line {
         };
         let fits =
             self.effort.len() == setup.players.len() && seats.iter().map(|player| player + 1).eq(self.seats);
-        let time = |seconds: Option<f32>| Duration::try_from_secs_f32(seconds?).ok();
-        let thoughts = self.scores.into_iter().zip(self.seconds);
-        let thoughts = thoughts.map(|(score, seconds)| Thought { score, time: time(seconds) }).collect();
-        fits.then_some(Played { seats, actions, thoughts, outcome, forfeit, effort: self.effort })
+        fits.then_some(Played { seats, actions, thoughts: Vec::new(), outcome, forfeit, effort: self.effort })
     }
 }

@@ -55,5 +55,5 @@ pub use spec::PlayerSpec;
 pub use sprt::Sprt;
 pub use standings::Standings;
 pub use thought::{Opinion, Thought};
-pub use tune::{Tuned, check_tunable};
+pub use tune::{PAIRS_AT_ONCE, Tuned, check_tunable};
 pub use variant_file::load_variant;

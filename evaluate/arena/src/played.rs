@@ -10,7 +10,7 @@ pub struct Played {
     pub seats: Vec<usize>,
     /// From the empty board, the opening's included.
     pub actions: Vec<Action>,
-    /// For each action. It is empty for a game that release 0.1.0 saved.
+    /// For each action. It is empty for a game that was read back.
     pub thoughts: Vec<Thought>,
     /// A forfeit is a win for the opponent if there is only one, or else a draw among the others.
     pub outcome: Outcome,

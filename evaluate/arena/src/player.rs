@@ -99,6 +99,12 @@ impl Player {
         Ok(())
     }
 
+    pub(crate) fn keep_to_the_graph(&mut self) {
+        if let Source::Engine(engine) = &mut self.source {
+            engine.settings.search.alpha_beta_from = u32::MAX;
+        }
+    }
+
     /// The same player with another budget. It shares the network; an outside program loses its settings.
     pub fn at(&self, budget: Option<Budget>) -> Self {
         let source = match &self.source {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
 use itertools::Itertools;
-use moku_base::{Progress, input_error, read_json, require, unknown, write_json};
+use moku_base::{Progress, input_error, read_json, require, write_json};
 use moku_engine::Engine;
 use moku_infer::Setting;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ const PERTURBATION: f64 = 0.3;
 /// A pair won twice moves each setting by this many perturbations, over the square root of all pairs.
 const STEP: f64 = 1.5;
 /// The pairs that are played side by side, before the settings move.
-const PAIRS_AT_ONCE: usize = 8;
+pub const PAIRS_AT_ONCE: usize = 8;
 
 /// One setting before and after.
 #[derive(Debug, Serialize)]
@@ -177,9 +177,7 @@ pub fn check_tunable(player: &Player, names: &[String]) -> Result<Vec<Setting>> 
 }
 
 fn setting(engine: &Engine, name: &str) -> Result<Setting> {
-    let all = || engine.settings.all();
-    let setting = all().find(|setting| setting.is_called(name));
-    let setting = setting.ok_or_else(|| unknown("setting", name, all().map(|setting| setting.name)))?;
+    let setting = engine.settings.find(name, &[])?;
     require!(
         setting.value > 0.0,
         "{name} is {}, and changes by factors; start it above 0 with --set",

@@ -60,6 +60,11 @@ impl ThreatBoard {
         true
     }
 
+    /// Puts the cells first that promise the two colours most.
+    pub fn sort_by_promise(&self, cells: &mut [Action]) {
+        cells.sort_by_cached_key(|&cell| std::cmp::Reverse(self.promise(cell, 0) + self.promise(cell, 1)));
+    }
+
     /// Lists the reply unless it loses to fours, and says whether it does so without making a four itself.
     fn judge_reply(&mut self, cell: Action, defender: usize, effort: Effort, replies: &mut Replies) -> bool {
         self.add(cell, defender);

@@ -60,7 +60,7 @@ const FIRST_ROUND: u64 = 1 << 12;
 /// Once a win is proved, the search for the fastest gets as many nodes as the proof took, or at least these.
 const LEAST_FOR_LENGTH: u64 = 1 << 22;
 /// With more legal actions than this, a short forced win is a likelier result than a search to the end.
-const WIDE: usize = 48;
+pub const WIDE: usize = 48;
 
 /// Solves a position on one thread. `should_stop` is asked often, with the number of positions visited, and must
 /// stay true once it is.

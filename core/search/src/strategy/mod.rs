@@ -314,9 +314,7 @@ impl Strategy {
             return None;
         }
         let is_threat = board.find_replies(defender, FOURS, true, &mut replies);
-        replies
-            .blocks
-            .sort_by_cached_key(|&cell| std::cmp::Reverse(board.promise(cell, 0) + board.promise(cell, 1)));
+        board.sort_by_promise(&mut replies.blocks);
         // One who has no move passes, which this search does not follow.
         (is_threat || !replies.blocks.is_empty()).then(|| [replies.blocks, replies.fours].concat())
     }

@@ -1,7 +1,5 @@
 //! The moves of a new position, and what each is guessed to cost.
 
-use std::cmp::Reverse;
-
 use moku_games::{Effort, Fours};
 
 use super::graph::{Id, LOST, NO_ID};
@@ -111,12 +109,8 @@ impl ThreatSearch {
             self.graph[id].cost = LOST;
             return id;
         }
-        let (board, replies) = (&self.board, &mut self.replies);
-        if replies.blocks.len() > 1 {
-            replies
-                .blocks
-                .sort_by_cached_key(|&cell| Reverse(board.promise(cell, 0) + board.promise(cell, 1)));
-        }
+        let replies = &mut self.replies;
+        self.board.sort_by_promise(&mut replies.blocks);
         let blocks = replies.blocks.iter().map(|&cell| (cell, 1.0, false));
         self.graph
             .set_steps(id, blocks.chain(replies.fours.iter().map(|&cell| (cell, WEIGHT_OF_A_FOUR, true))));
