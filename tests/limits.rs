@@ -60,10 +60,21 @@ fn a_signal_ends_every_command_where_moves_are_slow() {
     let scratch = Scratch::new();
     // With captures no shortcut applies, and one random game takes minutes.
     scratch.write("slow.toml", &format!("{MUST_BLOCK}[[effect]]\nkind = 'capture'"));
-    for command in ["solve", "analyze --player mcts@1000000", "match mcts@1000000 random --threads 1"] {
+    let (analyze, duel) = ("analyze --player mcts@1000000", "match mcts@1000000 random --threads 1");
+    for command in ["solve", analyze, duel, "train --run a --threads 1"] {
         let child = scratch.spawn(&format!("{command} --game slow.toml"));
         send(&child, Signal::TERM);
         let ran = finish(child);
         assert!(matches!(ran.status, Some(0 | 130)), "{command}: {ran:?}");
     }
+}
+
+#[test]
+fn a_time_limit_ends_a_run_within_a_move_that_crawls_and_leaves_it_whole() {
+    let scratch = Scratch::new();
+    scratch.write("crawl.toml", &format!("{MUST_BLOCK}[[effect]]\nkind = 'capture'"));
+    let ran =
+        finish(scratch.spawn("train --game crawl.toml:columns=34,rows=34 --run a --threads 1 --for 1s"));
+    assert!(ran.status == Some(1) && ran.err.contains("stopped within a move"), "{ran:?}");
+    assert_eq!(finish(scratch.spawn("status --run a --json")).json()["games"], 0);
 }

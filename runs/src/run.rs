@@ -9,6 +9,7 @@ use moku_base::{advise, check_toml_format, input_error, lock_file, read_text, re
 use moku_games::Variant;
 use moku_infer::Weights;
 use toml::{Table, Value};
+use toml_edit::{DocumentMut, Item, TableLike};
 
 use crate::config::{Config, FORMAT, HEADER};
 
@@ -71,13 +72,17 @@ impl Run {
             .with_context(|| format!("cannot use {}", path.display()))
     }
 
-    /// Writes `run.toml`.
+    /// Writes `run.toml`, and keeps its user's comments.
     pub fn save(&self) -> Result<()> {
         let (moku, game) = (env!("CARGO_PKG_VERSION"), Value::from(self.variant.to_stored()));
         let (seed, settings) = (self.seed as i64, toml::to_string(&self.config)?);
         let text =
             format!("format = {FORMAT}\nmoku = \"{moku}\"\ngame = {game}\nseed = {seed}\n\n{settings}");
-        write_atomically(&self.directory.join(SETTINGS), text.as_bytes())
+        let path = self.directory.join(SETTINGS);
+        let stored = if path.exists() { read_text(&path, MOST_SETTINGS_BYTES)? } else { text.clone() };
+        let mut document: DocumentMut = stored.parse()?;
+        take_values(document.as_table_mut(), text.parse::<DocumentMut>()?.as_table());
+        write_atomically(&path, document.to_string().as_bytes())
     }
 
     /// Takes a role that only one process may have in a directory, for as long as the file is open.
@@ -144,6 +149,25 @@ impl Run {
     }
 }
 
+/// Gives `table` the keys and values of `new`, with its own spelling, order and comments.
+fn take_values(table: &mut dyn TableLike, new: &dyn TableLike) {
+    let own_keys: Vec<_> = table.iter().map(|(key, _)| key.to_owned()).collect();
+    for key in own_keys.iter().filter(|key| !new.contains_key(&key.to_lowercase())) {
+        table.remove(key);
+    }
+    for (key, item) in new.iter() {
+        let key = own_keys.iter().find(|own| own.eq_ignore_ascii_case(key)).map_or(key, String::as_str);
+        let own = table.entry(key).or_insert(item.clone());
+        if let Some((own, new)) = own.as_table_like_mut().zip(item.as_table_like()) {
+            take_values(own, new);
+        } else if let (Item::Value(own), Item::Value(new)) = (own, item) {
+            let comments = own.decor().clone();
+            *own = new.clone();
+            *own.decor_mut() = comments;
+        }
+    }
+}
+
 /// What `parse` makes of the names in a folder, sorted.
 pub(crate) fn list<T: Ord>(directory: &Path, parse: impl Fn(&str) -> Option<T>) -> Result<Vec<T>> {
     let entries = match fs::read_dir(directory) {
@@ -175,6 +199,11 @@ mod tests {
         assert!(!saved.contains("crc32") && same.config == run.config && same.seed == run.seed);
         assert!(edit("moku =", "crc32 = 7\nmoku =").is_ok(), "the checksum of a released run is ignored");
         assert_eq!(edit("reuse = 3.5", "Reuse = 2").unwrap().config.training.reuse, 2.0);
+        let mut changed = edit("reuse = 3.5", "# why\r\nReuse = 2 # mine").unwrap();
+        changed.config.training.reuse = 4.0;
+        changed.save().unwrap();
+        let kept = fs::read_to_string(directory.path().join(SETTINGS)).unwrap();
+        assert_eq!(kept, saved.replace("reuse = 3.5", "# why\nReuse = 4.0 # mine"));
         for (old, new, expected) in [
             ("reuse = 3.5", "reuse = 0", "training.reuse = 0 cannot work: give a value from 0.01 to 1000"),
             ("reuse = 3.5", "resue = 3.5", "did you mean `reuse`"),

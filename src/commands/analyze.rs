@@ -55,7 +55,9 @@ pub fn run(args: Args) -> Result<()> {
     let mut analyst = Player::on(&player, variant, &args.device.hardware()?)?;
     require!(!analyst.is_random(), "{player} reports no values; use another player");
     args.set.apply(&mut analyst)?;
-    let (game, stop) = (record.game(), interrupt::flag()?);
+    let searches = if args.mistakes { record.actions.len() + 1 } else { 1 };
+    let time = analyst.time_budget(false).map(|time| time * searches as u32);
+    let (game, stop) = (record.game(), interrupt::flag_within(time)?);
     let mistakes = |analyst: &mut dyn Analyst| {
         anyhow::Ok(mistakes(&record, &review(analyst, &record, stop)?, args.threshold))
     };

@@ -57,7 +57,7 @@ pub fn run(args: Args) -> Result<()> {
         games: args.games,
         force: args.force,
     };
-    let resources = args.threads.for_training(&args.device, crate::interrupt::flag()?);
+    let resources = args.threads.for_training(&args.device, crate::interrupt::flag_within(args.duration)?);
     let status = moku_train::distil(&job, resources, teacher)?;
     args.output.print(&status, || &status)
 }

@@ -20,7 +20,7 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(60);
 pub struct Args {
     #[command(flatten)]
     position: Position,
-    /// The most time to spend
+    /// The most time to search
     #[arg(long = "for", value_name = "TIME", default_value = "10m", value_parser = parse_duration)]
     time: Duration,
     /// The most memory for tables, such as 500M or 4G
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<()> {
         "under `{}` the first stones come from a book; give them with --moves",
         game.variant().opening().id
     );
-    let (variant, stop) = (game.variant(), crate::interrupt::flag()?);
+    let (variant, stop) = (game.variant(), crate::interrupt::flag_within(Some(args.time))?);
     let (started, mut solver) =
         (Instant::now(), Solver::new(&game, args.player, args.threads.count(), args.memory, stop)?);
     let (deadline, state) = (started + args.time, args.state.as_deref());

@@ -72,10 +72,11 @@ impl<'a> Worker<'a> {
         let simulations = self.run.config.selfplay.simulations_after(samples);
         let (size, started) = (shard_size(samples), Instant::now());
         let longest = if size == SHARD_SIZE.1 { LONGEST_EARLY_SHARD } else { LONGEST_SHARD };
+        // Reading the clock after each of these would be felt.
+        let has_quick_steps = latest.native.is_some() && self.run.variant.bitboard_rules().is_some();
         let is_enough = |tally: &Tally| {
             let is_late = || should_stop() || is_timed && tally.games > 0 && started.elapsed() > longest;
-            // Reading the clock after every native evaluation would be felt.
-            let looks_at_clock = tally.steps.is_multiple_of(64) || latest.native.is_none();
+            let looks_at_clock = !has_quick_steps || tally.steps.is_multiple_of(64);
             tally.samples >= size
                 || tally.games as u64 >= shared.games_left.load(Relaxed)
                 || looks_at_clock && is_late()

@@ -48,6 +48,7 @@ pub use game::Game;
 pub use grid::MAX_SIDE;
 pub use opening::UpcomingChoice;
 pub use outcome::{Ending, MAX_SEATS, Outcome, SEATS};
+pub use parts::has_crawled;
 pub use perft::{perft, perft_with_progress};
 pub use placement::Placement;
 pub use proof::{Checked, ProofTree};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use moku_base::{Progress, SystemHost, note, require};
@@ -21,6 +21,8 @@ const LEAD: usize = 256;
 
 /// A match would sooner start from fewer openings than wait long for more.
 const MATCH_PATIENCE: usize = 400;
+/// The same for a judge that goes by the clock, as a multiple of its time for a search.
+const PATIENCE_IN_SEARCHES: u32 = 20;
 /// A longer match goes through its book again.
 const MOST_MATCH_OPENINGS: usize = 500;
 /// The leads that a match admits. It takes the next only if it finds no opening at all.
@@ -187,19 +189,24 @@ fn gather(
         };
         let suppliers: Vec<_> = (0..threads.max(1)).map(spawn).collect();
         let (mut book, mut seen, mut progress) = (Vec::new(), HashSet::new(), Progress::start());
-        let (mut attempts, mut last_success) = (0, 0);
-        while book.len() < count && attempts - last_success < patience && !stop.load(Relaxed) {
+        let (mut failures, mut attempts, mut last_success) = (0, 0, Instant::now());
+        let longest_wait = judge.most_time.map_or(Duration::MAX, |time| PATIENCE_IN_SEARCHES * time);
+        while book.len() < count
+            && failures < patience
+            && last_success.elapsed() < longest_wait
+            && !stop.load(Relaxed)
+        {
             // Taking from the threads in turn makes the book independent of their speeds.
             match suppliers[attempts % suppliers.len()].recv_timeout(Duration::from_millis(50)) {
                 Ok(attempt) => {
-                    attempts += 1;
+                    (attempts, failures) = (attempts + 1, failures + 1);
                     let is_new = |(actions, _): &Opening| {
                         Game::from_actions(&plain, actions)
                             .is_ok_and(|game| seen.insert(game.symmetric_hash()))
                     };
                     if let Some(opening) = attempt.filter(is_new) {
                         book.push(opening);
-                        last_success = attempts;
+                        (failures, last_success) = (0, Instant::now());
                     }
                 }
                 Err(RecvTimeoutError::Timeout) => {}

@@ -166,7 +166,7 @@ impl Player {
     }
 
     /// The time for a move, if that is its budget.
-    pub(crate) fn time_budget(&self, has_game_clock: bool) -> Option<Duration> {
+    pub fn time_budget(&self, has_game_clock: bool) -> Option<Duration> {
         match &self.source {
             Source::Engine(Engine { budget: Some(Budget::Time(time)), .. }) => Some(*time),
             Source::Brain(brain) => brain.time_budget(has_game_clock),

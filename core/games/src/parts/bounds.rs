@@ -1,5 +1,6 @@
 //! What only a combination of parts can tell: whether they fit together, and whether a game or a move would ever end.
 
+use super::crawl;
 use super::prelude::*;
 use super::rules::Way;
 use super::step::Attached;
@@ -8,7 +9,7 @@ use super::step::Attached;
 const MOST_DEMANDED_MOVES: usize = 3;
 /// The same, for restrictions that look for a winning turn after each move.
 const MOST_SEARCHED_MOVES: usize = 2;
-/// Steps that cannot be told apart are looked for in this many clicks of a random game.
+/// Steps that cannot be told apart are looked for in this many clicks of a random game, or until it crawls.
 const TRIAL_CLICKS: usize = 100;
 
 impl Way {
@@ -97,6 +98,7 @@ impl Rules {
             "the first player has no legal turn; check the board, the restrictions and the conditions",
         )?;
         let clicks = if self.steps().count() > 1 { TRIAL_CLICKS } else { 0 };
+        let crawls = crawl::watch();
         for _ in 0..clicks {
             let view = StateView::new(self, &state);
             if state.core.outcome.is_some() {
@@ -106,6 +108,9 @@ impl Rules {
                 let advice =
                     format!("the move {name} could mean two different steps; give one of them a `label`");
                 return Err(self.last_turn().error(advice));
+            }
+            if crawls() {
+                break;
             }
             let click = view.random_click(&mut rng);
             self.click(&mut state, click);

@@ -49,6 +49,7 @@ mod actions;
 mod bounds;
 mod builder;
 mod condition;
+mod crawl;
 mod effects;
 mod ending;
 mod goals;
@@ -61,6 +62,7 @@ mod step;
 mod symbols;
 mod turn;
 
+pub use crawl::has_crawled;
 pub use piece::Piece;
 pub use rules::Rules;
 pub(crate) use spec::Spec;

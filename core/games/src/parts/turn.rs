@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::actions::AnyAction;
+use super::crawl;
 use super::prelude::*;
 use super::rules::{MOST_STEPS, MOST_WAYS};
 use super::step::InForce;
@@ -298,6 +299,7 @@ fn guesses(count: usize, rng: &mut fastrand::Rng) -> impl Iterator<Item = usize>
 
 /// Makes a move, counts it, and tests the goals if they are tested after each.
 fn advance(rules: &Rules, state: &mut State, open: Open, step: Move) {
+    crawl::count_trial();
     open.step.apply(rules, state, step);
     let is_done = open.count + 1 >= open.step.most(state);
     let core = &mut state.core;
@@ -321,6 +323,7 @@ fn make(rules: &Rules, state: &mut State, open: Open, step: Move, is_trial: bool
 impl Rules {
     /// Plays a legal click, and says whether the turn is over.
     pub(super) fn click(&self, state: &mut State, click: Click) -> bool {
+        crawl::count_click();
         if click == Builder::PASS || click == Builder::END_TURN {
             self.end_turn(state, false);
             return true;
