@@ -2,6 +2,10 @@
 
 mod support;
 
+use std::io::Write;
+
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
 use serde_json::json;
 use support::Scratch;
 
@@ -50,33 +54,41 @@ const LONG_WIN: &str = "solve --game gomoku-freestyle --moves k4k5h9i5j5j6i7h4g3
 #[test]
 fn a_proof_is_written_and_checked_and_a_changed_one_is_refused() {
     let scratch = Scratch::new();
-    let report = scratch.json(&format!("{LONG_WIN} --proof p.json --for 1m"));
+    let report = scratch.json(&format!("{LONG_WIN} --proof p.gz --for 1m"));
     assert!(report["value"] == "second" && report["proof_moves"].as_u64().unwrap() > 10, "{report}");
-    let checked = scratch.json("check-proof p.json");
+    let checked = scratch.json("check-proof p.gz");
     assert_eq!((&checked["winner"], &checked["moves"]), (&json!("white"), &report["proof_moves"]));
 
-    let proof = scratch.read("p.json");
-    scratch.write("windows.json", &format!("\u{feff}{}\r\n", proof.replace("\"white\"", "\"White\"")));
-    assert_eq!(scratch.json("check-proof windows.json")["moves"], checked["moves"]);
+    let bytes = std::fs::read(scratch.path("p.gz")).unwrap();
+    let proof = std::io::read_to_string(GzDecoder::new(&bytes[..])).unwrap();
+    let save = |text: &str| {
+        let file = std::fs::File::create(scratch.path("other.gz")).unwrap();
+        GzEncoder::new(file, Default::default()).write_all(text.as_bytes()).unwrap();
+    };
+    save(&proof.replace("\"white\"", "\"White\"").replace('\n', "\r\n"));
+    assert_eq!(scratch.json("check-proof other.gz")["moves"], checked["moves"]);
     for (from, to) in
         [("\"winner\":\"white\"", "\"winner\":\"black\""), (" j6", ""), ("\"next\":{\"", "\"next\":{\"a1 ")]
     {
-        scratch.write("changed.json", &proof.replacen(from, to, 1));
-        scratch.refuses("check-proof changed.json", "proves nothing");
+        save(&proof.replacen(from, to, 1));
+        scratch.refuses("check-proof other.gz", "proves nothing");
     }
+    save(proof.lines().next().unwrap());
+    scratch.refuses("check-proof other.gz", "no lemma for its start");
     let start =
         json!({"game": "gomoku-freestyle", "stones": ["h8 i8 j8 k8", "a1 b1 c1 d1 e1"], "to_move": "black"});
-    let too_late = json!({"format": 1, "start": start, "winner": "black", "tree": {"next": {"l8": {}}}});
-    scratch.write("late.json", &too_late.to_string());
-    scratch.refuses("check-proof late.json", "already has a winning run");
+    save(&json!({"format": 1, "start": start, "winner": "black"}).to_string());
+    scratch.refuses("check-proof other.gz", "already has a winning run");
+    std::fs::write(scratch.path("other.gz"), &bytes[..bytes.len() / 2]).unwrap();
+    scratch.refuses("check-proof other.gz", "not a proof");
     scratch.refuses("solve --game mnk:m=4,n=3,k=3 --state s.json --proof ./s.json", "the same file");
     scratch.write("notes.txt", "mine");
     scratch.refuses("check-proof notes.txt", "not a proof");
     scratch.refuses("solve --game mnk:m=4,n=3,k=3 --proof notes.txt", "--force");
     scratch.refuses("solve --game mnk:m=4,n=3,k=3 --state notes.txt", "another --state");
     assert_eq!(scratch.read("notes.txt"), "mine");
-    scratch.json("solve --game tic-tac-toe --proof draw.json");
-    assert!(!scratch.path("draw.json").exists());
+    scratch.json("solve --game tic-tac-toe --proof draw.gz");
+    assert!(!scratch.path("draw.gz").exists());
 }
 
 #[test]

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use moku_base::{Progress, format_count};
+use moku_base::{Progress, format_count, load};
+use moku_games::{Checked, Checker, Game};
 use serde_json::json;
 
 use crate::options::Output;
@@ -18,14 +19,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let ((game, winner, tree), started) = (read_proof(&args.file)?, Instant::now());
-    let mut progress = Progress::start();
-    let checked = tree.check(&game, winner, &mut |checked| {
-        progress.update(None, || format!("checking: {} moves", format_count(checked.moves as f64)));
-        true
-    });
-    drop(progress);
-    let checked = checked.with_context(|| format!("{} proves nothing", args.file.display()))?;
+    let started = Instant::now();
+    let (game, winner, checked) = load(&args.file, check)?;
     let (variant, seconds) = (game.variant(), started.elapsed().as_secs_f64());
     let winner = variant.colour_name(winner);
     let report = json!({
@@ -42,4 +37,15 @@ pub fn run(args: Args) -> Result<()> {
             variant.title()
         )
     })
+}
+
+fn check(bytes: &[u8]) -> Result<(Game, usize, Checked)> {
+    const REFUSAL: &str = "it proves nothing";
+    let (game, winner, lemmas) = read_proof(bytes)?;
+    let (mut checker, mut progress) = (Checker::new(&game, winner).context(REFUSAL)?, Progress::start());
+    for lemma in lemmas {
+        checker.check(&lemma?).context(REFUSAL)?;
+        progress.update(None, || format!("checking: {} moves", format_count(checker.checked.moves as f64)));
+    }
+    Ok((game, winner, checker.finish().context(REFUSAL)?))
 }

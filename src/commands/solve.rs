@@ -4,14 +4,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use moku_arena::PlayerSpec;
-use moku_base::{Receipts, format_count, note, require, row, table};
-use moku_games::{Action, Game, Outcome, SEATS};
+use moku_base::{Progress, Receipts, format_count, note, require, row, table};
+use moku_games::{Action, Checker, Game, Outcome, SEATS};
 use moku_search::solver::{Solution, Unknown};
 use serde_json::json;
 
 use crate::options::{Output, Threads, parse_duration};
 use crate::position::Position;
-use crate::solving::files::{Start, read_state, write_proof, write_state};
+use crate::solving::files::{ProofWriter, Start, read_state, write_state};
 use crate::solving::{Solver, Until};
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(60);
@@ -188,20 +188,25 @@ fn prove(
     path: &Path,
     stop: &AtomicBool,
 ) -> Result<Option<u64>> {
-    let tree = match (solution.value, &mut solver.strategy) {
-        (Ok(Outcome::Win(seat)), Some(strategy)) => {
-            strategy.proof(seat.into(), &Until(|| stop.load(Relaxed))).map(|tree| (usize::from(seat), tree))
+    const REFUSAL: &str = "the checker refuses the search's proof, so its result is not to be trusted";
+    if let (Ok(Outcome::Win(seat)), Some(strategy)) = (solution.value, &mut solver.strategy) {
+        let (mut checker, mut file) =
+            (Checker::new(game, seat.into())?, ProofWriter::new(game, seat.into())?);
+        let (mut progress, mut fault) = (Progress::start(), Ok(()));
+        let finished = strategy.prove(seat.into(), &Until(|| stop.load(Relaxed)), &mut |lemma| {
+            fault = checker.check(&lemma).context(REFUSAL).and_then(|()| file.add(&lemma));
+            progress
+                .update(None, || format!("proving: {} moves", format_count(checker.checked.moves as f64)));
+            fault.is_ok().then_some(())
+        });
+        fault?;
+        if finished.is_some() {
+            let checked = checker.finish().context(REFUSAL)?;
+            return file.save(path).map(|()| Some(checked.moves));
         }
-        _ => None,
-    };
-    let checked = tree.as_ref().map(|(winner, tree)| tree.check(game, *winner, &mut |_| !stop.load(Relaxed)));
-    let Some(((winner, tree), checked)) = tree.zip(checked).filter(|_| !stop.load(Relaxed)) else {
-        note!("note: no win has been worked out move by move, so {} is not written", path.display());
-        return Ok(None);
-    };
-    let checked =
-        checked.context("the checker refuses the search's proof, so its result is not to be trusted")?;
-    write_proof(path, game, winner, tree).map(|()| Some(checked.moves))
+    }
+    note!("note: no win has been worked out move by move, so {} is not written", path.display());
+    Ok(None)
 }
 
 /// Reads a whole number of mebibytes or gibibytes.

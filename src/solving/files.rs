@@ -1,16 +1,24 @@
 //! The files of `moku solve`: the state of a search, and a proof.
 
+use std::fmt::Display;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use anyhow::Result;
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
 use moku_base::{
     advise, check_format, decode_text, input_error, load, require, sealed_line, unseal, write_atomically,
 };
-use moku_games::{Game, ProofTree, Variant};
+use moku_games::{Game, Lemma, Variant};
 use moku_search::StrategyState;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 const FORMAT: u32 = 1;
+const MOST_LINE_BYTES: u64 = 256 << 20;
 
 /// A position without its history.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -75,41 +83,56 @@ pub fn read_state(path: &Path, game: &Game) -> Result<StrategyState> {
     })
 }
 
+/// The first line of a proof. Each other line is a lemma.
 #[derive(Serialize, Deserialize)]
-struct Proof {
+struct Claim {
     format: u32,
     start: Start,
     /// A colour's name.
     winner: String,
-    tree: ProofTree,
 }
 
-/// `winner` is a seat.
-pub fn write_proof(path: &Path, game: &Game, winner: usize, tree: ProofTree) -> Result<()> {
-    let colour = game.colour_of(winner);
-    let winner = game.variant().colour_name(colour).into();
-    let bytes = serde_json::to_vec(&Proof { format: FORMAT, start: Start::of(game), winner, tree })?;
-    require!(
-        serde_json::from_slice::<Proof>(&bytes).is_ok(),
-        "{} wins, and the proof is checked, but a file holds no line of more than 60 moves; prove a later position",
-        game.variant().colour_name(colour)
-    );
-    write_atomically(path, &bytes)
-}
+/// A proof that is being written. It stays in memory, compressed, until it is saved.
+pub struct ProofWriter(GzEncoder<Vec<u8>>);
 
-/// The position, in which each seat has the colour of its own number, the winner and the tree.
-pub fn read_proof(path: &Path) -> Result<(Game, usize, ProofTree)> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: Option<u64>,
+impl ProofWriter {
+    /// `winner` is a seat.
+    pub fn new(game: &Game, winner: usize) -> Result<Self> {
+        let winner = game.variant().colour_name(game.colour_of(winner)).into();
+        let mut writer = Self(GzEncoder::new(Vec::new(), Compression::default()));
+        writer.add(&Claim { format: FORMAT, start: Start::of(game), winner })?;
+        Ok(writer)
     }
-    let no_proof = |error| input_error!("it is not a proof ({error}); `moku solve --proof FILE` writes one");
-    load(path, |bytes| {
-        let text = decode_text(bytes, None).0;
-        check_format(serde_json::from_str::<Version>(&text).map_err(no_proof)?.format, FORMAT)?;
-        let Proof { start, winner, tree, .. } = serde_json::from_str(&text).map_err(no_proof)?;
-        let game = start.game()?;
-        let winner = colour(game.variant(), &winner)?;
-        Ok((game, winner, tree))
-    })
+
+    pub fn add(&mut self, line: &impl Serialize) -> Result<()> {
+        Ok(writeln!(self.0, "{}", serde_json::to_string(line)?)?)
+    }
+
+    pub fn save(self, path: &Path) -> Result<()> {
+        write_atomically(path, &self.0.finish()?)
+    }
+}
+
+/// The position, in which each seat has the colour of its own number, the winner and the lemmas.
+pub fn read_proof(bytes: &[u8]) -> Result<(Game, usize, impl Iterator<Item = Result<Lemma>>)> {
+    let mut reader = BufReader::new(GzDecoder::new(bytes));
+    let mut lines = std::iter::from_fn(move || {
+        let mut line = String::new();
+        let read = reader.by_ref().take(MOST_LINE_BYTES).read_line(&mut line);
+        read.map(|length| (length > 0).then_some(line)).map_err(no_proof).transpose()
+    });
+    let claim: Value = parse(&lines.next().transpose()?.unwrap_or_default())?;
+    check_format(claim["format"].as_u64(), FORMAT)?;
+    let Claim { start, winner, .. } = serde_json::from_value(claim).map_err(no_proof)?;
+    let game = start.game()?;
+    let winner = colour(game.variant(), &winner)?;
+    Ok((game, winner, lines.map(|line| parse(&line?))))
+}
+
+fn parse<T: DeserializeOwned>(line: &str) -> Result<T> {
+    serde_json::from_str(line).map_err(no_proof)
+}
+
+fn no_proof(error: impl Display) -> anyhow::Error {
+    input_error!("it is not a proof ({error}); `moku solve --proof FILE` writes one")
 }

@@ -2,7 +2,7 @@
 
 use moku_base::NoHost;
 use moku_engine::{Budget, Engine};
-use moku_games::{Game, Variant};
+use moku_games::{Checker, Game, Variant};
 use moku_infer::Library;
 use moku_search::Strategy;
 
@@ -31,11 +31,9 @@ fn its_proofs_and_their_moves_pass_the_checker() {
                 };
                 let mut strategy = Strategy::new(&game, Some(&*engine.evaluator(0)), 1, 64 << 20).unwrap();
                 let winner = strategy.solve(&[], &NoHost, &mut |_| {}).unwrap().winner;
-                let tree = strategy.proof(winner, &NoHost).unwrap();
-                assert!(
-                    proof.wins_for(winner) && tree.check(&game, winner, &mut |_| true).is_ok(),
-                    "{name}\n{game}"
-                );
+                let mut checker = Checker::new(&game, winner).unwrap();
+                strategy.prove(winner, &NoHost, &mut |lemma| checker.check(&lemma).ok()).unwrap();
+                assert!(proof.wins_for(winner) && checker.finish().is_ok(), "{name}\n{game}");
                 proofs += 1;
                 break;
             }

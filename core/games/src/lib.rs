@@ -51,7 +51,7 @@ pub use outcome::{Ending, MAX_SEATS, Outcome, SEATS};
 pub use parts::has_crawled;
 pub use perft::{perft, perft_with_progress};
 pub use placement::Placement;
-pub use proof::{Checked, ProofTree};
+pub use proof::{Checked, Checker, Lemma, ProofTree};
 pub use protocol::{Protocol, protocols};
 pub use stones::Tactic;
 pub use threat_board::{Effort, Fours, Replies, ThreatBoard};

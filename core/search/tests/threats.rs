@@ -1,7 +1,7 @@
 //! Wins by threats and strategies, against the exact solver and the proof checker.
 
 use moku_base::NoHost;
-use moku_games::{Game, Outcome, ProofTree, Tactic, Variant};
+use moku_games::{Checked, Checker, Game, Lemma, Outcome, ProofTree, Tactic, Variant};
 use moku_search::solver::{Budget, solve};
 use moku_search::{Allowance, Limits, Rollouts, Search, SearchParams, Strategy, ThreatSearch};
 
@@ -58,17 +58,29 @@ fn hold_against_the_solver(name: &str, stones: usize, positions: usize, nodes: u
     (confirmed, unknown)
 }
 
-fn proof(game: &Game) -> (usize, ProofTree) {
+fn proof(game: &Game) -> (usize, Vec<Lemma>) {
     let mut strategy = Strategy::new(game, None, 2, 16 << 20).unwrap();
     let winner =
         strategy.solve(&[], &NoHost, &mut |_| {}).unwrap_or_else(|| panic!("no win in\n{game}")).winner;
-    (winner, strategy.proof(winner, &NoHost).unwrap_or_else(|| panic!("no proof of\n{game}")))
+    let mut lemmas = Vec::new();
+    let finished = strategy.prove(winner, &NoHost, &mut |lemma| {
+        lemmas.push(lemma);
+        Some(())
+    });
+    assert!(finished.is_some(), "no proof of\n{game}");
+    (winner, lemmas)
+}
+
+fn check(lemmas: &[Lemma], game: &Game, winner: usize) -> anyhow::Result<Checked> {
+    let mut checker = Checker::new(game, winner)?;
+    lemmas.iter().try_for_each(|lemma| checker.check(lemma))?;
+    checker.finish()
 }
 
 fn assert_checks(game: &Game) {
-    let (winner, tree) = proof(game);
+    let (winner, lemmas) = proof(game);
     assert_eq!(winner, game.seat());
-    tree.check(game, winner, &mut |_| true).unwrap_or_else(|error| panic!("{error}\n{game}"));
+    check(&lemmas, game, winner).unwrap_or_else(|error| panic!("{error}\n{game}"));
 }
 
 #[test]
@@ -98,8 +110,8 @@ fn strategies_agree_with_published_values() {
     assert_eq!(drawn.solve(&[], &NoHost, &mut |_| {}), None);
     // With the loser to move.
     let game = Game::from_moves(&"mnk:m=4,n=3,k=3".parse().unwrap(), "b2").unwrap();
-    let (winner, tree) = proof(&game);
-    assert!(winner == 0 && tree.check(&game, 0, &mut |_| true).is_ok());
+    let (winner, lemmas) = proof(&game);
+    assert!(winner == 0 && check(&lemmas, &game, 0).is_ok());
 }
 
 /// Takes the `count`th reply or line of fours out of the tree, and says whether there was one.
@@ -119,19 +131,32 @@ fn cut(tree: &mut ProofTree, count: &mut usize) -> bool {
 fn the_checker_refuses_a_tree_with_a_part_missing_or_for_another_position() {
     let variant: Variant = "mnk:m=5,n=5,k=4".parse().unwrap();
     let game = Game::from_moves(&variant, "c3 a1").unwrap();
-    let holds = |tree: &ProofTree, game: &Game, winner| tree.check(game, winner, &mut |_| true).is_ok();
+    let holds = |lemmas: &[Lemma], game: &Game, winner| check(lemmas, game, winner).is_ok();
     let whole = proof(&game).1;
     assert!(holds(&whole, &game, 0) && !holds(&whole, &game, 1));
     // This one is drawn.
     assert!(!holds(&whole, &Game::from_moves(&variant, "c3 b2").unwrap(), 0));
-    let mut cuts = 0;
-    while let Some(tree) =
-        Some(proof(&game).1).and_then(|mut tree| cut(&mut tree, &mut { cuts }).then_some(tree))
-    {
-        assert!(!holds(&tree, &game, 0), "cut {cuts}");
-        cuts += 1;
+    for cuts in 0.. {
+        let (mut lemmas, mut count) = (whole.clone(), cuts);
+        if !lemmas.iter_mut().any(|lemma| cut(&mut lemma.tree, &mut count)) {
+            return assert!(cuts > 3);
+        }
+        assert!(!holds(&lemmas, &game, 0), "cut {cuts}");
     }
-    assert!(cuts > 3);
+}
+
+#[test]
+fn the_checker_refuses_a_proof_with_a_lemma_missing_or_too_late() {
+    let game = Game::from_moves(&"mnk:m=6,n=5,k=4".parse().unwrap(), "c3").unwrap();
+    let whole = proof(&game).1;
+    assert!(whole.len() > 1 && check(&whole, &game, 0).is_ok(), "{} lemmas", whole.len());
+    for place in 0..whole.len() {
+        let mut lemmas = whole.clone();
+        let late = lemmas.remove(place);
+        assert!(check(&lemmas, &game, 0).is_err(), "without lemma {place}");
+        lemmas.push(late);
+        assert_eq!(check(&lemmas, &game, 0).is_ok(), place + 1 == whole.len());
+    }
 }
 
 #[test]

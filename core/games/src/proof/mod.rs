@@ -1,23 +1,33 @@
-//! Proof trees, and a checker that takes nothing from any search.
+//! Proofs, and a checker that takes nothing from any search.
 //!
-//! A tree gives the winner's moves. It leaves out each position that it has elsewhere, perhaps rotated or reflected, and
-//! for the replies that lose to fours it only lists those fours. The checker tries every legal reply to every move.
-//! Stones are only ever added, so a position cannot be proved by way of itself.
+//! A proof is a list of *lemmas*, so that one of any size is checked a piece at a time. A lemma's tree gives the
+//! winner's moves. It leaves out each position that it has elsewhere or that an earlier lemma starts from, perhaps
+//! rotated or reflected, and for the replies that lose to fours it only lists those fours. The checker accounts for
+//! every legal reply to every move. Stones are only ever added, so a position cannot be proved by way of itself.
 
 mod board;
 
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
-use itertools::Itertools;
 use moku_base::{input_error, require};
 use serde::{Deserialize, Serialize};
 
 use crate::{Action, Game};
-use board::Board;
+use board::{Board, Shape};
+
+/// The proof of one position.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lemma {
+    /// The moves that lead there from the proof's start.
+    pub after: String,
+    /// What follows.
+    pub tree: ProofTree,
+}
 
 /// What follows a position.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProofTree {
     /// Moves by name. The winner has one, and the loser any number.
@@ -31,20 +41,32 @@ pub struct ProofTree {
 /// What a checked proof holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Checked {
-    /// The winner's moves in the tree.
+    /// The winner's moves in the trees.
     pub moves: u64,
     /// The legal replies to them, which all lose.
     pub replies: u64,
 }
 
-impl ProofTree {
-    /// Checks that the seat `winner` wins `game`. `goes_on` is asked at each move, and told how far it has come.
-    pub fn check(
-        &self,
-        game: &Game,
-        winner: usize,
-        goes_on: &mut dyn FnMut(Checked) -> bool,
-    ) -> Result<Checked> {
+/// Checks the lemmas of a proof in turn. After an error it is of no use.
+pub struct Checker {
+    start: Game,
+    board: Board,
+    /// A colour.
+    winner: usize,
+    /// The starts of the lemmas so far, where the winner is to move.
+    proved: HashSet<Shape>,
+    is_start_proved: bool,
+    line: Vec<Action>,
+    /// Of the present lemma: where it gives the winner a move, and what it leaves out, with the line to that.
+    listed: HashSet<Shape>,
+    left_out: Vec<(Shape, Vec<Action>)>,
+    /// How far it has come.
+    pub checked: Checked,
+}
+
+impl Checker {
+    /// For a proof that the seat `winner` wins `game`.
+    pub fn new(game: &Game, winner: usize) -> Result<Self> {
         require!(
             game.outcome().is_none() && !game.in_opening(),
             "its position is over, or in an opening protocol"
@@ -53,88 +75,103 @@ impl ProofTree {
             Board::new(game).ok_or_else(|| input_error!("proofs of {} cannot be checked", game.variant()))?;
         require!(!board.is_won(), "its position already has a winning run");
         require!(winner < 2, "its winner is neither of the two seats");
-        let (winner, listed, line) = (game.colour_of(winner), HashSet::new(), Vec::new());
-        let mut checker = Checker { board, winner, listed, line, checked: Checked::default(), goes_on };
-        checker.walk(self, game, &mut |checker, tree, game| {
-            if game.colour() == winner && !tree.next.is_empty() {
-                checker.listed.insert(checker.board.shape());
-            }
-            Ok(())
-        })?;
-        checker.walk(self, game, &mut Checker::check_position)?;
-        Ok(checker.checked)
+        Ok(Self {
+            start: game.clone(),
+            board,
+            winner: game.colour_of(winner),
+            proved: HashSet::new(),
+            is_start_proved: false,
+            line: Vec::new(),
+            listed: HashSet::new(),
+            left_out: Vec::new(),
+            checked: Checked::default(),
+        })
     }
-}
 
-struct Checker<'a> {
-    board: Board,
-    /// A colour.
-    winner: usize,
-    /// The shapes in which the tree gives the winner a move.
-    listed: HashSet<Vec<u16>>,
-    line: Vec<Action>,
-    checked: Checked,
-    goes_on: &'a mut dyn FnMut(Checked) -> bool,
-}
-
-type Visit<'v, 'a> = dyn FnMut(&mut Checker<'a>, &ProofTree, &Game) -> Result<()> + 'v;
-
-impl<'a> Checker<'a> {
-    /// Visits each position of the tree, whose moves must be legal.
-    fn walk(&mut self, tree: &ProofTree, game: &Game, visit: &mut Visit<'_, 'a>) -> Result<()> {
-        visit(self, tree, game)?;
-        for (name, rest) in &tree.next {
-            let (actions, mut next) = (game.variant().parse_moves(name)?, game.clone());
-            let is_legal =
-                matches!(actions[..], [cell] if cell != game.variant().pass() && next.try_play(cell).is_ok());
-            require!(is_legal, "{}, `{name}` is not a legal move", self.place(game));
-            self.line.push(actions[0]);
-            self.board.put(actions[0], game.colour());
-            self.walk(rest, &next, visit)?;
-            self.board.take_back();
-            self.line.pop();
+    /// Checks the next lemma.
+    pub fn check(&mut self, lemma: &Lemma) -> Result<()> {
+        let mut game = self.start.clone();
+        for name in lemma.after.split_whitespace() {
+            self.play(&mut game, name)?;
         }
+        self.check_position(&lemma.tree, &game)?;
+        let listed = std::mem::take(&mut self.listed);
+        for (shape, line) in std::mem::take(&mut self.left_out) {
+            let is_won = listed.contains(&shape) || self.proved.contains(&shape);
+            require!(is_won, "{}, the winner has no answer", self.place(&line));
+        }
+        self.proved.extend((game.colour() == self.winner).then(|| self.board.shape()));
+        self.is_start_proved |= self.line.is_empty();
+        self.line.drain(..).for_each(|_| self.board.take_back());
+        Ok(())
+    }
+
+    /// Ends the check, if the lemmas so far prove the start.
+    pub fn finish(self) -> Result<Checked> {
+        require!(self.is_start_proved, "it has no lemma for its start");
+        Ok(self.checked)
+    }
+
+    fn play(&mut self, game: &mut Game, name: &str) -> Result<()> {
+        let (actions, colour, pass) =
+            (game.variant().parse_moves(name)?, game.colour(), game.variant().pass());
+        let is_legal = matches!(actions[..], [cell] if cell != pass && game.try_play(cell).is_ok());
+        require!(is_legal, "{}, `{name}` is not a legal move", self.place(&self.line));
+        self.line.push(actions[0]);
+        self.board.put(actions[0], colour);
         Ok(())
     }
 
     fn check_position(&mut self, tree: &ProofTree, game: &Game) -> Result<()> {
-        require!((self.goes_on)(self.checked), "the check was stopped");
+        let mut answered = Vec::new();
+        for (name, rest) in &tree.next {
+            let mut next = game.clone();
+            self.play(&mut next, name)?;
+            self.check_position(rest, &next)?;
+            self.board.take_back();
+            answered.extend(self.line.pop());
+        }
         if let Some(outcome) = game.outcome() {
             let is_won = outcome == crate::Outcome::Win(game.seat_of(self.winner) as u8);
-            require!(is_won, "{}, the game is over and not won", self.place(game));
+            require!(is_won, "{}, the game is over and not won", self.place(&self.line));
         } else if game.colour() == self.winner {
-            self.checked.moves += tree.next.len() as u64;
-            require!(!tree.next.is_empty(), "{}, no move is given", self.place(game));
+            require!(!answered.is_empty(), "{}, no move is given", self.place(&self.line));
+            self.checked.moves += answered.len() as u64;
+            self.listed.insert(self.board.shape());
         } else {
-            self.check_replies(tree, game)?;
+            self.check_other_replies(&tree.fours, &answered, game)?;
         }
         Ok(())
     }
 
-    fn check_replies(&mut self, tree: &ProofTree, game: &Game) -> Result<()> {
-        let (variant, loser) = (game.variant(), game.colour());
-        require!(!self.board.has_four(loser), "{}, the loser wins at once", self.place(game));
-        // Those with an answer of their own are checked in their turn.
-        let answered = variant.parse_moves(&tree.next.keys().join(" "))?;
-        let lines = tree.fours.iter().map(|line| variant.parse_moves(line)).collect::<Result<Vec<_>>>()?;
+    fn check_other_replies(&mut self, fours: &[String], answered: &[Action], game: &Game) -> Result<()> {
+        let (variant, winner, loser) = (game.variant(), self.winner, game.colour());
+        require!(!self.board.has_four(loser), "{}, the loser wins at once", self.place(&self.line));
+        let lines = fours.iter().map(|line| variant.parse_moves(line)).collect::<Result<Vec<_>>>()?;
+        let matters = self.board.cells_that_matter(winner, lines.first().map_or(&[], Vec::as_slice));
         for reply in game.legal() {
             self.checked.replies += 1;
             let stone = (reply != variant.pass()).then_some(reply);
+            let is_idle =
+                matters.as_ref().is_some_and(|matters| stone.is_none_or(|cell| !matters[cell.index()]));
+            if is_idle || answered.contains(&reply) {
+                continue;
+            }
             stone.inspect(|&cell| self.board.put(cell, loser));
-            let is_won = answered.contains(&reply)
-                || self.board.has_four(self.winner)
-                || lines.iter().any(|line| self.board.wins_by_fours(self.winner, line))
-                || self.listed.contains(&self.board.shape());
+            if !self.board.has_four(winner)
+                && !lines.iter().any(|line| self.board.wins_by_fours(winner, line))
+            {
+                self.left_out.push((self.board.shape(), [&self.line[..], &[reply]].concat()));
+            }
             stone.inspect(|_| self.board.take_back());
-            require!(is_won, "{}, the reply {} has no answer", self.place(game), variant.name(reply));
         }
         Ok(())
     }
 
-    fn place(&self, game: &Game) -> String {
-        if self.line.is_empty() {
+    fn place(&self, line: &[Action]) -> String {
+        if line.is_empty() {
             return "at its start".into();
         }
-        format!("after {}", game.variant().format_moves(&self.line))
+        format!("after {}", self.start.variant().format_moves(line))
     }
 }

@@ -57,6 +57,17 @@ impl ThreatBoard {
         self.search.last_win[colour][..usize::from(length / 2)].iter().copied().map(Action).collect()
     }
 
+    /// Keeps those of the defender's `replies` that might stop the four of `colour`, or else the [`Self::fours_of_win`]
+    /// that were just found.
+    pub fn retain_possible_defences(&self, colour: usize, replies: &mut Vec<Action>) {
+        match self.fours(colour) {
+            Fours::At(_, stops) => replies.retain(|reply| stops.contains(reply)),
+            // The zone is that of the whole win, which need not keep to one line.
+            Fours::None if self.windows.goals[colour].needs_open_end => {}
+            Fours::None => replies.retain(|reply| self.search.zone.contains(reply.0)),
+        }
+    }
+
     /// Whether `colour`, were it to move, wins by making a four on each of the cells of `line` in turn, or sooner.
     pub fn wins_by_line(&mut self, colour: usize, line: &[Action]) -> bool {
         if self.fours(colour) != Fours::None {

@@ -7,8 +7,9 @@ use crate::{Evaluator, Leaf, Limits, Search, SearchParams};
 
 const SIMULATIONS: u32 = 3000;
 const MEMORY: usize = 16 << 20;
-/// An even position is guessed to cost `e` to half this power times as much as a won one.
-const DOUBT: f32 = 8.0;
+/// A position's cost is guessed from the odds against the attacker: one more than this multiple of them, to this power.
+const DOUBT: f32 = 30.0;
+const DOUBT_POWER: f32 = 1.5;
 /// Without a network, a move's weight is the best promise over its own, to this power.
 const PROMISE_POWER: i32 = 3;
 /// A four has few replies, which makes it look cheap, and the threat search has already tried it.
@@ -75,5 +76,5 @@ impl Advisor {
 }
 
 fn cost(score: f32) -> f32 {
-    (DOUBT * (1.0 - score)).exp()
+    (1.0 + DOUBT * (1.0 - score) / score.max(0.01)).powf(DOUBT_POWER)
 }

@@ -25,6 +25,9 @@ const UNTRIED_REPLY: f32 = 0.1;
 const UNTRIED_MOVE: f32 = 4.0;
 /// An attacker's move is kept until it costs this many times as much as another.
 const PATIENCE: f32 = 1.5;
+/// What each position that was worked on and is still open adds to the cost, in the choice of where to work. A network
+/// may call a line easy for ever, and only the work that has failed shows otherwise.
+const OPEN_POSITION: f32 = 8.0;
 /// Replies are tried so many at a time for each thread, between looks at whether the move is still worth it.
 const REPLIES_AT_ONCE: usize = 2;
 /// For each threat search.
@@ -46,6 +49,8 @@ struct Node {
     guess: f32,
     /// The positions that threat searches have looked at below it.
     work: u64,
+    /// The positions from here on that were worked on and are not yet won.
+    open: f32,
     /// `None` for an attack that has only had its threat search. An attack's present choice comes first.
     steps: Option<Vec<Step>>,
 }
@@ -192,7 +197,8 @@ impl Strategy {
             self.try_replies(id, host);
         } else {
             let children = steps.iter().filter_map(|step| step.child);
-            let hardest = children.max_by(|&a, &b| self.nodes[a].cost.total_cmp(&self.nodes[b].cost));
+            let hardness = |id: usize| self.nodes[id].cost + OPEN_POSITION * self.nodes[id].open;
+            let hardest = children.max_by(|&a, &b| hardness(a).total_cmp(&hardness(b)));
             self.step(hardest.expect("an open defence has replies"), host);
         }
         self.update(id);
@@ -223,19 +229,21 @@ impl Strategy {
         let guess = if self.is_attack(id) { UNTRIED_MOVE * self.nodes[id].guess } else { UNTRIED_REPLY };
         let cost =
             |step: &Step| (step.weight * step.child.map_or(guess, |child| self.nodes[child].cost)).min(LOST);
+        let open = |step: &Step| step.child.map_or(0.0, |child| self.nodes[child].open);
         let total = if self.is_attack(id) {
-            let cheapest = (0..steps.len()).min_by(|&a, &b| cost(&steps[a]).total_cmp(&cost(&steps[b])));
-            let least = cheapest.map_or(LOST, |cheapest| cost(&steps[cheapest]));
-            if let Some(cheapest) =
-                cheapest.filter(|_| cost(&steps[0]) == LOST || cost(&steps[0]) > PATIENCE * least)
-            {
-                steps.swap(0, cheapest);
+            let rank = |place: usize| {
+                (cost(&steps[place]) + steps[place].weight * OPEN_POSITION * open(&steps[place])).min(LOST)
+            };
+            let best = (0..steps.len()).min_by(|&a, &b| rank(a).total_cmp(&rank(b)));
+            if let Some(best) = best.filter(|&best| rank(0) == LOST || rank(0) > PATIENCE * rank(best)) {
+                steps.swap(0, best);
             }
-            least
+            steps.iter().map(cost).fold(LOST, f32::min)
         } else {
             steps.retain(|step| cost(step) > 0.0);
             steps.iter().map(cost).sum::<f32>().min(LOST)
         };
+        self.nodes[id].open = if total == 0.0 { 0.0 } else { 1.0 + steps.iter().map(open).sum::<f32>() };
         (self.nodes[id].cost, self.nodes[id].steps) = (total, Some(steps));
     }
 
@@ -300,7 +308,7 @@ impl Strategy {
         let key = self.key(&game, attacker);
         self.by_key.get(&key).copied().unwrap_or_else(|| {
             let (cost, steps) = start(self, &game);
-            self.nodes.push(Node { line, attacker, cost, guess: cost, work: 0, steps });
+            self.nodes.push(Node { line, attacker, cost, guess: cost, work: 0, open: 0.0, steps });
             self.by_key.insert(key, self.nodes.len() - 1);
             self.nodes.len() - 1
         })

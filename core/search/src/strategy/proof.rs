@@ -1,81 +1,110 @@
-//! Writing a proved win as a tree.
+//! Writing a proved win as lemmas: one for each position of the strategy's own graph, with the wins by threats below it.
 
 use std::collections::HashSet;
 
 use moku_base::Host;
-use moku_games::{Action, Effort, Fours, Game, ProofTree};
+use moku_games::{Action, Effort, Fours, Game, Lemma, ProofTree};
 
 use super::{FOURS, LOST, Strategy, THREAT_NODES, after, allowance};
 
 const LONG_FOURS: Effort = Effort { narrow: 1 << 14, wide: 1 << 17 };
+/// A longer line goes on in a lemma of its own, since readers of JSON limit its depth.
+const MOST_MOVES_IN_A_LEMMA: usize = 48;
 
-impl Strategy {
-    /// Whether [`Self::solve`] has found that `winner`, a seat, wins the start.
-    fn is_won(&self, winner: usize) -> bool {
-        let node = self.by_key.get(&self.key(&self.start, self.start.colour_of(winner)));
-        node.is_some_and(|&id| self.nodes[id].cost == 0.0)
+struct Writer<'a> {
+    strategy: &'a mut Strategy,
+    host: &'a dyn Host,
+    take: &'a mut dyn FnMut(Lemma) -> Option<()>,
+    /// The keys of the positions that have a lemma.
+    written: HashSet<u128>,
+}
+
+/// A lemma that is being written.
+struct Draft {
+    /// The moves that lead to it.
+    start: usize,
+    /// The keys of the positions in which it gives the winner a move.
+    seen: HashSet<u128>,
+}
+
+impl Writer<'_> {
+    /// `line` led to `game`, in which the winner or the loser is to move.
+    fn write(&mut self, game: &Game, line: &[u16], is_attack: bool) -> Option<()> {
+        let draft = &mut Draft { start: line.len(), seen: HashSet::new() };
+        let tree = if is_attack { self.attack(game, line, draft) } else { self.defence(game, line, draft) }?;
+        let after = game.variant().format_moves(&Vec::from_iter(line.iter().copied().map(Action)));
+        (self.take)(Lemma { after, tree })
     }
 
-    /// The proof that `winner`, a seat, wins the start, as [`Self::solve`] has found. The wins by threats that have
-    /// been forgotten since are found again. `None` if it has not, or if `host` stops that.
-    pub fn proof(&mut self, winner: usize, host: &dyn Host) -> Option<ProofTree> {
-        let (game, seen) = (self.start.clone(), &mut HashSet::new());
-        if !self.is_won(winner) {
-            return None;
-        } else if game.seat() == winner {
-            return self.attack_tree(&game, &[], seen, host);
-        }
-        self.defence_tree(&game, &[], seen, host)
-    }
-
-    /// `line` led to the position. `seen` has the keys of those in which the tree has given the winner a move.
-    fn attack_tree(
-        &mut self,
-        game: &Game,
-        line: &[u16],
-        seen: &mut HashSet<u128>,
-        host: &dyn Host,
-    ) -> Option<ProofTree> {
-        let action = self.known_move(game).or_else(|| self.find_move(game, line, host));
-        let action = action.filter(|_| !host.is_stopped())?;
-        let rest = self.defence_tree(&after(game, action.0), &[line, &[action.0]].concat(), seen, host)?;
+    fn attack(&mut self, game: &Game, line: &[u16], draft: &mut Draft) -> Option<ProofTree> {
+        let action =
+            self.strategy.known_move(game).or_else(|| self.strategy.find_move(game, line, self.host));
+        let action = action.filter(|_| !self.host.is_stopped())?;
+        let rest = self.defence(&after(game, action.0), &[line, &[action.0]].concat(), draft)?;
         Some(ProofTree { next: [(game.variant().name(action), rest)].into(), fours: Vec::new() })
     }
 
-    fn defence_tree(
-        &mut self,
-        game: &Game,
-        line: &[u16],
-        seen: &mut HashSet<u128>,
-        host: &dyn Host,
-    ) -> Option<ProofTree> {
-        let (variant, loser) = (game.variant(), game.colour());
-        let (mut lines, mut open) = (Vec::new(), Vec::new());
-        self.board.set_up(game);
-        // The fours that would follow a pass beat most replies.
-        if game.outcome().is_none() {
-            self.loses_to_fours(loser, &mut lines);
-        }
-        for reply in game.legal() {
-            // Only a lost defender ever has to pass.
-            if reply != variant.pass() {
-                self.board.add(reply, loser);
-                open.extend((!self.loses_to_fours(loser, &mut lines)).then_some(reply));
-                self.board.take_back();
-            }
-        }
-        let mut tree = ProofTree {
-            fours: lines.iter().map(|line| variant.format_moves(line)).collect(),
-            ..Default::default()
-        };
+    fn defence(&mut self, game: &Game, line: &[u16], draft: &mut Draft) -> Option<ProofTree> {
+        let (variant, (lines, open)) = (game.variant(), self.strategy.answer_by_fours(game));
+        let fours = lines.iter().map(|line| variant.format_moves(line)).collect();
+        let mut tree = ProofTree { fours, ..ProofTree::default() };
         for reply in open {
-            let next = after(game, reply.0);
-            if seen.insert(self.key(&next, 1 - loser)) {
-                let answer = self.attack_tree(&next, &[line, &[reply.0]].concat(), seen, host)?;
-                tree.next.insert(variant.name(reply), answer);
+            let (next, line) = (after(game, reply.0), [line, &[reply.0]].concat());
+            let key = self.strategy.key(&next, next.colour());
+            if self.written.contains(&key) || !draft.seen.insert(key) {
+                continue;
+            } else if self.strategy.won_node(key).is_some()
+                || line.len() > draft.start + MOST_MOVES_IN_A_LEMMA
+            {
+                self.write(&next, &line, true)?;
+                self.written.insert(key);
+            } else {
+                tree.next.insert(variant.name(reply), self.attack(&next, &line, draft)?);
             }
         }
         Some(tree)
+    }
+}
+
+impl Strategy {
+    /// Hands `take` the proof that `winner`, a seat, wins the start, as [`Self::solve`] has found. The wins by threats
+    /// that have been forgotten since are found again. `None` if it has not, or if `host` or `take` stops that.
+    pub fn prove(
+        &mut self,
+        winner: usize,
+        host: &dyn Host,
+        take: &mut dyn FnMut(Lemma) -> Option<()>,
+    ) -> Option<()> {
+        let game = self.start.clone();
+        self.won_node(self.key(&game, game.colour_of(winner)))?;
+        Writer { strategy: self, host, take, written: HashSet::new() }.write(
+            &game,
+            &[],
+            game.seat() == winner,
+        )
+    }
+
+    fn won_node(&self, key: u128) -> Option<usize> {
+        self.by_key.get(&key).copied().filter(|&id| self.nodes[id].cost == 0.0)
+    }
+
+    /// With the loser to move: lines of the winner's fours, and the replies that none of them beats.
+    fn answer_by_fours(&mut self, game: &Game) -> (Vec<Vec<Action>>, Vec<Action>) {
+        let (loser, mut lines, mut replies) = (game.colour(), Vec::new(), game.legal());
+        // Only a lost defender ever has to pass.
+        replies.retain(|&reply| reply != game.variant().pass());
+        self.board.set_up(game);
+        // The fours that would follow a pass beat most replies.
+        if game.outcome().is_none() && self.loses_to_fours(loser, &mut lines) {
+            self.board.retain_possible_defences(1 - loser, &mut replies);
+        }
+        replies.retain(|&reply| {
+            self.board.add(reply, loser);
+            let is_open = !self.loses_to_fours(loser, &mut lines);
+            self.board.take_back();
+            is_open
+        });
+        (lines, replies)
     }
 
     /// Whether the winner, to move on the board, wins by one of the `lines` of fours, or by a new one that it adds.
@@ -89,8 +118,7 @@ impl Strategy {
     }
 
     fn known_move(&self, game: &Game) -> Option<Action> {
-        let won = self.by_key.get(&self.key(game, game.colour())).filter(|&&id| self.nodes[id].cost == 0.0);
-        won.map(|&id| self.winning_move(id, game)).or_else(|| {
+        self.won_node(self.key(game, game.colour())).map(|id| self.winning_move(id, game)).or_else(|| {
             // The threat searches know nothing of symmetry, and may have met any image.
             let (symmetry, win) = self.images(game).into_iter().enumerate().find_map(|(symmetry, key)| {
                 Some((symmetry, self.provers.iter().find_map(|prover| prover.known_win(key, game.colour()))?))
