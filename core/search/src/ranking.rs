@@ -26,12 +26,22 @@ impl Ranking {
         let (best, coldness) = (largest(logits), 1.0 / temperature);
         // Floats that are not negative sort as their bits do, and integers sort much faster.
         self.keys.resize(actions.len() + 1, 0);
-        let mut count = 0;
-        for (action, logit) in actions.iter().zip(logits) {
-            let gap = (best - logit) * coldness;
-            self.keys[count] = u64::from(gap.to_bits()) << 16 | u64::from(action.0);
-            count += usize::from(gap <= range);
+        let (keys, gap, mut count) = (&mut self.keys[..], |logit: f32| (best - logit) * coldness, 0);
+        let mut sift = |actions: &[Action], logits: &[f32]| {
+            for (action, &logit) in actions.iter().zip(logits) {
+                keys[count] = u64::from(gap(logit).to_bits()) << 16 | u64::from(action.0);
+                count += usize::from(gap(logit) <= range);
+            }
+        };
+        // Most actions are far out of range, which vector instructions see for eight at a time.
+        let ((action_chunks, other_actions), (chunks, others)) =
+            (actions.as_chunks::<8>(), logits.as_chunks::<8>());
+        for (actions, logits) in action_chunks.iter().zip(chunks) {
+            if logits.iter().fold(false, |any, &logit| any | (gap(logit) <= range)) {
+                sift(actions, logits);
+            }
         }
+        sift(other_actions, others);
         if count > most {
             self.keys[..count].select_nth_unstable(most);
         }
