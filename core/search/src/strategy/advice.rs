@@ -10,6 +10,8 @@ const MEMORY: usize = 16 << 20;
 /// A position's cost is guessed from the odds against the attacker: one more than this multiple of them, to this power.
 const DOUBT: f32 = 30.0;
 const DOUBT_POWER: f32 = 1.5;
+/// Most replies are poor, and so many of them take as long to beat as one that is guessed at.
+const EASY_REPLIES: usize = 4;
 /// Without a network, a move's weight is the best promise over its own, to this power.
 const PROMISE_POWER: i32 = 3;
 /// A four has few replies, which makes it look cheap, and the threat search has already tried it.
@@ -24,11 +26,15 @@ impl Advisor {
     }
 
     /// The cost of an attack, at a glance.
-    pub fn guess(&mut self, game: &Game) -> f32 {
+    pub fn guess(&mut self, game: &Game, board: &mut ThreatBoard) -> f32 {
         let Some((_, [network])) = &mut self.0 else { return 1.0 };
-        let mut leaf = Leaf::new(game.clone());
+        let (mut leaf, mut threes) = (Leaf::new(game.clone()), Vec::new());
         network.evaluate(&mut [&mut leaf]);
-        cost(leaf.value.score(game.seat(), 2))
+        board.set_up(game);
+        board.fill_attacks(game.colour(), &mut threes);
+        // Where no move threatens, each reply will need a search of its own.
+        let searches = if threes.is_empty() { leaf.actions.len().div_ceil(EASY_REPLIES) } else { 1 };
+        searches as f32 * cost(leaf.value.score(game.seat(), 2))
     }
 
     /// Its cost on a closer look, and all its moves with their weights, the lightest first.

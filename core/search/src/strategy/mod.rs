@@ -284,7 +284,11 @@ impl Strategy {
 
     fn attack_node(&mut self, line: Vec<u16>, attacker: usize) -> usize {
         self.find_or_add(line, attacker, |this, game| {
-            if game.outcome().is_some() { (LOST, Some(Vec::new())) } else { (this.advisor.guess(game), None) }
+            if game.outcome().is_some() {
+                (LOST, Some(Vec::new()))
+            } else {
+                (this.advisor.guess(game, &mut this.board), None)
+            }
         })
     }
 
