@@ -12,7 +12,7 @@ use crate::{Evaluator, Limits, Search, SearchParams};
 /// Stored matches record these. A change in how a method plays needs a number that neither has had.
 pub const GRAPH_EDITION: u32 = 1;
 const ALPHA_BETA_EDITION: u32 = 2;
-const SIMULATIONS_PER_MILLISECOND: u32 = 50;
+const SIMULATIONS_PER_MILLISECOND: u32 = 100;
 /// With fewer empty cells the graph search does better, as it proves draws.
 const LEAST_EMPTY_CELLS: usize = 50;
 /// A generous bound on the time to move an entry of the table.

@@ -22,7 +22,7 @@ pub struct SearchParams {
     pub leaf_vcf_nodes: u32,
     /// The same at the root.
     pub root_vcf_nodes: u32,
-    /// The least simulations for which alpha-beta takes over, where it can. A millisecond counts as 50.
+    /// The least simulations for which alpha-beta takes over, where it can. A millisecond counts as 100.
     pub alpha_beta_from: u32,
     /// The depth that each move costs in alpha-beta.
     pub move_cost: f32,

@@ -91,7 +91,15 @@ impl AlphaBeta {
         let last = budget.min(done + length * evaluators.len() as u32);
         let is_over = &AtomicBool::new(false);
         let is_stopped = &|| is_over.load(Relaxed) || is_stopped();
-        let spell = Spell { table: &self.table, params, simulations: AtomicU32::new(done), last, is_stopped };
+        let is_proving = self.root.moves[0].score.is_some_and(|score| score.abs() > score::FORCED);
+        let spell = Spell {
+            table: &self.table,
+            params,
+            simulations: AtomicU32::new(done),
+            last,
+            is_proving,
+            is_stopped,
+        };
         // Helpers run a little ahead, so that they do not all work on the same positions.
         let ahead = |thread: usize| {
             let mut root = self.root.clone();

@@ -54,6 +54,8 @@ pub(super) struct Spell<'a> {
     /// The new positions of this search, and the count at which the spell ends.
     pub simulations: AtomicU32,
     pub last: u32,
+    /// Whether the root's result is presumed, so that the moves which were not kept are all that is left to search.
+    pub is_proving: bool,
     pub is_stopped: &'a (dyn Fn() -> bool + Sync),
 }
 
@@ -215,7 +217,7 @@ impl Worker<'_> {
         }
         if best > -PROVEN || entry.is_complete {
             return Ok(best);
-        } else if depth <= DEPTH_FOR_THE_REST {
+        } else if depth <= DEPTH_FOR_THE_REST && !self.spell.is_proving {
             return Ok(best + WIN - PRESUMED);
         }
         let mut rest = Vec::new();
