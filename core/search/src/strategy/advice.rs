@@ -10,6 +10,8 @@ const MEMORY: usize = 16 << 20;
 /// A position's cost is guessed from the odds against the attacker: one more than this multiple of them, to this power.
 const DOUBT: f32 = 30.0;
 const DOUBT_POWER: f32 = 1.5;
+/// A network may call a line easy for ever, and only the work that has failed shows otherwise.
+const OPEN_COST: f32 = 8.0;
 /// Most replies are poor, and so many of them take as long to beat as one that is guessed at.
 const EASY_REPLIES: usize = 4;
 /// Without a network, a move's weight is the best promise over its own, to this power.
@@ -23,6 +25,11 @@ pub(super) struct Advisor(Option<(Search, [Box<dyn Evaluator>; 1])>);
 impl Advisor {
     pub fn new(game: &Game, network: Option<Box<dyn Evaluator>>) -> Self {
         Self(network.map(|network| (Search::new(game, SearchParams::default(), MEMORY, 0), [network])))
+    }
+
+    /// What each position that was worked on and is still open adds to a cost, in the choice of where to work.
+    pub fn open_cost(&self) -> f32 {
+        if self.0.is_some() { OPEN_COST } else { 0.0 }
     }
 
     /// The cost of an attack, at a glance.

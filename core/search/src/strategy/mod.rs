@@ -25,9 +25,6 @@ const UNTRIED_REPLY: f32 = 0.1;
 const UNTRIED_MOVE: f32 = 4.0;
 /// An attacker's move is kept until it costs this many times as much as another.
 const PATIENCE: f32 = 1.5;
-/// What each position that was worked on and is still open adds to the cost, in the choice of where to work. A network
-/// may call a line easy for ever, and only the work that has failed shows otherwise.
-const OPEN_POSITION: f32 = 8.0;
 /// Replies are tried so many at a time for each thread, between looks at whether the move is still worth it.
 const REPLIES_AT_ONCE: usize = 2;
 /// For each threat search.
@@ -197,7 +194,7 @@ impl Strategy {
             self.try_replies(id, host);
         } else {
             let children = steps.iter().filter_map(|step| step.child);
-            let hardness = |id: usize| self.nodes[id].cost + OPEN_POSITION * self.nodes[id].open;
+            let hardness = |id: usize| self.nodes[id].cost + self.advisor.open_cost() * self.nodes[id].open;
             let hardest = children.max_by(|&a, &b| hardness(a).total_cmp(&hardness(b)));
             self.step(hardest.expect("an open defence has replies"), host);
         }
@@ -232,7 +229,8 @@ impl Strategy {
         let open = |step: &Step| step.child.map_or(0.0, |child| self.nodes[child].open);
         let total = if self.is_attack(id) {
             let rank = |place: usize| {
-                (cost(&steps[place]) + steps[place].weight * OPEN_POSITION * open(&steps[place])).min(LOST)
+                (cost(&steps[place]) + steps[place].weight * self.advisor.open_cost() * open(&steps[place]))
+                    .min(LOST)
             };
             let best = (0..steps.len()).min_by(|&a, &b| rank(a).total_cmp(&rank(b)));
             if let Some(best) = best.filter(|&best| rank(0) == LOST || rank(0) > PATIENCE * rank(best)) {
