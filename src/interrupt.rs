@@ -12,11 +12,17 @@ const SIGNALLED: i32 = 130;
 const TICK: Duration = Duration::from_millis(250);
 /// The ticks of crawling for which a command that should have ended is waited for.
 const PATIENCE: usize = 6;
+const RUN_ENDING: Duration = Duration::from_secs(10);
 
 /// Returns a flag that the first such signal sets, so that the work can end cleanly. A second one ends the
 /// program at once. Call it at most once.
 pub fn flag() -> Result<&'static AtomicBool> {
     flag_within(None)
+}
+
+/// As [`flag_within`], for a command that trains for `time`, and then rates and exports what it has.
+pub fn flag_for_training(time: Option<Duration>) -> Result<&'static AtomicBool> {
+    flag_within(time.map(|time| time + RUN_ENDING))
 }
 
 /// As [`flag`], for a command that will end by itself after `time`.

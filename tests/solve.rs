@@ -65,7 +65,7 @@ fn a_proof_is_written_and_checked_and_a_changed_one_is_refused() {
         let file = std::fs::File::create(scratch.path("other.gz")).unwrap();
         GzEncoder::new(file, Default::default()).write_all(text.as_bytes()).unwrap();
     };
-    save(&proof.replace("\"white\"", "\"White\"").replace('\n', "\r\n"));
+    save(&proof.replace("\"white\"", "\"White\"").replace('\n', "\r\n\r\n"));
     assert_eq!(scratch.json("check-proof other.gz")["moves"], checked["moves"]);
     for (from, to) in
         [("\"winner\":\"white\"", "\"winner\":\"black\""), (" j6", ""), ("\"next\":{\"", "\"next\":{\"a1 ")]

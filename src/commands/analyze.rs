@@ -55,8 +55,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut analyst = Player::on(&player, variant, &args.device.hardware()?)?;
     require!(!analyst.is_random(), "{player} reports no values; use another player");
     args.set.apply(&mut analyst)?;
-    let searches = if args.mistakes { record.actions.len() + 1 } else { 1 };
-    let time = analyst.time_budget(false).map(|time| time * searches as u32);
+    let time = analyst.time_budget(false).filter(|_| !args.mistakes);
     let (game, stop) = (record.game(), interrupt::flag_within(time)?);
     let mistakes = |analyst: &mut dyn Analyst| {
         anyhow::Ok(mistakes(&record, &review(analyst, &record, stop)?, args.threshold))

@@ -68,7 +68,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let hardware = &moku_model::Libtorch::select(&args.device)?;
-    let (stop, threads) = (crate::interrupt::flag_within(args.duration)?, args.threads.count());
+    let (stop, threads) = (crate::interrupt::flag_for_training(args.duration)?, args.threads.count());
     if let Some(duration) = args.duration {
         std::thread::spawn(move || {
             std::thread::sleep(duration);

@@ -57,7 +57,8 @@ pub fn run(args: Args) -> Result<()> {
         games: args.games,
         force: args.force,
     };
-    let resources = args.threads.for_training(&args.device, crate::interrupt::flag_within(args.duration)?);
+    let resources =
+        args.threads.for_training(&args.device, crate::interrupt::flag_for_training(args.duration)?);
     let status = moku_train::distil(&job, resources, teacher)?;
     args.output.print(&status, || &status)
 }

@@ -69,7 +69,7 @@ pub fn run(args: Args, games: Option<u64>, stages: Stages) -> Result<()> {
         games,
         force: args.force,
     };
-    let interrupt = crate::interrupt::flag_within(args.duration)?;
+    let interrupt = crate::interrupt::flag_for_training(args.duration)?;
     let status = moku_train::work(&job, args.threads.for_training(&args.device, interrupt))?;
     args.output.print(&status, || &status)
 }

@@ -126,7 +126,13 @@ pub fn read_proof(bytes: &[u8]) -> Result<(Game, usize, impl Iterator<Item = Res
     let Claim { start, winner, .. } = serde_json::from_value(claim).map_err(no_proof)?;
     let game = start.game()?;
     let winner = colour(game.variant(), &winner)?;
-    Ok((game, winner, lines.map(|line| parse(&line?))))
+    Ok((
+        game,
+        winner,
+        lines
+            .filter(|line| !line.as_ref().is_ok_and(|line| line.trim().is_empty()))
+            .map(|line| parse(&line?)),
+    ))
 }
 
 fn parse<T: DeserializeOwned>(line: &str) -> Result<T> {

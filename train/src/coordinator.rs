@@ -137,6 +137,8 @@ pub(crate) fn coordinate(
         let beside = beside.map(|evaluator| scope.spawn(|| evaluator.keep_rating(shared)));
         coordinator.take_turns(own_worker)?;
         drop(ends_the_others);
+        // A worker whose move crawls may never return.
+        coordinator.learner.as_mut().map(Learner::save).transpose()?;
         if let Some(beside) = beside {
             coordinator.evaluator = Some(beside.join().expect("rating is guarded"));
         }

@@ -147,7 +147,7 @@ fn the_checker_refuses_a_tree_with_a_part_missing_or_for_another_position() {
 
 #[test]
 fn the_checker_refuses_a_proof_with_a_lemma_missing_or_too_late() {
-    let game = Game::from_moves(&"mnk:m=6,n=5,k=4".parse().unwrap(), "c3").unwrap();
+    let game = Game::from_moves(&"mnk:m=6,n=5,k=4".parse().unwrap(), "b2").unwrap();
     let whole = proof(&game).1;
     assert!(whole.len() > 1 && check(&whole, &game, 0).is_ok(), "{} lemmas", whole.len());
     for place in 0..whole.len() {
