@@ -45,6 +45,23 @@ fn a_record_has_each_moves_score_and_time() {
 }
 
 #[test]
+fn an_adjudicated_game_ends_early_and_keeps_its_result_when_the_match_goes_on() {
+    let scratch = Scratch::new();
+    scratch.engine("sure", "on_move() { echo 'MESSAGE ev 900'; move; }");
+    scratch.engine("lost", "on_move() { echo 'MESSAGE ev -900'; move; }");
+    let plain = format!("match pbrain:sure/engine pbrain:lost/engine {SMALL} --out m");
+    scratch.json(&format!("{plain} --adjudicate --games 2"));
+    let report = scratch.json(&format!("{plain} --adjudicate --games 4"));
+    assert_eq!((&report["wins"], &report["adjudicated_games"]), (&json!(4), &json!(4)));
+    for game in saved(&scratch, "m") {
+        assert_eq!(game["moves"].as_str().unwrap().split(' ').count(), 4, "{game}");
+    }
+    scratch.refuses(&plain, "`adjudicate` was true");
+    let boasts = format!("match pbrain:sure/engine pbrain:sure/engine {SMALL} --adjudicate --games 2");
+    assert_eq!(scratch.json(&boasts)["adjudicated_games"], 0);
+}
+
+#[test]
 fn results_are_seen_from_the_first_player_and_an_odd_game_has_no_pair() {
     let ran = Scratch::new().run("match random mcts@300 --game connect-four --games 11 --seed 1 --json");
     let report = ran.json();

@@ -42,6 +42,9 @@ pub struct Args {
     /// Stop once it is clear which of two leads, in normalised Elo, the first player is nearer to, such as 0,20
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
     sprt: Option<Sprt>,
+    /// End a game once both players' scores agree on its result
+    #[arg(long)]
+    adjudicate: bool,
     /// Save each game here as it ends. The same command then continues the match
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -62,6 +65,11 @@ pub fn run(args: Args) -> Result<()> {
     require!(args.players.len() >= 2, "a match needs two players or more; add one, such as mcts");
     require!(args.sprt.is_none() || args.players.len() == 2, "--sprt compares two players; give just two");
     let (variant, openings) = args.starts.choose(&moku_arena::load_variant(&args.game)?)?;
+    require!(
+        !args.adjudicate || variant.seats() == 2,
+        "--adjudicate needs a game of two seats, and {variant} has {}; leave it out",
+        variant.seats()
+    );
     let specs = args.players.iter().map(|text| text.parse()).collect::<Result<Vec<PlayerSpec>>>()?;
     let interrupt = interrupt::flag()?;
     let journal = args.out.as_deref().map(|out| Journal::open(out, args.force)).transpose()?;
@@ -79,8 +87,9 @@ pub fn run(args: Args) -> Result<()> {
         increment: args.increment.unwrap_or_default(),
         tolerance: args.tolerance,
     };
-    let (is_gauntlet, games, sprt) = (args.gauntlet, args.games as usize, args.sprt);
-    let mut setup = Match { variant, players, openings, is_gauntlet, games, time, sprt, seed };
+    let (is_gauntlet, games, sprt, adjudicates) =
+        (args.gauntlet, args.games as usize, args.sprt, args.adjudicate);
+    let mut setup = Match { variant, players, openings, is_gauntlet, games, time, sprt, adjudicates, seed };
     journal.iter().for_each(|journal| journal.keep_search(&mut setup));
     setup.fill_book(journal.as_ref(), interrupt)?;
     let standings = setup.run(args.threads.count(), journal, interrupt)?;

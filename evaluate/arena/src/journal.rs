@@ -44,6 +44,8 @@ struct Line {
     moves: String,
     winning_seat: Option<u8>,
     forfeit: Option<Forfeit>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    adjudicated: bool,
     effort: Vec<(u32, f64)>,
     /// For each action, as in [`crate::Thought`].
     #[serde(default)]
@@ -214,6 +216,7 @@ impl Journal {
             moves: setup.variant.format_moves(&game.actions),
             winning_seat: if let Outcome::Win(seat) = game.outcome { Some(seat + 1) } else { None },
             forfeit: game.forfeit.clone().map(|(player, fault)| Forfeit { player: player + 1, fault }),
+            adjudicated: game.is_adjudicated,
             effort: game.effort.clone(),
             scores: game.thoughts.iter().map(|thought| thought.score.map(to_four_places)).collect(),
             seconds: game
@@ -310,6 +313,7 @@ fn settings_of(setup: &Match) -> Value {
         "clock_ms": setup.time.game.map(|time| time.as_millis() as u64),
         "increment_ms": setup.time.increment.as_millis() as u64,
         "tolerance_ms": setup.time.tolerance.as_millis() as u64,
+        "adjudicate": setup.adjudicates.then_some(true),
         "seed": setup.seed,
     })
 }
@@ -322,10 +326,24 @@ impl Line {
         let outcome = match (Game::from_actions(&setup.variant, &actions).ok()?.outcome(), &forfeit) {
             (Some(outcome), None) => outcome,
             (None, Some((loser, _))) if seats.contains(loser) => outcome_of_forfeit(&seats, *loser),
+            (None, None) if self.adjudicated => match self.winning_seat {
+                Some(seat @ 1..=2) => Outcome::Win(seat - 1),
+                Some(_) => return None,
+                None => Outcome::Draw,
+            },
             _ => return None,
         };
         let fits =
             self.effort.len() == setup.players.len() && seats.iter().map(|player| player + 1).eq(self.seats);
-        fits.then_some(Played { seats, actions, thoughts: Vec::new(), outcome, forfeit, effort: self.effort })
+        let (is_adjudicated, effort) = (self.adjudicated, self.effort);
+        fits.then_some(Played {
+            seats,
+            actions,
+            thoughts: Vec::new(),
+            outcome,
+            forfeit,
+            is_adjudicated,
+            effort,
+        })
     }
 }

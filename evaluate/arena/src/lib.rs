@@ -1,6 +1,7 @@
 //! The evaluation stage: matches between players and outside engines, their statistics, and the ratings of a
 //! run's checkpoints. Devices are handed in, so it never links libtorch.
 
+mod adjudicator;
 mod analyst;
 mod book;
 mod brain;

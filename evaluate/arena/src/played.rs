@@ -16,6 +16,8 @@ pub struct Played {
     pub outcome: Outcome,
     /// The player that forfeited, and why.
     pub(crate) forfeit: Option<(usize, Fault)>,
+    /// Whether it was ended early because the players agreed on the outcome.
+    pub(crate) is_adjudicated: bool,
     /// For each player of the match, its moves and the seconds that they took.
     pub effort: Vec<(u32, f64)>,
 }

@@ -43,6 +43,11 @@ pub trait Observer: Send {
 
     /// May put another legal reply in its place. `search` is the one that chose it, if any did.
     fn see(&mut self, _game: &Game, _history: &[Action], _search: Option<&Search>, _reply: &mut [Action]) {}
+
+    /// May end the `game` that has followed a reply by `seat`, which expected `score`.
+    fn adjudicate(&mut self, _game: &Game, _seat: usize, _score: f32) -> Option<Outcome> {
+        None
+    }
 }
 
 impl Observer for () {}
@@ -165,10 +170,16 @@ impl<O: Observer> Table<'_, O> {
                 Err(fault) => return Halt::Forfeit(player, fault),
             };
             start.observer.see(game, &start.opening, searches.then(|| &*seated.search()), &mut reply);
-            thoughts.push(seated.thought(game));
+            let (seat, thought) = (game.seat(), seated.thought(game));
+            thoughts.push(thought);
             reply.iter().for_each(|&action| game.play_unchecked(action));
             start.opening.extend(reply);
             thoughts.resize(start.opening.len(), Thought::default());
+            if let Some(outcome) =
+                thought.score.and_then(|score| start.observer.adjudicate(game, seat, score))
+            {
+                return Halt::Over(game.outcome().unwrap_or(outcome));
+            }
         }
     }
 
@@ -183,11 +194,15 @@ impl<O: Observer> Table<'_, O> {
                 players[player].name()
             )),
             Some((_, Fault { cause: Cause::Device, reason })) => Err(anyhow!(reason)),
-            forfeit => Ok((
-                self.number,
-                Played { seats, actions, thoughts: self.thoughts, outcome, forfeit, effort },
-                observer,
-            )),
+            forfeit => {
+                let (thoughts, is_adjudicated) =
+                    (self.thoughts, forfeit.is_none() && self.game.outcome().is_none());
+                Ok((
+                    self.number,
+                    Played { seats, actions, thoughts, outcome, forfeit, is_adjudicated, effort },
+                    observer,
+                ))
+            }
         }
     }
 }

@@ -56,6 +56,8 @@ pub struct Match {
     pub time: TimeControl,
     /// A test that may end a match of two players early.
     pub sprt: Option<Sprt>,
+    /// Whether a game of two seats ends once both agree on its result.
+    pub adjudicates: bool,
     /// Seeds every game.
     pub seed: u64,
 }
@@ -70,7 +72,17 @@ impl Match {
         seed: u64,
     ) -> Self {
         let (games, time) = (games.next_multiple_of(2), TimeControl::default());
-        Self { variant, players, openings, is_gauntlet: false, games, time, sprt: None, seed }
+        Self {
+            variant,
+            players,
+            openings,
+            is_gauntlet: false,
+            games,
+            time,
+            sprt: None,
+            adjudicates: false,
+            seed,
+        }
     }
 
     pub(crate) fn schedule(&self) -> Schedule {

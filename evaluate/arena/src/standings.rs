@@ -102,6 +102,7 @@ pub struct Standings {
     seed: u64,
     games: usize,
     distinct_games: usize,
+    adjudicated_games: usize,
     interrupted: bool,
     /// Only for two players.
     #[serde(flatten)]
@@ -170,6 +171,7 @@ impl Standings {
             seed: setup.seed,
             games: games.len(),
             distinct_games,
+            adjudicated_games: games.values().filter(|game| game.is_adjudicated).count(),
             interrupted,
             encounter: (count == 2).then(|| encounter(0, 1)),
             forfeits: table.iter().map(|row| row.forfeits).collect(),
@@ -270,6 +272,9 @@ impl fmt::Display for Standings {
         }
         if let Some(sprt) = &self.sprt {
             writeln!(f, "{sprt}")?;
+        }
+        if self.adjudicated_games > 0 {
+            writeln!(f, "adjudicated: {} games", self.adjudicated_games)?;
         }
         writeln!(f, "wins by seat: {:?}", self.seat_wins)?;
         self.warnings.iter().try_for_each(|warning| writeln!(f, "{warning}"))

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::Result;
 use moku_base::{Progress, note};
 
+use crate::adjudicator::Adjudicator;
 use crate::evidence::Series;
 use crate::fingerprint::Fingerprint;
 use crate::referee::{GameStart, Referee};
@@ -58,7 +59,7 @@ impl Match {
         let start = |index: usize, _: &_| Ok(Some(self.start(&schedule, due[index])));
         let (variant, players) = (&self.variant, self.players.iter().collect());
         Referee { variant, players, time: self.time, threads }.play(due.len(), start, |finished| {
-            if let Some((index, game, ())) = finished {
+            if let Some((index, game, _)) = finished {
                 let number = due[index];
                 journal.as_mut().map(|journal| journal.append(self, number, &game)).transpose()?;
                 if let Some((player, reason)) = game.forfeiter() {
@@ -96,7 +97,7 @@ impl Match {
     }
 
     /// The first game from each opening has the match's own seed, so `analyze` with that seed repeats its first move.
-    fn start(&self, schedule: &Schedule, number: usize) -> GameStart<'_, ()> {
+    fn start(&self, schedule: &Schedule, number: usize) -> GameStart<'_, Option<Adjudicator>> {
         let Fixture { round, seats } = schedule.fixture(number);
         let is_first = round < self.openings.lines().len().max(1) && number == schedule.first_of(round);
         let own = |player| Seeds::new(Fingerprint::of([self.seed, number as u64, player]));
@@ -104,7 +105,7 @@ impl Match {
             .map(|player| own(player).with_search(is_first.then_some(self.seed)))
             .collect();
         let (players, opening) = (self.players.iter().collect(), self.opening(round).to_vec());
-        GameStart { players, seats, opening, seeds, observer: () }
+        GameStart { players, seats, opening, seeds, observer: self.adjudicates.then(Adjudicator::default) }
     }
 }
 
