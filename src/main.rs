@@ -5,7 +5,6 @@ mod commands;
 mod interrupt;
 mod options;
 mod position;
-mod record_files;
 mod solving;
 mod speeds;
 mod starts;

@@ -7,8 +7,6 @@ use moku_base::input_error;
 use moku_games::Game;
 use moku_records::Record;
 
-use crate::record_files;
-
 #[derive(clap::Args)]
 pub struct Position {
     /// The rules. With --file they override those that the record states
@@ -30,7 +28,7 @@ impl Position {
     pub fn record(&self) -> Result<Record> {
         let variant = self.game.as_deref().map(moku_arena::load_variant).transpose()?;
         if let Some(path) = &self.file {
-            let records = record_files::read(path, variant.as_ref())?;
+            let records = moku_arena::read_records(path, variant.as_ref())?;
             let count = records.len();
             let record = self.index.checked_sub(1).and_then(|index| records.into_iter().nth(index));
             return record.ok_or_else(|| {

@@ -3,11 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use moku_arena::{Book, Openings};
-use moku_base::note;
-use moku_games::{Game, Variant};
-
-use crate::record_files;
+use moku_arena::Openings;
+use moku_games::Variant;
 
 #[derive(clap::Args)]
 pub struct Starts {
@@ -21,19 +18,8 @@ pub struct Starts {
 }
 
 impl Starts {
-    /// The rules to play by and the openings, whose book is still empty. A protocol in which the players
-    /// choose their colours evens the game, and takes the place of a book.
     pub fn choose(&self, variant: &Variant) -> Result<(Variant, Openings)> {
-        let Some(path) = &self.openings else {
-            let is_bare = self.true_start || Game::new(variant).upcoming_choice().is_some();
-            let has_book = !is_bare || variant.needs_book();
-            let openings = if has_book { Openings::Generated(Book::default()) } else { Openings::TrueStart };
-            return Ok((variant.clone(), openings));
-        };
-        if *variant != variant.without_opening() && !variant.needs_book() {
-            note!("note: games start from the listed stones, not through `{}`", variant.opening().id);
-        }
-        Ok((variant.without_opening(), Openings::Listed(record_files::read_openings(path, variant)?)))
+        Openings::choose(variant, self.openings.as_deref(), self.true_start)
     }
 
     /// As [`Self::choose`], but only `--true-start` plays the opening protocol.

@@ -11,9 +11,6 @@ use crate::parameters::{Parameters, from_array, to_array, to_arrays};
 use crate::pattern::{self, Lookups};
 use crate::{Precision, residual, shared_rows, upload};
 
-/// Tensors whose names end so start at zero, which makes each residual block the identity.
-const STARTING_AT_ZERO: [&str; 4] = [".bias", ".second.weight", ".up.weight", ".pool.weight"];
-
 /// A network that can be trained.
 pub struct Model {
     variant: Variant,
@@ -62,17 +59,9 @@ impl Model {
         device: Device,
         seed: u64,
     ) -> Result<Self> {
-        let mut weights = Weights::random(variant, architecture, seed)?;
-        for (name, array) in &mut weights.tensors {
-            let scale = match name.as_str() {
-                TABLE => 0.0,
-                name if MIXING.contains(&name) => 0.3,
-                "policy.weight" | "value.weight" | "buttons.weight" => 0.05,
-                name if STARTING_AT_ZERO.iter().any(|end| name.ends_with(end)) => 0.0,
-                _ => 1.0,
-            };
-            array.values.iter_mut().for_each(|value| *value *= scale);
-        }
+        let mut weights = Weights::untrained(variant, architecture, seed)?;
+        // The shared rows take the place of the table's own.
+        weights.tensors.get_mut(TABLE).into_iter().for_each(|table| table.values.fill(0.0));
         let mut model = Self::from_weights(&weights, device);
         if let Some(shared) = model.parameters.get_mut("shared") {
             let (mut array, mut rng) = (to_array(shared), fastrand::Rng::with_seed(!seed));

@@ -5,6 +5,7 @@ mod config;
 mod progress;
 mod ratings;
 mod run;
+mod samples;
 mod settings;
 mod shards;
 mod status;

@@ -118,6 +118,11 @@ impl Generator {
         Self { games, game_loop: GameLoop::default() }
     }
 
+    /// The bytes that the search of each game may take.
+    pub fn search_memory(most_simulations: u32) -> usize {
+        most_simulations as usize * BYTES_PER_SIMULATION
+    }
+
     /// Whether to help a slow network to its first wins: where games take long, most start shortly before a win, and
     /// it is shown some races whenever it misses one.
     pub fn prime_long_games(&mut self, primes: bool) {
@@ -149,7 +154,7 @@ impl Games for SelfPlay {
 
     fn open(&mut self, backends: &mut [Backend]) -> Option<GameSlot> {
         let game = Game::new(&self.plain);
-        let memory = self.most_simulations as usize * BYTES_PER_SIMULATION;
+        let memory = Generator::search_memory(self.most_simulations);
         let search = Search::new(&game, self.params, memory, self.rng.u64(..));
         let (record, protocol_stones) = Default::default();
         let mut slot = GameSlot {

@@ -14,6 +14,7 @@ mod generator;
 mod pipeline;
 mod queue;
 mod record;
+mod samples;
 mod shard;
 mod simulated;
 
@@ -23,5 +24,6 @@ pub use generator::{Generator, Tally};
 pub use pipeline::Pipeline;
 pub use queue::{Gauges, Sizes};
 pub use record::{GameKind, GameRecord, Sample};
+pub use samples::{SampleArrays, Samples, chances};
 pub use shard::{Shard, ShardName};
 pub use simulated::SimulatedDevice;

@@ -51,6 +51,11 @@ impl Sizes {
         Self { batch: group * groups, group, games_per_thread, threads, is_eager: false }
     }
 
+    /// The same, but no batch waits to be filled.
+    pub fn eager(self) -> Self {
+        Self { is_eager: true, ..self }
+    }
+
     /// The games in progress on all threads.
     pub fn games(self) -> usize {
         self.games_per_thread * self.threads

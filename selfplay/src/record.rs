@@ -102,6 +102,19 @@ impl GameRecord {
         self.outcome().map(Value::from).or_else(estimate).unwrap_or_default()
     }
 
+    /// The value target of a sample: the search's values from there on, fading into the game's result.
+    pub fn value_target(&self, index: usize, lambda: f32) -> Value {
+        let (mut target, mut weight) = (Value::default(), 1.0);
+        for later in index..self.sample_count() {
+            target = target.plus(weight * (1.0 - lambda), &self.sample(later).value);
+            weight *= lambda;
+            if weight < 1e-4 {
+                return target.times(1.0 / (1.0 - weight));
+            }
+        }
+        target.plus(weight, &self.final_value())
+    }
+
     /// How the game ended, unless it was cut short.
     pub fn outcome(&self) -> Option<Outcome> {
         (self.kind != GameKind::CutShort).then(|| self.winner.map_or(Outcome::Draw, Outcome::Win))

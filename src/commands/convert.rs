@@ -7,7 +7,6 @@ use moku_records::Format;
 use serde_json::json;
 
 use crate::options::Output;
-use crate::record_files;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,8 +44,8 @@ pub fn run(args: Args) -> Result<()> {
         "{shown} is the input, whose comments and variations would be lost; name another file"
     );
     check_replaceable(&args.target, args.force)?;
-    let games = record_files::read(&args.input, variant.as_ref())?;
-    record_files::write(&args.target, format, &games)?;
+    let games = moku_arena::read_records(&args.input, variant.as_ref())?;
+    moku_arena::write_records(&args.target, format, &games)?;
     let is_lost = |variant: &&Variant| format != Format::Pgn && !format.states(variant);
     if let Some(variant) = games.iter().map(|game| &game.variant).find(is_lost) {
         note!("note: {shown} cannot state that the game is {variant}; read it with --game, or write SGF");

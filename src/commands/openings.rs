@@ -9,8 +9,8 @@ use moku_records::{Format, Record};
 use moku_search::{BookSpec, OpeningSampler};
 use serde_json::json;
 
+use crate::interrupt;
 use crate::options::{GLOSSARY, Output, Seed, Threads};
-use crate::{interrupt, record_files};
 
 #[derive(clap::Args)]
 #[command(after_help = GLOSSARY)]
@@ -81,7 +81,7 @@ pub fn run(args: Args) -> Result<()> {
         // Only a protocol's own book follows it. Other openings take its place.
         let rules = if variant.needs_book() { variant.clone() } else { variant.without_opening() };
         let record = |(actions, _): &(Vec<_>, _)| Record::new(&rules, actions.clone());
-        record_files::write(path, format, &book.iter().map(record).collect::<Vec<_>>())?;
+        moku_arena::write_records(path, format, &book.iter().map(record).collect::<Vec<_>>())?;
         receipts.sign(path)?;
         note!("wrote {} openings to {}", book.len(), path.display());
     } else if let Some(path) = &args.out {

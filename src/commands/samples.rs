@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<()> {
     );
     let receipts = Receipts::new(&format!("{:?} {}", args.run.canonicalize().ok(), args.count), args.force);
     receipts.check(&args.out)?;
-    let count = moku_train::export_samples(&args.run, args.count as usize, &args.out)?;
+    let count = moku_runs::Run::open(&args.run)?.export_samples(args.count as usize, &args.out)?;
     receipts.sign(&args.out)?;
     let file = args.out.display().to_string();
     args.output.print(&json!({ "samples": count, "file": file }), || format!("{count} samples in {file}"))

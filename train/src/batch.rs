@@ -2,9 +2,8 @@
 
 use moku_games::{Game, Tactic, Variant};
 use moku_model::{Outputs, upload};
-use moku_search::Value;
-use moku_selfplay::GameRecord;
-use ndarray::{Array1, Array2};
+use moku_selfplay::chances;
+use ndarray::Array2;
 use rayon::prelude::*;
 use tch::{Device, Kind, Tensor};
 
@@ -21,26 +20,6 @@ pub(crate) struct Batch {
     policies: Array2<f32>,
     values: Array2<f32>,
     threads: usize,
-}
-
-/// The value target of a sample: the search's values from there on, fading into the game's result.
-pub(crate) fn value_target(record: &GameRecord, index: usize, lambda: f32) -> Value {
-    let (mut target, mut weight) = (Value::default(), 1.0);
-    for later in index..record.sample_count() {
-        target = target.plus(weight * (1.0 - lambda), &record.sample(later).value);
-        weight *= lambda;
-        if weight < 1e-4 {
-            return target.times(1.0 / (1.0 - weight));
-        }
-    }
-    target.plus(weight, &record.final_value())
-}
-
-/// A value as a network gives it: a win by each colour from the mover onward, then a draw.
-pub(crate) fn chances(game: &Game, value: Value) -> Array1<f32> {
-    let seats = game.variant().seats();
-    let wins = (0..seats).map(|offset| value.0[game.seat_of((game.colour() + offset) % seats)]);
-    wins.chain([value.draw()]).collect()
 }
 
 impl Batch {
@@ -80,7 +59,7 @@ impl Batch {
                 considered.push(turn(action));
             }
             considered.iter().for_each(|action| exclusions[action.index()] = 0.0);
-            value.assign(&chances(game, value_target(record, index, lambda)));
+            value.assign(&chances(game, record.value_target(index, lambda)));
         });
     }
 

@@ -10,7 +10,7 @@ pub use patterns::{
     CellFeatures, FEATURES_PER_CELL, PatternLayout, PatternView, SharedRows, WINDOW_KINDS, Window,
     pattern_phase,
 };
-pub use planes::{InputShape, write_planes};
+pub use planes::{InputShape, gather_planes, plane_names, write_planes, write_whole_planes};
 
 /// The version of the feature set. A weight file names the one that it was trained on.
 pub const VERSION: u32 = 1;

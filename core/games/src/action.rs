@@ -44,6 +44,12 @@ pub enum Button {
     Offers(u8),
 }
 
+impl Button {
+    /// How many there are. Their actions follow one another, from that of the first.
+    pub const COUNT: usize = 3 + Self::MOST_OFFERS;
+    pub(crate) const MOST_OFFERS: usize = 12;
+}
+
 impl From<Button> for Action {
     fn from(button: Button) -> Self {
         let number = match button {

@@ -265,11 +265,25 @@ impl Game {
         self.variant.cells().filter(|_| self.outcome().is_none()).filter(is_forbidden).collect()
     }
 
+    /// A quick test that no illegal action passes, and in games of plain placement most legal ones.
+    #[inline]
+    pub fn is_plainly_legal(&self, action: Action) -> bool {
+        !self.in_opening()
+            && matches!(&self.position, Position::Stones(stones) if stones.is_plainly_legal(self.variant.rules(), action))
+    }
+
+    /// A uniformly random legal action, if one can be had without listing them all.
+    #[inline]
+    pub fn guess_legal(&self, rng: &mut fastrand::Rng) -> Option<Action> {
+        match &self.position {
+            Position::Stones(stones) if !self.in_opening() => stones.guess_legal(self.variant.rules(), rng),
+            _ => None,
+        }
+    }
+
     /// Plays `action`, or says why it is illegal and changes nothing.
     pub fn try_play(&mut self, action: Action) -> Result<()> {
-        let is_plain = !self.in_opening()
-            && matches!(&self.position, Position::Stones(stones) if stones.is_plainly_legal(self.variant.rules(), action));
-        if is_plain || self.legal().contains(&action) {
+        if self.is_plainly_legal(action) || self.legal().contains(&action) {
             self.play_unchecked(action);
             return Ok(());
         }

@@ -33,7 +33,7 @@ impl Hardware for Native {
 
 /// An input row is the planes of a position, then a byte for each action, which is 1 if the search considers it.
 /// Where those bytes are all 0 or 1, they are padded and cut into eight equal parts, and part `k` becomes bit `k` of the row.
-/// An output row is the logarithm of each action's probability among those, then the chances.
+/// An output row is each action's logit, then the chances.
 #[derive(Clone, Copy, Debug)]
 pub struct RowShape {
     /// The bytes of [`moku_features::write_planes`].
@@ -95,6 +95,16 @@ impl RowShape {
                 *mark = 1;
             }
         }
+    }
+
+    /// The planes of an input row, and its byte for each action.
+    pub fn read<'a>(self, row: &'a [u8], scratch: &'a mut Vec<u8>) -> (&'a [u8], &'a [u8]) {
+        if !self.is_packed {
+            return row.split_at(self.planes);
+        }
+        scratch.clear();
+        (0..8).for_each(|part| scratch.extend(row.iter().map(|bits| bits >> part & 1)));
+        scratch[..self.planes + self.actions].split_at(self.planes)
     }
 
     /// Answers the leaf from its output row.

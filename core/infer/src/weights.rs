@@ -11,7 +11,7 @@ use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::pattern::{TABLE, UNIT, to_fixed};
+use crate::pattern::{MIXING, TABLE, UNIT, to_fixed};
 use crate::{Architecture, Family, PlaySettings};
 
 const FORMAT: u32 = 1;
@@ -20,6 +20,8 @@ const FORMAT: u32 = 1;
 const TABLE_GRAIN: i16 = 4;
 /// The one key of the metadata. With more, their order would differ from one writing to the next.
 const METADATA_KEY: &str = "moku";
+/// Tensors whose names end so start at zero, which makes each residual block the identity.
+const STARTING_AT_ZERO: [&str; 4] = [".bias", ".second.weight", ".up.weight", ".pool.weight"];
 
 /// A tensor in row-major order.
 #[derive(Clone, Debug, PartialEq)]
@@ -209,6 +211,21 @@ impl Weights {
             settings: PlaySettings::default(),
             tensors,
         })
+    }
+
+    /// Random weights from which training starts well.
+    pub fn untrained(variant: &Variant, architecture: Architecture, seed: u64) -> Result<Self> {
+        let mut weights = Self::random(variant, architecture, seed)?;
+        for (name, array) in &mut weights.tensors {
+            let scale = match name.as_str() {
+                name if name == TABLE || MIXING.contains(&name) => 0.3,
+                "policy.weight" | "value.weight" | "buttons.weight" => 0.05,
+                name if STARTING_AT_ZERO.iter().any(|end| name.ends_with(end)) => 0.0,
+                _ => 1.0,
+            };
+            array.values.iter_mut().for_each(|value| *value *= scale);
+        }
+        Ok(weights)
     }
 
     /// The same network for a related game: one on another board, or with another rule for the same length

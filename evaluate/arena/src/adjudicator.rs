@@ -5,9 +5,9 @@ use moku_games::{Game, Outcome};
 use crate::referee::Observer;
 
 /// A seat has won when so many scores in a row give it at least so much.
-const WIN: (usize, f32) = (4, 0.95);
+const WIN: (usize, f32) = (4, 0.9);
 /// A game is drawn when so many scores in a row are at most so far from even...
-const DRAW: (usize, f32) = (8, 0.05);
+const DRAW: (usize, f32) = (8, 0.1);
 /// ...and it has had a turn for every so many cells, since a balanced opening is even too.
 const CELLS_FOR_A_TURN: usize = 3;
 

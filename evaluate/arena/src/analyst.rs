@@ -14,8 +14,14 @@ use crate::{Player, Seated, Seeds};
 /// An outside program may play so many moves that it did not have to without giving a value, as from a book.
 const MOST_SILENT_MOVES: usize = 4;
 
+/// The history that an outside program is told: the stones of a set-up position, then the `actions`.
+pub fn with_set_up(game: &Game, actions: &[Action]) -> Vec<Action> {
+    let set_up = game.stones().map(|(cell, _)| cell).filter(|cell| !actions.contains(cell));
+    set_up.filter(|_| game.variant().gomocup_rule().is_some()).chain(actions.iter().copied()).collect()
+}
+
 /// Judges positions.
-pub trait Analyst {
+pub(crate) trait Analyst {
     /// The position `game`, which `history` led to.
     fn judge(&mut self, game: &Game, history: &[Action]) -> Result<SearchResult>;
 }
@@ -27,7 +33,7 @@ impl Analyst for (&mut Searcher, &Limits<'_>) {
 }
 
 /// A program that speaks the Gomocup protocol, and gives its values in `MESSAGE` lines.
-pub struct OutsideAnalyst<'a> {
+pub(crate) struct OutsideAnalyst<'a> {
     name: &'a str,
     seated: Seated<'a>,
     stop: &'a AtomicBool,
@@ -44,11 +50,7 @@ impl<'a> OutsideAnalyst<'a> {
 impl Analyst for OutsideAnalyst<'_> {
     /// A move that comes without a value is played, and the program is asked again.
     fn judge(&mut self, game: &Game, history: &[Action]) -> Result<SearchResult> {
-        // The stones of a set-up position come first.
-        let set_up = game.stones().map(|(cell, _)| cell).filter(|cell| !history.contains(cell));
-        let set_up = set_up.filter(|_| game.variant().gomocup_rule().is_some());
-        let (mut game, mut history) =
-            (game.clone(), set_up.chain(history.iter().copied()).collect::<Vec<_>>());
+        let (mut game, mut history) = (game.clone(), with_set_up(game, history));
         let (mut best, mut silent, start) = (None, 0, history.len());
         while silent <= MOST_SILENT_MOVES {
             let played = (history.len() - start) as u16;

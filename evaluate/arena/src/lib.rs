@@ -2,6 +2,7 @@
 //! run's checkpoints. Devices are handed in, so it never links libtorch.
 
 mod adjudicator;
+mod analysis;
 mod analyst;
 mod book;
 mod brain;
@@ -21,6 +22,7 @@ mod pool;
 mod process;
 mod protocol;
 mod ratings;
+mod record_files;
 mod referee;
 mod review;
 mod schedule;
@@ -35,7 +37,8 @@ mod tournament;
 mod tune;
 mod variant_file;
 
-pub use analyst::{Analyst, OutsideAnalyst};
+pub use analysis::{Analysis, TIME_FOR_A_POSITION, TIME_FOR_EACH_MOVE, best_moves, mistakes};
+pub use analyst::with_set_up;
 pub use book::{draw_opening, make_book};
 pub use clock::TimeControl;
 pub use duel::duel;
@@ -47,8 +50,8 @@ pub use ladder::Climb;
 pub use pairs::Pairs;
 pub use player::Player;
 pub use ratings::{add_rating, fit_ratings};
+pub use record_files::{read_records, write_records};
 pub use referee::{GameStart, Observer, Referee};
-pub use review::{Judged, losing_move, review};
 pub use seated::{Seated, Seeds};
 pub use seeded_lead::SeededLead;
 pub use setup::{Book, Match, Openings};

@@ -7,7 +7,7 @@ use anyhow::Result;
 use moku_base::{input_error, note, unknown};
 use moku_engine::{Budget, Engine};
 use moku_games::Variant;
-use moku_infer::{Hardware, Native, PlaySettings, Weights};
+use moku_infer::{Devices, Hardware, Native, PlaySettings, Weights};
 use moku_selfplay::{Pipeline, Sizes};
 
 use crate::brain::Brain;
@@ -54,7 +54,7 @@ impl Player {
                 if !weights.variant.has_rules_of(variant) {
                     note!("note: {spec} was trained for {}, and may be weaker at {variant}", weights.variant);
                 }
-                return Ok(Self { name: spec.to_string(), ..player });
+                return Ok(player.named(spec.to_string()));
             }
         };
         Ok(Self { name: spec.to_string(), source, opens_at_random: false, fingerprint: None, pipeline: None })
@@ -62,20 +62,37 @@ impl Player {
 
     /// A network with the settings of its file, on `hardware` if that takes it. It has no name or budget.
     pub fn of_weights(weights: &Weights, variant: &Variant, hardware: &dyn Hardware) -> Result<Self> {
-        let pipeline = hardware
-            .load(weights, variant)?
-            .map(|devices| Arc::new(Pipeline::start(variant, devices, Sizes::EAGER)));
-        let engine = match pipeline.clone() {
-            Some(pipeline) => Engine::with_network(weights.settings, move || Box::new(pipeline.client())),
-            None => Engine::native(weights, variant)?,
-        };
         let values = weights.tensors.values().flat_map(|array| &array.values);
         // Stored matches know a network with the usual settings by its weights alone.
         let is_usual = weights.settings == PlaySettings::default();
         let settings = if is_usual { Vec::new() } else { serde_json::to_vec(&weights.settings)? };
         let bytes = values.flat_map(|value| value.to_le_bytes()).chain(settings);
-        let (source, fingerprint) = (Source::Engine(engine), Some(Fingerprint::of_bytes(bytes)));
-        Ok(Self { name: String::new(), source, opens_at_random: false, fingerprint, pipeline })
+        let fingerprint = Fingerprint::of_bytes(bytes);
+        Ok(match hardware.load(weights, variant)? {
+            Some(devices) => Self::of_devices(devices, variant, weights.settings, fingerprint),
+            None => Self::of_network(Engine::native(weights, variant)?, fingerprint, None),
+        })
+    }
+
+    /// The network that `devices` evaluate, and that `fingerprint` tells from others. It has no name or budget.
+    pub fn of_devices(devices: Devices, variant: &Variant, settings: PlaySettings, fingerprint: u64) -> Self {
+        let pipeline = Arc::new(Pipeline::start(variant, devices, Sizes::EAGER));
+        let own = pipeline.clone();
+        Self::of_network(
+            Engine::with_network(settings, move || Box::new(own.client())),
+            fingerprint,
+            Some(pipeline),
+        )
+    }
+
+    fn of_network(engine: Engine, fingerprint: u64, pipeline: Option<Arc<Pipeline>>) -> Self {
+        let (source, fingerprint) = (Source::Engine(engine), Some(fingerprint));
+        Self { name: String::new(), source, opens_at_random: false, fingerprint, pipeline }
+    }
+
+    /// The same under another name.
+    pub fn named(self, name: String) -> Self {
+        Self { name, ..self }
     }
 
     /// An outside program gets the setting as `INFO`. For other players the key is `opening`, `threads` or one of

@@ -8,7 +8,7 @@ use moku_engine::SearchResult;
 use moku_games::Game;
 use moku_records::Record;
 
-use crate::Analyst;
+use crate::analyst::Analyst;
 
 /// A seat whose score is below this has lost, and one with the second still has a game.
 const LOST: f32 = 0.1;
@@ -16,7 +16,7 @@ const ALIVE: f32 = 0.25;
 
 /// One action of a game, judged.
 #[derive(Clone, Copy, Debug)]
-pub struct Judged {
+pub(crate) struct Judged {
     /// Its place among the game's actions, from 0.
     pub index: usize,
     /// The seat that took it.
@@ -33,7 +33,7 @@ pub struct Judged {
 
 /// Judges every action that a player chose, as far as it gets before it is stopped. Progress goes to
 /// standard error.
-pub fn review(analyst: &mut dyn Analyst, record: &Record, stop: &AtomicBool) -> Result<Vec<Judged>> {
+pub(crate) fn review(analyst: &mut dyn Analyst, record: &Record, stop: &AtomicBool) -> Result<Vec<Judged>> {
     let (actions, seats) = (&record.actions, record.variant.seats());
     let (mut games, mut results, mut progress) = (vec![record.start()], Vec::new(), Progress::start());
     for index in 0..=actions.len() {
@@ -79,7 +79,7 @@ pub fn review(analyst: &mut dyn Analyst, record: &Record, stop: &AtomicBool) -> 
 }
 
 /// In a game of two seats that ends with one of them lost: its last action from a position in which it had a game.
-pub fn losing_move(judged: &[Judged], seats: usize) -> Option<&Judged> {
+pub(crate) fn losing_move(judged: &[Judged], seats: usize) -> Option<&Judged> {
     let end = judged.last().filter(|_| seats == 2)?.after.value;
     let loser = (0..seats).find(|&seat| end.score(seat, seats) < LOST)?;
     judged.iter().rfind(|one| one.seat == loser && one.before.value.score(loser, seats) >= ALIVE)

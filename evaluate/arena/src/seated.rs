@@ -37,7 +37,8 @@ impl Seeds {
         Self { own, search: None }
     }
 
-    pub(crate) fn with_search(self, search: Option<u64>) -> Self {
+    /// With a seed of its own for the search, if one is given.
+    pub fn with_search(self, search: Option<u64>) -> Self {
         Self { search, ..self }
     }
 }

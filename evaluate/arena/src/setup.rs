@@ -1,11 +1,15 @@
 //! What decides the games of a match.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use moku_games::{Action, Variant};
+use anyhow::Result;
+use moku_base::note;
+use moku_games::{Action, Game, Variant};
 
 use crate::evidence::Series;
 use crate::played::{Played, line_key};
+use crate::record_files::read_openings;
 use crate::schedule::Schedule;
 use crate::{Player, Sprt, TimeControl};
 
@@ -32,6 +36,21 @@ pub enum Openings {
 }
 
 impl Openings {
+    /// The rules to play by and the openings, whose book is still empty. A protocol in which the players
+    /// choose their colours evens the game, and takes the place of a book.
+    pub fn choose(variant: &Variant, file: Option<&Path>, true_start: bool) -> Result<(Variant, Self)> {
+        let Some(path) = file else {
+            let is_bare = true_start || Game::new(variant).upcoming_choice().is_some();
+            let has_book = !is_bare || variant.needs_book();
+            let openings = if has_book { Self::Generated(Book::default()) } else { Self::TrueStart };
+            return Ok((variant.clone(), openings));
+        };
+        if *variant != variant.without_opening() && !variant.needs_book() {
+            note!("note: games start from the listed stones, not through `{}`", variant.opening().id);
+        }
+        Ok((variant.without_opening(), Self::Listed(read_openings(path, variant)?)))
+    }
+
     pub(crate) fn lines(&self) -> &[Vec<Action>] {
         match self {
             Self::TrueStart => &[],

@@ -114,7 +114,11 @@ impl Snapshot {
 
     /// The start and the position after each turn, for `MokuReplay`. An illegal action is an error.
     pub fn of_turns(variant: &Variant, actions: &[Action]) -> Result<Vec<Self>> {
-        let mut game = Game::new(variant);
+        Self::of_turns_from(Game::new(variant), actions)
+    }
+
+    /// The same from any position.
+    pub fn of_turns_from(mut game: Game, actions: &[Action]) -> Result<Vec<Self>> {
         let (mut snapshots, mut before, mut first) = (vec![Self::of(&game)], game.clone(), 0);
         for (index, &action) in actions.iter().enumerate() {
             game.replay(action)?;

@@ -3,16 +3,24 @@
 use moku_games::grid::bits;
 use moku_games::stones::{EMPTY, Restriction, Rules, Stones};
 
-/// Stones, winning cells, and cells one stone short of that.
-const PLANES_PER_COLOUR: usize = 3;
+use crate::globals::COLOURS;
+
+const OF_EACH_COLOUR: [&str; 3] = ["stone", "line lacking 1", "line lacking 2"];
+const PLANES_PER_COLOUR: usize = OF_EACH_COLOUR.len();
+/// The last says whether the mover is a first colour that plays by rules of its own or counts on the parity of rows.
+const SHARED: [&str; 4] = ["board", "barred", "a further stone this turn", "first colour to move"];
 /// A line this long is built for many turns before it makes a threat, so its progress has a plane too.
 const LEAST_LONG_LINE: u32 = 7;
 
-/// After the colours' planes, from the mover onward: the board, the cells that a restriction bars,
-/// whether the mover has a further stone this turn, and whether the mover is a first colour that
-/// plays by rules of its own or counts on the parity of rows. Last, for a long line, each colour's progress.
 pub(super) fn plane_count(rules: &Rules) -> usize {
-    (PLANES_PER_COLOUR + usize::from(has_long_line(rules))) * rules.definition.colours + 4
+    (PLANES_PER_COLOUR + usize::from(has_long_line(rules))) * rules.definition.colours + SHARED.len()
+}
+
+pub(super) fn plane_names(rules: &Rules) -> Vec<String> {
+    let colours = &COLOURS[..rules.definition.colours];
+    let own = colours.iter().flat_map(|who| OF_EACH_COLOUR.map(|what| format!("{who}: {what}")));
+    let progress = colours.iter().filter(|_| has_long_line(rules)).map(|who| format!("{who}: fullest line"));
+    own.chain(SHARED.map(String::from)).chain(progress).collect()
 }
 
 fn has_long_line(rules: &Rules) -> bool {
@@ -63,7 +71,7 @@ pub(super) fn write_planes(stones: &Stones, rules: &Rules, planes: &mut [u8]) {
         });
         if has_long_line(rules) {
             for_begun_windows(stones, rules, colour_after(offset), |cell, own| {
-                let most = &mut planes[cell * count + shared + 4 + offset];
+                let most = &mut planes[cell * count + shared + SHARED.len() + offset];
                 *most = own.max(*most);
             });
         }

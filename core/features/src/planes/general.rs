@@ -2,12 +2,22 @@
 
 use moku_games::parts::{Marks, Square, StateView};
 
-use crate::globals::global_inputs;
+use crate::globals::{COLOURS, for_each_global, global_inputs};
 
 /// For each colour, a cell counts the begun goals through it that lack no piece, one, and so on...
 const PROGRESS_PLANES: usize = 4;
 /// ...up to this many.
 const MOST_BEGUN: u8 = 3;
+const FLAGS: [&str; 3] = ["board", "lifted", "latest move of this turn"];
+/// In the order of their bits.
+const MARKS: [&str; Marks::COUNT] = [
+    "placed this turn",
+    "displaced this turn",
+    "may be removed",
+    "noted this turn",
+    "noted last turn",
+    "must move",
+];
 
 fn fields(view: StateView) -> &'static [(u32, u32)] {
     view.rules.shared.extra.as_ref().map_or(&[], |extra| extra.fields)
@@ -18,8 +28,26 @@ fn progress_planes(view: StateView) -> usize {
 }
 
 pub(super) fn plane_count(view: StateView) -> usize {
-    let of_the_square = 3 + Marks::COUNT + view.pieces().len() + fields(view).len();
+    let of_the_square = FLAGS.len() + MARKS.len() + view.pieces().len() + fields(view).len();
     of_the_square + progress_planes(view) + global_inputs(view).len()
+}
+
+pub(super) fn plane_names(view: StateView) -> Vec<String> {
+    let (shared, colours) = (&view.rules.shared, view.rules.colours());
+    let mut names: Vec<_> = FLAGS.into_iter().chain(MARKS).map(String::from).collect();
+    for piece in view.pieces() {
+        let who =
+            piece.owner().map_or("shared", |colour| COLOURS[(colour + colours - view.mover()) % colours]);
+        names.push(format!("{who}: {}", shared.kinds[piece.kind()].0));
+    }
+    if let Some(extra) = &shared.extra {
+        names.extend((1..=extra.fields.len()).map(|field| format!("{} {field}", extra.part)));
+    }
+    for who in &COLOURS[..progress_planes(view) / PROGRESS_PLANES] {
+        names.extend((0..PROGRESS_PLANES).map(|lacking| format!("{who}: goals lacking {lacking}")));
+    }
+    for_each_global(view, |name, _| names.push(name.to_string()));
+    names
 }
 
 /// Writes small numbers, by place and then by plane. Places that are not cells are all zero.

@@ -45,3 +45,25 @@ pub fn write_planes(game: &Game, planes: &mut [u8]) {
         }
     }
 }
+
+/// As [`write_planes`], by plane and then by cell, which is PyTorch's usual order.
+pub fn write_whole_planes(game: &Game, scratch: &mut Vec<u8>, planes: &mut [u8]) {
+    scratch.resize(planes.len(), 0);
+    write_planes(game, scratch);
+    gather_planes(scratch, planes.len() / game.variant().cell_count(), planes);
+}
+
+/// Reorders `count` planes from the order of [`write_planes`] to that of [`write_whole_planes`].
+pub fn gather_planes(by_cell: &[u8], count: usize, planes: &mut [u8]) {
+    for (index, plane) in planes.chunks_exact_mut(by_cell.len() / count).enumerate() {
+        plane.iter_mut().zip(by_cell.chunks_exact(count)).for_each(|(value, cell)| *value = cell[index]);
+    }
+}
+
+/// What each plane shows, in a few words.
+pub fn plane_names(variant: &Variant) -> Vec<String> {
+    match variant.bitboard_rules() {
+        Some(rules) => bitboard::plane_names(rules),
+        None => general::plane_names(StateView::new(variant.parts(), &variant.parts().start(0))),
+    }
+}

@@ -3,7 +3,7 @@
 use crate::Button;
 
 /// The most cells that Black can be asked to offer.
-pub(crate) const MOST_OFFERS: usize = 12;
+pub(crate) const MOST_OFFERS: usize = Button::MOST_OFFERS;
 
 /// Who carries out a step.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -267,12 +267,37 @@ impl Stones {
     }
 
     /// A quick test that most legal actions pass, and no illegal one.
+    #[inline]
     pub fn is_plainly_legal(&self, rules: &Rules, action: Action) -> bool {
-        matches!(rules.definition.restriction, Restriction::None | Restriction::Renju)
-            && self.turn.outcome.is_none()
-            && action.index() < rules.grid.cell_count()
-            && self.is_empty(rules, action.index())
-            && !self.is_forbidden(rules, action.index(), self.mover())
+        let cell = action.index();
+        let is_allowed = || match rules.definition.restriction {
+            Restriction::None => true,
+            Restriction::Renju => !self.is_forbidden(rules, cell, self.mover()),
+            Restriction::Gravity => {
+                cell.checked_sub(rules.grid.width).is_none_or(|below| !self.is_empty(rules, below))
+            }
+            Restriction::MustBlock => false,
+        };
+        self.turn.outcome.is_none()
+            && cell < rules.grid.cell_count()
+            && self.is_empty(rules, cell)
+            && is_allowed()
+    }
+
+    /// A uniformly random legal action, if one of a few guesses is one.
+    #[inline]
+    pub fn guess_legal(&self, rules: &Rules, rng: &mut fastrand::Rng) -> Option<Action> {
+        const GUESSES: usize = 8;
+        let (width, height) = (rules.grid.width, rules.grid.height);
+        let guess = || match rules.definition.restriction {
+            Restriction::Gravity => {
+                let column = rng.usize(..width);
+                column + width * (0..height).filter(|row| !self.is_empty(rules, column + width * row)).count()
+            }
+            _ => rng.usize(..width * height),
+        };
+        let mut guesses = std::iter::repeat_with(guess).take(GUESSES).map(Action::from_index);
+        guesses.find(|&action| self.is_plainly_legal(rules, action))
     }
 
     /// Appends the legal actions of an unfinished game, in increasing order.

@@ -11,12 +11,12 @@ use moku_records::{Contents, Format, Record, Rules};
 const MOST_BYTES: u64 = 256 << 20;
 
 /// At least one game. `game` overrides the rules that the file states.
-pub fn read(path: &Path, game: Option<&Variant>) -> Result<Vec<Record>> {
+pub fn read_records(path: &Path, game: Option<&Variant>) -> Result<Vec<Record>> {
     read_under(path, game.map_or(Rules::Stated, Rules::Given))
 }
 
 /// At least one position that `game` can start from.
-pub fn read_openings(path: &Path, game: &Variant) -> Result<Vec<Vec<Action>>> {
+pub(crate) fn read_openings(path: &Path, game: &Variant) -> Result<Vec<Vec<Action>>> {
     Ok(read_under(path, Rules::OpeningsOf(game))?.into_iter().map(|record| record.actions).collect())
 }
 
@@ -30,7 +30,7 @@ fn read_under(path: &Path, rules: Rules) -> Result<Vec<Record>> {
 }
 
 /// Replaces `path` in one step.
-pub fn write(path: &Path, format: Format, records: &[Record]) -> Result<()> {
+pub fn write_records(path: &Path, format: Format, records: &[Record]) -> Result<()> {
     let text = moku_records::write(format, records)
         .map_err(|error| input_error!("cannot write {}: {error:#}", path.display()))?;
     write_atomically(path, text.as_bytes())
