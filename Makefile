@@ -26,7 +26,7 @@ demo: build
 test: libtorch test-wasm
 	bin=$$(scripts/python.sh $(TENSORBOARD) $(ORACLES)) && MOKU_TEST_PYTHON="$$bin/python" scripts/cargo.sh test --release --locked --workspace --exclude moku-python
 	scripts/browser-tests.sh
-	$(MAKE) test-python
+	$(MAKE) --assume-old=build test-python
 
 test-wasm:
 	scripts/test-wasm.sh

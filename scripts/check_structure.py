@@ -60,7 +60,8 @@ def circle_in(modules: dict[Name, str]) -> list[str]:
     for module, code in modules.items():
         for path in paths_in(code):
             other = owner(absolute(module, path))
-            apart = next((depth + 1 for depth, (a, b) in enumerate(zip(module, other)) if a != b), None)
+            pairs = zip(module, other, strict=False)
+            apart = next((depth + 1 for depth, (a, b) in enumerate(pairs) if a != b), None)
             if apart:
                 graph.add("::".join(other[:apart]), "::".join(module[:apart]))
     try:

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import moku
 import numpy as np
 import pyspiel  # type: ignore[import-not-found]
 from numpy.typing import NDArray
+
+import moku
 
 GAMES = {"gomoku-freestyle": "gomoku(size=15)", "connect-four": "connect_four", "tic-tac-toe": "tic_tac_toe"}
 TURNS, SECONDS, VECTOR = 5, 0.3, 1024
@@ -88,7 +89,7 @@ def print_leaves(name: str) -> None:
     self_play, game = moku.SelfPlay(free, variant), moku.Game(variant)
     alone, batched = rates(
         partial(leaves_of, lambda: moku.Player(free, 20_000).analyze(game)),
-        partial(leaves_of, lambda: self_play.play(20)),
+        partial(leaves_of, lambda: self_play.play(200)),
     )
     print(f"{name}, leaves: one search {alone:,.0f}; self-play {batched:,.0f}")
 

@@ -264,3 +264,16 @@ fn planes_show_the_progress_of_a_long_line() {
     assert_eq!(marked(game, moves, 1), "c1=2 d1=2 e1=2 f1=2 g1=2");
     assert_eq!(marked(game, moves, 2), "c1=1 d1=1 e1=1 f1=1 g1=1 i1=1");
 }
+
+/// Devices are sent such planes as single bits.
+#[test]
+fn planes_that_are_said_to_be_binary_are() {
+    let mut rng = Rng::with_seed(1);
+    for variant in VARIANTS.into_iter().map(variant).filter(|variant| InputShape::of(variant).is_binary) {
+        let mut planes = vec![0; InputShape::of(&variant).planes * variant.cell_count()];
+        for game in drifting_positions(&variant, &mut rng) {
+            moku_features::write_planes(&game, &mut planes);
+            assert!(planes.iter().all(|&value| value <= 1), "{variant}");
+        }
+    }
+}

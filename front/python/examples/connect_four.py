@@ -2,15 +2,15 @@
 
 import argparse
 
-import moku
-import moku.torch
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+import moku
+
 GAME = moku.Variant("connect-four")
-GAMES_A_ROUND, WINDOW, BATCH, REUSE = 200, 30_000, 128, 4
+SAMPLES_A_ROUND, WINDOW, BATCH, REUSE = 4_500, 30_000, 128, 4
 
 
 class Net(nn.Module):
@@ -44,7 +44,7 @@ def fit(net: Net, optimiser: torch.optim.Optimizer, samples: moku.Samples, rng: 
 
 
 def score(net: Net, games: int) -> str:
-    player = moku.Player(moku.torch.function(net), budget=100)
+    player = moku.Player(net, budget=100)
     result = moku.match([player, "mcts@1000"], GAME, games, seed=1)
     return "+{wins} ={draws} -{losses} against mcts@1000: {score:.1%}".format(**result)
 
@@ -55,10 +55,10 @@ def main(rounds: int, games: int) -> None:
     optimiser = torch.optim.AdamW(net.parameters(), lr=2e-3)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, rounds)
     print("untrained:", score(net, games))
-    self_play = moku.SelfPlay(moku.Player(moku.torch.function(net), budget=32), GAME, seed=1)
+    self_play = moku.SelfPlay(moku.Player(net, budget=32), GAME, seed=1)
     window: moku.Samples | None = None
     for number in range(1, rounds + 1):
-        new = self_play.play(GAMES_A_ROUND)
+        new = self_play.play(SAMPLES_A_ROUND)
         window = (window + new)[-WINDOW:] if window else new
         losses = [fit(net, optimiser, window, rng) for _ in range(REUSE * len(new) // BATCH)]
         schedule.step()

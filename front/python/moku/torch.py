@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from moku._moku import Game, InputError, Variant, Weights, pattern_inputs
 
-__all__ = ["Network", "PatternNetwork", "ResidualNetwork", "function", "load", "new"]
+__all__ = ["Network", "PatternNetwork", "ResidualNetwork", "load", "new"]
 
 Path = str | PathLike[str]
 
@@ -161,14 +161,15 @@ class PatternNetwork(Network):
         image, width = messages.permute(0, 3, 1, 2), messages.shape[3]
         box = image.new_ones(width, 1, 3, 3)
         received = [
-            (F.conv2d(image, box, padding=reach, dilation=reach, groups=width) - image).permute(0, 2, 3, 1).tile(2) * weights
+            (F.conv2d(image, box, padding=reach, dilation=reach, groups=width) - image).permute(0, 2, 3, 1).tile(2)
+            * weights
             for reach, weights in enumerate(self._limited("rings"), 1)
         ]
         return torch.stack(received).sum(0).flatten(1, 2)
 
     def _from_windows(self, messages: Tensor, cells: Tensor, kinds: Tensor) -> Tensor:
         places = cells.flatten(1)[..., None].expand(-1, -1, messages.shape[2])
-        sent = messages.gather(1, places).unflatten(1, (-1, cells.shape[2]))
+        sent = torch.unflatten(messages.gather(1, places), 1, (-1, cells.shape[2]))
         weights = F.embedding(kinds.clamp(min=0), self._limited("windows")) * (kinds >= 0)[..., None]
         received = (sent.sum(2, keepdim=True) - sent).tile(2) * weights[:, :, None]
         return torch.zeros_like(messages).tile(2).scatter_add(1, places.tile(2), received.flatten(1, 2))
@@ -185,7 +186,7 @@ class PatternNetwork(Network):
 
         pooled = torch.cat([features.sum(1) * constants["sum_scale"], features.amax(1), state.to(features.dtype)], 1)
         hidden = layer("head")(pooled).relu()
-        groups, planes = layer("policy")(hidden).unflatten(1, (-1, 2 * width)), constants["action_planes"]
+        groups, planes = torch.unflatten(layer("policy")(hidden), 1, (-1, 2 * width)), constants["action_planes"]
         policy = (groups[:, :planes] @ features.transpose(1, 2)).flatten(1)
         if constants["buttons"]:
             policy = torch.cat([policy, groups[:, planes, : constants["buttons"]]], 1)
@@ -199,6 +200,8 @@ def _network(weights: Weights) -> Network:
 
 def load(source: Path, game: Variant | Path | None = None) -> Network:
     """A weight file, a run's best checkpoint, or `builtin`. With `game`, it is adapted to that related game."""
+    if game is None and source == "builtin":
+        raise InputError('`builtin` needs a game, as in load("builtin", "renju")')
     return _network(Weights.load(source, game))
 
 
@@ -214,11 +217,8 @@ def new(
     return _network(Weights.untrained(game, family, channels, blocks, seed))
 
 
-def function(module: nn.Module) -> Callable[[NDArray[np.uint8]], tuple[NDArray[np.float32], NDArray[np.float32]]]:
-    """A function for `moku.Player`, from a module that takes planes as floats and returns `(policy, value)`.
-
-    It sees the module as it is at each call, and runs it in evaluation mode without gradients.
-    """
+def _as_function(module: nn.Module) -> Callable[[NDArray[np.uint8]], tuple[NDArray[np.float32], NDArray[np.float32]]]:
+    """What `moku.Player` makes of a module: it runs as it is at each call, in evaluation mode without gradients."""
     if isinstance(module, PatternNetwork):
         raise InputError("a pattern network takes no planes; save it, and give `moku.Player` its path")
 

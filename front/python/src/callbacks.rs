@@ -107,9 +107,9 @@ impl Callbacks {
     fn answer(&self, py: Python, Batch { function, shape, planes, reply }: Batch) -> Result<()> {
         let (count, RowShape { actions, chances, .. }) = (planes.dim().0, shape);
         let answer = self.functions[function].bind(py).call1((planes.into_pyarray(py),))?;
-        let pair = answer.extract::<(Bound<PyAny>, Bound<PyAny>)>();
-        let (policy, value) =
-            pair.map_err(|_| input_error!("the function must return a tuple (policy, value)"))?;
+        let pair = answer.extract::<[Bound<PyAny>; 2]>();
+        let [policy, value] =
+            pair.map_err(|_| input_error!("the function must return a pair (policy, value)"))?;
         let ((policy_shape, logits), (value_shape, value)) = (floats(&policy)?, floats(&value)?);
         require!(
             policy_shape == [count, actions],

@@ -10,8 +10,8 @@ use crate::convert::{Result, report, require, seed_or_any, within};
 use crate::player::PyPlayer;
 use crate::variant::variant_of;
 
-/// Plays `games` games for each pairing of `players`, and returns what `moku match --json` prints. The keywords are
-/// its flags.
+/// Plays `games` games for each pairing of `players`, and returns what `moku match --json` prints. Each keyword is
+/// the flag of that name.
 #[pyfunction(name = "match")]
 #[pyo3(signature = (players, game, games = 100, *, openings = None, true_start = false, out = None, threads = None, seed = None))]
 #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
@@ -34,8 +34,14 @@ pub fn play_match<'py>(
     let (variant, openings) = Openings::choose(&variant_of(game)?, openings.as_deref(), true_start)?;
     let journal = out.map(|out| Journal::open(&out, false)).transpose()?;
     let variant = journal.as_ref().and_then(|journal| journal.variant(&variant)).unwrap_or(variant);
+    let players = players.iter().map(PyPlayer::of).collect::<Result<Vec<_>>>()?;
+    require!(
+        journal.as_ref().and_then(Journal::seed).is_none()
+            || players.iter().all(|player| player.get().function().is_none()),
+        "`out` holds a match, and none can go on with a function, which may have changed; give another `out`"
+    );
     let mut callbacks = Callbacks::default();
-    let load = |player| PyPlayer::of(player)?.get().load(py, &variant, None, &mut callbacks);
+    let load = |player: &Bound<PyPlayer>| player.get().load(py, &variant, None, &mut callbacks);
     let players = players.iter().map(load).collect::<Result<_>>()?;
     let seed = seed_or_any(seed.or_else(|| journal.as_ref()?.seed()));
     let mut setup = Match { games, ..Match::paired(variant, players, openings, games, seed) };

@@ -24,12 +24,12 @@ use crate::variant::Numbering;
 
 enum Source {
     /// With the player as it was loaded for the latest game.
-    Named(PlayerSpec, Mutex<Option<(Variant, Player)>>),
+    Named(PlayerSpec, Box<Mutex<Option<(Variant, Player)>>>),
     Function(Py<PyAny>),
 }
 
 /// A player: `random`, `mcts`, `builtin`, a run directory, a weight file or `pbrain:COMMAND`, each with an optional
-/// `@BUDGET`, or a function from a batch of planes to `(policy, value)`.
+/// `@BUDGET`, or a function or PyTorch module from a batch of planes to `(policy, value)`.
 ///
 /// `budget` is a number of simulations, or a time such as `"100ms"`. Other keywords are the settings of `--set`.
 #[pyclass(name = "Player", module = "moku", frozen)]
@@ -106,6 +106,17 @@ impl PyPlayer {
     }
 }
 
+/// Wraps a PyTorch module, without importing PyTorch for anything else.
+fn as_function<'py>(player: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    let py = player.py();
+    match py.import("sys")?.getattr("modules")?.get_item("torch.nn") {
+        Ok(nn) if player.is_instance(&nn.getattr("Module")?)? => {
+            py.import("moku.torch")?.call_method1("_as_function", (player,))
+        }
+        _ => Ok(player.clone()),
+    }
+}
+
 #[pymethods]
 impl PyPlayer {
     #[new]
@@ -119,13 +130,14 @@ impl PyPlayer {
         let pairs = settings.into_iter().flatten();
         let settings = pairs.map(|(key, value)| (key.to_string(), value.to_string())).collect();
         if player.is_callable() {
+            let player = &as_function(player)?;
             let name = player.getattr("__name__").or_else(|_| player.get_type().getattr("__name__"))?;
             let (source, name) = (Source::Function(player.clone().unbind()), format!("python:{name}"));
             return Ok(Self { source, name, budget, settings });
         }
         let mut spec: PlayerSpec = player.extract::<PathBuf>()?.to_string_lossy().parse()?;
         let budget = budget.or(spec.budget.take());
-        Ok(Self { name: spec.to_string(), source: Source::Named(spec, None.into()), budget, settings })
+        Ok(Self { name: spec.to_string(), source: Source::Named(spec, Box::default()), budget, settings })
     }
 
     /// The action that it would play next in `game`.

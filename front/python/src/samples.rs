@@ -14,6 +14,8 @@ use crate::convert::{Result, integers, require, within};
 use crate::game::PyGame;
 use crate::variant::PyVariant;
 
+const MOST_GAMES: usize = 100_000;
+
 /// The samples of the run directory `run`: all, or the `count` newest. They are kept as games, and become arrays when
 /// they are asked for. An index gives one as a dict, a slice gives `Samples`, and `+` joins two.
 #[pyclass(name = "Samples", module = "moku", frozen, sequence)]
@@ -93,7 +95,9 @@ impl PySamples {
     fn games(&self, indices: &Bound<PyAny>) -> Result<Vec<PyGame>> {
         let record =
             |index| moku_records::Record::new(self.0.variant(), self.0.actions_before(index).collect());
-        Ok(self.indices(Some(indices))?.into_iter().map(|index| record(index).into()).collect())
+        let indices = self.indices(Some(indices))?;
+        within("the number of games", indices.len() as i64, 0..=MOST_GAMES)?;
+        Ok(indices.into_iter().map(|index| record(index).into()).collect())
     }
 
     fn __len__(&self) -> usize {

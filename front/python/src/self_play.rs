@@ -19,6 +19,7 @@ use crate::variant::variant_of;
 
 const USUAL_SIMULATIONS: u32 = 32;
 const MOST_PARALLEL_GAMES: usize = 16_384;
+const MOST_SAMPLES: usize = 10_000_000;
 
 /// The games under way. The fields are dropped in this order, which frees a lane that waits for its function.
 struct Running {
@@ -26,6 +27,7 @@ struct Running {
     generator: Generator,
     backend: Backend,
     pipeline: Option<Pipeline>,
+    process: u32,
 }
 
 /// Self-play of `game` by `player`, whose budget is the simulations of a search, by default 32. For a function,
@@ -39,9 +41,6 @@ pub struct SelfPlay {
     rng: fastrand::Rng,
     /// The lock only makes the class `Sync`.
     running: Mutex<Option<Running>>,
-    /// The positions that its searches have had evaluated.
-    #[pyo3(get)]
-    leaves: u64,
 }
 
 impl SelfPlay {
@@ -55,6 +54,10 @@ impl SelfPlay {
                 loaded.name()
             )
         })?;
+        require!(
+            Game::new(&variant.without_opening()).has_choices(engine.settings.search.root_vcf_nodes),
+            "the rules' own tactics decide {variant} from its start, so it gives no samples; take a larger game"
+        );
         let pipeline = player.function().map(|function| {
             let devices = callbacks.device(function.clone_ref(py), variant);
             let sizes = Sizes::for_self_play(&devices, *parallel, 1, Some(*parallel)).eager();
@@ -63,11 +66,20 @@ impl SelfPlay {
         let backend =
             pipeline.as_ref().map_or_else(|| Backend::Inline(engine.evaluator(rng.u64(..))), Backend::device);
         let generator = Generator::new(variant, engine.settings.search, *simulations, rng.u64(..));
-        Ok(Running { callbacks, generator, backend, pipeline })
+        Ok(Running { callbacks, generator, backend, pipeline, process: std::process::id() })
     }
 
-    fn running(&mut self) -> &mut Option<Running> {
-        self.running.get_mut().unwrap_or_else(PoisonError::into_inner)
+    /// A fork has none of the threads that its parent's games wait for, so it can neither play nor drop those.
+    fn take_running(&mut self) -> Option<Running> {
+        let mut running = self.running.get_mut().unwrap_or_else(PoisonError::into_inner).take();
+        std::mem::forget(running.take_if(|running| running.process != std::process::id()));
+        running
+    }
+}
+
+impl Drop for SelfPlay {
+    fn drop(&mut self) {
+        self.take_running();
     }
 }
 
@@ -92,25 +104,23 @@ impl SelfPlay {
         let most = most_rows(Generator::search_memory(simulations)).min(MOST_PARALLEL_GAMES);
         let parallel =
             if player.get().function().is_some() { within("parallel", parallel, 1..=most)? } else { 1 };
-        require!(Game::new(&variant).outcome().is_none(), "{variant} is over before its first move");
         let rng = fastrand::Rng::with_seed(seed_or_any(seed));
-        let mut this = Self { player, variant, simulations, parallel, rng, running: None.into(), leaves: 0 };
-        *this.running() = Some(this.start(py)?);
+        let mut this = Self { player, variant, simulations, parallel, rng, running: None.into() };
+        this.running = Some(this.start(py)?).into();
         Ok(this)
     }
 
-    /// The samples of the next `games` games to end, or of a few more. The others go on in the next call, with the
-    /// function as it is then. After an exception they are dropped.
-    fn play(&mut self, py: Python, games: i64) -> Result<PySamples> {
-        let (games, simulations) = (within("games", games, 1..=1_000_000)?, self.simulations);
-        let mut running = self.running().take().map_or_else(|| self.start(py), Ok)?;
-        let Running { callbacks, generator, backend, pipeline } = &mut running;
+    /// Plays until the games that have ended hold so many `samples`, and returns all of theirs. The others go on in
+    /// the next call, with the function as it is then. After an exception they are dropped.
+    fn play(&mut self, py: Python, samples: i64) -> Result<PySamples> {
+        let (wanted, simulations) = (within("samples", samples, 1..=MOST_SAMPLES)?, self.simulations);
+        let mut running = self.take_running().map_or_else(|| self.start(py), Ok)?;
+        let Running { callbacks, generator, backend, pipeline, .. } = &mut running;
         pipeline.iter().for_each(Pipeline::forget_answers);
-        let (records, tally) = callbacks.run(py, |stop| {
-            generator.play(backend, simulations, |tally| tally.games >= games || stop.load(Relaxed))
+        let (records, _) = callbacks.run(py, |stop| {
+            generator.play(backend, simulations, |tally| tally.samples >= wanted || stop.load(Relaxed))
         })?;
-        self.leaves += tally.evaluations;
-        *self.running() = Some(running);
+        self.running = Some(running).into();
         let mut samples = Samples::new(&self.variant);
         let lambda = Config::defaults(&self.variant, true, None).training.value_lambda;
         records.into_iter().for_each(|record| samples.add(record, lambda));

@@ -3,9 +3,10 @@ import random
 import subprocess
 from pathlib import Path
 
-import moku
 import numpy as np
 import pytest
+
+import moku
 
 ROOT = Path(__file__).parents[3]
 RELEASE = ROOT / "tests/releases/0.1.0"
@@ -17,7 +18,9 @@ def in_scratch(tmp_path, monkeypatch):
 
 
 def command(*arguments):
-    return subprocess.run([ROOT / "target/release/moku", *map(str, arguments)], capture_output=True, text=True, check=False)
+    return subprocess.run(
+        [ROOT / "target/release/moku", *map(str, arguments)], capture_output=True, text=True, check=False
+    )
 
 
 def command_json(*arguments):
@@ -32,9 +35,11 @@ def positions(game, count, seed=1):
     while len(found) < count:
         position = moku.Game(game)
         for _ in range(rng.randint(8, 30)):
-            if not position.is_over:
-                position.play(rng.choice(position.legal()))
-        found += [] if position.is_over else [position]
+            position.play(rng.choice(position.legal()))
+            if position.is_over:
+                position.undo()
+                break
+        found.append(position)
     return found
 
 

@@ -1,10 +1,11 @@
 from pathlib import Path
 
-import moku
-import moku.torch
 import numpy as np
 import pytest
 from conftest import RELEASE, command, uniform
+
+import moku
+import moku.torch
 
 GAME, OVER = moku.Game("connect-four"), moku.Game("tic-tac-toe", "a1 b1 a2 b2 a3")
 SAMPLES = moku.Samples(RELEASE / "run")
@@ -49,7 +50,7 @@ def answers(policy=lambda count: np.zeros((count, 43)), value=np.zeros):
         (lambda: answers(policy=lambda count: np.full((count, 43), np.nan)), "NaN"),
         (lambda: answers(value=lambda count: np.zeros((count, 2))), r"must have \[1, 3\]"),
         (lambda: answers(value=lambda count: np.full(count, 2)), "tanh"),
-        (lambda: moku.Player(lambda planes: None).choose(GAME), "tuple"),
+        (lambda: moku.Player(lambda planes: None).choose(GAME), "a pair"),
         (lambda: moku.Player("mcts", explore=1).choose(GAME), "exploration"),
         (lambda: moku.Player("mcts").choose(OVER), "over"),
         (lambda: moku.Player("mcts").analyze(GAME, top=0), "top is from 1"),
@@ -59,6 +60,7 @@ def answers(policy=lambda count: np.zeros((count, 43)), value=np.zeros):
         (lambda: moku.Player(uniform("tic-tac-toe")).evaluate([OVER]), "is over"),
         (lambda: moku.match(["mcts", "mcts"], "gomoku", 0), "games is from 1"),
         (lambda: moku.SelfPlay("random", "gomoku"), "cannot play itself"),
+        (lambda: moku.SelfPlay("mcts", "mnk:m=4,n=4,k=3"), "no samples"),
         (lambda: moku.SelfPlay("mcts@1s", "gomoku"), "counts simulations"),
         (lambda: moku.SelfPlay(uniform("gomoku"), "gomoku", parallel=10**9), "parallel is from 1"),
         (lambda: moku.VectorEnv("gomoku", 10**12), "count is from 1"),
@@ -72,7 +74,7 @@ def answers(policy=lambda count: np.zeros((count, 43)), value=np.zeros):
         (lambda: moku.torch.new("quarto", "pattern"), "needs a residual one"),
         (lambda: moku.torch.new("gomoku", channels=10**9), "multiple of 32"),
         (lambda: moku.torch.new("gomoku").inputs([GAME]), "games of gomoku"),
-        (lambda: moku.torch.function(moku.torch.new("gomoku", "pattern")), "save it"),
+        (lambda: moku.Player(moku.torch.new("gomoku", "pattern")), "save it"),
     ],
 )
 def test_other_bad_input_names_its_cause(call, cause):

@@ -1,7 +1,8 @@
-import moku
 import numpy as np
 import pytest
 from pettingzoo.test import api_test, render_test, seed_test
+
+import moku
 
 
 # These are PettingZoo's matters of taste, such as that an observation with a mask is no plain array.
@@ -53,7 +54,12 @@ def test_a_bad_step_of_the_vector_form_changes_no_game():
     vector = moku.VectorEnv("tic-tac-toe", 2)
     vector.step([4, 4])
     before = vector.planes()
-    for actions, cause in [([0, 4], "game 1: b2 is illegal"), ([0], "each of the 2"), ([0.5, 1], "whole"), ([0, -1], "no action")]:
+    for actions, cause in [
+        ([0, 4], "game 1: b2 is illegal"),
+        ([0], "each of the 2"),
+        ([0.5, 1], "whole"),
+        ([0, -1], "no action"),
+    ]:
         with pytest.raises(moku.InputError, match=cause):
             vector.step(actions)
     assert np.array_equal(vector.planes(), before)

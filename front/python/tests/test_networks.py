@@ -1,13 +1,14 @@
 import copy
 import pickle
 
-import moku
-import moku.torch
 import numpy as np
 import onnxruntime
 import pytest
 import torch
 from conftest import RELEASE, command_json, positions
+
+import moku
+import moku.torch
 
 # Between them: both engines, several planes of actions, buttons, state inputs, three seats and other boards.
 CASES = [
@@ -31,7 +32,9 @@ def assert_agrees(outputs, player, games, family):
 def run_onnx(network, games):
     network.export_onnx("a.onnx")
     session = onnxruntime.InferenceSession("a.onnx")
-    return session.run(["policy", "value"], dict(zip(network.input_names, map(np.asarray, network.inputs(games)), strict=True)))
+    return session.run(
+        ["policy", "value"], dict(zip(network.input_names, map(np.asarray, network.inputs(games)), strict=True))
+    )
 
 
 @pytest.mark.parametrize(("family", "game"), CASES)
@@ -52,7 +55,10 @@ def test_a_shipped_network_agrees_on_another_board_and_is_saved_as_it_was():
     network, games = moku.torch.load("builtin", game), positions(game, 50)
     assert_agrees(network(*network.inputs(games)), "builtin", games, "pattern")
     copy.deepcopy(network).save("a.safetensors")
-    ours, shipped = (command_json("analyze", f"--game={game}", "--moves=f6 g7 f7", f"--player={name}@200", "--seed=1") for name in ("a.safetensors", "builtin"))
+    ours, shipped = (
+        command_json("analyze", f"--game={game}", "--moves=f6 g7 f7", f"--player={name}@200", "--seed=1")
+        for name in ("a.safetensors", "builtin")
+    )
     assert ours["moves"] == shipped["moves"]
 
 
@@ -75,7 +81,7 @@ def test_a_released_network_loads_and_learns(source):
 def test_a_module_as_a_function_equals_its_weight_file_and_keeps_its_mode():
     network, games = moku.torch.new("connect-four", seed=1), positions("connect-four", 5)
     network.save("a.safetensors")
-    ours, native = (moku.Player(player).evaluate(games) for player in (moku.torch.function(network), "a.safetensors"))
+    ours, native = (moku.Player(player).evaluate(games) for player in (network, "a.safetensors"))
     assert ours[0] == pytest.approx(native[0], abs=1e-5) and ours[1] == pytest.approx(native[1], abs=1e-5)
     assert network.training
 

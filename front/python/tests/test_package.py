@@ -3,8 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import moku
 from conftest import RELEASE, ROOT
+
+import moku
 
 EXAMPLE = ROOT / "front/python/examples/connect_four.py"
 
@@ -17,7 +18,9 @@ def python(*arguments):
 
 def test_the_wheel_is_installed_and_needs_no_torch():
     assert ROOT not in Path(moku.__file__).parents
-    script = "import moku; moku.Player('builtin@9').choose(moku.env('gomoku').game); print(open('/proc/self/maps').read())"
+    script = (
+        "import moku; moku.Player('builtin@9').choose(moku.env('gomoku').game); print(open('/proc/self/maps').read())"
+    )
     assert "_moku" in (libraries := python("-c", script)) and "libtorch" not in libraries
 
 

@@ -6,26 +6,38 @@ import sys
 import threading
 import weakref
 
-import moku
 import numpy as np
 import pytest
 from conftest import RELEASE, ROOT, command_json, positions, uniform
 
+import moku
+
 
 def test_reports_are_those_of_the_command_line():
     game, same = moku.Game("gomoku", "h8 i9 h9 j9"), ["--game=gomoku", "--seed=3"]
-    player, analyze = moku.Player("builtin", 300, exploration=0.8), ["analyze", *same, f"--moves={game.moves}", "--set=exploration=0.8"]
+    player, analyze = (
+        moku.Player("builtin", 300, exploration=0.8),
+        ["analyze", *same, f"--moves={game.moves}", "--set=exploration=0.8"],
+    )
     expected = command_json(*analyze, "--player=builtin@300", "--top=3") | {"player": "builtin@300 exploration=0.8"}
     assert player.analyze(game, top=3, seed=3) == expected
     assert game.variant.name(player.choose(game, seed=3)) == expected["best"]
     assert player.review(game, seed=3)["moves"] == command_json(*analyze, "--player=builtin@300", "--mistakes")["moves"]
     ours = moku.match(["builtin@20", "mcts@200"], "gomoku", 6, seed=3)
     theirs = command_json("match", "builtin@20", "mcts@200", *same, "--games=6")
-    assert [ours[key] for key in ("players", "pairs", "seat_wins")] == [theirs[key] for key in ("players", "pairs", "seat_wins")]
+    assert [ours[key] for key in ("players", "pairs", "seat_wins")] == [
+        theirs[key] for key in ("players", "pairs", "seat_wins")
+    ]
 
 
 def test_every_kind_of_player_moves():
-    for name in ["random", "mcts@50", "builtin@5ms", f"pbrain:{ROOT}/target/release/pbrain-moku@20ms", uniform("gomoku")]:
+    for name in [
+        "random",
+        "mcts@50",
+        "builtin@5ms",
+        f"pbrain:{ROOT}/target/release/pbrain-moku@20ms",
+        uniform("gomoku"),
+    ]:
         game = moku.Game("gomoku", "h8 a1 h9 a2 h10 a3 h11 h7")
         game.play(moku.Player(name).choose(game))
         assert game.winner == 0 or name == "random"
@@ -33,9 +45,9 @@ def test_every_kind_of_player_moves():
     assert moku.Player(RELEASE / "run", 10).choose(game) in game.legal()
 
 
-@pytest.mark.parametrize("name", ["connect-four", "pente", "three-player-four:size=6"])
+@pytest.mark.parametrize("name", [*moku.games(), "mnk:size=9,k=7"])
 def test_a_function_sees_the_planes_and_its_answer_reaches_the_search(name):
-    variant, games, seen = moku.Variant(name), positions(name, 40), []
+    variant, games, seen = moku.Variant(name), positions(moku.Variant(name).without_opening(), 40), []
     rng = np.random.default_rng(1)
     logits, chances = rng.normal(size=(40, variant.policy_size)), rng.dirichlet([1] * (variant.seats + 1), 40)
 
@@ -77,7 +89,7 @@ def test_a_match_batches_the_games_of_two_functions_on_the_callers_thread():
     result = moku.match(players, "connect-four", 40, out="m", seed=1)
     assert result["games"] == len(moku.read("m/games.sgf")) == 40 and result["wins"] > result["losses"]
     assert {thread for thread, _ in calls} == {threading.get_ident()} and max(size for _, size in calls) > 8
-    with pytest.raises(moku.InputError, match="other settings"):
+    with pytest.raises(moku.InputError, match="another `out`"):
         moku.match(players, "connect-four", 42, out="m")
 
 
@@ -87,7 +99,7 @@ def uses(player):
         lambda: player.review(moku.Game("gomoku", "h8 i9")),
         lambda: player.choose(moku.Game("gomoku")),
         lambda: moku.match([player, player], "gomoku", true_start=True),
-        lambda: moku.SelfPlay(player, "gomoku", parallel=2).play(10_000),
+        lambda: moku.SelfPlay(player, "gomoku", parallel=2).play(1_000_000),
     ]
 
 
@@ -122,10 +134,10 @@ def test_self_play_calls_nothing_between_calls_and_goes_on_after_an_exception():
         return uniform("connect-four")(planes)
 
     self_play = moku.SelfPlay(function, "connect-four", parallel=16)
-    assert len(set(self_play.play(5).batch()["game"])) >= 4
+    assert len(self_play.play(50)) >= 50
     state["is_open"] = False
     with pytest.raises(AssertionError):
-        self_play.play(50)
+        self_play.play(500)
     state["is_open"] = True
     assert len(self_play.play(5)) > 0
 
@@ -145,3 +157,15 @@ def test_self_play_that_is_under_way_is_collected_and_lets_the_interpreter_end()
     assert agent() is None
     script = "import moku; s = moku.SelfPlay(lambda p: (p.reshape(len(p), -1)[:, :43], [0] * len(p)), 'connect-four'); s.play(1)"
     subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
+
+
+def test_self_play_goes_on_in_a_fork():
+    script = """
+import moku, os
+games = moku.SelfPlay(lambda p: (p.reshape(len(p), -1)[:, :43], [0] * len(p)), 'connect-four', parallel=2)
+games.play(1)
+if os.fork():
+    assert os.wait()[1] == 0
+assert len(games.play(20)) >= 20
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True, timeout=60).stderr == b""

@@ -5,11 +5,12 @@ import random
 from collections import Counter
 from pathlib import Path
 
-import moku
 import numpy as np
 import pyspiel
 import pytest
 from conftest import command_json, positions
+
+import moku
 
 
 def test_tic_tac_toe_has_its_published_games():
@@ -29,7 +30,10 @@ def test_connect_four_and_its_named_planes_agree_with_open_spiel():
     for _ in range(50):
         ours, theirs = moku.Game(variant), pyspiel.load_game("connect_four").new_initial_state()
         while not theirs.is_terminal():
-            assert (ours.seat, sorted(action % 7 for action in ours.legal())) == (theirs.current_player(), theirs.legal_actions())
+            assert (ours.seat, sorted(action % 7 for action in ours.legal())) == (
+                theirs.current_player(),
+                theirs.legal_actions(),
+            )
             board = np.array([list(row) for row in reversed(str(theirs).split())])
             planes = dict(zip(variant.planes, ours.planes(), strict=True))
             assert (planes["mover: stone"] == (board == "xo"[ours.seat])).all()
@@ -118,7 +122,7 @@ def test_a_set_up_position_and_a_resignation_are_kept():
 
 def test_a_picture_keeps_a_users_text_as_text():
     text = moku.Variant("tic-tac-toe").to_toml()
-    name = "</script><b>\\\"x"
+    name = '</script><b>\\"x'
     lines = [line for line in text.splitlines() if not line.startswith("name")]
     picture = moku.Game("\n".join([f'name = "{name}"', *lines]), "b2")._repr_html_()
     assert picture.count("<") == 2 and "<b>" not in html.unescape(picture.split("srcdoc=")[1])

@@ -1,8 +1,9 @@
-import moku
 import numpy as np
 import pytest
 import torch
 from conftest import RELEASE, command_json, uniform
+
+import moku
 
 
 def test_a_runs_samples_are_those_of_the_command_line():
@@ -13,7 +14,7 @@ def test_a_runs_samples_are_those_of_the_command_line():
 
 @pytest.mark.parametrize("player", ["mcts@8", uniform("connect-four")])
 def test_a_sample_is_the_position_that_its_moves_lead_to(player):
-    samples = moku.SelfPlay(player, "connect-four", parallel=8, seed=1).play(10)
+    samples = moku.SelfPlay(player, "connect-four", parallel=8, seed=1).play(100)
     arrays, games = samples.batch(), samples.games(range(len(samples)))
     assert np.array_equal(arrays["planes"], [game.planes() for game in games])
     assert np.array_equal(arrays["legal"], [game.mask() for game in games])
@@ -23,21 +24,24 @@ def test_a_sample_is_the_position_that_its_moves_lead_to(player):
 
 
 def test_a_symmetry_turns_planes_and_targets_alike():
-    samples = moku.SelfPlay("mcts@8", "connect-four", seed=1).play(3)
+    samples = moku.SelfPlay("mcts@8", "connect-four", seed=1).play(40)
     plain, turned = samples.batch(), samples.batch(None, [1] * len(samples))
     assert np.array_equal(turned["planes"], plain["planes"][..., ::-1])
-    assert np.array_equal(turned["policy"][:, :42].reshape(-1, 6, 7), plain["policy"][:, :42].reshape(-1, 6, 7)[..., ::-1])
+    assert np.array_equal(
+        turned["policy"][:, :42].reshape(-1, 6, 7), plain["policy"][:, :42].reshape(-1, 6, 7)[..., ::-1]
+    )
     assert np.array_equal(turned["action"] % 7, 6 - plain["action"] % 7)
     assert np.array_equal(turned["value"], plain["value"])
 
 
 def test_samples_are_a_sequence_and_a_dataset():
-    samples, more = (moku.SelfPlay("mcts@8", "connect-four", seed=seed).play(3) for seed in (1, 2))
+    samples, more = (moku.SelfPlay("mcts@8", "connect-four", seed=seed).play(40) for seed in (1, 2))
     whole = samples.batch()
     assert np.array_equal(samples[::-2].batch()["planes"], whole["planes"][::-2])
     assert np.array_equal(samples[-1]["policy"], whole["policy"][-1])
     assert np.array_equal((samples[:2] + samples[2:]).batch()["game"], whole["game"])
-    assert len(set((samples + more).batch()["game"])) == 6 and len(samples[:0].batch()["planes"]) == 0
+    assert len(set((samples + more).batch()["game"])) == len(set(whole["game"])) + len(set(more.batch()["game"]))
+    assert len(samples[:0].batch()["planes"]) == 0
     loaded = torch.cat([batch["planes"] for batch in torch.utils.data.DataLoader(samples, batch_size=7)])
     assert np.array_equal(loaded, whole["planes"])
     with pytest.raises(IndexError):

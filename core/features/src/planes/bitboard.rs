@@ -23,7 +23,7 @@ pub(super) fn plane_names(rules: &Rules) -> Vec<String> {
     own.chain(SHARED.map(String::from)).chain(progress).collect()
 }
 
-fn has_long_line(rules: &Rules) -> bool {
+pub(super) fn has_long_line(rules: &Rules) -> bool {
     rules.definition.goals.iter().any(|goal| goal.length >= LEAST_LONG_LINE)
 }
 

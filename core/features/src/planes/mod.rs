@@ -29,7 +29,7 @@ impl InputShape {
                 Some(rules) => bitboard::plane_count(rules),
                 None => general::plane_count(StateView::new(parts, &parts.start(0))),
             },
-            is_binary: bitboard.is_some(),
+            is_binary: bitboard.is_some_and(|rules| !bitboard::has_long_line(rules)),
             action_planes: parts.shared.planes.len(),
             buttons: variant.policy_size() - variant.pass().index(),
         }
