@@ -60,7 +60,7 @@ def answers(policy=lambda count: np.zeros((count, 43)), value=np.zeros):
         (lambda: moku.Player(uniform("tic-tac-toe")).evaluate([OVER]), "is over"),
         (lambda: moku.match(["mcts", "mcts"], "gomoku", 0), "games is from 1"),
         (lambda: moku.SelfPlay("random", "gomoku"), "cannot play itself"),
-        (lambda: moku.SelfPlay(uniform("mnk:m=4,n=4,k=3"), "mnk:m=4,n=4,k=3"), "no samples"),
+        (lambda: moku.SelfPlay(uniform("mnk:m=4,n=4,k=2"), "mnk:m=4,n=4,k=2"), "no samples"),
         (lambda: moku.SelfPlay("mcts@1s", "gomoku"), "counts simulations"),
         (lambda: moku.SelfPlay(uniform("gomoku"), "gomoku", parallel=10**9), "parallel is from 1"),
         (lambda: moku.VectorEnv("gomoku", 10**12), "count is from 1"),
