@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 import moku
 
 GAMES = {"gomoku-freestyle": "gomoku(size=15)", "connect-four": "connect_four", "tic-tac-toe": "tic_tac_toe"}
-TURNS, SECONDS, VECTOR = 5, 0.3, 1024
+TURNS, SECONDS, VECTOR = 5, 0.3, 256
 
 Work = Callable[[], int]
 

@@ -118,6 +118,7 @@ def test_a_functions_exception_is_the_callers(calls):
 
 @pytest.mark.parametrize("source", ["builtin", uniform("gomoku")])
 def test_other_threads_run_during_a_search_and_ctrl_c_ends_it(source):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts with it ignored.
     # Unless both hold, the signal is never sent or never seen, and the search takes a day.
     *timed, _ = uses(moku.Player(source, "24h"))
     for use in [*timed, uses(moku.Player(source, 10_000))[-1]]:
