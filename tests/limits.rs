@@ -72,9 +72,11 @@ fn a_signal_ends_every_command_where_moves_are_slow() {
 #[test]
 fn a_time_limit_ends_a_run_within_a_move_that_crawls_and_leaves_it_whole() {
     let scratch = Scratch::new();
-    scratch.write("crawl.toml", &format!("{MUST_BLOCK}[[effect]]\nkind = 'capture'"));
-    let ran =
-        finish(scratch.spawn("train --game crawl.toml:columns=34,rows=34 --run a --threads 1 --for 1s"));
+    // The run must outlast its time and the 12 seconds that it is waited for, on the fastest machine too. So each
+    // trial move has all the effects allowed, and the seed is fixed, as some first moves are quick.
+    scratch.write("crawl.toml", &format!("{MUST_BLOCK}{}", "[[effect]]\nkind = 'capture'\n".repeat(16)));
+    let train = "train --game crawl.toml:columns=34,rows=34 --run a --threads 1 --seed 1 --for 1s";
+    let ran = finish(scratch.spawn(train));
     assert!(ran.status == Some(1) && ran.err.contains("stopped within a move"), "{ran:?}");
     assert_eq!(finish(scratch.spawn("status --run a --json")).json()["games"], 0);
 }
