@@ -145,11 +145,15 @@ impl Games for SelfPlay {
         while let Some(outcome) = slot.advance(&self.plain, self.simulations, &mut self.tally) {
             slot.record.finish(outcome);
             if !slot.started_near_a_win {
-                self.starts.note(outcome);
+                self.starts.note(outcome, slot.record.sample_count());
             }
-            self.tally.games += 1;
-            self.tally.samples += slot.record.sample_count();
-            self.finished.push(std::mem::take(&mut slot.record));
+            let has_missed_the_win = slot.started_near_a_win && outcome == Outcome::Draw;
+            let shown = if has_missed_the_win { self.starts.shown_races(&mut self.rng) } else { Vec::new() };
+            for record in shown.into_iter().chain([std::mem::take(&mut slot.record)]) {
+                self.tally.games += 1;
+                self.tally.samples += record.sample_count();
+                self.finished.push(record);
+            }
             self.deal(slot, backends[0].evaluator());
         }
         Some(0)
@@ -163,6 +167,7 @@ impl Games for SelfPlay {
 
 impl SelfPlay {
     fn deal(&mut self, slot: &mut GameSlot, evaluator: &mut dyn Evaluator) {
+        let lacks_wins = self.starts.lacks_wins();
         let start = self.starts.draw(evaluator, &mut self.rng);
         slot.set_up(if start.actions.is_empty() { &self.variant } else { &self.plain }, &start.actions);
         slot.started_near_a_win = start.is_near_a_win;
@@ -171,7 +176,7 @@ impl SelfPlay {
         slot.patience = if may_cut { -(1.0 - self.rng.f32()).ln() / CUTTING_RATE } else { f32::INFINITY };
         // Pieces that move could otherwise wander for thousands of turns before a draw is seen to be likely.
         let longest = if start.is_near_a_win { LONGEST_NEAR_A_WIN } else { self.plain.cell_count() };
-        slot.most_samples = if is_large { longest } else { usize::MAX };
+        slot.most_samples = if is_large || lacks_wins { longest } else { usize::MAX };
     }
 }
 

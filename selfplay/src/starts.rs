@@ -1,10 +1,13 @@
 //! Where self-play's games start.
 
 use fastrand::Rng;
-use moku_games::{Action, Outcome, Variant};
+use moku_games::{Action, Game, Outcome, Variant};
 use moku_search::{Evaluator, OpeningSampler};
 
-/// On a smaller board aimless play finds any wins that there are, and the end of a game is cheap to reach.
+use crate::record::{GameKind, GameRecord};
+
+/// On a smaller board aimless play finds any wins that there are, and the end of a game is cheap to reach, unless its
+/// pieces wander.
 pub(crate) const LEAST_LARGE_CELLS: usize = 100;
 /// Wins are scarce while the draws exceed this many for each win, by a margin that is remembered up to a limit.
 const DRAWS_FOR_A_WIN: i64 = 10;
@@ -15,11 +18,13 @@ const MOST_NEAR_A_WIN: u32 = 10_000;
 const RACES_TRIED: usize = 12;
 /// The turns of a race that are taken back. The tactics leave nothing to learn from the last two.
 const TAKEN_BACK: std::ops::RangeInclusive<usize> = 2..=8;
+const RACES_SHOWN: usize = 10;
+const TURNS_SHOWN: usize = 12;
 
 /// The shares of games for each kind of start. The others start from a few random stones that the network finds even.
 #[derive(Clone, Copy, Debug)]
 pub struct StartSettings {
-    /// From shortly before the end of a [race](Variant::race), while wins are scarce on a large board.
+    /// From shortly before the end of a [race](Variant::race), while wins are scarce on a large board or in long games.
     pub near_win_share: f32,
     /// Of the rest: from the user's own openings, if there are any.
     pub openings_share: f32,
@@ -70,18 +75,41 @@ impl StartSampler {
         }
     }
 
-    /// Tells it how a game ended that did not start near a win.
-    pub fn note(&mut self, outcome: Outcome) {
-        self.spare_draws += if outcome == Outcome::Draw { 1 } else { -DRAWS_FOR_A_WIN };
+    /// Tells it how a game ended that did not start near a win, and after how many searches.
+    pub fn note(&mut self, outcome: Outcome, searches: usize) {
+        let cells = self.plain.cell_count();
+        let was_aimless = cells >= LEAST_LARGE_CELLS || searches >= cells && self.plain.can_cycle();
+        self.spare_draws += if outcome == Outcome::Draw { i64::from(was_aimless) } else { -DRAWS_FOR_A_WIN };
         self.spare_draws = self.spare_draws.min(MOST_SPARE_DRAWS);
+    }
+
+    /// Whether nearly all games are aimless draws, and that is not yet taken to be the game's nature.
+    pub fn lacks_wins(&self) -> bool {
+        self.spare_draws >= LEAST_SPARE_DRAWS && self.near_a_win < MOST_NEAR_A_WIN
+    }
+
+    /// The ends of races, to learn from when a start near a win has come to nothing: a search that blocks well and
+    /// cannot yet attack finds no wins even there. The bitboard engine's threats find them.
+    pub fn shown_races(&self, rng: &mut Rng) -> Vec<GameRecord> {
+        let count = if self.plain.bitboard_rules().is_some() { 0 } else { RACES_SHOWN };
+        (0..count).filter_map(|_| self.shown_race(rng)).collect()
+    }
+
+    fn shown_race(&self, rng: &mut Rng) -> Option<GameRecord> {
+        let turns = self.plain.race(rng)?;
+        let outcome = Game::from_actions(&self.plain, &turns.concat()).ok()?.outcome()?;
+        let (opening, ending) = turns.split_at(turns.len().saturating_sub(TURNS_SHOWN));
+        Some(GameRecord::shown(
+            GameKind::Scripted,
+            [&opening.concat(), &ending.concat()],
+            outcome,
+            self.plain.seats(),
+        ))
     }
 
     pub fn draw(&mut self, evaluator: &mut dyn Evaluator, rng: &mut Rng) -> Start {
         let (settings, ticket) = (self.settings, rng.f32());
-        let lacks_wins = self.plain.cell_count() >= LEAST_LARGE_CELLS
-            && self.spare_draws >= LEAST_SPARE_DRAWS
-            && self.near_a_win < MOST_NEAR_A_WIN;
-        if lacks_wins && rng.f32() < settings.near_win_share {
+        if self.lacks_wins() && rng.f32() < settings.near_win_share {
             self.near_a_win += 1;
             if let Some(turns) = (0..RACES_TRIED).find_map(|_| self.plain.race(rng)) {
                 let kept = turns.len().saturating_sub(rng.usize(TAKEN_BACK));

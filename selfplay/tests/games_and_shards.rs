@@ -144,6 +144,24 @@ fn games_start_near_a_win_only_where_aimless_play_draws() {
 }
 
 #[test]
+fn races_are_shown_where_pieces_wander_on_a_small_board() {
+    let scripted = |name: &str| {
+        let variant: Variant = name.parse().unwrap();
+        let mut generator = Generator::new(&variant, SearchParams::default(), 2, 1);
+        let (games, _) =
+            generator.play(&mut Backend::inline(Clueless), 2, |tally| tally.games >= 30).unwrap();
+        let shown = games.iter().filter(|game| game.kind() == moku_selfplay::GameKind::Scripted);
+        let ends_as_it_says = |record: &&moku_selfplay::GameRecord| {
+            let game = Game::from_actions(&variant, &Vec::from_iter(record.actions())).unwrap();
+            assert!(game.outcome().is_some() && game.outcome() == record.outcome());
+        };
+        shown.inspect(ends_as_it_says).count()
+    };
+    assert!(scripted("canoe") > 5);
+    assert_eq!([scripted("tic-tac-toe"), scripted("neutreeko")], [0, 0]);
+}
+
+#[test]
 fn the_share_of_true_starts_is_a_setting() {
     let empty = |true_start_share| {
         let starts = starts_of("connect-four", StartSettings { true_start_share, ..StartSettings::DEFAULT });
