@@ -72,7 +72,7 @@ fn play_match(variant: &Variant) -> Result<Simulated> {
     let (players, mut sampler) = ([player(1)?, player(2)?], OpeningSampler::new(variant, 0));
     let (openings, started) =
         ((MATCH_GAMES / 2, std::iter::repeat_with(|| sampler.random())), Instant::now());
-    duel(variant, players.each_ref(), openings, 0, &|| false)?;
+    duel(variant, (players.each_ref(), 1), openings, 0, &|| false)?;
     let (elapsed, gauges) =
         (started.elapsed(), players.iter().filter_map(|player| Some(player.pipeline()?.take_gauges())));
     let (leaves, batches) =

@@ -193,6 +193,9 @@ fn the_gpu_check_compares_on_the_cpu_and_fails_a_run_that_learns_nothing() {
     let scratch = Scratch::new();
     scratch.write("mine/report.json", "{}");
     scratch.refuses("gpu-check --device cpu --out mine", "--force");
+    scratch.refuses("gpu-check --device cpu --out mine --only learning", "--force");
+    assert_eq!(scratch.json("gpu-check --device cpu --out mine --only outputs")["ok"], true);
+    assert_eq!(scratch.read("mine/report.json"), "{}");
     let ran = scratch.run("gpu-check --device cpu --threads 1 --for 1ms --json");
     let report: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
     assert_eq!(scratch.read("gpu-check/report.json"), ran.out.trim_end());

@@ -15,7 +15,8 @@ use tch::{Device, Kind, Tensor};
 
 use crate::device::{device_name, pinned, upload};
 use crate::fault::{guard, halving, is_out_of_memory};
-use crate::{Parameters, Precision, from_array, full_precision_name, residual};
+use crate::residual::Residual;
+use crate::{Parameters, Precision, from_array, full_precision_name};
 
 /// The logit of an action that the search does not consider.
 const EXCLUDED: f64 = -1e4;
@@ -25,12 +26,16 @@ const TRIAL: Duration = Duration::from_millis(120);
 /// of which takes longer.
 const ENOUGH_OF_BEST: f64 = 0.93;
 const LONGEST_BATCH: Duration = Duration::from_millis(60);
+/// Fused kernels would hide an overflow, so they are for networks that bear inputs this many times too large.
+const HEADROOM: f64 = 16.0;
+const PROBED_POSITIONS: usize = 32;
 
 /// Weights on the device.
 struct Resident {
     weights: Arc<Weights>,
     kind: Kind,
     parameters: Parameters,
+    is_fused: bool,
     /// The eight masks of a byte, as a column.
     bits: Tensor,
 }
@@ -50,7 +55,26 @@ impl Resident {
         let parameters =
             weights.tensors.iter().map(|(name, array)| (name.clone(), place(name, array))).collect();
         let bits = upload(Tensor::from_slice(&[1_u8, 2, 4, 8, 16, 32, 64, 128]).view([8, 1]), device);
-        Self { weights, kind, parameters, bits }
+        let plain = Self { weights, kind, parameters, is_fused: false, bits };
+        Self { is_fused: device.is_cuda() && plain.has_headroom(), ..plain }
+    }
+
+    fn forward(&self, planes: &Tensor) -> (Tensor, Tensor) {
+        let (parameters, architecture) = (&self.parameters, self.weights.architecture);
+        Residual { parameters, architecture, is_fused: self.is_fused }.forward(planes)
+    }
+
+    /// Sparse ones, as in real positions. With zeros alone a GPU draws less power, and runs faster.
+    fn random_planes(&self, positions: usize) -> Tensor {
+        let [height, width, count] = self.board();
+        let planes =
+            Tensor::rand([positions as i64, height, width, count], (Kind::Float, self.bits.device()));
+        planes.lt(0.15).to_kind(self.kind)
+    }
+
+    fn has_headroom(&self) -> bool {
+        let (policy, value) = self.forward(&(self.random_planes(PROBED_POSITIONS) * HEADROOM));
+        (policy.sum(None) + value.sum(None)).double_value(&[]).is_finite()
     }
 
     fn board(&self) -> [i64; 3] {
@@ -67,7 +91,7 @@ impl Resident {
         let planes =
             rows.narrow(1, 0, shape.planes as i64).to_kind(self.kind).reshape([-1, height, width, count]);
         let is_excluded = rows.narrow(1, shape.planes as i64, shape.actions as i64).logical_not();
-        let (policy, value) = residual::forward(&self.parameters, self.weights.architecture, &planes);
+        let (policy, value) = self.forward(&planes);
         let policy = policy.masked_fill(&is_excluded, EXCLUDED).log_softmax(1, Kind::Float);
         Tensor::cat(&[policy, value.softmax(1, Kind::Float)], 1)
     }
@@ -104,6 +128,11 @@ impl DeviceNetwork {
         Ok(())
     }
 
+    /// Whether it runs on cuDNN's fused kernels.
+    pub fn is_fused(&self) -> bool {
+        self.resident().is_fused
+    }
+
     /// `fp16`, `bf16`, or the name of full precision.
     pub fn precision_name(&self) -> &'static str {
         match self.resident().kind {
@@ -122,14 +151,10 @@ impl DeviceNetwork {
     pub fn bare_speed(&self, batch_size: usize, duration: Duration) -> Result<f64> {
         let resident = self.resident();
         guard(|| {
-            let [height, width, count] = resident.board();
-            // Sparse ones, as in a real position. With zeros alone a GPU draws less power, and runs faster.
-            let planes = Tensor::rand([batch_size as i64, height, width, count], (Kind::Float, self.device));
-            let planes = planes.lt(0.15).to_kind(resident.kind);
+            let planes = resident.random_planes(batch_size);
             let run = |passes: u32| {
                 let started = Instant::now();
-                let pass =
-                    || residual::forward(&resident.parameters, resident.weights.architecture, &planes).1;
+                let pass = || resident.forward(&planes).1;
                 (1..passes).for_each(|_| drop(pass()));
                 pass().double_value(&[0, 0]);
                 started.elapsed()
@@ -143,7 +168,7 @@ impl DeviceNetwork {
 
     /// Times batches of growing size, and returns the one to use.
     pub fn measure_batch_size(&self) -> Result<usize> {
-        let (least, most) = if self.device == Device::Cpu { (16, 64) } else { (32, 4096) };
+        let (least, most) = if self.device == Device::Cpu { (16, 64) } else { (32, 1024) };
         let mut speeds: Vec<(usize, f64)> = Vec::new();
         for size in std::iter::successors(Some(least), |size| Some(2 * size)).take_while(|&size| size <= most)
         {
@@ -278,6 +303,13 @@ mod tests {
             let (other, _) = answers(kind, 1.0, most_rows);
             assert!(whole.iter().zip(other).all(|(a, b)| (a - b).abs() < tolerance), "{kind:?}");
         }
+    }
+
+    #[test]
+    fn a_network_that_is_near_an_overflow_has_no_headroom() {
+        let has_headroom = |kind, gain| set_up(kind, gain).0.network.resident().has_headroom();
+        assert!(has_headroom(Kind::Half, 1.0) && has_headroom(Kind::Float, 1e6));
+        assert!(answers(Kind::Half, 5e3, 7).1 == "fp16" && !has_headroom(Kind::Half, 5e3));
     }
 
     #[test]

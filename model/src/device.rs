@@ -9,8 +9,6 @@ use crate::{cuda_status, guard};
 /// Resolves `auto`, `cpu`, `mps`, `cuda` (every GPU) or a list such as `cuda:0,cuda:1`, to one device or more.
 /// Only `auto` ever falls back to the CPU.
 pub fn select_devices(names: &str) -> Result<Vec<Device>> {
-    // cuDNN then times its kernels for each shape, where it would otherwise guess.
-    tch::Cuda::cudnn_set_benchmark(true);
     let names = names.trim().to_lowercase();
     let absent = |why: &dyn std::fmt::Display| input_error!("device `{names}` is not there: {why}");
     let indices = match names.as_str() {

@@ -8,6 +8,7 @@ use tch::{Device, Kind, Tensor};
 
 use crate::parameters::{Parameters, from_array, to_arrays};
 use crate::pattern_passes::{PatternPasses, SHARED, Setting, Trace, differentiate};
+use crate::residual::Residual;
 use crate::{Precision, residual, shared_rows, upload};
 
 /// A network that can be trained.
@@ -195,7 +196,8 @@ impl Model {
             (&self.parameters_for(place), self.architecture.blocks, self.threads);
         let Some(passes) = self.passes.get_mut(place) else {
             let planes = residual::inputs(games, threads, self.device).to_kind(self.activations);
-            let (policy, value) = residual::forward(parameters, self.architecture, &planes);
+            let network = Residual { parameters, architecture: self.architecture, is_fused: false };
+            let (policy, value) = network.forward(&planes);
             return Outputs { policy, value, trace: None };
         };
         let ((policy, value), trace) =

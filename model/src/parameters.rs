@@ -41,19 +41,13 @@ pub fn from_array(array: &Array, device: Device) -> Tensor {
     Tensor::from_slice(&array.values).reshape(shape).to_device(device)
 }
 
-fn layer<'a>(parameters: &'a Parameters, name: &str) -> [&'a Tensor; 2] {
+pub(crate) fn layer<'a>(parameters: &'a Parameters, name: &str) -> [&'a Tensor; 2] {
     ["weight", "bias"].map(|part| &parameters[&format!("{name}.{part}")])
 }
 
 pub(crate) fn linear(parameters: &Parameters, name: &str, input: &Tensor) -> Tensor {
     let [weight, bias] = layer(parameters, name);
     input.linear(weight, Some(bias))
-}
-
-pub(crate) fn convolution(parameters: &Parameters, name: &str, input: &Tensor) -> Tensor {
-    // Autograd passes through the cast, so 32-bit parameters get 32-bit gradients from a 16-bit convolution.
-    let [weight, bias] = layer(parameters, name).map(|tensor| tensor.to_kind(input.kind()));
-    input.conv2d(&weight, Some(bias), 1, weight.size()[2] / 2, 1, 1)
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use tch::{Device, Kind, Tensor};
 
 use crate::device::upload;
-use crate::parameters::{Parameters, convolution, linear};
+use crate::parameters::{Parameters, layer, linear};
 
 /// The games' input planes on the device, as bytes: positions x rows x columns x planes.
 pub(crate) fn inputs(games: &[&Game], threads: usize, device: Device) -> Tensor {
@@ -37,39 +37,69 @@ fn as_bias(values: Tensor, image: &Tensor) -> Tensor {
     values.to_kind(image.kind()).unsqueeze(2).unsqueeze(3)
 }
 
-fn through_branch(parameters: &Parameters, image: Tensor, (name, pools): (String, bool)) -> Tensor {
-    let mut branch = convolution(parameters, &format!("{name}.first"), &image);
-    if pools {
-        branch += as_bias(linear(parameters, &format!("{name}.pool"), &pool(&image)), &image);
-    }
-    (convolution(parameters, &format!("{name}.second"), &branch.relu_()) + image).relu_()
+/// A network, and how its convolutions are computed.
+#[derive(Clone, Copy)]
+pub(crate) struct Residual<'a> {
+    pub parameters: &'a Parameters,
+    pub architecture: Architecture,
+    /// Whether cuDNN adds and rectifies within a convolution, which saves three passes over memory. Those kernels
+    /// have no gradient, and may turn the NaN of an overflow into 0.
+    pub is_fused: bool,
 }
 
-/// Policy logits and value logits. `planes` are laid out as [`inputs`] gives them, so every image is channels-last.
-/// The convolutions work in the type of `planes`, and the small layers after them in 32-bit floats.
-pub(crate) fn forward(
-    parameters: &Parameters,
-    architecture: Architecture,
-    planes: &Tensor,
-) -> (Tensor, Tensor) {
-    let mut trunk = convolution(parameters, "stem", &planes.permute([0, 3, 1, 2])).relu_();
-    for block in 0..architecture.blocks {
-        let through_branches = |image| {
-            let branches = architecture.branches(block).into_iter();
-            branches.fold(image, |image, branch| through_branch(parameters, image, branch))
-        };
-        trunk = if architecture.family == Family::Nested {
-            let narrowed = convolution(parameters, &format!("block{block}.down"), &trunk).relu_();
-            (convolution(parameters, &format!("block{block}.up"), &through_branches(narrowed)) + trunk)
-                .relu_()
-        } else {
-            through_branches(trunk)
-        };
+impl Residual<'_> {
+    /// A convolution plus `added`, which may be the same for all cells, rectified.
+    fn convolve(self, name: &str, image: &Tensor, added: Option<&Tensor>) -> Tensor {
+        // Autograd passes through the cast, so 32-bit parameters get 32-bit gradients from a 16-bit convolution.
+        let [weight, bias] = layer(self.parameters, name).map(|tensor| tensor.to_kind(image.kind()));
+        let (ones, padding) = ([1; 2], [weight.size()[2] / 2; 2]);
+        match added {
+            None if self.is_fused => {
+                image.cudnn_convolution_relu(&weight, Some(bias), ones, padding, ones, 1)
+            }
+            Some(added) if self.is_fused => {
+                let added = added.expand([-1, -1, image.size()[2], image.size()[3]], false);
+                image.cudnn_convolution_add_relu(&weight, &added, 1.0, Some(bias), ones, padding, ones, 1)
+            }
+            _ => {
+                let mut sum = image.conv2d(&weight, Some(bias), ones, padding, ones, 1);
+                added.into_iter().for_each(|added| sum += added);
+                sum.relu_()
+            }
+        }
     }
-    let hidden = linear(parameters, "head", &pool(&trunk)).relu_();
-    let cells = convolution(parameters, "policy_hidden", &trunk)
-        + as_bias(linear(parameters, "policy_pool", &hidden), &trunk);
-    let cells = cells.relu().permute([0, 2, 3, 1]).to_kind(Kind::Float);
-    let cells = linear(parameters, "policy", &cells).permute([0, 3, 1, 2]).flatten(1, 3);
-    (Tensor::cat(&[cells, linear(parameters, "buttons", &hidden)], 1), linear(parameters, "value", &hidden))
+
+    fn through_branch(self, image: Tensor, (name, pools): (String, bool)) -> Tensor {
+        let pooled = || as_bias(linear(self.parameters, &format!("{name}.pool"), &pool(&image)), &image);
+        let branch = self.convolve(&format!("{name}.first"), &image, pools.then(pooled).as_ref());
+        self.convolve(&format!("{name}.second"), &branch, Some(&image))
+    }
+
+    /// Policy logits and value logits. `planes` are laid out as [`inputs`] gives them, so every image is channels-last.
+    /// The convolutions work in the type of `planes`, and the small layers after them in 32-bit floats.
+    pub fn forward(self, planes: &Tensor) -> (Tensor, Tensor) {
+        let Self { parameters, architecture, .. } = self;
+        let mut trunk = self.convolve("stem", &planes.permute([0, 3, 1, 2]), None);
+        for block in 0..architecture.blocks {
+            let through_branches = |image| {
+                let branches = architecture.branches(block).into_iter();
+                branches.fold(image, |image, branch| self.through_branch(image, branch))
+            };
+            trunk = if architecture.family == Family::Nested {
+                let narrowed = self.convolve(&format!("block{block}.down"), &trunk, None);
+                self.convolve(&format!("block{block}.up"), &through_branches(narrowed), Some(&trunk))
+            } else {
+                through_branches(trunk)
+            };
+        }
+        let hidden = linear(parameters, "head", &pool(&trunk)).relu_();
+        let pooled = as_bias(linear(parameters, "policy_pool", &hidden), &trunk);
+        let cells = self.convolve("policy_hidden", &trunk, Some(&pooled));
+        let cells = cells.permute([0, 2, 3, 1]).to_kind(Kind::Float);
+        let cells = linear(parameters, "policy", &cells).permute([0, 3, 1, 2]).flatten(1, 3);
+        (
+            Tensor::cat(&[cells, linear(parameters, "buttons", &hidden)], 1),
+            linear(parameters, "value", &hidden),
+        )
+    }
 }

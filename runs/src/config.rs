@@ -19,6 +19,7 @@ pub(crate) const FORMAT: u32 = 2;
 /// The keys of `run.toml` that are not settings. Only version 0.1.0 wrote the checksum.
 pub(crate) const HEADER: [&str; 7] = ["game", "seed", "other_games", "starts", "format", "moku", "crc32"];
 const LEAST_CELLS_FOR_GROWTH: usize = 100;
+const STUDENTS_BATCH: usize = 1024;
 const MOST_BYTES: u64 = 1 << 20;
 
 /// The settings of a run, a field for each section.
@@ -148,7 +149,13 @@ impl Config {
     /// Those of the network that suits a CPU, or else its `stored` ones, as it learns beside this one. It plays as this
     /// one does.
     pub(crate) fn for_student(&self, games: &[Variant], stored: Option<Self>) -> Self {
-        let own = stored.unwrap_or_else(|| Self::defaults(&games[0], true, family_for(games)));
+        let own = stored.unwrap_or_else(|| {
+            let mut new = Self::defaults(&games[0], true, family_for(games));
+            // A smaller batch gives several threads too little to share.
+            new.training.batch_size =
+                new.training.batch_size.max(2 * self.training.batch_size).min(STUDENTS_BATCH);
+            new
+        });
         Self { search: self.search, time: self.time, ..own }.with_window_of(Some(self))
     }
 

@@ -65,7 +65,7 @@ section! { SelfPlay, "selfplay":
     unjudged_share: f32 = [STARTS.unjudged_share], 0.0..=1.0;
     /// ...within this lead in score.
     start_tolerance: f32 = [STARTS.start_tolerance], 0.0..=1.0;
-    /// The share of all games that start shortly before a win, while wins are scarce on a large board.
+    /// The share of all games that start shortly before a win, while wins are scarce on a large board or in long games.
     near_win_share: f32 = [STARTS.near_win_share], 0.0..=1.0;
     /// What evaluates the leaves.
     inference: Inference = [Inference::Auto];
@@ -81,9 +81,9 @@ section! { SelfPlay, "selfplay":
 
 section! { Training, "training":
     /// The samples of a step.
-    batch_size: usize = [256, 64, 256], 1..=65_536;
+    batch_size: usize = [256, 64, 512], 1..=65_536;
     /// The peak, after a short warm-up.
-    learning_rate: f64 = [0.0032, 0.003, 0.001], 1e-9..=3e38;
+    learning_rate: f64 = [0.0032, 0.003, 0.0014], 1e-9..=3e38;
     /// The rate falls with the square root of the steps, and has halved after this many.
     halving_steps: u64 = [20_000], 1..=MOST_SAMPLES;
     /// A step shrinks the weights by this times the rate.
@@ -123,8 +123,8 @@ section! { Evaluation, "evaluation":
     games: usize = [200], 2..=1_000_000;
     /// For each move of those games.
     simulations: u32 = [64, 64, 32], 1..=1_000_000;
-    /// The share of one thread's time that rating may take. Beside a GPU it has a thread of its own.
-    time_share: f64 = [0.05, 0.05, 1.0], 1e-3..=1.0;
+    /// The share of one thread's time that rating may take. Beside a GPU it has a thread of its own, but slows the trainer.
+    time_share: f64 = [0.05, 0.05, 0.15], 1e-3..=1.0;
 }
 
 impl SelfPlay {

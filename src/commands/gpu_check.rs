@@ -55,8 +55,9 @@ pub fn run(args: Args) -> Result<()> {
     let (path, network) = (args.out.join("report.json"), args.out.join("gomoku.safetensors"));
     let is_earlier_report =
         std::fs::read(&path).is_ok_and(|text| serde_json::from_slice::<Report>(&text).is_ok());
+    let writes_nothing = args.only.as_ref().is_some_and(|name| name != "learning");
     require!(
-        args.force || is_earlier_report || !path.exists() && !network.exists(),
+        args.force || writes_nothing || is_earlier_report || !path.exists() && !network.exists(),
         "{} holds files that gpu-check would replace; give another --out, or --force",
         args.out.display()
     );

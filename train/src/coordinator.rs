@@ -154,14 +154,20 @@ pub(crate) fn coordinate(
         // A worker whose move crawls may never return.
         coordinator.learner.as_mut().map(Learner::save).transpose()?;
         if let Some(beside) = beside {
-            coordinator.evaluator = Some(beside.join().expect("rating is guarded"));
+            // Nothing else needs the cores during the last rating.
+            coordinator.evaluator.insert(beside.join().expect("rating is guarded")).threads = threads;
         }
         anyhow::Ok(student.map(|student| student.join().expect("the student is guarded")))
     })?;
-    coordinator.finish()?;
+    coordinator.take_events()?;
     // A job with no time limit has time for the student to catch up.
     let should_hurry = || job.duration.is_some() || interrupt.load(Relaxed);
-    student.map_or(Ok(()), |student| student.finish(&should_hurry))?;
+    std::thread::scope(|scope| {
+        let student =
+            student.map(|student| scope.spawn(|| moku_model::guard(|| student.finish(&should_hurry))?));
+        coordinator.finish()?;
+        student.map_or(Ok(()), |student| student.join().expect("the student is guarded"))
+    })?;
     // A distillation has worked with other settings than the run keeps.
     Status::of(&Run::open(&run.directory)?)
 }
@@ -337,9 +343,8 @@ impl Coordinator<'_> {
         Ok(())
     }
 
-    /// Takes in what the workers finished last, and saves, rates and exports the last checkpoint.
+    /// Saves, rates and exports the last checkpoint.
     fn finish(&mut self) -> Result<()> {
-        self.take_events()?;
         if self.learner.as_ref().is_some_and(|learner| learner.trainer.steps() == 0) {
             self.fit(&|| false)?;
         }

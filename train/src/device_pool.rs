@@ -62,8 +62,9 @@ impl DevicePool {
     pub fn describe(&self) -> String {
         let (Self { places, search_threads, .. }, sizes) = (self, self.pipeline.sizes());
         let (precision, batch, games) = (self.networks[0].precision_name(), sizes.batch, sizes.games());
+        let fused = if self.networks[0].is_fused() { " with fused kernels" } else { "" };
         format!(
-            "libtorch on {places} in {precision}, batches of {batch} from {games} games on {search_threads} search threads"
+            "libtorch on {places} in {precision}{fused}, batches of {batch} from {games} games on {search_threads} search threads"
         )
     }
 }

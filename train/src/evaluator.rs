@@ -12,6 +12,7 @@ use moku_infer::Weights;
 use moku_model::Libtorch;
 use moku_runs::{Rating, Ratings, Run};
 use moku_search::OpeningSampler;
+use rayon::prelude::*;
 use tch::Device;
 
 use crate::job::Exporter;
@@ -35,6 +36,8 @@ const GRACE_FOR_BATCHES: Duration = Duration::from_secs(30);
 /// The lead in score that a rating game's opening may have.
 const OPENING_TOLERANCE: f32 = 0.2;
 
+type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
 struct Opponent {
     name: String,
     /// `None` for the anchor.
@@ -51,6 +54,8 @@ pub(crate) struct Evaluator<'a> {
     pub ratings: Ratings,
     last_finished: Instant,
     pub last_duration: Duration,
+    /// With more than one, all games and opponents are played at once, which suits a device.
+    pub threads: usize,
 }
 
 impl<'a> Evaluator<'a> {
@@ -62,7 +67,7 @@ impl<'a> Evaluator<'a> {
             run.save_ratings(&ratings)?;
         }
         let (last_finished, last_duration) = (Instant::now(), Duration::ZERO);
-        Ok(Self { run, device, exporter, ratings, last_finished, last_duration })
+        Ok(Self { run, device, exporter, ratings, last_finished, last_duration, threads: 1 })
     }
 
     /// Whether the checkpoint is newer than every rated one.
@@ -88,7 +93,7 @@ impl<'a> Evaluator<'a> {
     /// Plays the checkpoint against the last rated one, the best or else the one before, and the anchor, for about
     /// `time` at most, and exports the best. Returns `None`, and records nothing, if `stop` cuts the games off or none
     /// ends in time.
-    pub fn rate(&mut self, steps: u64, time: Duration, stop: &dyn Fn() -> bool) -> Result<Option<Rating>> {
+    pub fn rate(&mut self, steps: u64, time: Duration, stop: Stop) -> Result<Option<Rating>> {
         let (started, games, weights) =
             (Instant::now(), self.run.plain_games(), self.run.load_checkpoint(steps)?);
         let is_there = |rating: &&Rating| self.run.checkpoint(rating.steps).exists();
@@ -107,8 +112,8 @@ impl<'a> Evaluator<'a> {
         opponents.push(Opponent { name: self.ratings.anchor.clone(), weights: None, share });
 
         let time = time.max(LEAST_TIME) / games.len() as u32;
-        let by_game = games.iter().map(|game| self.play(game, &weights, &opponents, time, stop));
-        let by_game = by_game.collect::<Result<Vec<_>>>()?;
+        let by_game =
+            self.side_by_side(&games, |_, game| self.play(game, &weights, &opponents, time, stop))?;
         if stop() {
             return Ok(None);
         }
@@ -140,28 +145,42 @@ impl<'a> Evaluator<'a> {
         weights: &Weights,
         opponents: &[Opponent],
         time: Duration,
-        stop: &dyn Fn() -> bool,
+        stop: Stop,
     ) -> Result<Vec<(String, Evidence)>> {
         let candidate = self.player(Some(weights), game)?;
-        let mut judge = candidate.engine().expect("a network has an engine").evaluator(0);
-        let mut sampler = OpeningSampler::new(game, self.run.seed ^ weights.steps);
         let all_shares: f64 = opponents.iter().map(|opponent| opponent.share).sum();
         let grace = if candidate.pipeline().is_some() { GRACE_FOR_BATCHES } else { GRACE };
-        let mut results = Vec::new();
-        for Opponent { name, weights: theirs, share } in opponents.iter().take_while(|_| !stop()) {
+        let results = self.side_by_side(opponents, |place, Opponent { name, weights: theirs, share }| {
+            if stop() {
+                return Ok(None);
+            }
             let opponent = self.player(theirs.as_ref(), game)?;
+            let mut judge = candidate.engine().expect("a network has an engine").evaluator(0);
+            let mut sampler = OpeningSampler::new(game, self.run.seed ^ weights.steps ^ (place as u64) << 48);
             let wanted = (share * self.run.config.evaluation.games as f64 / 2.0).ceil() as usize;
             let deadline = Instant::now() + time.mul_f64(share / all_shares);
             let draw =
                 || (Instant::now() < deadline).then(|| sampler.balanced(&mut *judge, OPENING_TOLERANCE));
             let is_dropped = || stop() || Instant::now() > deadline + grace;
-            let openings = (wanted, std::iter::from_fn(draw));
-            results.push((
-                name.clone(),
-                duel(game, [&candidate, &opponent], openings, weights.steps, &is_dropped)?,
-            ));
-        }
-        Ok(results)
+            // The anchor's rollouts are the only work that keeps a core busy.
+            let (openings, threads) =
+                ((wanted, std::iter::from_fn(draw)), if theirs.is_none() { self.threads } else { 1 });
+            let evidence =
+                duel(game, ([&candidate, &opponent], threads), openings, weights.steps, &is_dropped)?;
+            Ok(Some((name.clone(), evidence)))
+        })?;
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    /// `work` for each item and its place: all at once if there are threads to spare.
+    fn side_by_side<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(usize, &T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let least = if self.threads > 1 { 1 } else { items.len() };
+        let work = |(place, item)| moku_model::guard(|| work(place, item))?;
+        items.par_iter().enumerate().with_min_len(least).map(work).collect()
     }
 
     /// The rating of the checkpoint in each of a run's several games that has one, by place.

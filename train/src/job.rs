@@ -54,7 +54,7 @@ pub struct Job {
 }
 
 /// Writes a program that plays a network.
-pub type Exporter = Box<dyn Fn(&Weights, &Path) -> Result<()> + Send>;
+pub type Exporter = Box<dyn Fn(&Weights, &Path) -> Result<()> + Send + Sync>;
 
 /// What the process has to work with.
 #[derive(Clone, Copy)]

@@ -82,7 +82,7 @@ impl<'a> Placement<'a> {
             training: Site { device: training, threads: fitting_threads, works_ahead },
             threads,
             libtorch_threads,
-            student_threads: if has_student { (threads / 8).max(1) } else { 0 },
+            student_threads: if has_student { (3 * threads / 8).max(1) } else { 0 },
             is_native,
             is_taught,
         })

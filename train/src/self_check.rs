@@ -139,7 +139,8 @@ impl Checkup<'_> {
         let players = [&player(&best)?, &player(&untrained_weights(&run)?)?];
         let mut sampler = OpeningSampler::new(&run.variant, 0);
         let openings = (DUEL.0, std::iter::repeat_with(|| sampler.random()));
-        let evidence = duel(&run.variant, players, openings, 0, &|| self.resources.interrupt.load(Relaxed))?;
+        let evidence =
+            duel(&run.variant, (players, 1), openings, 0, &|| self.resources.interrupt.load(Relaxed))?;
         let (pairs, interval) = (evidence.pairs, evidence.score_interval());
         let [score, low, high] = [pairs.score(), interval[0], interval[1]].map(|share| 100.0 * share);
         let detail = format!(

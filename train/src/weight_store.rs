@@ -58,13 +58,17 @@ impl<'a> WeightStore<'a> {
         };
         let (threads, mut pools) =
             (placement.threads.saturating_sub(placement.student_threads).max(1), Vec::new());
+        let mut settings = run.config.selfplay.clone();
         for (weights, game) in on_devices.iter().cycle().zip(run.games()) {
-            pools.push(DevicePool::open(
+            let pool = DevicePool::open(
                 &Arc::new(weights.adapted_to(&game)?),
                 placement.devices,
-                &run.config.selfplay,
+                &settings,
                 threads,
-            )?);
+            )?;
+            // Measuring takes a second, and the games share a network.
+            settings.batch_size = pool.pipeline.sizes().batch;
+            pools.push(pool);
         }
         let latest = Mutex::new(Arc::new(Snapshot { steps, native, kept_until: Instant::now() }));
         Ok(Self { run, device, pools, latest })
