@@ -27,7 +27,8 @@ pub enum GameKind {
     Played,
     /// It was stopped before its end, so it has no result.
     CutShort,
-    /// A script played it, in which one side runs for a win. Its targets are the script's moves and its result.
+    /// A script played it, in which one side runs for a win. Its targets are the script's moves and its result. Where
+    /// pieces are to be reduced, the first capture stands for the win.
     Scripted,
     /// It is from a user's record, whose moves and result are its targets. The result may be a resignation.
     Recorded,
@@ -203,7 +204,8 @@ impl GameRecord {
     /// Checks everything that reading the record takes for granted.
     pub(crate) fn verify(&self, variant: &Variant) -> Result<()> {
         let game = Game::from_actions(variant, &self.actions().collect::<Vec<_>>())?;
-        let is_stated = self.kind == GameKind::Recorded && game.outcome().is_none();
+        let is_stated =
+            matches!(self.kind, GameKind::Recorded | GameKind::Scripted) && game.outcome().is_none();
         let has_its_result = game.outcome() == self.outcome()
             || self.kind == GameKind::Labelled
             || is_stated && self.winner.is_none_or(|seat| usize::from(seat) < variant.seats());

@@ -97,7 +97,8 @@ impl StartSampler {
 
     fn shown_race(&self, rng: &mut Rng) -> Option<GameRecord> {
         let turns = self.plain.race(rng)?;
-        let outcome = Game::from_actions(&self.plain, &turns.concat()).ok()?.outcome()?;
+        let game = Game::from_actions(&self.plain, &turns.concat()).ok()?;
+        let outcome = game.outcome().or_else(|| Some(Outcome::Win(game.lead()?.0 as u8)))?;
         let (opening, ending) = turns.split_at(turns.len().saturating_sub(TURNS_SHOWN));
         Some(GameRecord::shown(
             GameKind::Scripted,

@@ -144,7 +144,7 @@ fn games_start_near_a_win_only_where_aimless_play_draws() {
 }
 
 #[test]
-fn races_are_shown_where_pieces_wander_on_a_small_board() {
+fn races_are_shown_where_pieces_wander_without_a_win() {
     let scripted = |name: &str| {
         let variant: Variant = name.parse().unwrap();
         let mut generator = Generator::new(&variant, SearchParams::default(), 2, 1);
@@ -153,11 +153,12 @@ fn races_are_shown_where_pieces_wander_on_a_small_board() {
         let shown = games.iter().filter(|game| game.kind() == moku_selfplay::GameKind::Scripted);
         let ends_as_it_says = |record: &&moku_selfplay::GameRecord| {
             let game = Game::from_actions(&variant, &Vec::from_iter(record.actions())).unwrap();
-            assert!(game.outcome().is_some() && game.outcome() == record.outcome());
+            let by_lead = game.lead().map(|(seat, _)| moku_games::Outcome::Win(seat as u8));
+            assert!(record.outcome().is_some() && game.outcome().or(by_lead) == record.outcome());
         };
         shown.inspect(ends_as_it_says).count()
     };
-    assert!(scripted("canoe") > 5);
+    assert!(scripted("canoe") > 5 && scripted("murray-gomoku-capture") > 5);
     assert_eq!([scripted("tic-tac-toe"), scripted("neutreeko")], [0, 0]);
 }
 

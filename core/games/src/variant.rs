@@ -270,6 +270,12 @@ impl Variant {
         self.parts().race(rng)
     }
 
+    /// Whether a small budget of [`crate::Game::tactics`] may look for wins by threats. Other turns than one placement
+    /// have too many replies for that.
+    pub fn has_narrow_threats(&self) -> bool {
+        self.parts().has_narrow_threats()
+    }
+
     /// The cell in column `x` and row `y`, both from 0, if that is on the board.
     pub fn cell(&self, x: usize, y: usize) -> Option<Action> {
         let place = (x < self.width() && y < self.height()).then(|| y * self.width() + x);

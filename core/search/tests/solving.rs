@@ -168,6 +168,24 @@ fn gumbel_search_improves_on_the_prior() {
     assert!(improved > 1.1 * prior && played > 1.1 * prior, "{prior} {improved} {played}");
 }
 
+#[test]
+fn a_win_that_only_the_root_sees_is_a_training_target() {
+    let targets = |name: &str, moves| {
+        let variant: Variant = name.parse().unwrap();
+        let game = Game::from_actions(&variant, &variant.parse_moves(moves).unwrap()).unwrap();
+        let mut search = Search::new(&game, SearchParams::default(), 1 << 20, 1);
+        search.begin(&game, Plan::Gumbel(16));
+        assert!(!search.next_leaf());
+        search.targets().map(|(policy, value)| (policy[0].0.index(), value.score(0, 2)))
+    };
+    let (open_three, beside_it) = ("h8 a1 i8 a3 j8 a5", [7 * 15 + 6, 7 * 15 + 10]);
+    let (cell, score) = targets("gomoku-limited-stones", open_three).unwrap();
+    assert!(beside_it.contains(&cell) && score == 1.0);
+    // A leaf sees these wins by itself.
+    assert_eq!(targets("gomoku-limited-stones", "h8 a1 i8 a3 j8 a5 k8 a7"), None);
+    assert_eq!(targets("gomoku", open_three), None);
+}
+
 /// Rollouts that ask for batches, and note the largest that comes.
 struct Batched(Rollouts, std::sync::mpsc::Sender<usize>);
 
