@@ -151,9 +151,11 @@ impl Config {
     pub(crate) fn for_student(&self, games: &[Variant], stored: Option<Self>) -> Self {
         let own = stored.unwrap_or_else(|| {
             let mut new = Self::defaults(&games[0], true, family_for(games));
-            // A smaller batch gives several threads too little to share.
-            new.training.batch_size =
-                new.training.batch_size.max(2 * self.training.batch_size).min(STUDENTS_BATCH);
+            if new.network.family == Family::Pattern {
+                // A smaller batch gives several threads too little to share.
+                new.training.batch_size =
+                    (2 * self.training.batch_size).clamp(new.training.batch_size, STUDENTS_BATCH);
+            }
             new
         });
         Self { search: self.search, time: self.time, ..own }.with_window_of(Some(self))

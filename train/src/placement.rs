@@ -12,6 +12,9 @@ use crate::device_pool::DevicePool;
 use crate::job::{Resources, Stages};
 use crate::learner::Site;
 
+/// Each further one adds little.
+const MOST_STUDENT_THREADS: usize = 8;
+
 /// Whether the network plays by Moku's own inference in a process that has `device`.
 pub(crate) fn plays_natively(network: Architecture, run: &Run, device: Device) -> bool {
     match run.config.selfplay.inference {
@@ -82,7 +85,7 @@ impl<'a> Placement<'a> {
             training: Site { device: training, threads: fitting_threads, works_ahead },
             threads,
             libtorch_threads,
-            student_threads: if has_student { (3 * threads / 8).max(1) } else { 0 },
+            student_threads: if has_student { (3 * threads / 8).clamp(1, MOST_STUDENT_THREADS) } else { 0 },
             is_native,
             is_taught,
         })
