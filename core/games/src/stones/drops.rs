@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::threats::{Threats, distinct_holes};
+use super::threats::{Threat, Threats, distinct_holes};
 use super::{Rules, Stones};
 use crate::Action;
 use crate::grid::MAX_SIDE;
@@ -48,7 +48,7 @@ impl Stones {
         forcing.into_iter().find_map(|[cell, reply]| {
             self.put(rules, cell.into(), colour);
             self.put(rules, reply.into(), 1 - colour);
-            let drops = self.safe_drops(rules, colour, nodes).unwrap_or_else(|| self.drops(rules));
+            let drops = self.safe_drops(rules, colour, nodes).unwrap_or_else(|| self.drops(rules).collect());
             let win = self.attack_by_drops(rules, colour, drops, nodes);
             self.toggle(rules, reply.into(), 1 - colour);
             self.toggle(rules, cell.into(), colour);
@@ -56,13 +56,14 @@ impl Stones {
         })
     }
 
-    fn drops(&self, rules: &Rules) -> Drops {
-        let (mut drops, mut supported) = (Drops::new(), !0);
-        for (line, boards) in rules.grid.lines.iter().zip(&self.lines).take(rules.grid.height) {
+    /// The empty cells that rest on a stone or on the floor, in increasing order.
+    #[inline]
+    pub(super) fn drops(&self, rules: &Rules) -> impl Iterator<Item = u16> {
+        let mut supported = !0;
+        rules.grid.lines.iter().zip(&self.lines).take(rules.grid.height).flat_map(move |(line, boards)| {
             let free = boards[super::EMPTY] & std::mem::replace(&mut supported, !boards[super::EMPTY]);
-            drops.extend(crate::grid::bits(free).map(|bit| line.cell(bit) as u16));
-        }
-        drops
+            crate::grid::bits(free).map(|bit| line.cell(bit) as u16)
+        })
     }
 
     /// The drops of `colour` after which the other cannot win at once. `None` if it has no threat, or the board is full.
@@ -73,13 +74,18 @@ impl Stones {
             // Some of these drops may not be safe, so none may be followed.
             *nodes = 0;
         }
-        let mut drops = (!fours.is_empty()).then(|| self.drops(rules)).filter(|drops| !drops.is_empty())?;
-        for hole in distinct_holes(&fours) {
+        (!fours.is_empty() && self.drops(rules).next().is_some()).then(|| self.drops_that_stop(rules, &fours))
+    }
+
+    /// The drops after which the opponent cannot complete one of `fours`.
+    pub(super) fn drops_that_stop(&self, rules: &Rules, fours: &[Threat]) -> Drops {
+        let mut drops: Drops = self.drops(rules).collect();
+        for hole in distinct_holes(fours) {
             let is_open = self.is_supported(rules, hole);
             drops.retain(|&mut cell| {
                 if is_open { cell == hole } else { usize::from(cell) + rules.grid.width != usize::from(hole) }
             });
         }
-        Some(drops)
+        drops
     }
 }

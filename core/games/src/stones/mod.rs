@@ -305,12 +305,7 @@ impl Stones {
     /// Appends the legal actions of an unfinished game, in increasing order.
     pub fn push_legal(&self, rules: &Rules, actions: &mut Vec<Action>) {
         match rules.definition.restriction {
-            Restriction::Gravity => {
-                let mut supported = !0;
-                self.push_empty(rules, actions, |row| {
-                    std::mem::replace(&mut supported, !self.lines[row][EMPTY])
-                });
-            }
+            Restriction::Gravity => actions.extend(self.drops(rules).map(Action)),
             Restriction::Renju if self.mover() == 0 => {
                 let (before, forbidden) = (actions.len(), self.forbidden_by_row(rules));
                 self.push_empty(rules, actions, |row| !forbidden[row]);

@@ -33,7 +33,7 @@ impl Stones {
         self.find_threats(rules, 1 - self.mover(), &mut fours, &mut threes);
 
         let length_if_lost = if definition.restriction == Restriction::Gravity {
-            self.push_safe_drops(rules, &fours, actions);
+            actions.extend(self.drops_that_stop(rules, &fours).into_iter().map(Action));
             if !fours.is_full()
                 && let Some((action, length)) = self.find_win_by_drops(rules, actions, vcf_nodes)
             {
@@ -96,18 +96,6 @@ impl Stones {
 
     fn drop_forbidden(&self, rules: &Rules, actions: &mut Vec<Action>) {
         actions.retain(|action| !self.is_forbidden(rules, action.index(), self.mover()));
-    }
-
-    /// Under gravity: the drops after which the opponent cannot complete one of `fours`.
-    fn push_safe_drops(&self, rules: &Rules, fours: &[Threat], actions: &mut Vec<Action>) {
-        self.push_legal(rules, actions);
-        for cell in distinct_holes(fours) {
-            if self.is_supported(rules, cell) {
-                actions.retain(|action| action.0 == cell);
-            } else {
-                actions.retain(|action| action.index() + rules.grid.width != usize::from(cell));
-            }
-        }
     }
 
     /// With two stones a turn: the cells after which the rest of the turn can still block every window.
