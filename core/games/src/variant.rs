@@ -270,12 +270,6 @@ impl Variant {
         self.parts().race(rng)
     }
 
-    /// Whether a small budget of [`crate::Game::tactics`] may look for wins by threats. Other turns than one placement
-    /// have too many replies for that.
-    pub fn has_narrow_threats(&self) -> bool {
-        self.parts().has_narrow_threats()
-    }
-
     /// The cell in column `x` and row `y`, both from 0, if that is on the board.
     pub fn cell(&self, x: usize, y: usize) -> Option<Action> {
         let place = (x < self.width() && y < self.height()).then(|| y * self.width() + x);
@@ -289,7 +283,7 @@ impl Variant {
     }
 
     /// Rates an action by the sum of `falloff` over its squared distances to the `anchors`, or to the centre if
-    /// none of them is a cell. An action that is no cell gets 1.
+    /// none of them is a cell. An action that is no cell, such as the end of a turn, counts as far away.
     pub fn nearness(
         &self,
         anchors: impl Iterator<Item = Action>,
@@ -300,7 +294,7 @@ impl Variant {
             anchors.push((self.width() / 2, self.height() / 2));
         }
         move |action| {
-            let Some((x, y)) = self.coordinates(action) else { return 1.0 };
+            let Some((x, y)) = self.coordinates(action) else { return falloff(self.cell_count() as f32) };
             let squares =
                 anchors.iter().map(|&(to_x, to_y)| x.abs_diff(to_x).pow(2) + y.abs_diff(to_y).pow(2));
             squares.map(|square| falloff(square as f32)).sum()

@@ -298,9 +298,8 @@ impl Search {
     /// proven loss has no policy. `None` if the move was forced, unless a leaf would not see that it wins.
     pub fn targets(&self) -> Option<(Vec<(Action, f32)>, Value)> {
         if let State::Decided(action, Some(proof)) = self.state
-            && !self.game.variant().has_narrow_threats()
-            && self.game.clone().tactics(self.params.leaf_vcf_nodes, &mut Vec::new()) == Tactic::Open
             && proof.wins_for(self.game.seat())
+            && self.game.clone().tactics(self.params.leaf_vcf_nodes, &mut Vec::new()) == Tactic::Open
         {
             // The network is asked about such positions, and would otherwise never learn what a threat is.
             return Some((vec![(action, 1.0)], proof.outcome.into()));

@@ -1,6 +1,11 @@
 //! The cell must keep away from pieces of a class. A piece that moves does not count itself.
 
+use arrayvec::ArrayVec;
+
 use super::*;
+use crate::cell_set::CellSet;
+
+const PLACES: usize = crate::MAX_SIDE * crate::MAX_SIDE;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -46,14 +51,23 @@ impl RestrictionPart for Apart {
                 .filter(|ray| self.directions.include(board, ray.line))
                 .any(|ray| ray.take(self.within.get()).any(offends)),
             (Measure::Group, _) if !neighbours.iter().any(|&cell| is_own(cell)) => false,
+            (Measure::Group, _) if *self.from == Selector::ThisTurn && view.state.core.way.is_none() => false,
             (Measure::Group, _) => {
-                // The flood dries up at the first offender, since a group can fill half the board.
-                let mut is_joined = false;
-                board.flood(&[made.to], self.directions, |cell| {
-                    is_joined = is_joined || is_own(cell) && offends(cell);
-                    !is_joined && is_own(cell)
-                });
-                is_joined
+                // Unlike a flood, this ends at the first offender: a group can fill half the board.
+                let (mut seen, mut open) = (CellSet::from_iter([made.to]), ArrayVec::<_, PLACES>::new());
+                open.push(made.to);
+                while let Some(cell) = open.pop() {
+                    for &next in board.neighbours(cell, self.directions) {
+                        if is_own(next) && !seen.contains(next) {
+                            if offends(next) {
+                                return false;
+                            }
+                            seen.insert(next);
+                            open.push(next);
+                        }
+                    }
+                }
+                false
             }
         }
     }

@@ -40,12 +40,6 @@ impl Rules {
             .downcast_ref()
             .expect("only this makes it")
     }
-
-    /// See [`crate::Variant::has_narrow_threats`].
-    pub(crate) fn has_narrow_threats(&self) -> bool {
-        let Survey { only_places, most_moves, .. } = **self.survey();
-        only_places && most_moves == 1
-    }
 }
 
 impl StateView<'_> {
@@ -111,7 +105,8 @@ impl StateView<'_> {
                 return self.drop_losing(scout, Some(&threat), actions);
             }
             scout.is_narrow = threat_nodes <= MOST_NARROW_NODES;
-            if threat_nodes == 0 || scout.is_narrow && !self.rules.has_narrow_threats() {
+            // Other turns than one placement have too many replies for a small budget.
+            if threat_nodes == 0 || scout.is_narrow && !(only_places && most_moves == 1) {
                 return Tactic::Open;
             }
             scout.allow(threat_nodes);

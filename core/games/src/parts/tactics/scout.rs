@@ -215,7 +215,10 @@ impl<'a> Scout<'a> {
         let (survey, side) = (self.survey, &self.survey.sides[view.mover()]);
         let (mut holes, mut count) = (CellSet::default(), 0);
         for hole in side.targets.holes(target, view.state) {
-            holes.insert(hole);
+            // In a plain game without detours, one order of the moves stands for all.
+            if count == 0 || !survey.is_plain || survey.has_detours {
+                holes.insert(hole);
+            }
             count += 1;
         }
         // The moves beyond those that the holes take, if the turn can fill them at all.

@@ -203,6 +203,14 @@ impl Lacks {
     #[inline]
     pub fn list(&self, most: usize, near: &mut Near) -> bool {
         for limit in (0..=most.min(usize::from(BLOCKED) - 1)).rev() {
+            let add = |count: usize, chunk| {
+                Some(count + within(chunk, limit as u8).count_ones() as usize)
+                    .filter(|&count| count <= near.capacity())
+            };
+            // A long turn could fill nearly any target, and counting them ends sooner than listing.
+            if limit > 2 && self.by_target.as_chunks().0.iter().try_fold(0, add).is_none() {
+                continue;
+            }
             let mut has_room = true;
             near.clear();
             self.for_each_within(limit, |target| has_room &= near.try_push(target).is_ok());
