@@ -8,6 +8,7 @@ mod position;
 mod solving;
 mod speeds;
 mod starts;
+mod studies;
 
 use std::process::ExitCode;
 

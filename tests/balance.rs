@@ -51,6 +51,9 @@ fn verdicts_agree_with_known_values_without_the_solver() {
         (&json!("first"), &json!("second"))
     );
     assert!(column(&found, "/exact").iter().all(|exact| exact.is_null()));
+    assert_eq!(column(&found, "/best_play/value"), ["draw", "first", "draw", "second"]);
+    let first_moves = &found[1]["openings"]["first_move_values"];
+    assert!(first_moves.as_array().unwrap().len() == 4 && first_moves[0]["score"] == 1.0, "{first_moves}");
     assert_eq!(column(&found[0]["budgets"], "/budget"), ["125", "500", "2000"]);
     assert!(found[0]["rank"].as_u64() > found[1]["rank"].as_u64(), "draws are not fair play");
     let choices = column(&found[3]["choices"], "/games");
@@ -62,7 +65,7 @@ fn more_search_wins_in_every_kind_of_game() {
     let games =
         "three-player-four:size=5,k=3 connect-four gomoku:size=9,opening=shape chicken-gomoku:size=4,k=3";
     let found = Scratch::new().json(&format!(
-        "balance {games} --player mcts --budgets 8,200 --games 24 --solve-for 0 --seed 1 --out s"
+        "balance {games} --player mcts --budgets 8,200 --games 24 --rounds 1 --prepare 100 --solve-for 0 --seed 1 --out s"
     ));
     for (found, seats) in found.as_array().unwrap().iter().zip([3, 2, 2, 2]) {
         assert!(found["skill"]["score"].as_f64().unwrap() > 1.0 / seats as f64, "{}", found["game"]);
@@ -78,7 +81,7 @@ fn more_search_wins_in_every_kind_of_game() {
 #[test]
 fn a_study_that_is_stopped_or_torn_ends_as_any_other() {
     let scratch = Scratch::new();
-    let study = "balance mnk:m=5..6,n=5,k=4 --player mcts --budgets 20,60 --within 3.5 --solve-for 0 --json";
+    let study = "balance mnk:m=5..6,n=5,k=4 --player mcts --budgets 20,60 --prepare 0 --within 3.5 --solve-for 0 --json";
     let whole = scratch.run(&format!("{study} --seed 7 --threads 1 --out whole")).json();
     for level in whole.as_array().unwrap() {
         let [low, high] = [0, 1].map(|end| level["first_seat"]["interval"][end].as_f64().unwrap());
@@ -102,6 +105,93 @@ fn a_study_that_is_stopped_or_torn_ends_as_any_other() {
     scratch.refuses(&format!("{study} --seed 8 --out part"), "--seed was 7");
     scratch.write(&journal(), &scratch.read(&journal()).replacen("\"moves\":\"", "\"moves\":\"a1 a1 ", 1));
     scratch.refuses(&format!("{study} --out part"), "line 2 is damaged");
+}
+
+#[test]
+fn the_same_seed_gives_the_same_study_on_any_threads_and_after_a_stop() {
+    let scratch = Scratch::new();
+    let study = "balance mnk:m=4,n=4,k=4 --budgets 4,16 --games 40 --rounds 2 --solve-for 0 --seed 1";
+    let whole = scratch.json(&format!("{study} --threads 3 --out whole"));
+    let rounds = &whole[0]["rounds"];
+    assert_eq!(column(rounds, "/samples"), [10_000, 20_000]);
+    assert_eq!(column(rounds, "/budget"), ["8", "16"]);
+    assert!(
+        whole[0]["draw_rate"].as_f64() > Some(0.8) && whole[0]["best_play"]["value"] != "first",
+        "{}",
+        whole[0]
+    );
+
+    scratch.json(&format!("{study} --threads 1 --out part").replace("--rounds 2", "--rounds 1"));
+    assert_eq!(scratch.json(&format!("{study} --threads 1 --out part")), whole);
+    let book = format!("part/books/{}", scratch.files("part/books")[0]);
+    scratch.write(&book, &scratch.read(&book).replacen("\"games\"", "\"gamez\"", 1));
+    let refused = scratch.run(&format!("{study} --out part"));
+    assert!(refused.status == Some(1) && refused.err.contains("remove it"), "{refused:?}");
+    std::fs::remove_file(scratch.path(&book)).unwrap();
+    assert_eq!(scratch.json(&format!("{study} --out part")), whole);
+
+    let records = scratch.only_file("whole/records");
+    assert!(
+        scratch.json(&format!("show --file {records} --index 40"))["moves"].as_array().unwrap().len() >= 7
+    );
+    let network = scratch.files("whole/networks").pop().unwrap();
+    scratch.json(&format!("export whole/networks/{network} --target web --out page"));
+}
+
+#[test]
+fn a_sweep_shows_each_parameter_and_shares_places_that_chance_could_swap() {
+    let scratch = Scratch::new();
+    let study = "balance mnk:m=3..5,n=3..4 --player mcts --budgets 50,200 --games 30 --seed 1 --out s";
+    let found = scratch.json(study);
+    // All but tic-tac-toe are wins for the first seat, and none of those is fairer than another.
+    assert_eq!(column(&found, "/tier"), [6, 1, 1, 1, 1, 1]);
+    let results: Value = serde_json::from_str(&scratch.read("s/results.json")).unwrap();
+    assert!(
+        results["answer"].as_str().unwrap().contains("4 others are within chance"),
+        "{}",
+        results["answer"]
+    );
+    let effects = &results["effects"];
+    assert_eq!(column(effects, "/variants").iter().map(|count| count.as_u64().unwrap()).sum::<u64>(), 12);
+    let narrow =
+        effects.as_array().unwrap().iter().find(|it| it["parameter"] == "m" && it["value"] == "3").unwrap();
+    assert!((narrow["draw_rate"]["mean"].as_f64().unwrap() - 0.5).abs() < 0.1, "{narrow}");
+    let sheet = scratch.read("s/results.csv");
+    let (header, last) = (sheet.lines().next().unwrap(), sheet.lines().last().unwrap());
+    assert!(header.ends_with(",parameter:n,parameter:m") && last.ends_with(",4,5"), "{sheet}");
+}
+
+#[test]
+fn rebalance_writes_rules_that_can_be_studied_and_confirms_on_other_games() {
+    let scratch = Scratch::new();
+    let search = "rebalance mnk:m=5,n=4,k=3 --player mcts@16 --games 12 --rounds 1 --prepare 60 --solve-for 0 --seed 1 --out r";
+    let found = scratch.json(search);
+    assert!(found["original"]["first_seat"]["mean"].as_f64() > Some(0.9), "{found}");
+    let changes = column(&found["screened"], "/change");
+    assert!(
+        ["opening=pie", "k=4", "a board of 3x2"].iter().all(|change| changes.contains(&&json!(change))),
+        "{changes:?}"
+    );
+    assert_eq!(
+        (
+            &found["confirmed"]["games"],
+            scratch.files("r/rules").iter().filter(|name| name.ends_with(".toml")).count()
+        ),
+        (&json!(24), 4)
+    );
+    for file in column(&found["finalists"], "/file") {
+        assert!(
+            scratch.json(&format!("games {}", file.as_str().unwrap()))[0]["id"]
+                .as_str()
+                .unwrap()
+                .contains(" with ")
+        );
+    }
+    assert_eq!(scratch.json(search), found);
+    let file = found["finalists"][0]["file"].as_str().unwrap();
+    scratch.write(file, "# mine");
+    scratch.refuses(search, "--force");
+    assert_eq!(scratch.read(file), "# mine");
 }
 
 #[test]
@@ -140,6 +230,7 @@ fn bad_input_is_refused_before_any_work() {
         ("tic-tac-toe --player mcts@100 --budgets 10", "not both"),
         ("tic-tac-toe --budgets 10,10ms", "one kind"),
         ("tic-tac-toe --within 0", "percentage points"),
+        ("tic-tac-toe --rounds 9", "1..=8"),
         ("tic-tac-toe --device abacus", "abacus"),
         ("tic-tac-toe --runs site/index.html", "is a file"),
     ] {
@@ -178,7 +269,7 @@ fn names_from_files_stay_text() {
     assert!(page.contains("&lt;img assumed&gt;") && page.contains("'&lt;img a&gt;.toml'"));
     assert!(!page.contains("src=\"") && !page.contains("href=\"http"), "the page needs no other file");
     let sheet = scratch.read("s/results.csv");
-    assert_eq!(sheet.matches("\n1,\"'=1+1,\"\"</script><img src=x>").count(), 6, "{sheet}");
+    assert_eq!(sheet.matches("\n1,\"'=1+1,\"\"</script><img src=x>").count(), 8, "{sheet}");
 }
 
 #[test]

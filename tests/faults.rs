@@ -69,7 +69,7 @@ fn a_killed_match_ends_as_an_unbroken_one() {
 #[test]
 fn a_killed_study_ends_as_an_unbroken_one() {
     let scratch = Scratch::new();
-    let command = "balance connect-four --player mcts --budgets 100,300 --solve-for 0 --seed 1 --threads 1";
+    let command = "balance connect-four --player mcts --budgets 100,300 --rounds 1 --prepare 100 --solve-for 0 --seed 1 --threads 1";
     let log = || {
         scratch
             .files("part/games")

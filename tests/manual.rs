@@ -26,10 +26,11 @@ const SMALLER: [(&str, &str); 8] = [
 ];
 
 /// Flags for commands that lack them.
-const ADDED: [(&str, &str); 6] = [
+const ADDED: [(&str, &str); 7] = [
     ("balance", "--games 2"),
     ("balance", "--budgets 2"),
     ("balance", "--solve-for 0"),
+    ("rebalance", "--player mcts@2 --games 2 --rounds 1 --solve-for 0"),
     ("compare", "--games 2"),
     ("solve", "--for 1s"),
     ("serve", "--port 0"),

@@ -39,6 +39,7 @@ fn json_fields() {
         "compare same.toml --game tic-tac-toe --train-for 1s --seeds 1 --games 2 --threads 1 --out trials",
         "balance tic-tac-toe:opening=pie --player mcts --budgets 4,16 --games 20 --seed 1 --out pie",
         "balance tic-tac-toe --player random --games 20 --seed 1 --out weak --records won.txt",
+        "rebalance tic-tac-toe --player mcts@4 --games 2 --rounds 1 --solve-for 0 --seed 1 --out fair",
         "openings --game gomoku --stones 2 --count 1 --player builtin@8 --seed 1",
         "analyze --game tic-tac-toe --moves a1~b1 --player mcts@500 --seed 1",
         "analyze --file game.pos --mistakes --player builtin@16 --seed 1",
@@ -59,7 +60,8 @@ fn json_fields() {
     let fields_of = |command: &str| fields(command.split(' ').next().unwrap(), &scratch.json(command));
     assert_kept("fields.txt", commands.into_iter().flat_map(fields_of));
     let table = scratch.read("pie/results.csv");
-    assert_kept("columns.txt", [table.lines().next().unwrap().into()]);
+    let columns = table.lines().next().unwrap().split(',').zip(1..);
+    assert_kept("columns.txt", columns.map(|(name, place)| format!("{place:02} {name}")));
 }
 
 #[test]

@@ -173,7 +173,8 @@ fn only_unrated_checkpoints_that_are_long_out_of_date_are_pruned() {
 #[test]
 fn removing_what_is_damaged_loses_nothing_else() {
     let scratch = Scratch::released();
-    let (study, game) = (command(&scratch, "balance"), command(&scratch, "match"));
+    // Only `study.json` knows that the release's players did not prepare.
+    let (study, game) = (command(&scratch, "balance") + " --prepare 0", command(&scratch, "match"));
     let sound = [&study, &game].map(|command| findings(&scratch.run(&format!("{command} --json"))));
     for log in [scratch.only_file("study/games"), "match/games.jsonl".into()] {
         scratch.write(&log, scratch.read(&log).split_once('\n').unwrap().1);

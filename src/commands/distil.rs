@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use moku_arena::PlayerSpec;
-use moku_train::{Job, Stages, Teacher};
+use moku_train::{Job, Teacher};
 
 use crate::options::{Output, Seed, Threads, parse_duration};
 
@@ -49,16 +49,14 @@ pub fn run(args: Args) -> Result<()> {
         directory: is_run.then(|| args.teacher.into()),
     };
     let job = Job {
-        stages: Stages::All,
         directory: args.run,
         variants,
-        openings: Vec::new(),
         config: args.config,
-        from: None,
         seed: args.seed.seed,
         duration: args.duration,
         games: args.games,
         force: args.force,
+        ..Job::default()
     };
     let resources =
         args.threads.for_training(&args.device, crate::interrupt::flag_for_training(args.duration)?);

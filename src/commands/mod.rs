@@ -18,6 +18,7 @@ mod matches;
 mod openings;
 mod perft;
 mod play;
+mod rebalance;
 mod samples;
 mod serve;
 mod show;
@@ -78,6 +79,8 @@ commands! {
     Tune(tune::Args) => tune::run,
     /// Measure how fair variants or opening rules are, and write a report
     Balance(balance::Args) => balance::run,
+    /// Search for a change of the rules that makes a game fair, and write the best as variant files
+    Rebalance(rebalance::Args) => rebalance::run,
     /// Make balanced openings
     Openings(openings::Args) => openings::run,
     /// Play against a player in the terminal

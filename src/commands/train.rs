@@ -73,6 +73,7 @@ pub fn run(args: Args, games: Option<u64>, stages: Stages) -> Result<()> {
         seed: args.seed.seed,
         duration: args.duration,
         games,
+        until_samples: None,
         force: args.force,
     };
     let interrupt = crate::interrupt::flag_for_training(args.duration)?;

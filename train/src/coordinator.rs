@@ -78,14 +78,17 @@ pub(crate) fn coordinate(
         .map_or_else(|| untrained_weights(run), |steps| run.load_checkpoint(steps))?;
     let (old, new) =
         (newest.architecture, run.config.network_after(shards.samples(), Some(newest.architecture)));
-    note!("{}: {}, {new}", run.directory.display(), run.game_names().join(" and "));
+    let is_watched = job.until_samples.is_some();
+    if !is_watched {
+        note!("{}: {}, {new}", run.directory.display(), run.game_names().join(" and "));
+    }
     if !old.grows_into(new) && stages != Stages::Evaluate {
         note!("note: a {new} replaces the {old}, and learns afresh from the run's games before it plays");
     }
     let own_exporter =
         || (!run.config.training.student).then(|| anyhow::Ok((exporter()?, run.player()))).transpose();
     let evaluator = || Evaluator::new(run, placement.rating(), own_exporter()?);
-    let mut evaluator = stages.include(Stages::Evaluate).then(evaluator).transpose()?;
+    let mut evaluator = (stages.include(Stages::Evaluate) && !is_watched).then(evaluator).transpose()?;
     let learner = stages
         .include(Stages::Fit)
         .then(|| Learner::resume(run, (run, &shards), placement.training))
@@ -98,7 +101,9 @@ pub(crate) fn coordinate(
     let store = &WeightStore::open(run, placement, teacher.unwrap_or(newest))?;
     metrics.scalars.retain(|tag, _| !tag.starts_with("device/") && !tag.starts_with("waiting/"));
     metrics.devices = placement.describe(store.pools.first(), learner.as_ref().is_some_and(|it| it.is_mixed));
-    note!("{}", metrics.devices.join("\n"));
+    if !is_watched {
+        note!("{}", metrics.devices.join("\n"));
+    }
 
     let (sender, inbox) = channel();
     let shared = &Shared::new(sender, &shards, job.games);
@@ -183,7 +188,7 @@ impl Drop for EndOnDrop<'_> {
 
 impl Coordinator<'_> {
     fn take_turns(&mut self, mut worker: Option<Worker>) -> Result<()> {
-        let (&Job { stages, duration, games, .. }, interrupt) = (self.job, self.interrupt);
+        let (&Job { stages, duration, games, until_samples, .. }, interrupt) = (self.job, self.interrupt);
         let follows = stages == Stages::SelfPlay && games.is_none();
         let mut follower = follows.then(|| Follower::new(self.run, duration.is_none()));
         let mut last_poll = Instant::now();
@@ -206,12 +211,13 @@ impl Coordinator<'_> {
                 continue;
             }
             if self.shared.games_left.load(Relaxed) == 0
+                || until_samples.is_some_and(|samples| self.shared.samples.load(Relaxed) >= samples)
                 || !stages.include(Stages::SelfPlay) && duration.is_none()
             {
                 return Ok(());
             }
             match worker.as_mut().filter(|_| !self.shared.is_paused()) {
-                Some(worker) => worker.play_shard(games.is_none(), &should_stop)?,
+                Some(worker) => worker.play_shard(games.or(until_samples).is_none(), &should_stop)?,
                 None => std::thread::sleep(Duration::from_millis(10)),
             }
         }
@@ -335,6 +341,7 @@ impl Coordinator<'_> {
             self.job.games.map(|all| 1.0 - self.shared.games_left.load(Relaxed) as f64 / all as f64);
         let done = by_time.into_iter().chain(by_games).reduce(f64::max);
         match (&self.learner, self.evaluator.as_ref().map(|it| it.ratings.checkpoints.len())) {
+            _ if self.job.until_samples.is_some() => {}
             (None, Some(rated)) => {
                 self.reporter.progress.update(done, || format!("{rated} checkpoints rated"))
             }

@@ -49,6 +49,9 @@ pub struct Job {
     pub duration: Option<Duration>,
     /// The games to play.
     pub games: Option<u64>,
+    /// The samples that the run is to reach, for a caller that judges the network and shows the progress itself.
+    /// Nothing is then rated, exported or printed. With one thread, the same seed gives the same network.
+    pub until_samples: Option<u64>,
     /// Whether a new run may start in a folder that holds other files.
     pub force: bool,
 }

@@ -39,7 +39,7 @@ pub(crate) fn open_run(job: &Job, resources: Resources, device: Device) -> Resul
     let from = job.from.as_ref().map(|weights| weights.adapted_to_all(&games)).transpose()?;
     let exports =
         job.stages.include(if run.config.training.student { Stages::Fit } else { Stages::Evaluate });
-    exports.then(resources.exporter).transpose()?;
+    (exports && job.until_samples.is_none()).then(resources.exporter).transpose()?;
 
     let roles = [(Stages::Fit, "trainer"), (Stages::Evaluate, "evaluator")];
     let roles = roles.into_iter().filter(|&(stage, _)| job.stages.include(stage));

@@ -9,7 +9,7 @@ use statrs::distribution::{ContinuousCDF, Gamma, StudentsT};
 pub const Z95: f64 = 1.959_964;
 
 /// Standard errors in half of a 95% interval, when they are estimated from `count` values.
-pub(crate) fn students_t(count: f64) -> f64 {
+pub fn students_t(count: f64) -> f64 {
     StudentsT::new(0.0, 1.0, (count - 1.0).max(1.0)).expect("the freedom is positive").inverse_cdf(0.975)
 }
 

@@ -44,7 +44,7 @@ pub use clock::TimeControl;
 pub use duel::duel;
 pub use evidence::Evidence;
 pub use fingerprint::Fingerprint;
-pub use interval::{Estimate, Observation, Sample, Z95};
+pub use interval::{Estimate, Observation, Sample, Z95, students_t};
 pub use journal::Journal;
 pub use ladder::Climb;
 pub use pairs::Pairs;

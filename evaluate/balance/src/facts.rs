@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use moku_arena::{Estimate, Fingerprint, Observation, Sample};
-use moku_games::{Action, Ending, Game, Outcome, Variant};
+use moku_games::{Action, Ending, Game, Outcome, Tactic, Variant};
 
 use crate::play::Trace;
 
@@ -11,10 +11,14 @@ use crate::play::Trace;
 const LEAD: u8 = 10;
 /// Without a protocol, an opening is this many turns.
 const OPENING_TURNS: u32 = 3;
+/// A win is certain from this score on.
+const CERTAIN: u8 = 90;
+const SHORT_WIN_NODES: u32 = 300;
 /// Threats count as early in this many turns.
 const EARLY_TURNS: u32 = 20;
 
 /// A decision about colours, in a protocol or an auction.
+#[derive(Clone)]
 pub struct Choice {
     pub seat: usize,
     pub action: Action,
@@ -23,6 +27,7 @@ pub struct Choice {
 }
 
 /// The position at the end of the protocol, or after the first turns.
+#[derive(Clone)]
 pub struct Opening {
     /// Its actions are the game's first so many.
     pub length: usize,
@@ -34,6 +39,7 @@ pub struct Opening {
     pub edge_distance: f64,
 }
 
+#[derive(Clone)]
 pub struct Facts {
     pub actions: Vec<Action>,
     pub winner: Option<usize>,
@@ -57,6 +63,21 @@ pub struct Facts {
     pub lead_changes: Option<u32>,
     /// In a game that was won: whether the loser's last search saw no danger.
     pub was_unforeseen: Option<bool>,
+    /// The mean number of legal actions.
+    pub branching: f64,
+    /// The share of the cells that were chosen.
+    pub board_use: f64,
+    /// Absent unless the game was won, and the players gave scores.
+    pub course: Option<Course>,
+}
+
+/// How a game went for its winner, by Browne's measures.
+#[derive(Clone, Copy)]
+pub struct Course {
+    /// The mean root of the winner's deficit, over the searches that saw one.
+    pub drama: f64,
+    /// The share of the searches that came before the win was certain.
+    pub decisiveness: f64,
 }
 
 /// The symmetries that leave the start as it is.
@@ -78,7 +99,10 @@ impl Facts {
         let mut game = Game::new(variant);
         let (mut opening, mut choices, mut first_move, mut threats) = (None, Vec::new(), None, Vec::new());
         let (mut movers, mut was_barred, has_protocol) = (Vec::new(), false, game.in_opening());
+        let (mut legal, mut options) = (Vec::new(), 0);
         for (index, &action) in actions.iter().enumerate() {
+            game.fill_legal(&mut legal);
+            options += legal.len();
             let opening_is_over =
                 if has_protocol { !game.in_opening() } else { game.plies() >= OPENING_TURNS };
             if opening_is_over && opening.is_none() {
@@ -86,7 +110,7 @@ impl Facts {
                 opening = Some(Opening::of(&game, index, seen.map(|all| all[game.seat_of(0)])));
             }
             let is_cell = variant.coordinates(action).is_some();
-            if first_move.is_none() && is_cell && game.legal().len() > 1 {
+            if first_move.is_none() && is_cell && legal.len() > 1 {
                 first_move = Some(index);
             }
             if action.button().is_some() || !is_cell && variant.name(action) == "take" {
@@ -134,6 +158,11 @@ impl Facts {
             was_unforeseen: last_of_loser
                 .filter(|_| has_scores)
                 .map(|(&seat, all)| all.get(seat).is_some_and(|&score| score > par / 2)),
+            branching: options as f64 / actions.len() as f64,
+            board_use: actions.iter().filter_map(|&action| variant.coordinates(action)).unique().count()
+                as f64
+                / variant.cells().len() as f64,
+            course: winner.and_then(|winner| Course::of(after_opening, winner)),
             actions,
             winner,
             key,
@@ -148,8 +177,37 @@ impl Facts {
         self.winner.map_or(1.0 / self.holders.len() as f64, |winner| f64::from(winner == seat))
     }
 
+    /// Whether a seat had a short win by force at some move, and did not win the game.
+    pub fn has_missed_win(&self, variant: &Variant) -> bool {
+        let (mut game, mut actions) = (Game::new(variant), Vec::new());
+        self.actions.iter().any(|&action| {
+            let is_missed = self.winner != Some(game.seat())
+                && matches!(game.tactics(SHORT_WIN_NODES, &mut actions), Tactic::Win(..));
+            game.play_unchecked(action);
+            is_missed
+        })
+    }
+
     pub fn observe(&self, value: f64) -> Observation {
         Observation { value, opening: self.cluster.0, game: self.cluster.1 }
+    }
+}
+
+impl Course {
+    fn of(scores: &[Vec<u8>], winner: usize) -> Option<Self> {
+        let scores =
+            Some(scores.iter().filter(|all| !all.is_empty()).collect_vec()).filter(|all| !all.is_empty())?;
+        let deficit = |all: &&Vec<u8>| Some(all.iter().max()? - all[winner]).filter(|&deficit| deficit > 0);
+        let roots = scores
+            .iter()
+            .filter_map(deficit)
+            .map(|deficit| (f64::from(deficit) / 100.0).sqrt())
+            .collect_vec();
+        let open = scores.iter().rposition(|all| all[winner] < CERTAIN).map_or(0, |last| last + 1);
+        Some(Self {
+            drama: roots.iter().fold(0.0, |sum, root| sum + root) / roots.len().max(1) as f64,
+            decisiveness: open as f64 / scores.len() as f64,
+        })
     }
 }
 
@@ -220,6 +278,21 @@ mod tests {
         assert_eq!(read(game(&[55, 45, 55, 100, 100])), (Some(0), Some(false), 0.2));
         assert_eq!(read(game(&[70, 55, 45, 30, 100])), (Some(2), Some(true), 0.2));
         assert_eq!(read(game(&[])), (None, None, 0.2));
+    }
+
+    #[test]
+    fn drama_is_the_winners_deficit_and_a_foregone_end_is_not_decisive() {
+        let game = facts("tic-tac-toe", "a1 a2 b1 b2 c1", &[50, 48, 32, 95, 100]);
+        let Course { drama, decisiveness } = game.course.unwrap();
+        assert!((drama - 0.4).abs() < 1e-9 && decisiveness == 0.6, "{drama} {decisiveness}");
+        assert_eq!((game.branching, game.board_use), (7.0, 5.0 / 9.0));
+    }
+
+    #[test]
+    fn a_win_in_one_that_is_left_counts_as_missed() {
+        let is_missed =
+            |moves| facts("tic-tac-toe", moves, &[]).has_missed_win(&"tic-tac-toe".parse().unwrap());
+        assert!(is_missed("a1 a2 b1 b2 a3 c2") && !is_missed("a1 b2 c3 b1 b3 a3 c1 c2 a2"));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use moku_arena::{Estimate, Fingerprint, Observation, Sample, Z95};
+use moku_arena::{Estimate, Fingerprint, Observation, Sample, Z95, students_t};
 use moku_engine::Budget;
 use moku_games::Variant;
 use serde::Serialize;
@@ -11,6 +11,12 @@ use serde::Serialize;
 use crate::facts::{Facts, sample, share};
 use crate::openings::{Decision, decisions};
 use crate::words::SEATS;
+
+/// Two or three networks say little of their scatter. So it is taken to be this share of the standard deviation of a
+/// game's result, with the weight of so many more networks.
+const USUAL_SCATTER: (f64, f64) = (0.08, 2.0);
+/// Added to the variance of a game's result, since games that all end alike may do so by a shared blind spot.
+const LEAST_VARIANCE: f64 = 0.02;
 
 /// How a seat or a colour fared.
 #[derive(Clone, Serialize)]
@@ -29,6 +35,8 @@ pub struct Seed {
     /// The score of each seat.
     pub seats: Vec<Estimate>,
     pub draw_rate: Estimate,
+    #[serde(skip)]
+    colours: Vec<Estimate>,
 }
 
 /// How a player fared against a weaker one, in every seat alike.
@@ -44,6 +52,8 @@ pub struct Odds {
 pub struct Level {
     /// Absent for random moves.
     pub budget: Option<String>,
+    /// The searches of the players' books, if they prepared.
+    pub book: Option<usize>,
     pub games: usize,
     pub distinct_games: usize,
     pub effective_games: f64,
@@ -61,11 +71,20 @@ pub struct Level {
     pub lead_changes: Option<Estimate>,
     /// The share of wins that the loser did not see coming.
     pub unforeseen_losses: Option<Estimate>,
+    pub branching: Estimate,
+    pub board_use: Estimate,
+    pub drama: Option<Estimate>,
+    pub decisiveness: Option<Estimate>,
     pub choices: Vec<Decision>,
     pub skill: Option<Odds>,
     pub seeds: Vec<Seed>,
     /// The standard deviation of the first seat's score among networks, beyond that of sampling.
     pub seed_spread: Option<f64>,
+    /// The seats' scores and the draw rate, with the luck of the games alone in their intervals.
+    #[serde(skip)]
+    pub sampled: Vec<Estimate>,
+    #[serde(skip)]
+    pub sampled_draws: Estimate,
 }
 
 impl Side {
@@ -113,11 +132,16 @@ impl Level {
             let own = games.iter().skip(network).step_by(networks);
             let seats =
                 (0..count).map(|seat| share(own.clone(), |game| game.score(seat))).collect::<Option<_>>()?;
-            Some(Seed { games: own.len(), seats, draw_rate: share(own, is_draw)? })
+            let colour = |colour: usize| share(own.clone(), |game| game.score(game.holders[colour]));
+            let colours = (0..count).map(colour).collect::<Option<_>>()?;
+            Some(Seed { games: own.len(), seats, colours, draw_rate: share(own, is_draw)? })
         };
         let (draws, seeds) = (share(games, is_draw)?, (0..networks).filter_map(seed).collect_vec());
         Some(Self {
             budget: budget.map(|budget| budget.to_string()),
+            book: None,
+            sampled: seats.iter().map(Side::estimate).collect(),
+            sampled_draws: draws,
             games: games.len(),
             distinct_games: games.iter().map(|game| game.key).unique().count(),
             effective_games: sample(games, |game| Some(game.score(0)))?.effective_count(),
@@ -134,11 +158,38 @@ impl Level {
             lead_changes: sample(games, |game| game.lead_changes.map(f64::from)).map(|all| all.count()),
             unforeseen_losses: sample(games, |game| game.was_unforeseen.map(f64::from))
                 .map(|all| all.share()),
+            branching: sample(games, |game| Some(game.branching))?.count(),
+            board_use: sample(games, |game| Some(game.board_use))?.count(),
+            drama: sample(games, |game| Some(game.course?.drama)).map(|all| all.count()),
+            decisiveness: sample(games, |game| Some(game.course?.decisiveness)).map(|all| all.count()),
             choices: decisions(variant, games),
             skill: None,
             seed_spread: spread(&seeds.iter().map(|seed| seed.seats[0]).collect_vec()),
             seeds,
         })
+    }
+
+    /// With the scatter among its networks and books inside the intervals of the scores and of the draw rate.
+    pub fn with_scatter(mut self) -> Self {
+        let (seeds, draws, par) = (&self.seeds, self.draw_rate, self.par());
+        let widen = |side: &mut Side, own: &dyn Fn(&Seed) -> Estimate| {
+            let variance = side.win_rate + draws * par * par - side.score * side.score;
+            side.interval = widened(side.estimate(), variance, &seeds.iter().map(own).collect_vec());
+        };
+        self.seats.iter_mut().enumerate().for_each(|(place, side)| widen(side, &|seed| seed.seats[place]));
+        self.colours
+            .iter_mut()
+            .enumerate()
+            .for_each(|(place, side)| widen(side, &|seed| seed.colours[place]));
+        let rates = seeds.iter().map(|seed| seed.draw_rate).collect_vec();
+        self.draw_interval = widened(self.draws(), draws * (1.0 - draws), &rates);
+        Self { first_seat: self.seats[0].clone(), ..self }
+    }
+
+    /// Such as `256`, or `256 and a book`.
+    pub fn strength(&self) -> String {
+        let budget = self.budget.as_deref().unwrap_or("random moves");
+        format!("{budget}{}", if self.book.is_some() { " and a book" } else { "" })
     }
 
     pub fn draws(&self) -> Estimate {
@@ -167,6 +218,30 @@ impl Level {
     }
 }
 
+/// The mean of independent estimates.
+pub fn pooled(estimates: impl Iterator<Item = Estimate>) -> Estimate {
+    let all = estimates.collect_vec();
+    let mean = all.iter().map(|one| one.mean).sum::<f64>() / all.len() as f64;
+    let reach = |end: usize| {
+        all.iter().fold(0.0, |sum: f64, one| sum.hypot(one.interval[end] - one.mean)) / all.len() as f64
+    };
+    Estimate { mean, interval: [mean - reach(0), mean + reach(1)] }
+}
+
+/// The interval of a mean over `seeds`, in whose games the result has this `variance`.
+fn widened(
+    Estimate { mean, interval: [low, high] }: Estimate,
+    variance: f64,
+    seeds: &[Estimate],
+) -> [f64; 2] {
+    let ((share, weight), count) = (USUAL_SCATTER, seeds.len() as f64);
+    let seen = spread(seeds).map_or(0.0, |spread| (count - 1.0) * spread * spread);
+    let scatter =
+        (weight * share * share * (variance.max(0.0) + LEAST_VARIANCE) + seen) / (weight + count - 1.0);
+    let reach = students_t(weight + count) * (scatter / count).sqrt();
+    [(mean - (mean - low).hypot(reach)).max(0.0), (mean + (high - mean).hypot(reach)).min(1.0)]
+}
+
 /// By the method of moments: the variance of the scores, less what sampling explains.
 fn spread(scores: &[Estimate]) -> Option<f64> {
     let count = Some(scores.len() as f64).filter(|&count| count > 1.0)?;
@@ -176,9 +251,58 @@ fn spread(scores: &[Estimate]) -> Option<f64> {
     Some((seen - sampling).max(0.0).sqrt())
 }
 
+/// Levels for tests.
+#[cfg(test)]
+pub mod samples {
+    use super::*;
+    use crate::play::Trace;
+
+    pub const FIRST: &str = "a1 a2 b1 b2 c1";
+    pub const SECOND: &str = "a1 a2 b1 b2 a3 c2";
+    pub const DRAW: &str = "a1 b2 c3 b1 b3 a3 c1 c2 a2";
+
+    /// Games that count as distinct. The networks take them in turn.
+    pub fn level(results: impl IntoIterator<Item = &'static str>, networks: usize) -> Level {
+        let variant: Variant = "tic-tac-toe".parse().unwrap();
+        let game = |(moves, number)| {
+            let actions = variant.parse_moves(moves).unwrap();
+            let trace = Trace { scores: vec![Vec::new(); actions.len()], actions, ..Trace::default() };
+            Facts { cluster: (number, 0), ..Facts::of(&variant, &[0], trace).unwrap() }
+        };
+        let games = results.into_iter().zip(0..).map(game).collect_vec();
+        Level::of(&variant, Some(Budget::Simulations(64)), &games, networks).unwrap()
+    }
+
+    pub fn tally([first, draws, second]: [usize; 3]) -> Level {
+        level([vec![FIRST; first], vec![DRAW; draws], vec![SECOND; second]].concat(), 1)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// Each network has its own true score, and plays a hundred independent games.
+    #[test]
+    fn intervals_cover_the_mean_of_networks_that_scatter() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for (scatter, least) in [(0.0, 0.95), (0.04, 0.95), (0.08, 0.88)] {
+            let mut study = || {
+                let truths =
+                    [(); 2].map(|()| 0.6 + scatter * ((0..12).map(|_| rng.f64()).sum::<f64>() - 6.0));
+                let game = |number: usize| {
+                    if rng.f64() < truths[number % 2] { samples::FIRST } else { samples::SECOND }
+                };
+                let level = samples::level((0..200).map(game), 2);
+                [level.first_seat.estimate(), level.with_scatter().first_seat.estimate()]
+                    .map(|it| !it.excludes(0.6))
+            };
+            let covered = (0..300).map(|_| study()).collect_vec();
+            let [plain, wide] =
+                [0, 1].map(|kind| covered.iter().filter(|both| both[kind]).count() as f64 / 300.0);
+            assert!(wide >= least && (scatter < 0.08 || plain < 0.8), "{scatter}: {plain} {wide}");
+        }
+    }
 
     #[test]
     fn the_spread_leaves_out_sampling_error() {

@@ -22,6 +22,8 @@ const MOST_NAME_LENGTH: usize = 48;
 pub struct Folder {
     pub path: PathBuf,
     pub seed: u64,
+    /// Whether its players prepare unless they are told otherwise. In release 0.1.0 they did not.
+    pub prepares: bool,
     _lock: File,
 }
 
@@ -56,7 +58,9 @@ impl Folder {
         let lock = lock_file(&plan.out.join(LOCK))?.ok_or_else(|| {
             input_error!("another study is working in {shown}; wait for it, or give another --out")
         })?;
-        ["", "networks", "games"].iter().for_each(|part| sweep_partial_files(&plan.out.join(part)));
+        ["", "networks", "games", "books", "records"]
+            .iter()
+            .for_each(|part| sweep_partial_files(&plan.out.join(part)));
         let stored: Option<Value> = read_json(&path, FORMAT, advice)?;
         let seed = plan
             .seed
@@ -72,6 +76,7 @@ impl Folder {
             ("seeds", json!(player.is_none().then(|| plan.seed_count()))),
             ("train_for", json!(plan.train_for.map(|time| humantime::format_duration(time).to_string()))),
         ];
+        let prepares = stored.as_ref().is_none_or(|stored| stored["prepares"] == true);
         if let Some(stored) = stored {
             let show = |value: &Value| if value.is_null() { "not given".into() } else { value.to_string() };
             for (key, value) in settings {
@@ -85,8 +90,12 @@ impl Folder {
                 );
             }
         } else {
-            write_json(&path, FORMAT, &Value::from_iter(settings))?;
+            write_json(
+                &path,
+                FORMAT,
+                &Value::from_iter(settings.into_iter().chain([("prepares", json!(true))])),
+            )?;
         }
-        Ok(Self { path: plan.out.clone(), seed, _lock: lock })
+        Ok(Self { path: plan.out.clone(), seed, prepares, _lock: lock })
     }
 }

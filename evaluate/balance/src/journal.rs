@@ -1,6 +1,7 @@
 //! A variant's games as they end, so that a study can be continued.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::facts::{Facts, symmetries};
-use crate::folder::{FORMAT, Folder, file_stem};
+use crate::folder::FORMAT;
 use crate::play::Trace;
 
 /// The series in which all seats move at random.
@@ -47,11 +48,10 @@ pub struct Journal {
 
 impl Journal {
     /// Reads the variant's games, which must have been played by the `networks` with these fingerprints.
-    pub fn open(folder: &Folder, variant: &Variant, networks: &[u64]) -> Result<Self> {
-        let path = folder.path.join(format!("games/{}.jsonl", file_stem(variant)));
+    pub fn open(path: &Path, variant: &Variant, networks: &[u64]) -> Result<Self> {
         let networks: Vec<_> = networks.iter().map(|network| format!("{network:016x}")).collect();
         let header = json!({ "format": FORMAT, "game": variant.to_stored(), "networks": networks });
-        let mut log = Log::read(&path, FORMAT)?;
+        let mut log = Log::read(path, FORMAT)?;
         require!(
             log.header().is_none_or(|saved| *saved == header),
             "the games in {} were played by another network; remove that file, or give another --out",

@@ -7,12 +7,17 @@ use moku_arena::Estimate;
 use moku_games::{Action, Game, Variant};
 use serde::Serialize;
 
+use crate::book::{Book, Images};
 use crate::facts::{Facts, share, symmetries};
 use crate::words::SEATS;
 
 /// With fewer games than this, an opening is ranked by the search's opinion alone. From here on, that weighs as
 /// much as this many games.
 pub const ENOUGH_GAMES: usize = 8;
+/// An opening is playable if it leans no further than this from a fair share...
+const PLAYABLE: f64 = 0.1;
+/// ...unless it has so many games, and they lean this far.
+const LOPSIDED: (usize, f64) = (3, 0.25);
 const OPENINGS_SHOWN: usize = 4;
 
 /// One answer to one choice of colour.
@@ -39,6 +44,18 @@ pub struct FirstMove {
 }
 
 #[derive(Serialize)]
+pub struct MoveValue {
+    #[serde(skip)]
+    pub action: Action,
+    #[serde(rename = "move")]
+    pub name: String,
+    /// The first seat's.
+    pub score: f64,
+    /// Those that the books played after it. Without any, the score is one search's opinion.
+    pub games: u32,
+}
+
+#[derive(Serialize)]
 pub struct Opening {
     #[serde(skip)]
     pub actions: Vec<Action>,
@@ -55,9 +72,13 @@ pub struct Opening {
 pub struct Openings {
     /// Up to symmetry.
     pub distinct: usize,
+    /// Those of them that are about even.
+    pub playable: usize,
     pub most_balanced: Vec<Opening>,
     pub least_balanced: Vec<Opening>,
     pub first_moves: Vec<FirstMove>,
+    /// By the books, if there are any: each first move that is distinct up to symmetry, the best first.
+    pub first_move_values: Vec<MoveValue>,
 }
 
 pub fn decisions(variant: &Variant, games: &[Facts]) -> Vec<Decision> {
@@ -81,7 +102,7 @@ pub fn decisions(variant: &Variant, games: &[Facts]) -> Vec<Decision> {
 }
 
 impl Openings {
-    pub fn of(variant: &Variant, games: &[Facts]) -> Self {
+    pub fn of(variant: &Variant, games: &[Facts], books: &[Book]) -> Self {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for game in games {
             game.opening.iter().for_each(|opening| groups.entry(opening.key).or_default().push(game));
@@ -95,13 +116,20 @@ impl Openings {
             (blend - par).abs()
         };
         let all = groups.values().filter_map(|games| Opening::of(variant, games));
-        let mut most_balanced = all.sorted_by(|a, b| lean(a).total_cmp(&lean(b))).collect_vec();
-        let least_balanced = most_balanced.split_off(groups.len() - OPENINGS_SHOWN.min(groups.len() / 2));
+        let is_playable = |opening: &Opening| {
+            lean(opening) <= PLAYABLE
+                && (opening.games < LOPSIDED.0 || (opening.score.mean - par).abs() <= LOPSIDED.1)
+        };
+        let (mut most_balanced, others): (Vec<_>, Vec<_>) =
+            all.sorted_by(|a, b| lean(a).total_cmp(&lean(b))).partition(is_playable);
+        let playable = most_balanced.len();
         most_balanced.truncate(OPENINGS_SHOWN);
         Self {
             distinct: groups.len(),
+            playable,
+            first_move_values: first_move_values(variant, books),
             most_balanced,
-            least_balanced: least_balanced.into_iter().rev().collect(),
+            least_balanced: others.into_iter().rev().take(OPENINGS_SHOWN).collect(),
             first_moves: first_moves(variant, games),
         }
     }
@@ -146,4 +174,42 @@ fn first_moves(variant: &Variant, games: &[Facts]) -> Vec<FirstMove> {
         score: points / weight,
     };
     cells.into_iter().map(describe).collect()
+}
+
+/// The mean over the books, which may know a move by different mirror images.
+fn first_move_values(variant: &Variant, books: &[Book]) -> Vec<MoveValue> {
+    let start = Images::start(variant);
+    let (form, moves) = (start.form(), books.iter().flat_map(|book| &book.contents.first_moves));
+    let groups =
+        moves.filter_map(|reply| Some((form.inward(reply.action(variant).ok()?), reply))).into_group_map();
+    let values = groups.into_iter().map(|(action, replies)| MoveValue {
+        action,
+        name: variant.name(action),
+        score: replies.iter().map(|reply| f64::from(reply.score)).sum::<f64>() / replies.len() as f64,
+        games: replies.iter().map(|reply| reply.games).sum(),
+    });
+    values.sorted_by(|a, b| b.score.total_cmp(&a.score).then(a.action.cmp(&b.action))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::play::Trace;
+
+    #[test]
+    fn an_opening_that_one_side_always_lost_is_not_among_the_balanced() {
+        let variant: Variant = "tic-tac-toe".parse().unwrap();
+        let game = |moves: &str| {
+            let actions = variant.parse_moves(moves).unwrap();
+            let trace = Trace { scores: vec![vec![50, 50]; actions.len()], actions, ..Trace::default() };
+            Facts::of(&variant, &[0], trace).unwrap()
+        };
+        let games =
+            [vec![game("a1 a2 b1 b2 a3 c2"); 5], vec![game("a1 b2 c3 b1 b3 a3 c1 c2 a2"); 5]].concat();
+        let Openings { playable, most_balanced, least_balanced, .. } = Openings::of(&variant, &games, &[]);
+        assert_eq!(
+            (playable, &*most_balanced[0].moves, &*least_balanced[0].moves),
+            (1, "a1 b2 c3", "a1 a2 b1")
+        );
+    }
 }

@@ -15,6 +15,13 @@ use moku_games::Variant;
 pub const MOST_GAMES: usize = 200_000;
 const DEFAULT_GAMES: usize = 200;
 const DEFAULT_SEEDS: usize = 2;
+/// The most rounds of a study.
+pub const MOST_ROUNDS: usize = 8;
+const DEFAULT_ROUNDS: usize = 4;
+/// The most searches of a book in its first round.
+pub const MOST_SEARCHES: usize = 100_000;
+/// By default a book has so many searches for each game that is to be played with it.
+const SEARCHES_FOR_A_GAME: usize = 40;
 const MOST_BUDGETS: usize = 8;
 /// Each default budget is this many times the one before.
 const BUDGET_STEP: u32 = 4;
@@ -27,8 +34,17 @@ pub struct Training<'a> {
     pub directory: &'a Path,
     /// Its seed.
     pub seed: u64,
-    /// Its whole training time, with that of earlier invocations.
-    pub duration: Duration,
+    /// All its work, with that of earlier invocations.
+    pub work: Work,
+}
+
+/// How long a run trains.
+#[derive(Clone, Copy)]
+pub enum Work {
+    /// On one thread of the CPU, until it has so many.
+    Samples(u64),
+    /// With all threads and devices.
+    Time(Duration),
 }
 
 /// The settings of a study. Whatever is `None` or empty gets a default that suits the games.
@@ -40,17 +56,23 @@ pub struct Plan<'a> {
     pub force: bool,
     /// The player for every variant, instead of trained ones.
     pub player: Option<PlayerSpec>,
-    /// The time to train each network.
+    /// The time to train each network, instead of samples that double with each round.
     pub train_for: Option<Duration>,
     /// The networks to train for each game.
     pub seeds: Option<usize>,
     /// Where runs are looked for, and new ones go.
     pub runs: Option<PathBuf>,
+    /// Weight files of a related game, one for each seed, from which new networks start.
+    pub parents: Vec<PathBuf>,
+    /// The searches of each book; 0 for players that prepare nothing.
+    pub prepare: Option<usize>,
+    /// The most rounds.
+    pub rounds: Option<usize>,
     /// The budgets at which to measure.
     pub budgets: Vec<Budget>,
     /// The games at each budget; with `within`, the most.
     pub games: Option<usize>,
-    /// At the highest budget, play until the interval of every seat's score reaches this far to either side.
+    /// The strongest players play until the luck of the games moves no seat's score further than this.
     pub within: Option<f64>,
     /// Files of games that were played elsewhere, to show beside the study's own.
     pub records: Vec<PathBuf>,
@@ -65,7 +87,7 @@ pub struct Plan<'a> {
     /// The command line, for the report.
     pub command: Vec<String>,
     /// Trains a run, or goes on with one that was stopped.
-    pub train: &'a dyn Fn(&Training) -> Result<()>,
+    pub train: &'a (dyn Fn(&Training) -> Result<()> + Sync),
     /// Set to end the work and report what there is.
     pub stop: &'a AtomicBool,
 }
@@ -101,9 +123,27 @@ impl Plan<'_> {
         self.seeds.unwrap_or(DEFAULT_SEEDS)
     }
 
-    pub(crate) fn training_time(&self, variant: &Variant) -> Duration {
-        let by_size = Duration::from_millis(600) * variant.cells().len() as u32;
-        self.train_for.unwrap_or(by_size.clamp(Duration::from_secs(5), Duration::from_secs(120)))
+    pub(crate) fn round_limit(&self) -> usize {
+        self.rounds.unwrap_or(DEFAULT_ROUNDS)
+    }
+
+    /// The games of a round, unless it turns out to be the last.
+    pub(crate) fn round_games(&self) -> usize {
+        self.game_limits().0.min(DEFAULT_GAMES)
+    }
+
+    /// The simulations for a move in a round, from 1, and the searches of its books. One or the other doubles: the
+    /// simulations, until they reach a `top` budget that was asked for.
+    pub(crate) fn effort(&self, round: usize, top: u32) -> (u32, usize) {
+        let searches = self.prepare.unwrap_or(SEARCHES_FOR_A_GAME * self.round_games());
+        let is_asked =
+            !self.budgets.is_empty() || self.player.as_ref().is_some_and(|player| player.budget.is_some());
+        match round {
+            1 if is_asked && self.round_limit() == 1 => (top, searches),
+            1 => (top.div_ceil(2), searches),
+            _ if is_asked => (top, searches << (round - 2)),
+            _ => (top << (round - 2), searches),
+        }
     }
 
     /// The games to play at each budget before the intervals are first looked at, and the most.

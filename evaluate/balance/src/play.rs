@@ -8,18 +8,8 @@ use moku_arena::{GameStart, Observer, Player, Seeds, draw_opening};
 use moku_games::{Action, Game, Tactic, Variant};
 use moku_search::{Candidate, Search, Value};
 
-/// A search picks among its good moves at random until the game so far had no more than this chance. A fixed
-/// number of such turns would leave too few lines where a network is sure of itself.
-const RARE_ENOUGH: f32 = 1e-5;
-/// If the game is still not that rare after this many turns, it is no longer early.
-const MOST_VARIED_TURNS: u32 = 40;
-/// A good move trails the best by at most this many standard deviations of a win or a loss at the best's score:
-/// 4 points in an even position, and fewer in a lopsided one.
-const MARGIN: f32 = 0.08;
-/// Beyond this many simulations the margin shrinks as the search's own error does, so that it caps no strength.
-const ROUGH_SIMULATIONS: f32 = 256.0;
-/// It also has at least this share of the best's visits, or its value would be too rough.
-const LEAST_VISITS: f32 = 0.05;
+use crate::book::{Book, Images};
+use crate::variety::{Variety, value_of};
 
 /// A game, with what its players thought.
 #[derive(Default)]
@@ -34,20 +24,22 @@ pub struct Trace {
 }
 
 /// Varies a game as it is played, and fills its trace.
-pub struct Tracer {
+pub struct Tracer<'a> {
     trace: Trace,
-    /// The chance that the game's choices so far had.
-    chance: f32,
-    rng: Rng,
+    /// For each seat, the book that it has prepared.
+    books: Vec<Option<&'a Book>>,
+    /// The position, until a book lacks one.
+    in_book: Option<Images>,
+    variety: Variety,
 }
 
-/// A game between the `players` of the seats, from the variant's true start. `None` if `stop` is set meanwhile.
+/// A game between the players of the seats, each with its book if it has one, from the variant's true start. `None` if `stop` is set meanwhile.
 pub fn start<'a>(
     variant: &Variant,
-    players: Vec<&'a Player>,
+    (players, books): (Vec<&'a Player>, Vec<Option<&'a Book>>),
     seed: u64,
     stop: &AtomicBool,
-) -> Result<Option<GameStart<'a, Tracer>>> {
+) -> Result<Option<GameStart<'a, Tracer<'a>>>> {
     let mut rng = Rng::with_seed(seed);
     let judge = players.iter().find_map(|player| player.engine()).filter(|_| variant.needs_book());
     let opening = judge.map_or(Some(Vec::new()), |judge| draw_opening(variant, judge, rng.u64(..), stop));
@@ -57,11 +49,21 @@ pub fn start<'a>(
         variant.opening().id
     );
     let (seats, seeds) = (0..players.len()).map(|seat| (seat, Seeds::new(rng.u64(..)))).unzip();
-    let observer = Tracer { trace: Trace::default(), chance: 1.0, rng };
+    let in_book = books.iter().any(Option::is_some).then(|| Images::start(variant));
+    let observer = Tracer { trace: Trace::default(), books, in_book, variety: Variety::new(rng) };
     Ok(opening.map(|opening| GameStart { players, seats, opening, seeds, observer }))
 }
 
-impl Tracer {
+impl Tracer<'_> {
+    /// The mover's book move after `history`, with the chance that it had.
+    fn book_move(&mut self, seat: usize, history: &[Action]) -> Option<(Action, f32)> {
+        let (book, images) = (self.books[seat]?, self.in_book.as_mut()?);
+        history[images.history.len()..].iter().for_each(|&action| images.play(action));
+        let reply = book.reply(images, &mut self.variety.rng);
+        self.in_book.take_if(|images| reply.is_none() && !images.game().in_opening());
+        reply
+    }
+
     /// The trace of the game, which ended after `actions`.
     pub fn finish(mut self, actions: Vec<Action>) -> Trace {
         self.trace.scores.resize(actions.len(), Vec::new());
@@ -69,10 +71,11 @@ impl Tracer {
     }
 }
 
-impl Observer for Tracer {
+impl Observer for Tracer<'_> {
     const WANTS_ALL_MOVES: bool = true;
 
     fn see(&mut self, game: &Game, history: &[Action], search: Option<&Search>, reply: &mut [Action]) {
+        let prepared = self.book_move(game.seat(), history);
         let (trace, seats) = (&mut self.trace, game.variant().seats());
         let Some(search) = search else {
             let mut actions = Vec::new();
@@ -81,14 +84,13 @@ impl Observer for Tracer {
         };
         let candidates = search.candidates(usize::MAX);
         let mut picked = candidates.iter().find(|candidate| candidate.pv[0] == reply[0]);
-        if self.chance > RARE_ENOUGH && game.plies() < MOST_VARIED_TURNS {
+        if let Some((action, share)) = prepared {
+            let tried = candidates.iter().find(|candidate| candidate.pv[0] == action);
+            (reply[0], picked, trace.varied) = (action, tried, history.len() + 1);
+            self.variety.chance *= share;
+        } else if self.variety.goes_on(game) {
             trace.varied = history.len() + 1;
-            let margin = MARGIN * (ROUGH_SIMULATIONS / search.simulations() as f32).sqrt().min(1.0);
-            if let Some((other, share)) =
-                picked.and_then(|best| vary(&candidates, best, game, margin, &mut self.rng))
-            {
-                (picked, self.chance) = (Some(other), self.chance * share);
-            }
+            picked = picked.map(|best| self.variety.pick((&candidates, search.simulations()), best, game));
         }
         reply[0] = picked.map_or(reply[0], |picked| picked.pv[0]);
         let in_percent =
@@ -97,41 +99,6 @@ impl Observer for Tracer {
         trace.scores.push(picked.and_then(value_of).map(in_percent).unwrap_or_default());
         trace.forced.extend(leaves_no_choice(search, &candidates, game).then_some(history.len()));
     }
-}
-
-fn value_of(candidate: &Candidate) -> Option<Value> {
-    candidate.proof.map(|proof| proof.outcome.into()).or(candidate.value)
-}
-
-/// Any move that is about as good as `best`, the more visited ones more often, with the chance that it had.
-/// `None` for a proven win, which is not to be risked.
-fn vary<'a>(
-    candidates: &'a [Candidate],
-    best: &Candidate,
-    game: &Game,
-    margin: f32,
-    rng: &mut Rng,
-) -> Option<(&'a Candidate, f32)> {
-    let score = |candidate: &Candidate| Some(value_of(candidate)?.score(game.seat(), game.variant().seats()));
-    let top = score(best).filter(|_| !best.proof.is_some_and(|proof| proof.wins_for(game.seat())))?;
-    let least = top - margin * (top * (1.0 - top)).max(0.0).sqrt();
-    let weight = |candidate: &Candidate| match (best.proof, candidate.proof) {
-        (Some(own), other) => f32::from(other.is_some_and(|other| other.outcome == own.outcome)),
-        (None, Some(proof)) if proof.loses_for(game.seat()) => 0.0,
-        _ if score(candidate) < Some(least)
-            || (candidate.visits as f32) < LEAST_VISITS * best.visits as f32 =>
-        {
-            0.0
-        }
-        _ => (candidate.visits as f32).sqrt(),
-    };
-    let total: f32 = candidates.iter().map(weight).sum();
-    let mut ticket = rng.f32() * total;
-    let is_drawn = |candidate: &&Candidate| {
-        ticket -= weight(candidate);
-        ticket < 0.0
-    };
-    candidates.iter().find(is_drawn).map(|drawn| (drawn, weight(drawn) / total))
 }
 
 /// Whether the rules or a sequence of threats gave the move, or every other legal one was proved to lose.

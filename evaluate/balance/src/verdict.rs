@@ -5,7 +5,7 @@ use moku_arena::Estimate;
 use moku_games::Ending;
 use serde::{Deserialize, Serialize};
 
-use crate::figures::{Level, Odds};
+use crate::figures::{Level, Odds, Side, pooled};
 use crate::words::{SEATS, percent, percent_within, perfect_play};
 
 /// A seat is favoured if it scores this much above a fair share.
@@ -20,7 +20,11 @@ const AS_PROVED: f64 = 0.9;
 const LEAST_TREND: f64 = 0.03;
 /// A verdict must outlast this many more steps of a trend.
 const STEPS_AHEAD: f64 = 2.0;
-/// A player is too weak if more of its losses than this come unseen.
+/// Even play must show in so many levels.
+const EVEN_LEVELS: usize = 3;
+/// A player is too weak if it lets a short win go in more of its games than this...
+const MOST_MISSED: f64 = 0.05;
+/// ...or if more of its losses than this come unseen.
 const MOST_UNFORESEEN: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -78,12 +82,12 @@ pub fn unfairness(lead: f64, draw_rate: f64, is_weak: bool) -> f64 {
 
 /// All that a verdict rests on.
 pub struct Evidence<'a> {
-    /// At the highest budget.
-    pub top: &'a Level,
-    /// At the budget before.
-    pub below: Option<&'a Level>,
+    /// Of ever stronger play: the rounds, or else the budgets. There is at least one.
+    pub levels: &'a [Level],
     pub against_random: Option<&'a Odds>,
-    /// The solver's value.
+    /// The share of the strongest games in which a seat let a short win go.
+    pub missed_wins: f64,
+    /// The value, if it is proved.
     pub exact: Option<&'a str>,
 }
 
@@ -91,8 +95,34 @@ pub struct Evidence<'a> {
 struct Objection(Doubt, String, bool);
 
 impl Evidence<'_> {
+    fn top(&self) -> &Level {
+        &self.levels[self.levels.len() - 1]
+    }
+
+    /// Whether the last levels differ by no more than chance.
+    pub fn holds_still(&self) -> bool {
+        let Some(last) = self.levels.last_chunk::<EVEN_LEVELS>() else { return false };
+        let figures =
+            |level: &Level| level.seats.iter().map(Side::estimate).chain([level.draws()]).collect_vec();
+        let (first, top) = (figures(&last[0]), figures(self.top()));
+        first.into_iter().zip(top).all(|(first, top)| !top.minus(first).excludes(0.0))
+    }
+
+    /// One level's games are too few to show even play, and say nothing of stronger play. So the last ones are pooled.
+    fn is_even(&self) -> bool {
+        let Some(last) = self.levels.last_chunk::<EVEN_LEVELS>() else { return false };
+        let is_level = |seat: usize| {
+            let pooled = pooled(last.iter().map(|level| level.seats[seat].estimate()));
+            let ends = pooled.interval.into_iter().chain(last.iter().map(|level| level.seats[seat].score));
+            ends.map(|end| (end - self.top().par()).abs()).all(|distance| distance <= EVEN)
+        };
+        (0..self.top().seats.len()).all(is_level)
+            && self.top().draw_interval[1] < DRAWISH
+            && self.holds_still()
+    }
+
     pub fn judge(&self) -> (Verdict, Vec<Warning>) {
-        let (top, reading) = (self.top, self.reading());
+        let (top, reading) = (self.top(), self.reading());
         let objections =
             [self.weakness(reading), self.repeats(), self.trend(reading), self.seeds(reading), self.cap()];
         let objections = objections.into_iter().flatten().collect_vec();
@@ -100,11 +130,11 @@ impl Evidence<'_> {
         let seat = SEATS[top.favourite()];
         let (score, draws) = (percent_within(top.seats[top.favourite()].estimate()), percent(top.draw_rate));
         let both = format!("the {seat} seat scores {score}, with {draws} draws");
-        let (kind, mut text) = match (reading, fatal) {
+        let (kind, text) = match (reading, fatal) {
             (_, Some(doubt)) => {
                 let reason = match doubt {
                     Doubt::WeakPlayer => "the player is too weak to speak for the game",
-                    Doubt::SeedsDiffer => "the networks disagree",
+                    Doubt::SeedsDiffer => "the players disagree",
                     _ => "more search may well change that",
                 };
                 (Kind::NotEnoughEvidence, format!("Not enough evidence: {both}, but {reason}."))
@@ -125,18 +155,15 @@ impl Evidence<'_> {
                 (reading, format!("Not enough evidence: {both}, which fits more than one verdict."))
             }
         };
-        text.extend(self.exact.map(|value| format!(" Perfect play is {}.", perfect_play(value))));
         let warnings =
             objections.into_iter().map(|Objection(kind, text, _)| Warning { kind, text }).collect();
         (Verdict { kind, seat: (kind == Kind::Favours).then_some(seat), text }, warnings)
     }
 
-    /// What the highest budget says, taken at face value.
+    /// What the strongest play says, taken at face value.
     fn reading(&self) -> Kind {
-        let (top, lead) = (self.top, self.top.lead());
-        let is_level =
-            top.seats.iter().flat_map(|seat| seat.interval).all(|end| (end - top.par()).abs() <= EVEN);
-        // A tiny game has too few lines for a narrow interval, but the solver can vouch for them.
+        let (top, lead) = (self.top(), self.top().lead());
+        // A tiny game has too few lines for a narrow interval, but a proof can vouch for them.
         let is_proved = |value: &str, rate: f64| self.exact == Some(value) && rate >= AS_PROVED;
         let favourite = &top.seats[top.favourite()];
         if top.draw_interval[0] > DRAWISH || is_proved("draw", top.draw_rate) {
@@ -145,7 +172,7 @@ impl Evidence<'_> {
             || is_proved(&favourite.name, favourite.win_rate)
         {
             Kind::Favours
-        } else if is_level && top.draw_interval[1] < DRAWISH {
+        } else if self.is_even() {
             Kind::Even
         } else {
             Kind::NotEnoughEvidence
@@ -154,24 +181,28 @@ impl Evidence<'_> {
 
     /// Whether such a score of the favourite seat and such a draw rate would speak against the reading.
     fn overturns(&self, reading: Kind, score: f64, draws: f64) -> bool {
-        let lead = score - self.top.par();
+        let lead = score - self.top().par();
         match reading {
-            Kind::Favours => lead < FAVOURED || draws > DRAWISH.max(self.top.draw_rate),
+            Kind::Favours => lead < FAVOURED || draws > DRAWISH.max(self.top().draw_rate),
             Kind::Even => lead.abs() > EVEN || draws > DRAWISH,
             Kind::Drawish => draws < DRAWISH,
             Kind::NotEnoughEvidence => false,
         }
     }
 
-    fn weakness(&self, reading: Kind) -> Option<Objection> {
-        let top = self.top;
-        let found = match reading {
-            Kind::Favours => Some(SEATS[top.favourite()]),
+    /// The value with best play that would go with a reading. None goes with even play.
+    fn value_of(&self, reading: Kind) -> Option<&'static str> {
+        match reading {
+            Kind::Favours => Some(SEATS[self.top().favourite()]),
             Kind::Drawish => Some("draw"),
             Kind::Even => Some(""),
             Kind::NotEnoughEvidence => None,
-        };
-        let agrees = found.zip(self.exact).map(|(found, exact)| found == exact);
+        }
+    }
+
+    fn weakness(&self, reading: Kind) -> Option<Objection> {
+        let top = self.top();
+        let agrees = self.value_of(reading).zip(self.exact).map(|(found, exact)| found == exact);
         let unforeseen = top.unforeseen_losses.filter(|losses| losses.interval[0] > MOST_UNFORESEEN);
         // Halfway from an even share to a clean sweep.
         let feeble = self.against_random.filter(|odds| odds.score < (1.0 + top.par()) / 2.0);
@@ -180,7 +211,9 @@ impl Evidence<'_> {
         } else if agrees == Some(true) {
             return None;
         } else if let (Some(false), Some(exact)) = (agrees, self.exact) {
-            format!("the solver proves {}, which its games do not show", perfect_play(exact))
+            format!("best play is proved to be {}, which its games do not show", perfect_play(exact))
+        } else if self.missed_wins > MOST_MISSED {
+            format!("it lets a short win go in {} of its games", percent(self.missed_wins))
         } else if let Some(losses) = unforeseen {
             format!(
                 "in {} of the games that were won, the loser saw no danger at its last move",
@@ -190,7 +223,7 @@ impl Evidence<'_> {
             format!("it scores only {} against random moves", percent(feeble?.score))
         };
         let advice = if top.budget.is_some() {
-            "Raise the budgets, or give a longer --train-for and a new --out"
+            "Give more --rounds, or higher --budgets"
         } else {
             "Leave out --player"
         };
@@ -199,7 +232,7 @@ impl Evidence<'_> {
     }
 
     fn repeats(&self) -> Option<Objection> {
-        let Level { games, distinct_games, effective_games, .. } = *self.top;
+        let Level { games, distinct_games, effective_games, .. } = *self.top();
         let text = format!(
             "Games repeat: {distinct_games} of {games} are distinct up to symmetry, and all are worth \
              {effective_games:.0} independent ones. The intervals allow for that."
@@ -208,9 +241,9 @@ impl Evidence<'_> {
     }
 
     fn trend(&self, reading: Kind) -> Option<Objection> {
-        let (top, seat) = (self.top, self.top.favourite());
-        let Some(below) = self.below else {
-            let text = "With one budget there is no telling how the figures change with strength.";
+        let (top, seat) = (self.top(), self.top().favourite());
+        let Some(below) = self.levels.iter().nth_back(1) else {
+            let text = "With one level of play there is no telling how the figures change with strength.";
             return top.budget.as_ref().map(|_| Objection(Doubt::Unsettled, text.into(), false));
         };
         let figures = [
@@ -231,15 +264,26 @@ impl Evidence<'_> {
         let moves = moves.map(|(name, before, after)| {
             format!("{name} went from {} to {}", percent(before.mean), percent(after.mean))
         });
-        let moves = Some(moves.format(" and ").to_string()).filter(|moves| !moves.is_empty())?;
-        let text = format!(
-            "The trend has not settled: with the last rise in budget, {moves}. Try higher --budgets."
-        );
-        Some(Objection(Doubt::Unsettled, text, self.overturns(reading, score, draws)))
+        let (step, flag) = if top.book.is_some() {
+            ("round", "more --rounds")
+        } else {
+            ("rise in budget", "higher --budgets")
+        };
+        // A verdict on prepared play must have held before the last doubling too.
+        let is_new = top.book.is_some() && self.overturns(reading, below.seats[seat].score, below.draw_rate);
+        let is_proved = self.exact.is_some_and(|exact| Some(exact) == self.value_of(reading));
+        let moves = Some(moves.format(" and ").to_string()).filter(|moves| !moves.is_empty());
+        let moves = moves.or(is_new.then(|| "the verdict changed".into()))?;
+        let text = format!("The trend has not settled: with the last {step}, {moves}. Try {flag}.");
+        Some(Objection(
+            Doubt::Unsettled,
+            text,
+            !is_proved && (is_new || self.overturns(reading, score, draws)),
+        ))
     }
 
     fn seeds(&self, reading: Kind) -> Option<Objection> {
-        let (seeds, seat) = (&self.top.seeds, self.top.favourite());
+        let (seeds, seat) = (&self.top().seeds, self.top().favourite());
         let range = |name: String, all: Vec<Estimate>| {
             let (low, high) = all.into_iter().minmax_by(|a, b| a.mean.total_cmp(&b.mean)).into_option()?;
             let text = format!("{name} runs from {} to {}", percent(low.mean), percent(high.mean));
@@ -248,10 +292,7 @@ impl Evidence<'_> {
         let scores = seeds.iter().map(|seed| seed.seats[seat]).collect();
         let range = range(format!("the {} seat's score", SEATS[seat]), scores)
             .or_else(|| range("the draw rate".into(), seeds.iter().map(|seed| seed.draw_rate).collect()))?;
-        let text = format!(
-            "The networks differ by more than chance: {range}. The intervals leave that out; train for longer, or \
-             more --seeds."
-        );
+        let text = format!("The players differ by more than chance: {range}. Give more --seeds or --rounds.");
         let is_fatal =
             seeds.iter().any(|seed| self.overturns(reading, seed.seats[seat].mean, seed.draw_rate.mean));
         Some(Objection(Doubt::SeedsDiffer, text, is_fatal))
@@ -259,7 +300,7 @@ impl Evidence<'_> {
 
     fn cap(&self) -> Option<Objection> {
         let capped =
-            *self.top.draw_causes.get(&Ending::TurnLimit.to_string())? as f64 / self.top.games as f64;
+            *self.top().draw_causes.get(&Ending::TurnLimit.to_string())? as f64 / self.top().games as f64;
         let text =
             format!("{} of the games were cut off at the turn limit, and count as draws.", percent(capped));
         (capped >= 0.1).then_some(Objection(Doubt::TurnLimit, text, false))
@@ -268,35 +309,17 @@ impl Evidence<'_> {
 
 #[cfg(test)]
 mod tests {
-    use moku_engine::Budget;
-    use moku_games::Variant;
-
     use super::*;
-    use crate::facts::Facts;
-    use crate::play::Trace;
-
-    const FIRST: &str = "a1 a2 b1 b2 c1";
-    const SECOND: &str = "a1 a2 b1 b2 a3 c2";
-    const DRAW: &str = "a1 b2 c3 b1 b3 a3 c1 c2 a2";
-
-    /// Games that count as distinct. The networks take them in turn.
-    fn level(results: impl IntoIterator<Item = &'static str>, networks: usize) -> Level {
-        let variant: Variant = "tic-tac-toe".parse().unwrap();
-        let game = |(moves, number)| {
-            let actions = variant.parse_moves(moves).unwrap();
-            let trace = Trace { scores: vec![Vec::new(); actions.len()], actions, ..Trace::default() };
-            Facts { cluster: (number, 0), ..Facts::of(&variant, &[0], trace).unwrap() }
-        };
-        let games = results.into_iter().zip(0..).map(game).collect_vec();
-        Level::of(&variant, Some(Budget::Simulations(64)), &games, networks).unwrap()
-    }
-
-    fn tally([first, draws, second]: [usize; 3]) -> Level {
-        level([vec![FIRST; first], vec![DRAW; draws], vec![SECOND; second]].concat(), 1)
-    }
+    use crate::figures::samples::{FIRST, SECOND, level, tally};
 
     fn judge(below: &Level, top: &Level, exact: Option<&str>) -> (String, Vec<Doubt>) {
-        let (verdict, warnings) = Evidence { top, below: Some(below), against_random: None, exact }.judge();
+        let (verdict, warnings) = Evidence {
+            levels: &[below, below, top].map(Level::clone),
+            against_random: None,
+            missed_wins: 0.0,
+            exact,
+        }
+        .judge();
         (verdict.headline(), warnings.iter().map(|warning| warning.kind).collect())
     }
 
@@ -333,15 +356,37 @@ mod tests {
     }
 
     #[test]
+    fn even_play_must_stay_so_as_the_players_grow() {
+        let kind = |levels: &[[usize; 3]]| {
+            let levels = levels.iter().copied().map(tally).collect_vec();
+            Evidence { levels: &levels, against_random: None, missed_wins: 0.0, exact: None }.judge().0.kind
+        };
+        let even = [98, 10, 92];
+        assert_eq!(kind(&[[60, 10, 130], even, even, even]), Kind::Even);
+        let unsure: [&[_]; 3] = [&[even, even], &[[70, 10, 120], even, even], &[even, even, [70, 60, 70]]];
+        assert!(unsure.into_iter().all(|levels| kind(levels) == Kind::NotEnoughEvidence));
+    }
+
+    #[test]
+    fn prepared_play_must_have_given_its_verdict_before_the_last_doubling() {
+        let round = |results| Level { book: Some(1), ..tally(results) };
+        let (level, ahead) = (round([100, 0, 100]), round([118, 0, 82]));
+        assert_eq!(judge(&level, &ahead, None), ("not enough evidence".into(), vec![Doubt::Unsettled]));
+        assert_eq!(judge(&ahead, &ahead, None).0, "favours the first seat");
+    }
+
+    #[test]
     fn a_weak_player_gives_no_verdict() {
         let (mut top, weak) =
             (tally([140, 10, 50]), ("not enough evidence".to_string(), vec![Doubt::WeakPlayer]));
         assert_eq!(judge(&top, &top, Some("draw")), weak);
         assert_eq!(judge(&top, &top, Some("first")).0, "favours the first seat");
         let odds = Odds { against: "random".into(), games: 24, score: 0.6, interval: [0.4, 0.8] };
-        let (verdict, _) =
-            Evidence { top: &top, below: None, against_random: Some(&odds), exact: None }.judge();
-        assert_eq!(verdict.kind, Kind::NotEnoughEvidence);
+        for (against_random, missed_wins) in [(Some(&odds), 0.0), (None, 0.1)] {
+            let (verdict, _) =
+                Evidence { levels: &[top.clone()], against_random, missed_wins, exact: None }.judge();
+            assert_eq!(verdict.kind, Kind::NotEnoughEvidence);
+        }
         top.unforeseen_losses = Some(Estimate { mean: 0.5, interval: [0.4, 0.6] });
         assert_eq!(judge(&top, &top, None), weak);
     }

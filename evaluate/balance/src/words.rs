@@ -3,6 +3,7 @@
 pub use moku_games::SEATS;
 
 use moku_arena::Estimate;
+use moku_games::Outcome;
 
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
@@ -25,4 +26,9 @@ pub fn percent_within(estimate: Estimate) -> String {
 /// An exact value as a phrase: `draw`, or a seat that wins.
 pub fn perfect_play(value: &str) -> String {
     if value == "draw" { "a draw".into() } else { format!("a win for the {value} seat") }
+}
+
+/// An exact value as files give it: `draw`, or the seat that wins.
+pub fn value_name(outcome: Outcome) -> &'static str {
+    if let Outcome::Win(seat) = outcome { SEATS[usize::from(seat)] } else { "draw" }
 }

@@ -14,9 +14,9 @@ use anyhow::Result;
 use moku_base::{check_replaceable, note, read_text, require, write_atomically};
 use moku_games::Variant;
 
+use crate::examination::{Depth, exact_value};
 use crate::folder::file_stem;
-use crate::study::{self, exact_value};
-use crate::{Plan, sweep};
+use crate::{Plan, study, sweep};
 use contents::Contents;
 use results::{Results, Row};
 
@@ -94,7 +94,11 @@ fn measure(variant: &Variant, contents: &Contents, plan: &Plan) -> Result<Option
         own = Plan { player: Some("builtin".parse()?), train_for: None, ..own };
         own.games = plan.games.or(Some(contents.builtin_games));
     }
-    let findings = study::run(std::slice::from_ref(variant), &own, Some(contents.measure_for))?;
+    let findings = study::run(
+        std::slice::from_ref(variant),
+        &own,
+        Depth { measure_for: Some(contents.measure_for), ..Depth::FULL },
+    )?;
     if let Some(error) = findings.blanks().find_map(|blank| blank.error.as_ref()) {
         anyhow::bail!("{error}");
     }

@@ -12,7 +12,7 @@ use crate::words::{percent, percent_within};
 
 pub const GENERATED: &str = "<!-- Written by `moku balance --atlas`. Change atlas.toml, not this page. -->";
 const EVIDENCE: &str = "Self-play is evidence, not proof: it shows how these players fare at these budgets. \
-                        Intervals are 95%, and cover sampling alone.";
+                        Intervals are 95%, and in rows without a book cover sampling alone.";
 const COLUMNS: [&str; 11] = [
     "Verdict",
     "First seat",
@@ -121,7 +121,7 @@ fn openings(contents: &Contents, results: &Results) -> Result<String> {
         "Which opening rule gives the most equal chances? I. Virág asked that in a letter to the Gomocup organisers. The \
          protocols are ranked by how far the better seat's score lies from 50%, and those that mostly draw come last. \
          Where intervals overlap, the order may be chance.\n\n\
-         These players prepare nothing: the opener finds its stones within the budget of any other move. Under `shape` \
+         A player without a book prepares nothing: the opener finds its stones within the budget of any other move. Under `shape` \
          and `wagner` the first seat holds Black in a position that the same player found balanced. † marks a \
          reconstruction, and `moku games --protocols` gives the rules.\n{}",
         contents.rankings()?.into_iter().map(ranking).join("")

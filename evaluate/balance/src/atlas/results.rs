@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::facts::{Facts, sample};
+use crate::figures::Level;
 use crate::finding::Finding;
 use crate::verdict::{Doubt, Kind, NO_EVIDENCE, Verdict, unfairness};
 use crate::words::SEATS;
@@ -74,7 +75,7 @@ impl Figure {
         };
         match self {
             Self::FirstSeat => Some(top.first_seat.estimate()),
-            Self::FirstSeatAtLowestBudget => Some(found.budgets[0].first_seat.estimate()),
+            Self::FirstSeatAtLowestBudget => found.budgets.first().map(|level| level.first_seat.estimate()),
             Self::FirstColour => Some(top.colours[0].estimate()),
             Self::Lead => Some(top.lead()),
             Self::Draws => Some(top.draws()),
@@ -131,11 +132,11 @@ impl Row {
                 _ => format!("{steps} steps"),
             },
             pattern: found.networks.iter().all(|&(family, _)| family == moku_infer::Family::Pattern),
-            budgets: found.budgets.iter().filter_map(|level| level.budget.clone()).collect(),
+            budgets: found.levels().map(Level::strength).collect(),
             games: found.top.games,
             verdict: found.verdict.headline(),
             warnings: found.warnings.iter().map(|warning| warning.kind).collect(),
-            exact: found.exact.clone(),
+            exact: found.best_play.value.clone().filter(|_| found.best_play.proved),
             figures: all.into_iter().filter_map(keep).collect(),
         }
     }

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::comparison::figure;
 use super::html::drawing;
+use crate::book::Images;
 use crate::facts::Facts;
 use crate::finding::Finding;
 use crate::openings::{ENOUGH_GAMES, FirstMove, Opening};
@@ -48,6 +49,27 @@ pub fn first_moves(found: &Finding) -> Result<Markup> {
     Ok(html! { div { h3 { "First moves" } figure { (board) figcaption { (caption) } } } })
 }
 
+/// On the board if each first move is a cell of its own, and otherwise as a list.
+pub fn first_move_values(found: &Finding) -> Markup {
+    let (variant, values) = (&found.variant, &found.openings.first_move_values);
+    let (start, game) = (Images::start(variant), Game::new(variant));
+    let (form, legal) = (start.form(), game.legal());
+    let cells = legal.iter().filter(|action| action.index() < variant.cell_count()).filter_map(|&action| {
+        Some((variant.name(action), values.iter().find(|value| value.action == form.inward(action))?.score))
+    });
+    let cells: BTreeMap<_, _> = cells.collect();
+    let texts: BTreeMap<_, _> =
+        cells.iter().map(|(cell, score)| (cell, format!("{:.0}", 100.0 * score))).collect();
+    html! { @if values.len() > 1 { div {
+        h3 { "What each first move is worth" }
+        figure {
+            @if cells.len() == legal.len() { (board(&game, json!({ "heat": cells, "text": texts }))) }
+            @else { p { (values.iter().map(|value| format!("{} {}", value.name, whole_percent(value.score))).join(", ")) } }
+            figcaption { "The first seat's score in percent, by the books' games, or else by one search." }
+        }
+    } } }
+}
+
 pub fn openings(found: &Finding) -> Result<Markup> {
     let (all, colour) = (&found.openings, &found.top.colours[0].name);
     let caption = |opening: &Opening| {
@@ -68,7 +90,7 @@ pub fn openings(found: &Finding) -> Result<Markup> {
     Ok(html! { @if all.distinct > 0 {
         h3 { "Openings" }
         p.note {
-            "The games reached " (all.distinct) ", up to symmetry. They are ranked by the search's opinion, and by \
+            "The games reached " (all.distinct) ", up to symmetry, and " (all.playable) " of those are about even. They are ranked by the search's opinion, and by \
              results too where they have " (ENOUGH_GAMES) " games. The extremes among many are partly luck."
         }
         @for (title, openings) in groups.iter().filter(|(_, openings)| !openings.is_empty()) {

@@ -65,7 +65,7 @@ pub fn scores(found: &Finding) -> Markup {
 
 /// The share of games of each length, at each budget.
 pub fn lengths(found: &Finding) -> Markup {
-    let all = found.budgets.iter().flat_map(|level| level.lengths.keys().copied());
+    let all = found.levels().flat_map(|level| level.lengths.keys().copied());
     let (shortest, longest) = all.minmax().into_option().unwrap_or_default();
     // Each seat wins on its own turns, so a bar of several turns holds whole rounds.
     let (span, seats) = (longest - shortest + 1, found.top.seats.len() as u32);
@@ -75,12 +75,12 @@ pub fn lengths(found: &Finding) -> Markup {
         level.lengths.iter().for_each(|(turns, games)| *bars.entry(turns / width).or_default() += games);
         let point =
             |(bar, games): (u32, usize)| json!({ "x": bar * width, "y": games as f64 / level.games as f64 });
-        let name = format!("budget {}", level.budget.as_deref().unwrap_or_default());
+        let name = format!("budget {}", level.strength());
         json!({ "name": name, "points": bars.into_iter().map(point).collect_vec() })
     };
     let label = if width == 1 { "turns".into() } else { format!("turns, in steps of {width}") };
     let spec = json!({
-        "series": found.budgets.iter().map(bars).collect_vec(),
+        "series": found.levels().map(bars).collect_vec(),
         "bars": true,
         "x": { "label": label, "whole": true },
         "y": { "percent": true },

@@ -13,23 +13,32 @@ use anyhow::Result;
 use itertools::Itertools;
 use maud::{DOCTYPE, PreEscaped, html};
 use moku_base::write_atomically;
+use moku_games::Outcome;
+use moku_records::{Format, Record};
 use serde_json::json;
 
-use crate::finding::Findings;
-use crate::folder::FORMAT;
+use crate::effects::effects;
+use crate::facts::Facts;
+use crate::finding::{Finding, Findings};
+use crate::folder::{FORMAT, file_stem};
 
 /// Further variants start folded, and are drawn when they are opened.
 const MOST_UNFOLDED: usize = 6;
+const MOST_RECORDS: usize = 1000;
 
-/// Writes `index.html`, `results.json` and `results.csv`.
+/// Writes `index.html`, `results.json`, `results.csv` and `records`.
 pub fn write(findings: &Findings, command: &[String], out: &Path) -> Result<()> {
     let command = command.iter().map(|word| quote(word)).join(" ");
     let version = env!("CARGO_PKG_VERSION");
-    let results = json!({ "format": FORMAT, "moku": version, "command": command, "variants": findings });
+    let (answer, effects) = (findings.answer(), effects(findings));
+    let results = json!({
+        "format": FORMAT, "moku": version, "command": command, "answer": answer, "variants": findings, "effects": effects,
+    });
     write_atomically(&out.join("results.json"), format!("{results:#}\n").as_bytes())?;
     write_atomically(&out.join("results.csv"), &sheet::csv(findings)?)?;
 
     let ranked = findings.ranked();
+    ranked.iter().try_for_each(|found| write_games(found, out))?;
     let title = match &ranked[..] {
         [only] if findings.rows.len() == 1 => format!("How fair is {}?", only.game),
         _ => format!("Which of {} variants is fairest?", findings.rows.len()),
@@ -47,19 +56,20 @@ pub fn write(findings: &Findings, command: &[String], out: &Path) -> Result<()> 
             body {
                 main {
                     h1 { (title) }
+                    p.answer { (answer) }
                     p.note {
-                        "Frozen players played themselves from each variant's true start. That is evidence about play \
-                         at their strength, not proof. A draw is shared among the seats. Intervals are 95%, and cover \
-                         the luck of the games alone."
+                        "Players played themselves from each variant's true start. Unless a value is proved, that is \
+                         evidence about play at their strength. A draw is shared among the seats. Intervals are 95%, \
+                         and cover the luck of the games and the scatter among trained networks and their books."
                     }
                     (comparison::comparison(findings))
+                    (comparison::effects(&effects))
                     @for found in &ranked { (section::section(found, found.rank <= MOST_UNFOLDED)?) }
                     section.card {
                         h2 { "To reproduce" }
                         pre { (command) }
                         p.note {
-                            "With the same networks and budgets in simulations, this plays the same games again. \
-                             Training is limited by time, so a new directory gets somewhat different networks. \
+                            "Unless it gives a time, this trains the same networks and plays the same games again. \
                              Written by Moku " (version) "; " a href="results.json" { "results.json" } " and "
                             a href="results.csv" { "results.csv" } " lie beside this page."
                         }
@@ -70,6 +80,20 @@ pub fn write(findings: &Findings, command: &[String], out: &Path) -> Result<()> 
         }
     };
     write_atomically(&out.join("index.html"), page.0.as_bytes())
+}
+
+/// Where a variant's games lie as records, from the study's directory.
+fn records_file(found: &Finding) -> String {
+    format!("records/{}.sgf", file_stem(&found.variant))
+}
+
+fn write_games(found: &Finding, out: &Path) -> Result<()> {
+    let record = |game: &Facts| Record {
+        result: Some(game.winner.map_or(Outcome::Draw, |seat| Outcome::Win(seat as u8))),
+        ..Record::new(&found.variant, game.actions.clone())
+    };
+    let records = found.played.iter().take(MOST_RECORDS).map(record).collect_vec();
+    moku_arena::write_records(&out.join(records_file(found)), Format::Sgf, &records)
 }
 
 /// As a shell needs it. `shlex` alone would also quote every `=` and `,`.

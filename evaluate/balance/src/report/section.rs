@@ -6,6 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use maud::{Markup, Render, html};
 use moku_arena::Estimate;
+use moku_base::format_count;
 use moku_games::Game;
 use moku_view::{Geometry, script_json};
 
@@ -20,20 +21,20 @@ pub fn section(found: &Finding, is_open: bool) -> Result<Markup> {
     let geometry = script_json(&Geometry::of(&found.variant));
     Ok(html! { details.card id={ "variant-" (found.rank) } data-geometry=(geometry) open[is_open] {
         summary { h2 { (found.title()) } (badge(&found.verdict)) }
-        p.verdict { (found.verdict.text) }
+        p.verdict { (found.verdict.text) } p.verdict { (found.best_play.text) }
         (list("warnings", found.warnings.iter().map(|warning| &warning.text)))
         .columns {
-            @if found.budgets.len() > 1 { div { h3 { "Score by budget" } (charts::scores(found)) } }
+            @if found.budgets.len() > 1 { div { h3 { "Score by budget, unprepared" } (charts::scores(found)) } }
             div { h3 { "Game length" } (charts::lengths(found)) }
         }
-        h3 { "Figures" } (figures(found)) (recorded(found))
-        .columns { (boards::first_moves(found)?) div { (players(found)) (choices(&found.top)) } }
-        (boards::openings(found)?) (boards::samples(found)?) (rules(found))
+        h3 { "Figures" } (figures(found)) (rounds(found)) (recorded(found))
+        .columns { (boards::first_moves(found)?) (boards::first_move_values(found)) div { (players(found)) (choices(found)) } }
+        (boards::openings(found)?) (boards::samples(found)?) (rules(found)) (files(found))
     } })
 }
 
 fn figures(found: &Finding) -> Markup {
-    let (levels, mut rows) = (&found.budgets, Vec::new());
+    let (levels, mut rows) = (found.levels().collect_vec(), Vec::new());
     let mut row = |name: &str, cell: &dyn Fn(&Level) -> Option<Markup>| {
         if levels.iter().any(|level| cell(level).is_some()) {
             let cells = levels.iter().map(|level| cell(level).unwrap_or("–".render()));
@@ -67,14 +68,48 @@ fn figures(found: &Finding) -> Markup {
     row("Forced moves", &|level| Some(figure(level.forced_share)));
     row("Lead changes in a game", &|level| level.lead_changes.map(count));
     row("Losses that came unseen", &|level| level.unforeseen_losses.map(figure));
+    row("Legal moves in a position", &|level| Some(count(level.branching)));
+    row("Share of the board that is used", &|level| Some(figure(level.board_use)));
+    row("Drama: how far the winner trailed", &|level| level.drama.map(figure));
+    row("Decisiveness: share of a game until the win is certain", &|level| level.decisiveness.map(figure));
+    row("Preparation: score against the same player without a book", &|level| {
+        level.book.and(found.preparation.as_ref()).map(|odds| figure(odds.estimate()))
+    });
     row("Skill: score against the budget before", &|level| {
-        level.skill.as_ref().map(|odds| figure(odds.estimate()))
+        level.skill.as_ref().filter(|_| level.book.is_none()).map(|odds| figure(odds.estimate()))
     });
     row("Games", &|level| Some(level.games.render()));
     row("Distinct up to symmetry", &|level| Some(level.distinct_games.render()));
     row("Worth, in independent games", &|level| Some(level.effective_games.round().render()));
-    let budgets = levels.iter().map(|level| level.budget.as_deref().unwrap_or("random moves"));
-    table(std::iter::once("Budget").chain(budgets), html! { @for row in rows { tr { (row) } } })
+    let budgets = levels.iter().map(|level| level.strength()).collect_vec();
+    table(
+        std::iter::once("Budget").chain(budgets.iter().map(String::as_str)),
+        html! { @for row in rows { tr { (row) } } },
+    )
+}
+
+fn rounds(found: &Finding) -> Markup {
+    let rows = html! { @for (round, number) in found.rounds.iter().zip(1..) { tr {
+        td { (number) } td { (round.samples.map_or("–".into(), |samples| format_count(samples as f64))) }
+        td { (round.budget.as_deref().unwrap_or_default()) } td { (round.book.unwrap_or_default()) }
+        td { (round.games) } td { (figure(round.first_seat)) } td { (figure(round.draw_rate)) }
+    } } };
+    let header = ["Round", "Samples trained", "Budget", "Searches in a book", "Games", "First seat", "Draws"];
+    html! { @if !found.rounds.is_empty() { h3 { "Prepared play, round by round" } (table(header, rows)) } }
+}
+
+fn files(found: &Finding) -> Markup {
+    let (records, game) = (super::records_file(found), &found.variant);
+    let network = found.files.first().and_then(|path| path.file_name()).map(|name| name.to_string_lossy());
+    html! {
+        h3 { "To look closer" }
+        p { "The games are in " a href=(records) { (records) } ", which Moku's page opens." }
+        @if let Some(network) = network {
+            p { "To play a network in the browser, run this in the study's directory, and open page/index.html:" }
+            pre { "moku export " (super::quote(&format!("networks/{network}"))) " --target web --out page" }
+            @if Game::new(game).in_opening() { p.note { "Choose the opening " code { (game.opening().id) } " in the page." } }
+        }
+    }
 }
 
 fn recorded(found: &Finding) -> Markup {
@@ -89,7 +124,7 @@ fn recorded(found: &Finding) -> Markup {
 }
 
 fn players(found: &Finding) -> Markup {
-    let rows = html! { @for (player, seed) in found.players.iter().zip(&found.top.seeds) {
+    let rows = html! { @for (player, seed) in found.players.iter().cycle().zip(&found.top.seeds) {
         tr { td { span.name { (player) } } td { (figure(seed.seats[0])) } td { (percent(seed.draw_rate.mean)) } }
     } };
     html! {
@@ -97,7 +132,7 @@ fn players(found: &Finding) -> Markup {
         p.note {
             @if let Some(spread) = found.top.seed_spread {
                 "Beyond sampling error, the first seat's score has a standard deviation of "
-                (format!("{:.1}", 100.0 * spread)) " points among the seeds."
+                (format!("{:.1}", 100.0 * spread)) " points among these."
             } @else { "With one player, the spread among training seeds is unknown." }
             @if let Some(odds) = &found.against_random {
                 " Against random moves the score is " (percent(odds.score)) " in " (odds.games) " games."
@@ -106,7 +141,7 @@ fn players(found: &Finding) -> Markup {
     }
 }
 
-fn choices(top: &Level) -> Markup {
+fn choices(Finding { top, openings, .. }: &Finding) -> Markup {
     let asked =
         |number| top.choices.iter().filter(|it| it.number == number).map(|it| it.games).sum::<usize>();
     let rows = html! { @for decision in &top.choices { tr {
@@ -117,7 +152,16 @@ fn choices(top: &Level) -> Markup {
         td { (figure(decision.score)) }
     } } };
     let header = ["Who", "Chose", "Share", "Its score"];
-    html! { @if !top.choices.is_empty() { h3 { "Choices in the opening" } (table(header, rows)) } }
+    html! { @if !top.choices.is_empty() {
+        h3 { "Choices in the opening" } (table(header, rows))
+        @if let Some(best) = openings.first_move_values.iter().max_by_key(|value| value.games).filter(|it| it.games > 0) {
+            p.note {
+                "The books give the first seat " (percent(best.score)) " after its most tried start, in " (best.games)
+                " games. Whoever chooses takes the better side of any lean that is left, so placing stones is worth \
+                 50% at most, and less while few games have tested them. A larger --prepare tests more."
+            }
+        }
+    } }
 }
 
 fn rules(found: &Finding) -> Markup {

@@ -1,8 +1,9 @@
-//! The figures as CSV: a row for each variant and budget.
+//! The figures as CSV: a row for each variant and budget, and one for its prepared play.
 
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::effects::{parameters, value_of};
 use crate::figures::Level;
 use crate::finding::{Findings, Row};
 use crate::folder::FORMAT;
@@ -11,7 +12,7 @@ use crate::folder::FORMAT;
 struct Line {
     format: u32,
     game: String,
-    /// Only at the highest budget.
+    /// Only in the row of the strongest play.
     verdict: Option<String>,
     exact: Option<String>,
     budget: Option<String>,
@@ -34,6 +35,13 @@ struct Line {
     seed_spread: Option<f64>,
     reconstructed: Option<bool>,
     error: Option<String>,
+    book: Option<usize>,
+    best_play: Option<String>,
+    tier: Option<usize>,
+    branching: Option<f64>,
+    board_use: Option<f64>,
+    drama: Option<f64>,
+    decisiveness: Option<f64>,
 }
 
 /// A spreadsheet would run a text that begins like a formula.
@@ -65,31 +73,54 @@ fn figures(level: &Level) -> Line {
         lead_changes: level.lead_changes.and_then(|changes| short(changes.mean)),
         skill: level.skill.as_ref().and_then(|odds| short(odds.score)),
         seed_spread: level.seed_spread.and_then(short),
+        book: level.book,
+        branching: short(level.branching.mean),
+        board_use: short(level.board_use.mean),
+        drama: level.drama.and_then(|drama| short(drama.mean)),
+        decisiveness: level.decisiveness.and_then(|decisiveness| short(decisiveness.mean)),
         ..Line::default()
     }
 }
 
 pub fn csv(findings: &Findings) -> Result<Vec<u8>> {
-    let mut sheet = csv::Writer::from_writer(Vec::new());
+    let (mut sheet, swept) =
+        (csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new()), parameters(findings));
+    let names = serde_json::to_value(Line::default())?;
+    let names = names.as_object().into_iter().flat_map(|line| line.keys().cloned());
+    sheet.write_record(names.chain(swept.iter().map(|key| format!("parameter:{key}"))))?;
     for row in &findings.rows {
-        match row {
-            Row::Found(found) => found.budgets.iter().try_for_each(|level| {
-                let verdict = (level.budget == found.top.budget).then(|| found.verdict.headline());
-                sheet.serialize(Line {
-                    game: as_text(&found.game),
-                    reconstructed: Some(found.variant.is_reconstructed()),
-                    verdict,
-                    exact: found.exact.as_deref().map(as_text),
-                    ..figures(level)
-                })
-            }),
-            Row::Blank(blank) => sheet.serialize(Line {
+        let value = |key: &String| {
+            row.found().and_then(|found| value_of(&found.variant, key)).as_deref().map(as_text)
+        };
+        let values: Vec<_> = swept.iter().map(value).collect();
+        lines(row).into_iter().try_for_each(|line| sheet.serialize((line, &values)))?;
+    }
+    Ok(sheet.into_inner()?)
+}
+
+fn lines(row: &Row) -> Vec<Line> {
+    let found = match row {
+        Row::Found(found) => found,
+        Row::Blank(blank) => {
+            return vec![Line {
                 format: FORMAT,
                 game: as_text(&blank.game),
                 error: Some(blank.reason()),
                 ..Line::default()
-            }),
-        }?;
-    }
-    Ok(sheet.into_inner()?)
+            }];
+        }
+    };
+    let line = |level: &Level| {
+        let is_strongest = level.strength() == found.top.strength();
+        Line {
+            game: as_text(&found.game),
+            reconstructed: Some(found.variant.is_reconstructed()),
+            verdict: is_strongest.then(|| found.verdict.headline()),
+            exact: found.exact.as_deref().map(as_text),
+            best_play: found.best_play.value.as_deref().map(as_text),
+            tier: Some(found.tier),
+            ..figures(level)
+        }
+    };
+    found.levels().map(line).collect()
 }
