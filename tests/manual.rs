@@ -13,21 +13,23 @@ const FIRST_PAGES: [&str; 2] = ["README.md", "docs/training.md"];
 const NETWORK: &str = "networks/gomocup.safetensors";
 
 /// Flags with what takes the place of them and their values.
-const SMALLER: [(&str, &str); 8] = [
+const SMALLER: [(&str, &str); 9] = [
     ("--for", "--for 1s"),
     ("--train-for", "--train-for 1500ms"),
     ("--games", "--games 2"),
     ("--count", "--count 1"),
     ("--seeds", "--seeds 1"),
     ("--within", "--within 50"),
+    ("--rounds", "--rounds 1"),
     // The Windows template needs a cross compiler.
     ("--target", "--target linux"),
     ("--atlas", "--atlas atlas tic-tac-toe"),
 ];
 
 /// Flags for commands that lack them.
-const ADDED: [(&str, &str); 7] = [
+const ADDED: [(&str, &str); 8] = [
     ("balance", "--games 2"),
+    ("balance", "--rounds 1"),
     ("balance", "--budgets 2"),
     ("balance", "--solve-for 0"),
     ("rebalance", "--player mcts@2 --games 2 --rounds 1 --solve-for 0"),

@@ -98,8 +98,9 @@ fn a_residual_network_plays_in_batches_in_matches_studies_and_analysis() {
     let result = scratch
         .json(&format!("match a.safetensors@24 random --game {game} --games 40 --seed 1 --device libtorch"));
     assert!(result["games"] == 40 && result["score"].as_f64() > Some(0.8), "{result}");
-    let study =
-        format!("balance {game} --player a.safetensors --budgets 4,8 --games 12 --out s --device libtorch");
+    let study = format!(
+        "balance {game} --player a.safetensors --budgets 4,8 --games 12 --rounds 1 --prepare 20 --out s --device libtorch"
+    );
     assert!(scratch.run(&study).text().contains("size=7") && scratch.path("s/study.json").exists());
 
     let analysis =

@@ -37,7 +37,7 @@ fn json_fields() {
         "match pbrain:quitter/engine random --game gomoku --games 2 --sprt 0,20",
         "ladder mcts@8 random --game tic-tac-toe --games 2 --elo 0",
         "compare same.toml --game tic-tac-toe --train-for 1s --seeds 1 --games 2 --threads 1 --out trials",
-        "balance tic-tac-toe:opening=pie --player mcts --budgets 4,16 --games 20 --seed 1 --out pie",
+        "balance tic-tac-toe:opening=pie --player mcts --budgets 4,16 --games 20 --rounds 2 --seed 1 --out pie",
         "balance tic-tac-toe --player random --games 20 --seed 1 --out weak --records won.txt",
         "rebalance tic-tac-toe --player mcts@4 --games 2 --rounds 1 --solve-for 0 --seed 1 --out fair",
         "openings --game gomoku --stones 2 --count 1 --player builtin@8 --seed 1",

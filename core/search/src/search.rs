@@ -44,8 +44,8 @@ pub(crate) enum State {
 /// Noise on the root's logits in play. It only breaks ties, such as those between symmetric moves.
 const TIE_BREAK: f32 = 0.01;
 
-/// The trial moves for the thorough tactics at the root, unless time is short.
-pub(crate) const ROOT_TRIALS: u32 = 40_000;
+/// The most trial moves for the thorough tactics at the root, unless time is short.
+pub(crate) const ROOT_TRIALS: u32 = 500_000;
 
 pub(crate) fn break_ties(root: &mut Leaf, rng: &mut fastrand::Rng) {
     root.logits.iter_mut().for_each(|logit| *logit += TIE_BREAK * rng.f32());

@@ -72,7 +72,7 @@ impl Minimax {
 fn tactics(game: &Game, nodes: u32, is_thorough: bool) -> (Tactic, Vec<Action>) {
     let mut kept = Vec::new();
     match game.clone().tactics(nodes, &mut kept) {
-        Tactic::Open if is_thorough => (game.thorough_tactics(40_000, &mut kept), kept),
+        Tactic::Open if is_thorough => (game.thorough_tactics(500_000, &mut kept), kept),
         tactic => (tactic, kept),
     }
 }

@@ -249,12 +249,16 @@ mod tests {
             let value = solve(&Game::new(&variant));
             let proved = contents.proved.as_deref().or((value == Outcome::Draw).then_some("draw"));
             assert_eq!(proved, Some(value_name(value)), "{game}");
-            for reply in &contents.positions[0].replies {
+            // A start that one search proves needs no book.
+            let replies = contents.positions.first().map_or(&[][..], |start| &start.replies);
+            let is_booked = !replies.is_empty();
+            assert!(is_booked || contents.games == 1, "{game}");
+            for reply in replies {
                 let after = Game::from_moves(&variant, &reply.name).unwrap();
                 assert_eq!(solve(&after), value, "{game}: {}", reply.name);
             }
             let book = Book::of(&variant, contents).unwrap();
-            assert!(book.reply(&Images::start(&variant), &mut Rng::with_seed(1)).is_some());
+            assert_eq!(book.reply(&Images::start(&variant), &mut Rng::with_seed(1)).is_some(), is_booked);
         }
     }
 

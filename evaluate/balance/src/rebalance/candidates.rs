@@ -1,6 +1,6 @@
 //! The changes to a game that might make it fair, each as the text of a variant file.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use moku_games::{Action, Game, Variant};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
@@ -24,34 +24,34 @@ pub struct Candidate {
 
 impl Candidate {
     /// `None` if the change cannot be played.
-    fn new(base: &Variant, change: String, edited: Result<String>) -> Option<Self> {
-        let mut document: DocumentMut = edited.ok()?.parse().ok()?;
-        document["name"] = value(format!("{base} with {change}").replace(':', " "));
+    fn new(base: &Variant, change: String, changed: Result<Variant>) -> Option<Self> {
+        let variant =
+            changed.ok().filter(|variant| variant != base && Game::new(variant).outcome().is_none())?;
+        let mut document: DocumentMut = variant.to_toml().parse().ok()?;
+        document["name"] = value(name_with(base, &change));
         document.remove("rules");
-        let text = document.to_string();
-        let variant = Variant::from_toml(&text)
-            .ok()
-            .filter(|variant| variant != base && Game::new(variant).outcome().is_none())?;
-        Some(Self { change, variant, text })
+        Some(Self { change, variant, text: document.to_string() })
     }
+}
+
+fn name_with(base: &Variant, change: &str) -> String {
+    format!("{base} with {change}").replace(':', " ")
 }
 
 /// `underdog` is the colour that needs help, if any does.
 pub fn candidates(base: &Variant, underdog: Option<usize>) -> Vec<Candidate> {
     let settings =
         PROTOCOLS.iter().map(|&id| ("opening".to_string(), id.to_string())).chain(parameters(base));
-    let set = |(key, to): (String, String)| {
-        Candidate::new(base, format!("{key}={to}"), base.with(&key, &to).map(|variant| variant.to_toml()))
-    };
+    let set = |(key, to): (String, String)| Candidate::new(base, format!("{key}={to}"), base.with(&key, &to));
     let resize = |step: i64| {
         let [columns, rows] =
             [base.width(), base.height()].map(|side| side.saturating_add_signed(step as isize));
-        let resized = base.with_board(columns, rows).map(|variant| variant.to_toml());
-        Candidate::new(base, format!("a board of {columns}x{rows}"), resized)
+        Candidate::new(base, format!("a board of {columns}x{rows}"), base.with_board(columns, rows))
     };
     let handicap = |(colour, cell): (usize, Action)| {
         let change = format!("a {} stone on {}", base.colour_name(colour), base.name(cell));
-        Candidate::new(base, change, with_stone(base, colour, cell))
+        let variant = with_stone(base, &name_with(base, &change), colour, cell);
+        Candidate::new(base, change, variant)
     };
     let stones = underdog.into_iter().cartesian_product(handicap_cells(base));
     let all = settings
@@ -101,7 +101,7 @@ fn handicap_cells(base: &Variant) -> Vec<Action> {
     HANDICAPS.into_iter().filter_map(nearest).unique().collect()
 }
 
-fn with_stone(base: &Variant, colour: usize, cell: Action) -> Result<String> {
+fn with_stone(base: &Variant, name: &str, colour: usize, cell: Action) -> Result<Variant> {
     let mut document: DocumentMut = Variant::from_toml(&base.to_toml())?.to_stored().parse()?;
     let mut stone = Table::new();
     (stone["piece"], stone["cells"]) = (value(base.colour_name(colour)), value(base.name(cell)));
@@ -111,7 +111,13 @@ fn with_stone(base: &Variant, colour: usize, cell: Action) -> Result<String> {
         .unwrap_or_else(ArrayOfTables::new);
     stones.push(stone);
     document["start"] = Item::ArrayOfTables(stones);
-    Ok(document.to_string())
+    document["name"] = value(name);
+    let variant = Variant::from_toml(&document.to_string())?;
+    ensure!(
+        Game::new(&variant).stone_count() > Game::new(base).stone_count(),
+        "the game's own set-up covers the stone"
+    );
+    Ok(variant)
 }
 
 #[cfg(test)]
@@ -139,12 +145,13 @@ mod tests {
     }
 
     #[test]
-    fn every_game_keeps_its_own_start_under_a_handicap() {
-        for entry in moku_games::catalogue() {
-            let base: Variant = entry.id.parse().unwrap();
-            for cell in handicap_cells(&base).into_iter().take(1) {
-                let Ok(variant) = Variant::from_toml(&with_stone(&base, 1, cell).unwrap()) else { continue };
-                assert_eq!(Game::new(&variant).stone_count(), Game::new(&base).stone_count() + 1, "{base}");
+    fn a_handicap_joins_the_games_own_start_and_each_file_has_its_variants_rules() {
+        for game in ["neutreeko", "pente:size=9,opening=pro", "perplexus"] {
+            let base: Variant = game.parse().unwrap();
+            for Candidate { change, variant, text } in candidates(&base, Some(1)) {
+                assert_eq!(Variant::from_toml(&text).unwrap(), variant, "{game} with {change}");
+                let stones = [&base, &variant].map(|one| Game::new(one).stone_count());
+                assert!(!change.contains("stone on") || stones[1] == stones[0] + 1, "{game} with {change}");
             }
         }
     }

@@ -76,7 +76,7 @@ impl Rule {
             // Draws shrink any lead, so it is taken among the other games.
             faults: lead / (1.0 - top.draw_rate).max(0.1)
                 + OTHER_FAULTS * (top.draw_rate + dullness)
-                + f64::from(top.draw_rate >= FAIR.1),
+                + (top.draw_rate - FAIR.1).max(0.0),
         }
     }
 }
@@ -129,8 +129,11 @@ pub fn rebalance(game: &str, plan: &Plan) -> Result<Rebalanced> {
         anyhow::Ok(Rule { file: Some(write(candidate, plan)?), ..Rule::of(&candidate.change, finding) })
     };
     let rules = best.iter().zip(&findings).map(rule).collect::<Result<Vec<_>>>()?;
-    let (rules, findings): (_, Vec<_>) =
-        rules.into_iter().zip(findings).sorted_by(|a, b| a.0.faults.total_cmp(&b.0.faults)).unzip();
+    let (rules, findings): (_, Vec<_>) = rules
+        .into_iter()
+        .zip(findings)
+        .sorted_by(|(a, _), (b, _)| b.is_fair.cmp(&a.is_fair).then(a.faults.total_cmp(&b.faults)))
+        .unzip();
     found.finalists = rules;
 
     for (place, (rule, finding)) in found.finalists.iter().zip(&findings).enumerate() {
@@ -201,7 +204,7 @@ fn confirmation<'a>(plan: Plan<'a>, finals: &Plan, finalist: &Finding, seed: u64
         runs: Some(finals.out.join("runs")),
         seed: Some(Fingerprint::of([seed, 1]) >> 32),
         budgets: budget.into_iter().collect(),
-        prepare: finalist.top.book,
+        prepare: finalist.top.book.or(plan.prepare),
         games: Some((2 * plan.game_limits().0).min(crate::MOST_GAMES)),
         rounds: Some(1),
         ..plan

@@ -26,6 +26,10 @@ use crate::{Action, Tactic};
 /// The trial moves that every position gets: for a win within the turn, and again for the replies to one.
 const BASIC_TRIALS: u32 = 32;
 const LONGEST_ATTACK: u8 = 16;
+/// The most trial moves that the thorough tactics take, unless the board is crowded.
+const USUAL_TRIALS: u32 = 40_000;
+/// With no more choices, all long turns of placements are cheaper to try than the detours of each target.
+const CROWDED_CHOICES: usize = 24;
 
 thread_local! {
     /// The lacks in the last position of the last variant. They save work, and never change an answer.
@@ -56,6 +60,7 @@ impl StateView<'_> {
                 history: &self.state.history,
                 deadline: 0,
                 tries_all: false,
+                is_exhaustive: false,
                 is_narrow: false,
                 zone: None,
                 has_overlooked: false,
@@ -142,9 +147,11 @@ impl StateView<'_> {
     }
 
     /// See [`crate::Game::thorough_tactics`].
-    pub(crate) fn thorough_tactics(self, trials: u32, actions: &mut Vec<Action>) -> Tactic {
+    pub(crate) fn thorough_tactics(self, most_trials: u32, actions: &mut Vec<Action>) -> Tactic {
+        let trials = most_trials.min(USUAL_TRIALS);
         self.scouting(|scout| {
-            let Survey { is_plain, only_places, has_brackets, lets_stuck_decide, .. } = *scout.survey;
+            let Survey { is_plain, only_places, most_moves, has_brackets, lets_stuck_decide, .. } =
+                *scout.survey;
             let needs_all = !is_plain || !only_places || has_brackets || lets_stuck_decide;
             scout.allow(trials);
             let can_try_all = needs_all && self.estimate_turns(scout) <= trials as usize / 2;
@@ -166,6 +173,18 @@ impl StateView<'_> {
                 return Tactic::Open;
             }
             scout.has_overlooked |= scout.is_spent();
+            let has_long_turns = !is_plain && only_places && most_moves > 2;
+            if has_long_turns
+                && most_trials > trials
+                && self.count_choices(CROWDED_CHOICES + 1) <= CROWDED_CHOICES
+            {
+                scout.allow(most_trials - trials);
+                (scout.tries_all, scout.is_exhaustive) = (true, true);
+                if let Some(win) = scout.threaten(self.state, attack) {
+                    return self.won(win);
+                }
+                scout.is_exhaustive = false;
+            }
             scout.allow(trials / 4);
             scout.tries_all = false;
             let threat = scout.threat(self.state);

@@ -32,6 +32,8 @@ pub(super) struct Scout<'a> {
     pub deadline: u64,
     /// Whether it also tries the moves that fill no target, where those might win.
     pub tries_all: bool,
+    /// Whether it leaves the targets aside altogether, and tries each way to play a turn just once.
+    pub is_exhaustive: bool,
     /// Whether each threat must share a target with the one before.
     pub is_narrow: bool,
     /// The cells on which the last win that was found lands, if it reached a goal.
@@ -146,6 +148,9 @@ impl<'a> Scout<'a> {
 
     /// A win for the mover before the turn is over.
     pub fn win_in_turn(&mut self, state: &State) -> Option<Win> {
+        if self.is_exhaustive {
+            return self.try_all(state);
+        }
         let (view, side) = (self.view(state), &self.survey.sides[state.mover()]);
         let mut near = Near::new();
         // Most positions end here, without asking which ways are open.

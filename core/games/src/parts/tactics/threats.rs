@@ -126,6 +126,8 @@ impl Scout<'_> {
                 Attack { last: if choice.cell() == NOWHERE { attack.last } else { choice.cell() }, ..attack };
             if next.core.way.is_some() {
                 return Some(scout.threaten(next, attack)?.length);
+            } else if seat(next) != attacker && scout.is_exhaustive {
+                return scout.loss(next, None, Attack { turns: attack.turns - 1, ..attack });
             } else if seat(next) == attacker || scout.win_in_turn(next).is_some() {
                 return None;
             }
