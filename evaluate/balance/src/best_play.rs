@@ -54,7 +54,7 @@ impl BestPlay {
             };
             leans.iter().all(holds).then_some(value)
         };
-        let value = proved.or_else(|| pointed());
+        let value = proved.or_else(pointed);
         let text = match value {
             Some(value) if proved.is_some() => {
                 format!("Best play is {}, which is proved.", perfect_play(value))

@@ -80,14 +80,6 @@ pub struct Course {
     pub decisiveness: f64,
 }
 
-/// The symmetries that leave the start as it is.
-pub fn symmetries(variant: &Variant) -> Vec<usize> {
-    let start = Game::new(variant).hash();
-    (0..variant.symmetry_count())
-        .filter(|&symmetry| Game::turned(variant, symmetry).hash() == start)
-        .collect()
-}
-
 impl Facts {
     /// Fails unless the trace is a whole legal game.
     pub fn of(variant: &Variant, symmetries: &[usize], trace: Trace) -> Result<Self> {
@@ -245,6 +237,7 @@ pub fn share<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::symmetry::symmetries;
 
     fn facts(game: &str, moves: &str, first_seat: &[u8]) -> Facts {
         let variant: Variant = game.parse().unwrap();

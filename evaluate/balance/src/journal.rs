@@ -10,9 +10,10 @@ use moku_games::Variant;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::facts::{Facts, symmetries};
+use crate::facts::Facts;
 use crate::folder::FORMAT;
 use crate::play::Trace;
+use crate::symmetry::symmetries;
 
 /// The series in which all seats move at random.
 pub const RANDOM: &str = "random";

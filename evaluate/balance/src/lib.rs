@@ -27,6 +27,7 @@ mod report;
 mod rounds;
 mod study;
 mod sweep;
+mod symmetry;
 mod variety;
 mod verdict;
 mod watch;

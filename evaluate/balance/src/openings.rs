@@ -8,7 +8,8 @@ use moku_games::{Action, Game, Variant};
 use serde::Serialize;
 
 use crate::book::{Book, Images};
-use crate::facts::{Facts, share, symmetries};
+use crate::facts::{Facts, share};
+use crate::symmetry::symmetries;
 use crate::words::SEATS;
 
 /// With fewer games than this, an opening is ranked by the search's opinion alone. From here on, that weighs as
@@ -176,9 +177,10 @@ fn first_moves(variant: &Variant, games: &[Facts]) -> Vec<FirstMove> {
     cells.into_iter().map(describe).collect()
 }
 
-/// The mean over the books, which may know a move by different mirror images.
+/// The mean over the books, which may know a move by different mirror images. Those with a proof outrank the others.
 fn first_move_values(variant: &Variant, books: &[Book]) -> Vec<MoveValue> {
-    let start = Images::start(variant);
+    let (start, books) =
+        (Images::start(variant), books.iter().max_set_by_key(|book| book.contents.proved.is_some()));
     let (form, moves) = (start.form(), books.iter().flat_map(|book| &book.contents.first_moves));
     let groups =
         moves.filter_map(|reply| Some((form.inward(reply.action(variant).ok()?), reply))).into_group_map();

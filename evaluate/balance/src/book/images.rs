@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use moku_games::{Action, Game, Variant};
 
-use crate::facts::symmetries;
+use crate::symmetry::symmetries;
 
 #[derive(Clone)]
 pub struct Images {

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use moku_games::{Action, Game, Variant};
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
+use toml_edit::{DocumentMut, Item, Table, value};
 
 use crate::effects::value_of;
 
@@ -105,10 +105,8 @@ fn with_stone(base: &Variant, name: &str, colour: usize, cell: Action) -> Result
     let mut document: DocumentMut = Variant::from_toml(&base.to_toml())?.to_stored().parse()?;
     let mut stone = Table::new();
     (stone["piece"], stone["cells"]) = (value(base.colour_name(colour)), value(base.name(cell)));
-    let mut stones = document
-        .remove("start")
-        .and_then(|start| start.into_array_of_tables().ok())
-        .unwrap_or_else(ArrayOfTables::new);
+    let mut stones =
+        document.remove("start").and_then(|start| start.into_array_of_tables().ok()).unwrap_or_default();
     stones.push(stone);
     document["start"] = Item::ArrayOfTables(stones);
     document["name"] = value(name);

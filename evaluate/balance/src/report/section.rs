@@ -28,7 +28,8 @@ pub fn section(found: &Finding, is_open: bool) -> Result<Markup> {
             div { h3 { "Game length" } (charts::lengths(found)) }
         }
         h3 { "Figures" } (figures(found)) (rounds(found)) (recorded(found))
-        .columns { (boards::first_moves(found)?) (boards::first_move_values(found)) div { (players(found)) (choices(found)) } }
+        .columns { (boards::first_moves(found)?) (boards::first_move_values(found)) }
+        (players(found)) (choices(found))
         (boards::openings(found)?) (boards::samples(found)?) (rules(found)) (files(found))
     } })
 }
