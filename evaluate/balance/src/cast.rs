@@ -19,24 +19,21 @@ pub struct Cast {
     /// The family and the training steps of each network.
     pub networks: Vec<(Family, u64)>,
     pub pace: Pace,
-    /// Whether they stand for all that training might give, and not only for themselves.
-    pub is_trained: bool,
-    /// The study's own weight files.
+    /// The study's own weight files. A given player has none.
     pub files: Vec<PathBuf>,
     /// Of networks that grow from round to round.
     pub round: Option<usize>,
 }
 
 impl Cast {
-    fn load(plan: &Plan, specs: &[PlayerSpec], variant: &Variant, is_trained: bool) -> Result<Self> {
-        let (players, descriptions, networks, files) = Default::default();
-        let mut cast =
-            Self { players, descriptions, networks, pace: Pace::Random, is_trained, files, round: None };
+    fn load(plan: &Plan, specs: &[PlayerSpec], variant: &Variant, files: Vec<PathBuf>) -> Result<Self> {
+        let (players, descriptions, networks) = Default::default();
+        let mut cast = Self { players, descriptions, networks, pace: Pace::Random, files, round: None };
         for (spec, number) in specs.iter().zip(1..) {
             let mut spec = spec.clone();
             spec.budget = None;
             let player = Player::on(&spec, variant, plan.hardware)?;
-            let mut description = if is_trained { format!("seed {number}") } else { spec.to_string() };
+            let mut description = if cast.is_trained() { format!("seed {number}") } else { spec.to_string() };
             cast.pace = match player.engine().map(|_| player.fingerprint()) {
                 Some(Some(_)) => {
                     let weights = spec.weights(Some(variant))?;
@@ -61,20 +58,33 @@ impl Cast {
     /// The players that need no training, if the variant has such.
     pub fn given(plan: &Plan, variant: &Variant) -> Result<Option<Self>> {
         let needless = (!networks::has_choices(variant)).then(|| "mcts".parse()).transpose()?;
-        plan.player.clone().or(needless).map(|spec| Self::load(plan, &[spec], variant, false)).transpose()
+        plan.player
+            .clone()
+            .or(needless)
+            .map(|spec| Self::load(plan, &[spec], variant, Vec::new()))
+            .transpose()
     }
 
     pub fn frozen(plan: &Plan, variant: &Variant, files: Vec<PathBuf>, round: Option<usize>) -> Result<Self> {
         let specs: Vec<_> = files.iter().map(|path| PlayerSpec::of_path(path)).collect();
-        let cast = Self::load(plan, &specs, variant, true);
+        let cast = Self::load(plan, &specs, variant, files);
         Ok(Self {
-            files,
             round,
             ..cast.map_err(|error| advise(error, "remove it, and the study takes it from its run again"))?
         })
     }
 
-    pub fn journal(&self, folder: &Folder, variant: &Variant) -> Result<Journal> {
+    /// Whether they stand for all that training might give, and not only for themselves.
+    pub fn is_trained(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    /// With its journal.
+    pub fn seated(self, folder: &Folder, variant: &Variant) -> Result<(Self, Journal)> {
+        self.journal(folder, variant).map(|journal| (self, journal))
+    }
+
+    fn journal(&self, folder: &Folder, variant: &Variant) -> Result<Journal> {
         let networks: Vec<_> = self.players.iter().filter_map(Player::fingerprint).collect();
         let round = self.round.map(|round| format!("-round-{round}")).unwrap_or_default();
         Journal::open(

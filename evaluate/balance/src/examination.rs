@@ -64,7 +64,6 @@ struct Stage {
     exact: Option<String>,
     proved: Option<String>,
     rounds: Vec<Level>,
-    summaries: Vec<Round>,
     teams: Option<Teams>,
     /// Whether no round was cut short.
     is_complete: bool,
@@ -79,30 +78,22 @@ pub fn exact_value(game: &Game, time: Duration, plan: &Plan) -> Option<&'static 
 
 impl Examination<'_> {
     /// The players are trained unless they are `given`. `None` if the study was stopped before the variant had games.
-    pub fn run(&self, game: &str, given: Option<Cast>) -> Result<Option<Finding>> {
+    pub fn run(&self, game: &str, given: Option<(Cast, Journal)>) -> Result<Option<Finding>> {
         let Self { plan, folder, variant, .. } = *self;
         let nursery = Nursery::new(plan, folder, variant, self.parents);
-        let top =
-            self.top_simulations().filter(|_| given.as_ref().is_none_or(|cast| cast.pace != Pace::Engine));
-        let cast = match given {
-            Some(cast) => Some(cast),
+        let top = self
+            .top_simulations()
+            .filter(|_| given.as_ref().is_none_or(|(cast, _)| cast.pace != Pace::Engine));
+        let seated = match given {
+            Some(seated) => Some(seated),
             None if nursery.grows() => self.grown(&nursery, if top.is_some() { 1 } else { USUAL_ROUND })?,
-            None => nursery.fixed()?.map(|files| Cast::frozen(plan, variant, files, None)).transpose()?,
+            None => nursery.fixed()?.map(|files| self.frozen(files, None)).transpose()?,
         };
-        let Some(cast) = cast else { return Ok(None) };
-        let mut journal = cast.journal(folder, variant)?;
+        let Some((cast, mut journal)) = seated else { return Ok(None) };
         let exact = self.solve(&mut journal)?;
-        let (rounds, summaries, teams) = Default::default();
-        let mut stage = Stage {
-            cast,
-            journal,
-            proved: exact.clone(),
-            exact,
-            rounds,
-            summaries,
-            teams,
-            is_complete: true,
-        };
+        let (rounds, teams) = Default::default();
+        let mut stage =
+            Stage { cast, journal, proved: exact.clone(), exact, rounds, teams, is_complete: true };
         if let Some(top) = top {
             for round in 1..=plan.round_limit() {
                 stage.is_complete = self.play_round(&mut stage, &nursery, round, top)?;
@@ -125,10 +116,14 @@ impl Examination<'_> {
     }
 
     /// The rounds before it come first, so that a network does not depend on how it was asked for.
-    fn grown(&self, nursery: &Nursery, round: usize) -> Result<Option<Cast>> {
+    fn grown(&self, nursery: &Nursery, round: usize) -> Result<Option<(Cast, Journal)>> {
         let files = (1..=round).map(|round| nursery.grown(round)).collect::<Result<Option<Vec<_>>>>()?;
         let files = files.and_then(|mut files| files.pop());
-        files.map(|files| Cast::frozen(self.plan, self.variant, files, Some(round))).transpose()
+        files.map(|files| self.frozen(files, Some(round))).transpose()
+    }
+
+    fn frozen(&self, files: Vec<PathBuf>, round: Option<usize>) -> Result<(Cast, Journal)> {
+        Cast::frozen(self.plan, self.variant, files, round)?.seated(self.folder, self.variant)
     }
 
     fn solve(&self, journal: &mut Journal) -> Result<Option<String>> {
@@ -157,11 +152,11 @@ impl Examination<'_> {
         let Self { plan, folder, variant, .. } = *self;
         let mut next = None;
         if stage.cast.round.is_some_and(|own| own < round) {
-            let Some(cast) = self.grown(nursery, round)? else { return Ok(false) };
-            next = Some((cast.journal(folder, variant)?, cast));
+            let Some(grown) = self.grown(nursery, round)? else { return Ok(false) };
+            next = Some(grown);
         }
         let (journal, cast) =
-            next.as_mut().map_or((&mut stage.journal, &stage.cast), |(journal, cast)| (journal, &*cast));
+            next.as_mut().map_or((&mut stage.journal, &stage.cast), |(cast, journal)| (journal, &*cast));
         let Some(teams) = Teams::prepare(&self.measurement(), folder, cast, plan.effort(round, top))? else {
             return Ok(false);
         };
@@ -173,26 +168,23 @@ impl Examination<'_> {
         };
         let (score, draws) = (percent_within(level.first_seat.estimate()), percent(level.draw_rate));
         note!("{variant}, round {round}: the first seat scores {score}, with {draws} draws");
-        stage.summaries.push(Round::of(&level, cast.round.map(|round| samples_in(round, variant))));
         stage.rounds.push(level);
         stage.proved = stage.proved.take().or(teams.proved());
         stage.teams = Some(teams);
         if let Some(next) = next {
-            (stage.journal, stage.cast) = next;
+            (stage.cast, stage.journal) = next;
         }
         Ok(is_complete)
     }
 
     fn conclude(&self, game: &str, stage: Stage) -> Result<Option<Finding>> {
         let Self { plan, variant, .. } = *self;
-        let Stage { cast, mut journal, exact, proved, mut rounds, mut summaries, teams, mut is_complete } =
-            stage;
+        let Stage { cast, mut journal, exact, proved, mut rounds, teams, mut is_complete } = stage;
         let (strongest, mut preparation, mut played) = ((self.games, plan.within), None, None);
         if let Some(teams) = &teams
             && let Some(prepared) = teams.play(&self.measurement(), &mut journal, strongest)?
         {
             let last = rounds.len() - 1;
-            summaries[last] = Round::of(&prepared.level, summaries[last].samples);
             (rounds[last], played, is_complete) =
                 (prepared.level, Some(prepared.played), is_complete && prepared.is_complete);
         }
@@ -226,6 +218,7 @@ impl Examination<'_> {
         warnings
             .extend(self.shortfall(&top, is_complete).map(|text| Warning { kind: Doubt::Incomplete, text }));
         let is_weak = warnings.iter().any(|warning| warning.kind == Doubt::WeakPlayer);
+        let summary = |(level, round)| Round::of(level, cast.round.map(|_| samples_in(round, variant)));
         Ok(Some(Finding {
             variant: variant.clone(),
             game: game.into(),
@@ -245,7 +238,7 @@ impl Examination<'_> {
             recorded: Vec::new(),
             assumed: assumptions(variant),
             openings: Openings::of(variant, &played, teams.as_ref().map_or(&[], |teams| &teams.books)),
-            rounds: summaries,
+            rounds: rounds.iter().zip(1..).map(summary).collect(),
             budgets,
             played,
         }))

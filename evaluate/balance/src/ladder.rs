@@ -11,7 +11,6 @@ use crate::figures::{Level, Odds};
 use crate::journal::{Journal, RANDOM};
 use crate::measure::{Measurement, Series};
 
-pub const MOST_SKILL_GAMES: usize = 200;
 const GAMES_AGAINST_RANDOM: usize = 24;
 /// So many rounds against random moves are played whatever the time, or a weak player would go unnoticed.
 const LEAST_ROUNDS_AGAINST_RANDOM: usize = 4;
@@ -56,7 +55,7 @@ impl Ladder {
         let mut series = budgets.iter().rev().copied().map(even).collect_vec();
         series[0].target = top_games;
         for (&lower, &budget) in budgets.iter().tuple_windows() {
-            series.push(odds(budget, lower, at(lower), games.div_ceil(2).min(MOST_SKILL_GAMES)));
+            series.push(odds(budget, lower, at(lower), plan.skill_games()));
         }
         if let Some(&top @ Some(_)) = budgets.last() {
             let random = Player::new(&"random".parse()?, variant)?;
@@ -70,7 +69,7 @@ impl Ladder {
         let (even, odds) = series.split_at(budgets.len());
         let level = |(&budget, series): (_, &Series)| {
             let level = Level::of(variant, budget, &series.games(journal), cast.players.len())?;
-            Some(if cast.is_trained { level.with_scatter() } else { level })
+            Some(if cast.is_trained() { level.with_scatter() } else { level })
         };
         let Some(mut levels) = budgets.iter().zip(even.iter().rev()).map(level).collect::<Option<Vec<_>>>()
         else {

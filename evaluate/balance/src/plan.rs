@@ -14,6 +14,7 @@ use moku_games::Variant;
 /// The most games of one variant at one budget.
 pub const MOST_GAMES: usize = 200_000;
 const DEFAULT_GAMES: usize = 200;
+const MOST_SKILL_GAMES: usize = 200;
 const DEFAULT_SEEDS: usize = 2;
 /// The most rounds of a study.
 pub const MOST_ROUNDS: usize = 8;
@@ -125,6 +126,11 @@ impl Plan<'_> {
 
     pub(crate) fn round_limit(&self) -> usize {
         self.rounds.unwrap_or(DEFAULT_ROUNDS)
+    }
+
+    /// The games of a stronger player against a weaker one.
+    pub(crate) fn skill_games(&self) -> usize {
+        self.game_limits().0.div_ceil(2).min(MOST_SKILL_GAMES)
     }
 
     /// The games of a round, unless it turns out to be the last.

@@ -15,7 +15,6 @@ use crate::facts::Facts;
 use crate::figures::{Level, Odds};
 use crate::folder::{Folder, file_stem, hash_of};
 use crate::journal::Journal;
-use crate::ladder::MOST_SKILL_GAMES;
 use crate::measure::{Measurement, Series};
 use crate::watch::watch;
 
@@ -107,8 +106,8 @@ impl Teams {
         measurement: &Measurement,
         journal: &mut Journal,
     ) -> Result<(Option<Odds>, bool)> {
-        let (seats, games) = (measurement.variant.seats(), measurement.plan.game_limits().0);
-        let own = self.series(games.div_ceil(2).min(MOST_SKILL_GAMES).next_multiple_of(seats));
+        let seats = measurement.variant.seats();
+        let own = self.series(measurement.plan.skill_games().next_multiple_of(seats));
         let name = format!("{} against {}", own.name, self.simulations);
         let mut series = [Series { name, opponents: self.series(0).players, ..own }];
         let is_complete = measurement.run(&mut series, None, journal)?;

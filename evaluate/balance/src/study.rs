@@ -13,6 +13,7 @@ use crate::cast::Cast;
 use crate::examination::{Depth, Examination};
 use crate::finding::{Blank, Finding, Findings, Row};
 use crate::folder::{self, Folder};
+use crate::journal::Journal;
 use crate::plan::Pace;
 use crate::{Plan, people, report, sweep};
 
@@ -45,9 +46,9 @@ pub fn run(variants: &[Variant], plan: &Plan, depth: Depth) -> Result<Findings> 
     }
     let recorded = people::read(&plan.records, variants)?;
     let study = Study { plan, folder: Folder::open(plan)?, budgets, depth };
-    for (variant, cast) in variants.iter().zip(&casts) {
-        cast.as_ref().map(|cast| cast.journal(&study.folder, variant)).transpose()?;
-    }
+    let seat = |variant, cast: Option<Cast>| cast.map(|cast| cast.seated(&study.folder, variant)).transpose();
+    let casts =
+        variants.iter().zip(casts).map(|(variant, cast)| seat(variant, cast)).collect::<Result<Vec<_>>>()?;
 
     let (mut rows, games) = (Vec::new(), plan.game_limits().0);
     for (index, (variant, cast)) in variants.iter().zip(casts).enumerate() {
@@ -67,7 +68,13 @@ pub fn run(variants: &[Variant], plan: &Plan, depth: Depth) -> Result<Findings> 
             note!("{game} may be the fairest, and gets more games");
             let variant = &variants[index];
             let parents = parents(plan, variant, &rows[..index]);
-            rows[index] = study.examine(variant, game, Cast::given(plan, variant)?, &parents, 2 * games);
+            rows[index] = study.examine(
+                variant,
+                game,
+                seat(variant, Cast::given(plan, variant)?)?,
+                &parents,
+                2 * games,
+            );
         }
         findings = Findings::new(rows, findings.report);
     }
@@ -99,7 +106,7 @@ impl Study<'_> {
         &self,
         variant: &Variant,
         game: String,
-        given: Option<Cast>,
+        given: Option<(Cast, Journal)>,
         parents: &[PathBuf],
         games: usize,
     ) -> Row {

@@ -11,7 +11,7 @@ use moku_search::{Evaluator, Leaf, Limits, Value};
 
 use super::images::Images;
 use super::node::{Edge, Node, by_colour, outcome_by_colour};
-use crate::variety::Variety;
+use crate::variety::{Variety, value_of};
 
 /// A game is left after so many searches, with the last one's opinion.
 const LONGEST_GAME: usize = 100;
@@ -226,7 +226,7 @@ impl Explorer<'_> {
             let proof = candidate.and_then(|candidate| Some(candidate.proof?.outcome));
             Opinion {
                 action,
-                value: proof.map(Value::from).or(candidate.and_then(|candidate| candidate.value)),
+                value: candidate.and_then(value_of),
                 proof,
                 visits: candidate.map_or(0, |candidate| candidate.visits),
                 policy: ((logit - top) / TEMPERATURE).exp(),

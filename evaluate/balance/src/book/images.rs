@@ -19,7 +19,8 @@ fn key_of(game: &Game) -> u64 {
 
 impl Images {
     pub fn start(variant: &Variant) -> Self {
-        let (start, legal) = (Game::new(variant), Game::new(variant).legal());
+        let start = Game::new(variant);
+        let legal = start.legal();
         // On a board with an even side, most symmetries move the zones of a protocol.
         let keeps_zones = |&symmetry: &usize| {
             !start.in_opening()

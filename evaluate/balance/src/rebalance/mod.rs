@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use crate::Plan;
 use crate::examination::Depth;
-use crate::finding::{Finding, Findings};
+use crate::finding::Finding;
 use crate::folder::{Folder, file_stem};
 use crate::study;
 use crate::words::{percent, percent_within};
@@ -97,7 +97,7 @@ pub fn rebalance(game: &str, plan: &Plan) -> Result<Rebalanced> {
     let mut found = Rebalanced { game: base.to_string(), answer, original, confirmed, finalists, screened };
 
     let own = Plan { rounds: Some(plan.round_limit().min(BASE_ROUNDS)), ..stage("game") };
-    let Some(original) = only(study::run(std::slice::from_ref(&base), &own, Depth::FULL)?, plan)? else {
+    let Some(original) = study_one(&base, &own, Depth::FULL)? else {
         return Ok(found);
     };
     found.original = Some(Rule::of("none", &original));
@@ -112,8 +112,7 @@ pub fn rebalance(game: &str, plan: &Plan) -> Result<Rebalanced> {
             &original,
             &candidate.variant,
         )?;
-        let findings = study::run(std::slice::from_ref(&candidate.variant), &own, Depth::STRONGEST)?;
-        let Some(finding) = only(findings, plan)? else { return Ok(found) };
+        let Some(finding) = study_one(&candidate.variant, &own, Depth::STRONGEST)? else { return Ok(found) };
         screened.push((Rule::of(&candidate.change, &finding), candidate));
     }
     let (rules, ranked): (_, Vec<_>) =
@@ -123,8 +122,7 @@ pub fn rebalance(game: &str, plan: &Plan) -> Result<Rebalanced> {
     let best = &ranked[..ranked.len().min(FINALISTS)];
     let variants = best.iter().map(|candidate| candidate.variant.clone()).collect_vec();
     let own = Plan { parents: original.files.clone(), runs: None, ..stage("finalists") };
-    let findings = study::run(&variants, &own, Depth::FULL)?;
-    let Some(findings) = whole(findings, plan)? else { return Ok(found) };
+    let Some(findings) = study_all(&variants, &own, Depth::FULL)? else { return Ok(found) };
     let rule = |(candidate, finding): (&&Candidate, &Finding)| {
         anyhow::Ok(Rule { file: Some(write(candidate, plan)?), ..Rule::of(&candidate.change, finding) })
     };
@@ -147,9 +145,7 @@ pub fn rebalance(game: &str, plan: &Plan) -> Result<Rebalanced> {
             finding,
             folder.seed,
         )?;
-        let Some(fresh) =
-            only(study::run(std::slice::from_ref(&finding.variant), &own, Depth::STRONGEST)?, plan)?
-        else {
+        let Some(fresh) = study_one(&finding.variant, &own, Depth::STRONGEST)? else {
             return Ok(found);
         };
         if found.confirmed.insert(Rule { file: rule.file.clone(), ..Rule::of(&rule.change, &fresh) }).is_fair
@@ -162,15 +158,16 @@ pub fn rebalance(game: &str, plan: &Plan) -> Result<Rebalanced> {
 }
 
 /// The findings, unless the study was stopped.
-fn whole(findings: Findings, plan: &Plan) -> Result<Option<Vec<Finding>>> {
+fn study_all(variants: &[Variant], plan: &Plan, depth: Depth) -> Result<Option<Vec<Finding>>> {
+    let findings = study::run(variants, plan, depth)?;
     if let Some(blank) = findings.blanks().find(|blank| blank.error.is_some()) {
         bail!("{}: {}", blank.game, blank.reason());
     }
     Ok((!plan.is_stopped()).then(|| findings.into_found().collect()))
 }
 
-fn only(findings: Findings, plan: &Plan) -> Result<Option<Finding>> {
-    Ok(whole(findings, plan)?.and_then(|mut all| all.pop()))
+fn study_one(variant: &Variant, plan: &Plan, depth: Depth) -> Result<Option<Finding>> {
+    Ok(study_all(std::slice::from_ref(variant), plan, depth)?.and_then(|mut all| all.pop()))
 }
 
 /// One round of half the games, by the game's own network if that can play the variant.
