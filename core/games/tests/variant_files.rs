@@ -85,6 +85,7 @@ fn faults_among_several_files_name_the_file() {
     let child = ("a.toml", "extends = 'sub/b.toml'");
     refusal(&[child, ("sub/b.toml", "\nextends = '../a.toml'")], &["b.toml, line 2:", "in a circle"]);
     refusal(&[child, ("sub/b.toml", &PLAIN.replace("length", "lenght"))], &["b.toml, line 5:"]);
+    refusal(&[("a.toml", "extends = 'pente'\nparameters.size = 4")], &["a.toml extends pente, line"]);
     refusal(&[child], &["a.toml, line 1:", "b.toml"]);
     let chain: Vec<_> =
         (0..9).map(|n| (format!("{n}.toml"), format!("extends = '{}.toml'", n + 1))).collect();
@@ -272,6 +273,14 @@ fn bad_files_are_refused_with_the_line_and_the_fix() {
         (board("shape = \"boards\"\nsize = 4") + "[[goal]]\nkind = \"last-board\"", 7, "kind = \"claim\""),
         (after("[[effect]]\nkind = \"claim\"\nlength = 3"), 6, "of shape \"boards\""),
         (after("[[turn]]\ndo = \"cover\""), 6, "sizes in `pieces`"),
+        (before("pieces = [\"small\", \"large\"]") + "[[turn]]\ndo = \"cover\"", 4, "any_piece = true"),
+        (
+            before("pieces = [\"small\", \"large\"]")
+                + "[[turn]]\ndo = \"cover\"\n[[effect]]\nkind = \"flip\"",
+            7,
+            "`cover` cannot combine",
+        ),
+        (after("[[restriction]]\nkind = \"fouls\"\nforbid = []"), 6, "name a foul"),
         (after("misere = true\nwinner = \"black\""), 7, "leave one out"),
         (before("opening = \"swap2\""), 1, "under a line [parameters]"),
         (board("size = \"5\""), 2, "remove the quotes"),

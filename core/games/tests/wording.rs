@@ -50,3 +50,22 @@ fn a_copy_keeps_its_name_and_words_only_while_it_keeps_its_rules() {
     assert_eq!(words(&child("parameters.size = 9")), ("variant".into(), false, 2));
     assert_eq!(words(&child("restriction = []\nrules = 'No duty.'")), ("variant".into(), true, 0));
 }
+
+#[test]
+fn words_that_were_written_for_other_parameters_do_not_pass_for_the_rules() {
+    assert_eq!(variant("caro").assumed()[0], "The board is 15x15.");
+    let child = Variant::from_toml("extends = 'caro'\nparameters.size = 9").unwrap();
+    for game in [variant("caro:size=9"), child] {
+        assert_eq!(game.assumed()[0], "With the original parameters: The board is 15x15.");
+    }
+    let own = Variant::from_toml("extends = 'pente'\nrules = 'Five wins.'").unwrap();
+    assert_eq!(own.summary(), Some("Five wins."));
+    assert_eq!(Variant::from_stored(&own.with("k", "4").unwrap().to_stored()).unwrap().summary(), None);
+}
+
+#[test]
+fn a_namesake_is_known_however_its_name_is_spelt() {
+    let label =
+        |game| Variant::from_toml(&format!("extends = '{game}'\nname = 'Connect Four'")).unwrap().label();
+    assert_eq!(["gomoku", "connect-four"].map(label), ["Connect Four (changed)", "Connect Four"]);
+}

@@ -294,5 +294,5 @@ fn assumptions(variant: &Variant) -> Vec<String> {
         ),
     ];
     let holding = others.into_iter().filter_map(|(holds, text)| holds.then_some(text));
-    variant.assumed().into_iter().map(String::from).chain(holding).collect()
+    variant.assumed().into_iter().chain(holding).collect()
 }

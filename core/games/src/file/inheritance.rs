@@ -92,7 +92,9 @@ fn built_in(extends: &Node) -> Result<Node> {
         extends
             .error(format!("{} A file's name must end in .toml", unknown("game", &id, TEXTS.keys().copied())))
     };
-    Node::parse(&id, TEXTS.get(id.as_str()).ok_or_else(unknown)?)
+    // A fault that shows in the game's lines is caused by the file that extends it.
+    let source = format!("{} extends {id}", extends.place.source);
+    Node::parse(&source, TEXTS.get(id.as_str()).ok_or_else(unknown)?)
 }
 
 fn check_head(document: &Node) -> Result<()> {

@@ -45,8 +45,8 @@ impl Rules {
             && shared.pieces.iter().any(|&piece| shared.hand_of(piece).is_none());
         // Each player may be able to move only in turns that fall to another.
         let can_pass_for_ever = shared.period > 1 && self.ending.has_passes();
-        // An effect can turn a tube back into a peg, which then takes another tube, or a large piece into a small one.
-        let reopens = self.steps().any(|step| ["nest", "cover"].contains(&step.action.name()))
+        // An effect can turn a tube back into a peg, which then takes another tube.
+        let reopens = self.steps().any(|step| step.action.name() == "nest")
             && self.steps().any(|step| !step.effects.is_empty());
         refills || reopens || can_pass_for_ever || self.ways.iter().any(Way::can_idle)
     }
@@ -64,6 +64,32 @@ impl Rules {
             !self.steps().any(is_slider) || self.steps().all(spares_track),
             "sliders combine only with placing one's own stones, `pass` and `discard`, and with no effect",
         )
+    }
+
+    /// Parts that know only stones would destroy what a piece covers, or never be met by pieces with sizes.
+    pub(super) fn check_covers(&self) -> Result<()> {
+        if self.steps().all(|step| step.action.name() != "cover") {
+            return Ok(());
+        }
+        let spares_covered = |step: &Step| {
+            step.effects.iter().all(|effect| effect.name() == "fall")
+                && !["remove", "convert"].contains(&step.action.name())
+        };
+        self.last_turn().demand(
+            self.steps().all(spares_covered),
+            "`cover` cannot combine with `remove`, `convert` or an effect other than `fall`; leave one out",
+        )?;
+        let pieces = self.shared.pieces.iter().map(|rule| rule.piece(self, 0)).collect_vec();
+        self.goals.iter().try_for_each(|goal| {
+            let mut can_be_met = false;
+            let has_targets = goal.part.targets(self, 0, &mut |_, wanted| {
+                can_be_met |= wanted.iter().all(|wanted| pieces.iter().any(|&piece| wanted.contains(piece)));
+            });
+            goal.at.demand(
+                can_be_met || !has_targets,
+                "pieces with sizes can never reach this goal; use a `line` with `any_piece = true`",
+            )
+        })
     }
 
     /// A restriction or an effect that applies to no step would be ignored in silence.

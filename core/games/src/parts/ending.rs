@@ -210,7 +210,7 @@ impl Rules {
             Stuck::Draw => None,
             Stuck::Loss => Some(1 - view.mover()),
             Stuck::Win => Some(view.mover()),
-            Stuck::WinFor(colour) => Some(colour),
+            Stuck::WinFor(colour) => Some(colour).filter(|&colour| self.is_in_play(view.state, colour)),
         };
         let by_score = || self.goals.iter().find_map(|goal| goal.result(goal.part.at_the_end(view)));
         Some(winner.map(|colour| Outcome::Win(colour as u8)).or_else(by_score).unwrap_or(Outcome::Draw))

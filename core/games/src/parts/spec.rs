@@ -109,6 +109,7 @@ impl Spec {
         rules.check_targets(&self.effect)?;
         rules.check_searches()?;
         rules.check_sliders()?;
+        rules.check_covers()?;
         rules.shared.can_cycle |= rules.cycles_in_combination();
         rules.can_repeat = !rules.only_grows();
         rules.symmetries = rules.board().maps.iter().filter_map(|map| rules.symmetry(map)).collect();

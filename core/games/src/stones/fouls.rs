@@ -7,7 +7,7 @@ pub(super) const FIVE: Goal = Goal::exactly(5);
 
 /// What is forbidden.
 #[derive(Clone, Copy, PartialEq, serde::Deserialize)]
-#[serde(from = "Vec<FoulName>")]
+#[serde(from = "Option<Vec<FoulName>>")]
 pub struct Fouls {
     pub overline: bool,
     pub double_four: bool,
@@ -27,9 +27,10 @@ impl Fouls {
     pub const ALL: Self = Self { overline: true, double_four: true, double_three: true };
 }
 
-impl From<Vec<FoulName>> for Fouls {
-    fn from(names: Vec<FoulName>) -> Self {
-        let has = |name| names.is_empty() || names.contains(&FoulName::All) || names.contains(&name);
+impl From<Option<Vec<FoulName>>> for Fouls {
+    fn from(names: Option<Vec<FoulName>>) -> Self {
+        let Some(names) = names else { return Self::ALL };
+        let has = |name| names.contains(&FoulName::All) || names.contains(&name);
         let [overline, double_four, double_three] =
             [FoulName::Overline, FoulName::DoubleFour, FoulName::DoubleThree].map(has);
         Self { overline, double_four, double_three }

@@ -56,6 +56,18 @@ fn a_player_who_is_put_out_makes_no_more_moves_in_that_turn() {
     check(file, &["a1 b1 a3 c3 a5 c5 c1; seat 1; e3 e1 e5 d2; seat 1; b3; wins 2"]);
 }
 
+#[test]
+fn a_player_who_is_out_does_not_win_by_a_full_board() {
+    let file = "players = 3\nboard.size = 3\ngoal = { kind = 'line', length = 3, misere = true }\nending.stuck = 'black'";
+    check(file, &["a1 a2 b2 b1 c2 a3 c1 b3 c3; draw"]);
+}
+
+#[test]
+fn a_cell_on_which_a_shared_piece_would_win_must_be_taken() {
+    let file = "extends = 'order-and-chaos'\nrestriction = { kind = 'must-block', by = 'cell' }";
+    check(file, &["cross:a1 cross:b1 cross:c1 nought:f6 cross:d1; only cross:e1 nought:e1"]);
+}
+
 fn mover_wins(game: &Game, known: &mut HashMap<u64, bool>) -> bool {
     if let Some(outcome) = game.outcome() {
         return outcome == Outcome::Win(game.plies() as u8 % 2);

@@ -59,9 +59,9 @@ impl LineGoal {
 impl GoalPart for LineGoal {
     fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
         let (board, length) = (&builder.board, self.length.get());
+        let (columns, rows) = board.layer_size();
         let advice = format!(
-            "a line of {length} does not fit a board of {}x{}; use a larger board or a shorter line",
-            board.width, board.height
+            "a line of {length} does not fit a board of {columns}x{rows}; use a larger board or a shorter line"
         );
         self.length.at.demand(windows(board, length, self.directions) > 0, advice)?;
         self.on_diagonals.iter_mut().try_for_each(|piece| piece.resolve(builder))

@@ -92,6 +92,11 @@ impl FoulRule {
 
 impl RestrictionPart for FoulRule {
     fn prepare(&mut self, builder: &mut Builder) -> Result<()> {
+        let Fouls { double_three, double_four, overline } = self.fouls;
+        demand(
+            double_three || double_four || overline,
+            "`forbid` is empty; name a foul, or leave the restriction out",
+        )?;
         builder.board.need_edges()?;
         builder.need_two_colours()?;
         builder.searches_turns |= self.may_save;

@@ -33,10 +33,14 @@ impl RestrictionPart for MustBlock {
     fn allows(&self, view: StateView, step: &Step, made: Move) -> bool {
         let (view, colour) = (view.trial(view.state), view.rules.next_in_play(view.state));
         if self.by == By::Cell {
-            let mut taken = view.with_mover(colour);
-            taken.set(made.to, Piece::stone(colour));
-            view.rules.test_goals(&mut taken, true);
-            return taken.core.outcome == Some(Outcome::Win(colour as u8));
+            let wins_there = |rule: &PieceRule| {
+                let mut taken = view.with_mover(colour);
+                taken.set(made.to, rule.piece(view.rules, colour));
+                view.rules.test_goals(&mut taken, true);
+                taken.core.outcome == Some(Outcome::Win(colour as u8))
+            };
+            let (stone, pieces) = (PieceRule::Own(0), &view.rules.shared.pieces);
+            return if pieces.contains(&stone) { wins_there(&stone) } else { pieces.iter().any(wins_there) };
         }
         let next = view.after(step, made);
         next.core.way.is_some() || !view.with(&next).can_win()

@@ -31,7 +31,7 @@ impl RestrictionPart for Sent {
     }
 
     fn describe(&self, _words: Words) -> String {
-        "the cell must be in the sub-board that lies among the others as the previous move lay within its own"
+        "the cell must be in the sub-board that lies among the others as a move of the previous turn lay within its own"
             .into()
     }
 }
