@@ -1,10 +1,12 @@
-//! Runs the `moku` commands that the manual shows, in its order, with their sizes cut down.
+//! Runs the `moku` commands that the manual shows, in its order, with their sizes cut down, and checks its defaults.
 
 mod support;
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
+use moku_infer::Family;
+use moku_runs::Config;
 use support::Scratch;
 
 /// The README's runs are used by later pages, and so are those of the page on training.
@@ -49,6 +51,12 @@ fn commands(page: &str) -> Vec<Vec<String>> {
         .map(|command| shlex::split(command).unwrap())
         .filter(|words| !words.iter().any(is_placeholder))
         .collect()
+}
+
+/// The name and the text of each TOML block that begins with its name in a comment.
+fn named_files(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    let blocks = page.split("```toml\n# ").skip(1).filter_map(|block| block.split("```").next());
+    blocks.filter_map(|block| block.split_once('\n')).filter(|(name, _)| name.ends_with(".toml"))
 }
 
 fn cut_down(words: &[String]) -> String {
@@ -97,6 +105,7 @@ fn the_manuals_commands_work() {
 
     let mut count = 0;
     for page in FIRST_PAGES.into_iter().chain(pages.iter().map(String::as_str)) {
+        named_files(&read(page)).for_each(|(name, text)| _ = scratch.write(name, text));
         for words in commands(&read(page)) {
             let command = cut_down(&words);
             if words[0] == "serve" {
@@ -112,4 +121,24 @@ fn the_manuals_commands_work() {
         }
     }
     assert!(count >= 25, "only {count} commands were found");
+}
+
+#[test]
+fn the_manual_has_each_setting_with_its_defaults() {
+    let (page, game) = (include_str!("../docs/settings.md"), "gomoku".parse().unwrap());
+    let kinds = [(true, Family::Pattern), (true, Family::Residual), (false, Family::Residual)];
+    for (column, (on_cpu, family)) in kinds.into_iter().enumerate() {
+        for (section, settings) in Config::defaults(&game, on_cpu, Some(family)).to_table().unwrap() {
+            let rows = page.split("\n## ").find(|text| text.starts_with(&format!("`[{section}]`"))).unwrap();
+            for (key, value) in settings.as_table().unwrap() {
+                let cells = rows.split_once(&format!("\n| `{key}` | ")).map_or("", |(_, cells)| cells);
+                let stated = cells.split(" |").next().unwrap().split(" / ").cycle().nth(column).unwrap();
+                let is_same = match value.as_float() {
+                    Some(number) => stated.parse() == Ok(number as f32),
+                    None => stated == value.to_string().trim_matches('"'),
+                };
+                assert!(is_same, "{section}.{key} is {value}, and not `{stated}`");
+            }
+        }
+    }
 }
