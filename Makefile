@@ -8,8 +8,10 @@ PETTINGZOO = pettingzoo==1.28.0
 ONNX = onnx==1.24.0 onnxscript==0.7.2 onnxruntime==1.32.0
 MYPY = mypy==2.5.0
 export PYTEST = pytest==9.2.0
+RUST_TESTS = scripts/cargo.sh test --release --locked --workspace --exclude moku-python
+INSTALL_WHEEL = scripts/install-wheel.sh $(PETTINGZOO) $(ONNX) $(OPEN_SPIEL) $(PYTEST) $(MYPY)
 
-.PHONY: build libtorch wasm-target demo test test-rust test-wasm test-python test-cluster test-torch test-gpu-package gpu-check clippy lint bench bench-scale bench-python windows package dist
+.PHONY: build libtorch wasm-target demo test test-programs test-tools test-rust test-wasm test-python test-cluster test-torch test-gpu-package gpu-check clippy lint bench bench-scale bench-python windows package dist
 
 build: libtorch wasm-target
 	scripts/cargo.sh build --release --locked
@@ -32,15 +34,24 @@ test: test-rust
 	scripts/browser-tests.sh
 	$(MAKE) --assume-old=build test-python
 
-test-rust: libtorch wasm-target test-wasm
-	bin=$$(scripts/python.sh $(TENSORBOARD) $(ORACLES)) && MOKU_TEST_PYTHON="$$bin/python" scripts/cargo.sh test --release --locked --workspace --exclude moku-python
+test-programs: libtorch wasm-target test-wasm
+	scripts/python.sh $(TENSORBOARD) $(ORACLES)
+	$(RUST_TESTS) --no-run
+
+# Does ahead what the browser tests and the Python tests would set up.
+test-tools:
+	scripts/browser-tests.sh --version
+	$(INSTALL_WHEEL)
+
+test-rust: test-programs
+	bin=$$(scripts/python.sh $(TENSORBOARD) $(ORACLES)) && MOKU_TEST_PYTHON="$$bin/python" $(RUST_TESTS)
 
 test-wasm:
 	scripts/test-wasm.sh
 
 # From another folder, so that only the installed wheel can be imported.
 test-python: build
-	bin=$$(scripts/install-wheel.sh $(PETTINGZOO) $(ONNX) $(OPEN_SPIEL) $(PYTEST) $(MYPY)) && cd / && \
+	bin=$$($(INSTALL_WHEEL)) && cd / && \
 	"$$bin/pytest" -q -p no:cacheprovider "$(CURDIR)/front/python/tests" $(ARGS)
 
 test-cluster: build
