@@ -105,7 +105,7 @@ fn the_manuals_commands_work() {
 
     let mut count = 0;
     for page in FIRST_PAGES.into_iter().chain(pages.iter().map(String::as_str)) {
-        named_files(&read(page)).for_each(|(name, text)| _ = scratch.write(name, text));
+        named_files(&read(page)).for_each(|(name, text)| scratch.write(name, text));
         for words in commands(&read(page)) {
             let command = cut_down(&words);
             if words[0] == "serve" {
