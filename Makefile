@@ -11,7 +11,7 @@ export PYTEST = pytest==9.2.0
 RUST_TESTS = scripts/cargo.sh test --release --locked --workspace --exclude moku-python
 INSTALL_WHEEL = scripts/install-wheel.sh $(PETTINGZOO) $(ONNX) $(OPEN_SPIEL) $(PYTEST) $(MYPY)
 
-.PHONY: build libtorch wasm-target demo test test-programs test-tools test-rust test-wasm test-python test-cluster test-torch test-gpu-package gpu-check clippy lint bench bench-scale bench-python windows package dist
+.PHONY: build libtorch wasm-target demo test test-downloads test-programs test-tools test-rust test-wasm test-python test-cluster test-torch test-gpu-package gpu-check clippy lint bench bench-scale bench-python windows package dist
 
 build: libtorch wasm-target
 	scripts/cargo.sh build --release --locked
@@ -34,8 +34,11 @@ test: test-rust
 	scripts/browser-tests.sh
 	$(MAKE) --assume-old=build test-python
 
-test-programs: libtorch wasm-target test-wasm
+test-downloads:
+	scripts/libtorch.sh --print
 	scripts/python.sh $(TENSORBOARD) $(ORACLES)
+
+test-programs: test-downloads libtorch wasm-target test-wasm
 	$(RUST_TESTS) --no-run
 
 # Does ahead what the browser tests and the Python tests would set up.

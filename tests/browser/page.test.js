@@ -185,7 +185,9 @@ check(
         });
         seen = await look();
       }
-      assert.equal(moku("show", "--game", game, "--moves", seen.turns[0]).plies, 1, game);
+      const body = JSON.stringify({ game, moves: seen.turns[0] });
+      const read = await (await fetch(`${server.url}api/v1/position`, { method: "POST", body })).json();
+      assert.deepEqual(read.turns?.map(({ text }) => text), [seen.turns[0]], game);
     }
   },
 );
