@@ -15,7 +15,8 @@ use crate::facts::Facts;
 use crate::figures::{Level, Odds};
 use crate::openings::Openings;
 use crate::people::Recorded;
-use crate::verdict::{self, Doubt, Kind, Verdict, Warning};
+use crate::unfairness::Unfairness;
+use crate::verdict::{Doubt, Kind, Verdict, Warning};
 use crate::words::{percent, percent_within};
 
 /// One variant's results.
@@ -92,11 +93,8 @@ impl Finding {
         self.warnings.iter().any(|warning| warning.kind == Doubt::WeakPlayer)
     }
 
-    /// What a ranking goes by, the least first.
-    fn unfairness(&self) -> Estimate {
-        let Estimate { mean, interval } = self.top.lead();
-        let of = |lead| verdict::unfairness(lead, self.top.draw_rate, self.is_weak());
-        Estimate { mean: of(mean), interval: interval.map(of) }
+    fn unfairness(&self) -> Unfairness {
+        Unfairness::new(self.top.lead(), self.top.draw_rate, self.is_weak())
     }
 
     /// Its name for people, which marks a reconstruction.
@@ -157,9 +155,8 @@ impl Findings {
         let all = rows.iter().filter_map(Row::found).map(Finding::unfairness).collect_vec();
         let found =
             rows.iter_mut().filter_map(|row| if let Row::Found(found) = row { Some(found) } else { None });
-        for ((found, own), rank) in found.zip(&all).sorted_by(|a, b| a.1.mean.total_cmp(&b.1.mean)).zip(1..) {
-            found.rank = rank;
-            found.tier = 1 + all.iter().filter(|&&other| own.minus(other).interval[0] > 0.0).count();
+        for ((found, own), rank) in found.zip(&all).sorted_by(|a, b| a.1.order(*b.1)).zip(1..) {
+            (found.rank, found.tier) = (rank, own.tier(&all));
         }
         Self { rows, report }
     }
@@ -171,7 +168,7 @@ impl Findings {
     /// The place and the name of each decisive variant than which none is fairer beyond chance.
     pub(crate) fn contenders(&self) -> Vec<(usize, String)> {
         let found = self.rows.iter().enumerate().filter_map(|(place, row)| Some((place, row.found()?)));
-        let contends = |(_, found): &(usize, &Finding)| found.tier == 1 && found.unfairness().mean < 1.0;
+        let contends = |(_, found): &(usize, &Finding)| found.tier == 1 && found.unfairness().is_decisive();
         found.filter(contends).map(|(place, found)| (place, found.game.clone())).collect()
     }
 
@@ -197,7 +194,7 @@ impl Findings {
                 let best_play = only.best_play.text[..1].to_lowercase() + &only.best_play.text[1..];
                 format!("{} {verdict} ({}); {best_play}", only.game, figures(only))
             }
-            [first, ..] if first.unfairness().mean >= 1.0 => {
+            [first, ..] if !first.unfairness().is_decisive() => {
                 format!(
                     "None of the {} variants is shown to be fair: each is drawish, or its player too weak.",
                     ranked.len()

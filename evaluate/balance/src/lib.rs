@@ -28,6 +28,7 @@ mod rounds;
 mod study;
 mod sweep;
 mod symmetry;
+mod unfairness;
 mod variety;
 mod verdict;
 mod watch;

@@ -13,7 +13,7 @@ const FAVOURED: f64 = 0.05;
 /// Play is even if no seat can be further than this from a fair share.
 const EVEN: f64 = 0.10;
 /// Play is drawish above this share of draws.
-const DRAWISH: f64 = 0.5;
+pub const DRAWISH: f64 = 0.5;
 /// Games bear the solver out if this share of them end as it says.
 const AS_PROVED: f64 = 0.9;
 /// A smaller change from one budget to the next is no trend, however sure.
@@ -73,11 +73,6 @@ impl Verdict {
             Kind::NotEnoughEvidence => NO_EVIDENCE.into(),
         }
     }
-}
-
-/// What variants are ranked by, the least first. Draws and weak play shrink any lead, so they come after all else.
-pub fn unfairness(lead: f64, draw_rate: f64, is_weak: bool) -> f64 {
-    lead + f64::from(draw_rate >= DRAWISH) + 2.0 * f64::from(is_weak)
 }
 
 /// All that a verdict rests on.

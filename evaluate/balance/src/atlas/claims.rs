@@ -243,15 +243,11 @@ mod tests {
 
     fn row(draws: [f64; 3]) -> Row {
         Row {
-            game: String::new(),
-            player: String::new(),
             pattern: true,
             budgets: vec!["64".into()],
             games: 100,
-            verdict: String::new(),
-            warnings: Vec::new(),
-            exact: None,
             figures: [(Figure::Draws, draws)].into(),
+            ..Row::default()
         }
     }
 

@@ -10,7 +10,7 @@ use moku_base::{check_toml_format, input_error, read_text};
 use moku_features::PatternLayout;
 use moku_games::{Game, Variant, catalogue, protocols};
 use moku_infer::Library;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::claims::{Check, Claim, Status, check_value, duration};
 use super::results::{Results, UNKNOWN};
@@ -24,8 +24,8 @@ pub struct Contents {
     #[serde(rename = "format")]
     _format: u32,
     /// No game of a variant begins after this time.
-    #[serde(deserialize_with = "duration")]
-    pub measure_for: Duration,
+    #[serde(default, deserialize_with = "some_duration")]
+    pub measure_for: Option<Duration>,
     /// Games at each budget where a shipped network plays, as those are quick.
     pub builtin_games: usize,
     /// The games on which all opening protocols are ranked.
@@ -44,6 +44,10 @@ pub struct Contents {
 struct Solved {
     value: String,
     source: String,
+}
+
+fn some_duration<'de, D: Deserializer<'de>>(text: D) -> Result<Option<Duration>, D::Error> {
+    duration(text).map(Some)
 }
 
 impl Contents {

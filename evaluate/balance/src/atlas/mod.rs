@@ -5,7 +5,9 @@
 
 mod claims;
 mod contents;
+mod markdown;
 mod pages;
+mod protocols;
 mod results;
 
 use std::path::Path;
@@ -97,7 +99,7 @@ fn measure(variant: &Variant, contents: &Contents, plan: &Plan) -> Result<Option
     let findings = study::run(
         std::slice::from_ref(variant),
         &own,
-        Depth { measure_for: Some(contents.measure_for), ..Depth::FULL },
+        Depth { measure_for: contents.measure_for, ..Depth::FULL },
     )?;
     if let Some(error) = findings.blanks().find_map(|blank| blank.error.as_ref()) {
         anyhow::bail!("{error}");

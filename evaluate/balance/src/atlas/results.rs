@@ -13,7 +13,9 @@ use serde_json::{Value, json};
 use crate::facts::{Facts, sample};
 use crate::figures::Level;
 use crate::finding::Finding;
-use crate::verdict::{Doubt, Kind, NO_EVIDENCE, Verdict, unfairness};
+use crate::openings::Openings;
+use crate::unfairness::Unfairness;
+use crate::verdict::{Doubt, Kind, NO_EVIDENCE, Verdict};
 use crate::words::SEATS;
 
 const FILE: &str = "results.jsonl";
@@ -36,6 +38,7 @@ pub enum Figure {
     Draws,
     Turns,
     Skill,
+    Preparation,
     EarlyThreats,
     EdgeTurns,
     EdgeForced,
@@ -51,6 +54,7 @@ impl Figure {
             Self::Draws => "draws",
             Self::Turns => "turns",
             Self::Skill => "score against the budget before",
+            Self::Preparation => "score of the books against the same players without them",
             Self::EarlyThreats => "first colour's share of the early threats",
             Self::EdgeTurns => "turns after openings near the edge, less those after the others",
             Self::EdgeForced => "forced moves after openings near the edge, less those after the others",
@@ -81,6 +85,7 @@ impl Figure {
             Self::Draws => Some(top.draws()),
             Self::Turns => Some(top.turns),
             Self::Skill => top.skill.as_ref().map(|odds| odds.estimate()),
+            Self::Preparation => found.preparation.as_ref().map(|odds| odds.estimate()),
             Self::EarlyThreats => sample(games, |game| game.early_threats).map(|all| all.share()),
             Self::EdgeTurns => by_edge(|game| game.turns.into(), Sample::count),
             Self::EdgeForced => by_edge(|game| game.forced_share, Sample::share),
@@ -88,7 +93,14 @@ impl Figure {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+/// The openings of the strongest games, up to symmetry.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct OpeningCounts {
+    pub distinct: usize,
+    pub playable: usize,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Row {
     pub game: String,
     /// `builtin`, or the number of networks and their training steps.
@@ -102,6 +114,9 @@ pub struct Row {
     pub exact: Option<String>,
     /// The mean and the ends of its interval.
     pub figures: BTreeMap<Figure, [f64; 3]>,
+    /// Only players with books have them: the openings of others say little of a rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub openings: Option<OpeningCounts>,
 }
 
 impl Row {
@@ -115,6 +130,7 @@ impl Row {
             Draws,
             Turns,
             Skill,
+            Preparation,
             EarlyThreats,
             EdgeTurns,
             EdgeForced,
@@ -123,6 +139,7 @@ impl Row {
             let Estimate { mean, interval: [low, high] } = figure.of(found)?;
             Some((figure, [mean, low, high].map(|value| (1e3 * value).round() / 1e3)))
         };
+        let Openings { distinct, playable, .. } = found.openings;
         let steps = found.networks.iter().map(|&(_, steps)| steps).join(" and ");
         Self {
             game: found.game.clone(),
@@ -138,6 +155,7 @@ impl Row {
             warnings: found.warnings.iter().map(|warning| warning.kind).collect(),
             exact: found.best_play.value.clone().filter(|_| found.best_play.proved),
             figures: all.into_iter().filter_map(keep).collect(),
+            openings: found.top.book.map(|_| OpeningCounts { distinct, playable }),
         }
     }
 
@@ -170,8 +188,8 @@ impl Row {
         self.verdict == NO_EVIDENCE && self.warnings.iter().any(moves)
     }
 
-    pub fn unfairness(&self) -> Option<f64> {
-        Some(unfairness(self.figure(Figure::Lead)?.mean, self.figure(Figure::Draws)?.mean, self.is_weak()))
+    pub fn unfairness(&self) -> Option<Unfairness> {
+        Some(Unfairness::new(self.figure(Figure::Lead)?, self.figure(Figure::Draws)?.mean, self.is_weak()))
     }
 
     pub fn budget(&self) -> &str {

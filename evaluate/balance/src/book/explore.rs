@@ -10,7 +10,8 @@ use moku_games::{Action, Game, Outcome};
 use moku_search::{Evaluator, Leaf, Limits, Value};
 
 use super::images::Images;
-use super::node::{Edge, Node, by_colour, outcome_by_colour};
+use super::node::{Node, by_colour};
+use super::study::{Opinion, Study};
 use crate::variety::{Variety, value_of};
 
 /// A game is left after so many searches, with the last one's opinion.
@@ -21,16 +22,10 @@ const MOST_EDGES: usize = 12;
 const MOST_PLACINGS: usize = 3;
 /// Of the last such stone, the cells that the network finds most even are searched.
 const SEARCHED_PLACINGS: usize = 8;
-/// The games that a search's opinion is worth: in play...
-const OPINION_IN_PLAY: f32 = 1.0;
-/// ...in a protocol, where a short search tells little...
+/// The games that a search's opinion is worth: in a protocol, where a short search tells little...
 const OPINION_IN_A_PROTOCOL: f32 = 0.05;
 /// ...and right after one, so that no colour is chosen by the luck of a game or two.
 const OPINION_FOR_A_CHOICE: f32 = 6.0;
-/// A move that the search did not try is taken to be this much nearer to a loss.
-const UNTRIED_DISCOUNT: f32 = 0.25;
-/// The shares of a move's prior that come from the search's visits and from the network. The rest is even.
-const PRIOR_SHARES: (f32, f32) = (0.5, 0.3);
 const TEMPERATURE: f32 = 1.5;
 
 /// The new positions of a game in their order, each with its key. Each but the last was left by its first edge.
@@ -42,16 +37,6 @@ pub struct Exploration {
     pub searches: usize,
     /// If it began at the start: each distinct first move, with its value by seat.
     pub first_moves: Vec<(Action, Value)>,
-}
-
-/// What is thought of a move, by seat.
-#[derive(Clone, Copy)]
-struct Opinion {
-    action: Action,
-    value: Option<Value>,
-    proof: Option<Outcome>,
-    visits: u32,
-    policy: f32,
 }
 
 struct Explorer<'a> {
@@ -82,7 +67,7 @@ pub fn explore(
             let next = images.after(action);
             node.own.1 = OPINION_IN_A_PROTOCOL;
             node.edges[0].games = 1;
-            link(&mut node.edges[0], game, &next);
+            node.edges[0].link(game, &next);
             explorer.found.nodes.push((key, node));
             if next.game().outcome().is_some() {
                 return Ok(explorer.found);
@@ -100,12 +85,6 @@ pub fn explore(
         explorer.found.nodes.push((key, node));
         return Ok(explorer.found);
     }
-}
-
-/// Tells an edge of `game` where it leads.
-pub fn link(edge: &mut Edge, game: &Game, next: &Images) {
-    edge.child = Some((next.form().key, next.game().seat_of(0) != game.seat_of(0)));
-    edge.proof = edge.proof.or(next.game().outcome().map(|outcome| outcome_by_colour(game, outcome)));
 }
 
 impl Explorer<'_> {
@@ -135,84 +114,66 @@ impl Explorer<'_> {
     /// The node of an unfinished position, whose first edge is the move to play, and that move.
     fn study(&mut self, images: &Images) -> Result<(Node, Action)> {
         let (game, form) = (images.game(), images.form());
-        let (seat, seats) = (game.seat(), game.variant().seats());
         let best = self.searcher.think(game, &self.limits, &mut |_| {})?;
         self.found.searches += 1;
         let (search, leaf) = (&self.searcher.search, evaluate(&mut *self.evaluator, game));
-        let (proof, is_forced) = (search.proof().map(|proof| proof.outcome), search.is_forced());
-        let mut own = proof.map(Value::from).or(search.value()).unwrap_or(leaf.value());
+        let opinions = self
+            .opinions(&leaf, best)
+            .into_iter()
+            .unique_by(|opinion| form.inward(opinion.action))
+            .collect_vec();
+        let proof = search.proof().map(|proof| proof.outcome);
+        let mut study = Study {
+            value: proof.map(Value::from).or(search.value()).unwrap_or(leaf.value()),
+            proof,
+            is_forced: search.is_forced(),
+            distinct: opinions.iter().map(|opinion| opinion.action).collect(),
+            opinions,
+        };
+        self.shortlist(images, &mut study)?;
+        Ok((study.node(images), study.opinions[0].action))
+    }
 
-        let mut opinions = self.opinions(&leaf, best);
-        opinions = opinions.into_iter().unique_by(|opinion| form.inward(opinion.action)).collect();
-        let distinct = opinions.iter().map(|opinion| opinion.action).collect_vec();
-        let is_choice = distinct.iter().all(|action| action.button().is_some());
-        let placing =
-            game.upcoming_choice().filter(|choice| choice.seat != seat && !is_choice && proof.is_none());
+    /// Leaves the moves that get an edge. First moves, and the last stones before a choice, get searches of their own.
+    fn shortlist(&mut self, images: &Images, study: &mut Study) -> Result<()> {
+        let (game, is_start) = (images.game(), images.history.is_empty());
+        let placing = game
+            .upcoming_choice()
+            .filter(|choice| choice.seat != game.seat() && !study.is_choice() && study.proof.is_none());
         let is_last_placing = placing.is_some_and(|choice| choice.stones_before == 1);
-        let score = |opinion: &Opinion| opinion.value.map_or(0.0, |value| value.score(seat, seats));
-        if images.history.is_empty() {
-            self.judge(game, &mut opinions)?;
+        let opinions = &mut study.opinions;
+        if is_start {
+            self.judge(game, opinions)?;
             self.found.first_moves = opinions.iter().filter_map(|it| Some((it.action, it.value?))).collect();
         } else if is_last_placing {
-            let mut glance = |opinion: &Opinion| {
-                let mut next = game.clone();
-                next.play_unchecked(opinion.action);
-                let value =
-                    next.outcome().map_or_else(|| evaluate(&mut *self.evaluator, &next).value(), Value::from);
-                (value.score(seat, seats), *opinion)
-            };
-            let glances = opinions.iter().map(&mut glance).sorted_by(|a, b| b.0.total_cmp(&a.0));
-            opinions = glances.map(|(_, opinion)| opinion).take(SEARCHED_PLACINGS).collect();
-            self.judge(game, &mut opinions)?;
+            *opinions = self.most_even(game, opinions);
+            self.judge(game, opinions)?;
         }
         if is_last_placing {
+            let score = |opinion: &Opinion| opinion.value.map_or(0.0, |value| movers_score(game, value));
             opinions.sort_by(|a, b| score(b).total_cmp(&score(a)));
             opinions.iter_mut().for_each(|opinion| (opinion.visits, opinion.policy) = (1, 1.0));
-            own = opinions[0].value.unwrap_or(own);
+            study.value = opinions[0].value.unwrap_or(study.value);
         }
         opinions.truncate(match placing {
-            _ if is_forced || proof.is_some() => 1,
-            Some(_) if is_last_placing && images.history.is_empty() => MOST_EDGES,
-            Some(_) => MOST_PLACINGS,
-            None => MOST_EDGES,
+            _ if study.is_forced || study.proof.is_some() => 1,
+            Some(_) if !(is_last_placing && is_start) => MOST_PLACINGS,
+            _ => MOST_EDGES,
         });
+        Ok(())
+    }
 
-        let visits = opinions.iter().map(|opinion| opinion.visits).sum::<u32>().max(1) as f32;
-        let policy = opinions.iter().map(|opinion| opinion.policy).sum::<f32>().max(f32::MIN_POSITIVE);
-        let lost = Value::from(Outcome::Win(((seat + 1) % seats) as u8));
-        let untried =
-            if is_forced { own } else { own.times(1.0 - UNTRIED_DISCOUNT).plus(UNTRIED_DISCOUNT, &lost) };
-        let edge = |opinion: &Opinion| {
-            let mut edge = Edge {
-                action: form.inward(opinion.action),
-                prior: PRIOR_SHARES.0 * opinion.visits as f32 / visits
-                    + PRIOR_SHARES.1 * opinion.policy / policy
-                    + (1.0 - PRIOR_SHARES.0 - PRIOR_SHARES.1) / opinions.len() as f32,
-                guess: by_colour(game, opinion.value.unwrap_or(untried)),
-                proof: proof.or(opinion.proof).map(|outcome| outcome_by_colour(game, outcome)),
-                games: 0,
-                child: None,
-            };
-            // Taking either colour leads to one position, so the games of one choice speak for both.
-            if is_choice {
-                link(&mut edge, game, &images.after(opinion.action));
-            }
-            edge
+    /// By the network alone. The chooser takes the better colour, so the most even stones are the placer's best.
+    fn most_even(&mut self, game: &Game, opinions: &[Opinion]) -> Vec<Opinion> {
+        let glance = |opinion: &Opinion| {
+            let mut next = game.clone();
+            next.play_unchecked(opinion.action);
+            let value =
+                next.outcome().map_or_else(|| evaluate(&mut *self.evaluator, &next).value(), Value::from);
+            (movers_score(game, value), *opinion)
         };
-        // The moves that a search leaves for a forced one are no better.
-        let is_spare = |action: &Action| {
-            !is_forced && proof.is_none() && opinions.iter().all(|kept| kept.action != *action)
-        };
-        let node = Node {
-            mover: game.colour_of(seat),
-            own: (by_colour(game, own), if is_forced { 0.0 } else { OPINION_IN_PLAY }),
-            value: by_colour(game, own),
-            proof: proof.map(|outcome| outcome_by_colour(game, outcome)),
-            edges: opinions.iter().map(edge).collect(),
-            reserve: distinct.into_iter().rev().filter(is_spare).map(|action| form.inward(action)).collect(),
-            is_choice,
-        };
-        Ok((node, opinions[0].action))
+        let glances = opinions.iter().map(glance).sorted_by(|a, b| b.0.total_cmp(&a.0));
+        glances.map(|(_, opinion)| opinion).take(SEARCHED_PLACINGS).collect()
     }
 
     /// Of all legal moves: the `best`, then the others that the search tried, then the rest by their policy.
@@ -252,6 +213,10 @@ impl Explorer<'_> {
         }
         Ok(())
     }
+}
+
+fn movers_score(game: &Game, value: Value) -> f32 {
+    value.score(game.seat(), game.variant().seats())
 }
 
 fn evaluate(evaluator: &mut dyn Evaluator, game: &Game) -> Leaf {

@@ -10,7 +10,6 @@ use itertools::Itertools;
 use moku_games::Outcome;
 use moku_search::Value;
 
-use super::explore::link;
 use super::images::Images;
 use super::node::{Edge, Node, exchanged};
 
@@ -92,7 +91,7 @@ impl Graph {
             images.play(action);
             let edge = &mut self.nodes.get_mut(&key).expect("it was found").edges[place];
             edge.games += 1;
-            link(edge, &game, &images);
+            edge.link(&game, &images);
             steps.push(key);
             if edge.proof.is_some() {
                 return Line { steps, end: None };

@@ -4,6 +4,7 @@ mod explore;
 mod graph;
 mod images;
 mod node;
+mod study;
 
 use std::collections::HashMap;
 use std::path::Path;

@@ -4,6 +4,8 @@
 use moku_games::{Action, Game, Outcome};
 use moku_search::Value;
 
+use super::images::Images;
+
 pub struct Node {
     /// The colour that the seat to act holds.
     pub mover: usize,
@@ -38,6 +40,14 @@ impl Node {
 
     pub fn games(&self) -> u32 {
         self.edges.iter().map(|edge| edge.games).sum()
+    }
+}
+
+impl Edge {
+    /// Tells an edge of `game` where it leads.
+    pub fn link(&mut self, game: &Game, next: &Images) {
+        self.child = Some((next.form().key, next.game().seat_of(0) != game.seat_of(0)));
+        self.proof = self.proof.or(next.game().outcome().map(|outcome| outcome_by_colour(game, outcome)));
     }
 }
 
