@@ -5,13 +5,14 @@ use std::time::Duration;
 use moku_games::Variant;
 
 use crate::alpha_beta::{AlphaBeta, MOST_LINES};
+use crate::pace::time_for_doubt;
 use crate::search::break_ties;
 use crate::tree::Tree;
 use crate::{Evaluator, Limits, Search, SearchParams};
 
 /// Stored matches record these. A change in how a method plays needs a number that neither has had.
 pub const GRAPH_EDITION: u32 = 1;
-const ALPHA_BETA_EDITION: u32 = 2;
+const ALPHA_BETA_EDITION: u32 = 3;
 const SIMULATIONS_PER_MILLISECOND: u32 = 100;
 /// With fewer empty cells the graph search does better, as it proves draws.
 const LEAST_EMPTY_CELLS: usize = 50;
@@ -19,13 +20,14 @@ const LEAST_EMPTY_CELLS: usize = 50;
 const MOVING_TIME: Duration = Duration::from_nanos(300);
 
 impl SearchParams {
-    fn may_deepen(&self, variant: &Variant, limits: &Limits) -> bool {
-        limits.work(SIMULATIONS_PER_MILLISECOND) >= self.alpha_beta_from && variant.bitboard_rules().is_some()
+    fn may_deepen(&self, variant: &Variant, limits: &Limits, lines: usize) -> bool {
+        let for_a_line = limits.work(SIMULATIONS_PER_MILLISECOND) / lines as u32;
+        for_a_line >= self.alpha_beta_from && variant.bitboard_rules().is_some()
     }
 
     /// A number that changes whenever a version of Moku searches otherwise within these `limits`, by a quick network.
     pub fn edition(&self, variant: &Variant, limits: &Limits) -> u32 {
-        if self.may_deepen(variant, limits) { ALPHA_BETA_EDITION } else { GRAPH_EDITION }
+        if self.may_deepen(variant, limits, 1) { ALPHA_BETA_EDITION } else { GRAPH_EDITION }
     }
 }
 
@@ -33,12 +35,12 @@ impl Search {
     /// Lets the search that was begun go by alpha-beta, if `limits` are wide enough and the game and the evaluator
     /// suit it. `lines` is the number of moves whose values are wanted.
     pub fn choose_method(&mut self, limits: &Limits, lines: usize) {
-        let game = &self.game;
+        let (game, lines) = (&self.game, lines.max(1));
         let suits =
             !game.in_opening() && game.variant().cell_count() >= game.stone_count() + LEAST_EMPTY_CELLS;
         self.alpha_beta_lines =
-            (suits && lines <= MOST_LINES && self.params.may_deepen(game.variant(), limits))
-                .then_some(lines.max(1));
+            (suits && lines <= MOST_LINES && self.params.may_deepen(game.variant(), limits, lines))
+                .then_some(lines);
     }
 
     /// Hands the answered root to alpha-beta, if that was chosen and can take it.
@@ -79,8 +81,8 @@ impl Search {
             }
             self.simulations =
                 alpha_beta.run_spell(evaluators, [self.simulations, budget], &self.params, host, &is_stopped);
-            let score = alpha_beta.score();
-            planned = usual_time.map(|usual| self.planned_time(score, usual));
+            let (score, doubt) = (alpha_beta.score(), time_for_doubt(alpha_beta.share_of_the_best()));
+            planned = usual_time.map(|usual| self.planned_time(score, usual).mul_f32(doubt));
             report(self);
         }
         true

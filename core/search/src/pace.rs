@@ -8,6 +8,14 @@ use crate::tree::NodeId;
 /// A move takes this much more of its usual time for each unit by which its score has fallen, within these bounds.
 const TIME_PER_FALL: f32 = 20.0;
 const EXTRA_TIME: [f32; 2] = [-0.2, 1.5];
+/// In alpha-beta it takes this much more for each unit by which the best move's share of the simulations is below the usual.
+const TIME_PER_DOUBT: f32 = 2.0;
+const USUAL_SHARE: f32 = 0.7;
+
+/// The factor on a move's time in alpha-beta.
+pub(crate) fn time_for_doubt(share_of_the_best: f32) -> f32 {
+    1.0 + TIME_PER_DOUBT * (USUAL_SHARE - share_of_the_best)
+}
 
 impl Search {
     /// The time for the move, now that the best has this `score`.

@@ -22,7 +22,7 @@ pub struct SearchParams {
     pub leaf_vcf_nodes: u32,
     /// The same at the root.
     pub root_vcf_nodes: u32,
-    /// The least simulations for which alpha-beta takes over, where it can. A millisecond counts as 100.
+    /// The least simulations for each line with which alpha-beta takes over, where it can. A millisecond counts as 100.
     pub alpha_beta_from: u32,
     /// The depth that each move costs in alpha-beta.
     pub move_cost: f32,
@@ -54,9 +54,9 @@ impl Default for SearchParams {
             kept_logit_range: 5.0,
             leaf_vcf_nodes: 60,
             root_vcf_nodes: 1000,
-            alpha_beta_from: 10_000,
-            move_cost: 0.5,
-            surprise_cost: 0.9,
+            alpha_beta_from: 2000,
+            move_cost: 0.42,
+            surprise_cost: 1.2,
             root_surprise_share: 0.5,
             correction: 1.3,
             threat_share: 0.35,

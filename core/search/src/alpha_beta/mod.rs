@@ -1,15 +1,16 @@
-//! Alpha-beta over the same network, for long searches in games like Gomoku. It draws level with the graph search at about ten
-//! thousand simulations.
+//! Alpha-beta over the same network, for long searches in games like Gomoku.
 //!
 //! It is principal variation search with a depth that is not counted in moves: a move costs more depth the more it
 //! surprises the network. Threads share only the table. The search runs in *spells* of a fixed number of new
 //! positions, so that it can report and pause, and yet gives the same result however it is driven.
 
 mod corrections;
+mod history;
 mod root;
 mod score;
 mod table;
 mod threats;
+mod window;
 mod worker;
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -26,8 +27,10 @@ use worker::{Memory, Spell, TEMPERATURE, Worker};
 
 /// The most lines that it searches. Each costs about as much as the first.
 pub(crate) const MOST_LINES: usize = 10;
-/// The new positions of a spell, for each thread: a quarter of those so far, within these bounds.
+/// The new positions of a spell for its leading thread: a quarter of those so far, within these bounds.
 const SPELL: [u32; 2] = [512, 4096];
+/// Helpers search until the leader is done, but at most so many times as much, and leave it its share of the budget.
+const MOST_HELP: u32 = 4;
 /// The table grows to this many entries for each position that is of use, so that few are pushed out.
 const ROOM_FACTOR: usize = 5;
 /// The threat search gets one part in so many of the memory.
@@ -88,7 +91,7 @@ impl AlphaBeta {
     ) -> u32 {
         self.memories.resize_with(evaluators.len(), || Memory::new(&self.game));
         let length = (done / 4).clamp(SPELL[0], SPELL[1]);
-        let last = budget.min(done + length * evaluators.len() as u32);
+        let help = (MOST_HELP * length).min((budget - done) / evaluators.len() as u32);
         let is_over = &AtomicBool::new(false);
         let is_stopped = &|| is_over.load(Relaxed) || is_stopped();
         let is_proving = self.root.moves[0].score.is_some_and(|score| score.abs() > score::FORCED);
@@ -96,7 +99,7 @@ impl AlphaBeta {
             table: &self.table,
             params,
             simulations: AtomicU32::new(done),
-            last,
+            budget,
             is_proving,
             is_stopped,
         };
@@ -113,9 +116,9 @@ impl AlphaBeta {
         let jobs = roots.zip(&mut self.memories).zip(evaluators).map(|((root, memory), evaluator)| {
             let prover = prover.take();
             Box::new(move || {
-                let mut worker =
-                    Worker { spell: shared, memory, evaluator: &mut **evaluator, simulations: 0, nodes: 0 };
                 let leads = prover.is_some();
+                let (evaluator, quota) = (&mut **evaluator, if leads { length } else { help });
+                let mut worker = Worker { spell: shared, memory, evaluator, simulations: 0, nodes: 0, quota };
                 if let Some(prover) = prover {
                     threats::look_along_the_line(prover, root, &worker, game, length);
                 }
@@ -140,6 +143,11 @@ impl AlphaBeta {
     /// The mover's expected score.
     pub fn score(&self) -> f32 {
         self.value_of(&self.root.moves[0], 0.0).score(self.game.seat(), 2)
+    }
+
+    /// The share of the simulations that the best move took. The less the others need to be refuted, the surer it is.
+    pub fn share_of_the_best(&self) -> f32 {
+        self.root.share_of_the_best()
     }
 
     /// The best move of each line. Of the others it knows only that they are worse.

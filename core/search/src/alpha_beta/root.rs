@@ -4,19 +4,20 @@ use moku_games::{Action, Game};
 
 use super::score::{FORCED, PROVEN, WIN};
 use super::table::KEPT;
-use super::worker::{Depths, Halt, Window, Worker};
+use super::window::Window;
+use super::worker::{Depths, Halt, Worker};
 use crate::tree::Move;
 
 /// What each iteration adds to the depth.
-pub(super) const STEP: f32 = 0.9;
+pub(super) const STEP: f32 = 1.3;
 /// Only a position with nothing left to find gets this deep.
 const MOST_DEPTH: f32 = 150.0;
-const FIRST_MARGIN: f32 = 0.2;
+const FIRST_MARGIN: f32 = 0.1;
 
 #[derive(Clone, Copy)]
 pub(super) struct RootMove {
     pub step: Move,
-    /// From the last search in which it was the best of its line, or a proof.
+    /// From the last search in which it was the best of its line, or lost by force.
     pub score: Option<f32>,
     pub simulations: u32,
 }
@@ -66,23 +67,30 @@ impl Root {
         self.proven_score().is_some() || self.depth > MOST_DEPTH
     }
 
+    /// The best move's share of the simulations.
+    pub fn share_of_the_best(&self) -> f32 {
+        let all: u32 = self.moves.iter().map(|one| one.simulations).sum();
+        self.moves[0].simulations as f32 / all.max(1) as f32
+    }
+
     /// Takes a proof that was found outside the search.
     pub fn settle(&mut self, action: Action, score: f32) {
         self.moves.iter_mut().filter(|one| one.step.action == action).for_each(|one| one.score = Some(score));
-        self.put_proven_in_order();
+        self.put_forced_in_order();
     }
 
-    /// Wins go first and losses last.
-    fn put_proven_in_order(&mut self) {
-        let proven = |one: &RootMove| one.score.filter(|score| score.abs() > PROVEN).unwrap_or(0.0);
-        self.moves.sort_by(|a, b| proven(b).total_cmp(&proven(a)));
+    /// Proven wins go first, and losses last even if they are only presumed.
+    fn put_forced_in_order(&mut self) {
+        let forced =
+            |one: &RootMove| one.score.filter(|score| !(-FORCED..=PROVEN).contains(score)).unwrap_or(0.0);
+        self.moves.sort_by(|a, b| forced(b).total_cmp(&forced(a)));
     }
 
     /// Finishes the present iteration.
     pub fn deepen(&mut self, worker: &mut Worker, game: &Game) -> Result<(), Halt> {
         while self.line < self.lines && self.proven_score().is_none() {
             let searched = self.search_line(worker, game);
-            self.put_proven_in_order();
+            self.put_forced_in_order();
             searched?;
             self.line += 1;
         }
@@ -117,8 +125,8 @@ impl Root {
         let (mut best, mut searched) = (-WIN, 0);
         for index in self.line..self.moves.len() {
             let one = self.moves[index];
-            if searched >= KEPT && best > -FORCED {
-                break;
+            if searched >= KEPT && best > -FORCED && one.score.is_none() {
+                continue;
             } else if let Some(score) = one.score.filter(|_| one.is_lost()) {
                 best = best.max(score);
                 continue;
@@ -131,7 +139,8 @@ impl Root {
             self.moves[index].simulations += worker.simulations - before;
             let score = score?;
             // The first move's fall is noted at once, though it is only a bound, so that the clock hears of it.
-            if searched == 0 || score > window.alpha || score < -PROVEN {
+            // So is a loss, and the end of one that was presumed.
+            if searched == 0 || score > window.alpha || score.min(one.score.unwrap_or(0.0)) < -FORCED {
                 self.moves[index].score = Some(score);
             }
             if score > window.alpha {
@@ -144,5 +153,21 @@ impl Root {
             }
         }
         Ok(best)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::alpha_beta::score::PRESUMED;
+
+    #[test]
+    fn a_move_that_is_presumed_to_lose_gives_way_to_any_that_may_hold() {
+        let mut root = Root::new(&[0, 1, 2].map(|cell| Move::new(Action(cell), 0.3)), 1);
+        root.settle(Action(0), 9.0 - PRESUMED);
+        root.settle(Action(1), 9.0 - WIN);
+        assert_eq!(Vec::from_iter(root.moves.iter().map(|one| one.step.action.0)), [2, 0, 1]);
+        root.settle(Action(2), 9.0 - WIN);
+        assert_eq!((root.moves[0].step.action, root.proven_score()), (Action(0), None));
     }
 }

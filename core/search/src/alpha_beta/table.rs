@@ -84,6 +84,11 @@ impl Table {
     }
 
     #[inline]
+    pub fn prefetch(&self, key: u64) {
+        moku_base::prefetch(std::slice::from_ref(&self.buckets[key as usize & (self.buckets.len() - 1)]));
+    }
+
+    #[inline]
     pub fn get(&self, key: u64) -> Option<Entry> {
         self.bucket(key, self.buckets.len()).iter().find(|entry| entry.key == key).copied()
     }
