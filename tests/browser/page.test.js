@@ -187,7 +187,11 @@ check(
       }
       const body = JSON.stringify({ game, moves: seen.turns[0] });
       const read = await (await fetch(`${server.url}api/v1/position`, { method: "POST", body })).json();
-      assert.deepEqual(read.turns?.map(({ text }) => text), [seen.turns[0]], game);
+      assert.deepEqual(
+        read.turns?.map(({ text }) => text),
+        [seen.turns[0]],
+        game,
+      );
     }
   },
 );
