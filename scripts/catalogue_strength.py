@@ -77,7 +77,7 @@ def main() -> int:
     parser.add_argument("ids", nargs="*", help="by default all games that the release has")
     parser.add_argument("--moku", type=Path, default=ROOT / "target/release/moku")
     parser.add_argument("--runs", type=Path, default=ROOT / "runs/catalogue")
-    parser.add_argument("--page", type=Path, default=ROOT / "docs/catalogue.md")
+    parser.add_argument("--page", type=Path, default=ROOT / "docs/catalogue-strength.md")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="games at once, on a thread each")
     parser.add_argument("--seconds", type=int, default=60, help="of training")
     parser.add_argument("--games", type=int, default=40, help="of each match")
