@@ -1,0 +1,126 @@
+"""Plays the table "Strength" of docs/benchmarks.md: a Moku player against Rapfi classical, under AVX2.
+
+The matches stay in --out, so the same command continues. They go by the clock, and need an idle machine.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+RAPFI_KEEPS_BACK_MS = 30
+
+
+@dataclass
+class Row:
+    title: str
+    game: str
+    moku_ms: int
+    rapfi_ms: int
+    games: int
+    book: str | None
+    """The name of its file of openings, or None if Moku has Black and the centre in every game."""
+
+
+# The quick ones first.
+ROWS = {
+    "freestyle": Row("Freestyle 15x15 at 100 ms", "gomoku-freestyle", 100, 100, 400, "freestyle15"),
+    "standard": Row("Standard 15x15 at 100 ms", "gomoku", 100, 100, 400, "standard15"),
+    "renju": Row("Renju 15x15 at 100 ms", "renju", 100, 100, 400, "renju15"),
+    "large": Row("Freestyle 20x20 at 100 ms", "gomoku-freestyle:size=20", 100, 100, 400, "freestyle20"),
+    "odds": Row("Freestyle 15x15, 50 ms against 500 ms", "gomoku-freestyle", 50, 500, 200, "freestyle15"),
+    "slow": Row("Freestyle 15x15 at 1 s", "gomoku-freestyle", 1000, 1000, 200, "freestyle15"),
+    "black": Row("As Black in freestyle 15x15, 1 s against 5 s", "gomoku-freestyle", 1000, 5000, 50, None),
+}
+
+
+def replies_to_the_centre() -> list[str]:
+    """White's 35 first moves that differ up to symmetry, the nearest first."""
+    offsets = [(right, down) for right in range(1, 8) for down in range(right + 1)]
+    return [f"{chr(ord('h') + right)}{8 + down}" for right, down in offsets]
+
+
+def play(options: argparse.Namespace, row: Row, out: Path, games: int, book: Path | None, threads: int) -> Any:
+    rapfi = f"pbrain:{shlex.quote(str(options.rapfi.resolve()))}@{row.rapfi_ms + RAPFI_KEEPS_BACK_MS}ms"
+    command = [options.moku, "match", f"{options.player}@{row.moku_ms}ms", rapfi, "--game", row.game, "--seed", "1"]
+    command += ["--games", str(games), "--threads", str(threads), "--out", out, "--json"]
+    command += ["--openings", book] if book else []
+    finished = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | {"MOKU_SIMD": "avx2"}, check=False)
+    if finished.returncode != 0:
+        sys.exit(f"the match in {out} ended with status {finished.returncode}")
+    result = json.loads(finished.stdout)
+    if result["interrupted"]:
+        sys.exit("interrupted; the same command continues")
+    if any(result["forfeits"]):
+        sys.exit(f"the match in {out} has a forfeit, so its score is not one of strength; remove it to play again")
+    return result
+
+
+def play_as_black(options: argparse.Namespace, row: Row, out: Path, games: int) -> list[Any]:
+    """A match trades the seats after each game, so each game is a match of its own."""
+    out.mkdir(parents=True, exist_ok=True)
+
+    def one_game(number: int, reply: str) -> Any:
+        book = out / f"{number}.pos"
+        book.write_text(f"h8 {reply}\n")
+        return play(options, row, out / str(number), 1, book, 1)
+
+    with ThreadPoolExecutor(options.threads) as pool:
+        return list(pool.map(one_game, range(games), islice(cycle(replies_to_the_centre()), games)))
+
+
+def cells(matches: list[Any]) -> list[str]:
+    wins, draws, losses = (sum(match[field] for match in matches) for field in ("wins", "draws", "losses"))
+    score, elo = f"{(wins + draws / 2) / (wins + draws + losses):.1%}", ""
+    if matches[0]["elo"] is not None:
+        score += " [{:.1f}, {:.1f}]".format(*(100 * end for end in matches[0]["score_interval"]))
+        elo = "{:+.0f} [{:+.0f}, {:+.0f}]".format(matches[0]["elo"], *matches[0]["elo_interval"])
+    times = (sum(match["mean_move_ms"][player] for match in matches) / len(matches) for player in (0, 1))
+    return [f"{wins}, {draws}, {losses}", score, elo, ", ".join(f"{time:.0f}" for time in times)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rapfi", type=Path, help="pbrain-rapfi, set up for its classical evaluation")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
+    parser.add_argument("--player", default="builtin", help="any PLAYER of `moku match`, without a budget")
+    parser.add_argument("--openings", type=Path, help="a folder with freestyle15.txt and so on; by default Moku's own")
+    parser.add_argument("--games", type=int, help="for each row, in place of the table's numbers")
+    parser.add_argument("--threads", type=int, default=2, help="games at once")
+    parser.add_argument("--moku", type=Path, default=ROOT / "target/release/moku")
+    parser.add_argument("--out", type=Path, default=ROOT / "runs/yardstick")
+    options = parser.parse_args()
+    if options.threads < 1 or (options.games is not None and options.games < 1):
+        parser.error("--games and --threads must be 1 or more")
+    books = {
+        name: options.openings / f"{ROWS[name].book}.txt"
+        for name in options.rows
+        if options.openings and ROWS[name].book
+    }
+    # Before the first match, as the last starts hours later.
+    for needed in (options.moku, options.rapfi, *books.values()):
+        if not needed.is_file():
+            parser.error(f"{needed} is not a file")
+
+    print(f"| `{options.player}` against Rapfi classical | Wins, draws, losses | Score | Elo | Mean ms a move |")
+    print("|---" * 5 + "|")
+    for name in options.rows:
+        row, out = ROWS[name], options.out / name
+        games = options.games or row.games
+        if row.book:
+            matches = [play(options, row, out, games, books.get(name), options.threads)]
+        else:
+            matches = play_as_black(options, row, out, games)
+        print(f"| {' | '.join([row.title, *cells(matches)])} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
