@@ -68,6 +68,13 @@ fn a_named_network_takes_the_place_of_the_built_in_one() {
 }
 
 #[test]
+fn the_built_in_player_fits_the_limit() {
+    let directory = directory_with(&[]);
+    let report = report(export(MOKU, directory.path(), "builtin --out out --json"));
+    assert_eq!(report["fits_size_limit"], true, "{report}");
+}
+
+#[test]
 fn a_zip_above_the_limit_gets_a_warning() {
     let directory = directory_with(&[]);
     let architecture = Architecture { family: Family::Residual, channels: 192, blocks: 4 };
