@@ -9,30 +9,14 @@ import json
 import os
 import shlex
 import shutil
-import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+from commands import ROOT, moku
+
 HEADER = "| Game | Core-seconds: new, released | Wins, draws, losses | Score | Mean ms a turn | Note |\n" + "|---" * 6 + "|\n"
-
-
-def moku(program: Path, *arguments: str) -> tuple[Any, float]:
-    """A command's result, and the processor time that it took."""
-    with tempfile.TemporaryFile("w+") as errors:
-        process = subprocess.Popen([program, *arguments, "--json"], stdout=subprocess.PIPE, stderr=errors)
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != 0:
-            errors.seek(0)
-            raise RuntimeError(errors.read().strip().rpartition("\n")[2] or f"status {process.returncode}")
-    return json.loads(output), usage.ru_utime + usage.ru_stime
 
 
 @dataclass

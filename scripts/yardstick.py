@@ -4,18 +4,15 @@ The matches stay in --out, so the same command continues. They go by the clock, 
 """
 
 import argparse
-import json
-import os
 import shlex
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+from commands import ROOT, elo_of, whole_match
+
 RAPFI_KEEPS_BACK_MS = 30
 
 
@@ -50,18 +47,9 @@ def replies_to_the_centre() -> list[str]:
 
 def play(options: argparse.Namespace, row: Row, out: Path, games: int, book: Path | None, threads: int) -> Any:
     rapfi = f"pbrain:{shlex.quote(str(options.rapfi.resolve()))}@{row.rapfi_ms + RAPFI_KEEPS_BACK_MS}ms"
-    command = [options.moku, "match", f"{options.player}@{row.moku_ms}ms", rapfi, "--game", row.game, "--seed", "1"]
-    command += ["--games", str(games), "--threads", str(threads), "--out", out, "--json"]
-    command += ["--openings", book] if book else []
-    finished = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | {"MOKU_SIMD": "avx2"}, check=False)
-    if finished.returncode != 0:
-        sys.exit(f"the match in {out} ended with status {finished.returncode}")
-    result = json.loads(finished.stdout)
-    if result["interrupted"]:
-        sys.exit("interrupted; the same command continues")
-    if any(result["forfeits"]):
-        sys.exit(f"the match in {out} has a forfeit, so its score is not one of strength; remove it to play again")
-    return result
+    arguments = [f"{options.player}@{row.moku_ms}ms", rapfi, "--game", row.game, "--games", str(games)]
+    arguments += ["--threads", str(threads), *(["--openings", str(book)] if book else [])]
+    return whole_match(options.moku, out, *arguments)
 
 
 def play_as_black(options: argparse.Namespace, row: Row, out: Path, games: int) -> list[Any]:
@@ -82,7 +70,7 @@ def cells(matches: list[Any]) -> list[str]:
     score, elo = f"{(wins + draws / 2) / (wins + draws + losses):.1%}", ""
     if matches[0]["elo"] is not None:
         score += " [{:.1f}, {:.1f}]".format(*(100 * end for end in matches[0]["score_interval"]))
-        elo = "{:+.0f} [{:+.0f}, {:+.0f}]".format(matches[0]["elo"], *matches[0]["elo_interval"])
+        elo = elo_of(matches[0])
     times = (sum(match["mean_move_ms"][player] for match in matches) / len(matches) for player in (0, 1))
     return [f"{wins}, {draws}, {losses}", score, elo, ", ".join(f"{time:.0f}" for time in times)]
 

@@ -1,0 +1,44 @@
+"""Running `moku` from the scripts that measure it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def moku(program: Path, *arguments: str) -> tuple[Any, float]:
+    """A command's result, and the processor time that it took."""
+    with tempfile.TemporaryFile("w+") as errors:
+        process = subprocess.Popen([program, *arguments, "--json"], stdout=subprocess.PIPE, stderr=errors)
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            errors.seek(0)
+            raise RuntimeError(errors.read().strip().rpartition("\n")[2] or f"status {process.returncode}")
+    return json.loads(output), usage.ru_utime + usage.ru_stime
+
+
+def whole_match(program: Path, out: Path, *arguments: str) -> Any:
+    """The result of a match under AVX2, whose progress is shown. The script ends unless every game was played out."""
+    command = [str(program), "match", *arguments, "--seed", "1", "--out", str(out), "--json"]
+    finished = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | {"MOKU_SIMD": "avx2"}, check=False)
+    if finished.returncode != 0:
+        sys.exit(f"the match in {out} ended with status {finished.returncode}")
+    result = json.loads(finished.stdout)
+    if result["interrupted"]:
+        sys.exit("interrupted; the same command continues")
+    if any(result["forfeits"]):
+        sys.exit(f"the match in {out} has a forfeit, so its score is not one of strength; remove it to play again")
+    return result
+
+
+def elo_of(match: Any) -> str:
+    """The first player's lead, with its interval."""
+    return "{:+.0f} [{:+.0f}, {:+.0f}]".format(match["elo"], *match["elo_interval"])
