@@ -19,6 +19,8 @@ pub(crate) const FORMAT: u32 = 2;
 /// The keys of `run.toml` that are not settings. Only version 0.1.0 wrote the checksum.
 pub(crate) const HEADER: [&str; 7] = ["game", "seed", "other_games", "starts", "format", "moku", "crc32"];
 const LEAST_CELLS_FOR_GROWTH: usize = 100;
+/// A network that grows lacks samples more than it lacks deep searches; see docs/methods.md.
+const MOST_SIMULATIONS_WITH_GROWTH: u32 = 56;
 const STUDENTS_BATCH: usize = 1024;
 const MOST_BYTES: u64 = 1 << 20;
 
@@ -55,14 +57,16 @@ impl Config {
             (Family::Residual, false) => (6, 96, 2),
             (Family::Nested, false) => (6, 128, 2),
         };
-        let mut training = Training::defaults(column);
+        let (mut selfplay, mut training) = (SelfPlay::defaults(column), Training::defaults(column));
         // On a small board blocks would cost more than all the rest of the network.
         if variant.bitboard_rules().is_none() || variant.cell_count() < LEAST_CELLS_FOR_GROWTH {
             training.growth_samples = 0;
+        } else if family == Family::Pattern {
+            selfplay.most_simulations = MOST_SIMULATIONS_WITH_GROWTH;
         }
         Self {
             network: Architecture { family, channels, blocks },
-            selfplay: SelfPlay::defaults(column),
+            selfplay,
             search: SearchParams::default(),
             time: TimeSettings::default(),
             training,
@@ -170,7 +174,7 @@ impl Config {
         let share = self.training.all_samples(samples).checked_div(self.training.growth_samples);
         let due = match share.unwrap_or(0) {
             0 => 0,
-            1..5 => 4,
+            1..32 => 4,
             _ => 8,
         };
         let kept = has.filter(|&has| network.grows_into(has)).unwrap_or(network);
@@ -286,10 +290,18 @@ mod tests {
     }
 
     #[test]
+    fn searches_stay_short_where_a_pattern_network_grows() {
+        let late = |game, text| resolve(game, text).unwrap().simulations_after(1 << 40);
+        assert_eq!([late("renju", ""), late("connect-four", ""), late("pente", "")], [56, 400, 400]);
+        assert_eq!(late("renju", "network.family = 'residual'"), 400);
+        assert_eq!(late("renju", "selfplay.first_simulations = 100"), 100);
+    }
+
+    #[test]
     fn a_network_grows_on_large_boards_unless_that_is_turned_off() {
         let blocks = |game, text| {
             let config = resolve(game, text).unwrap();
-            [9, 10, 49, 50, 250, 1 << 40].map(|samples| config.network_after(samples, None).blocks)
+            [9, 10, 319, 320, 1600, 1 << 40].map(|samples| config.network_after(samples, None).blocks)
         };
         assert_eq!(blocks("renju", "training.growth_samples = 10"), [0, 4, 4, 8, 8, 8]);
         assert_eq!(

@@ -112,8 +112,8 @@ section! { Training, "training":
     hold_out_every: u64 = [40], 2..=BILLION as u64;
     /// Behind the network that the run started from. Whatever grows or falls with a run's length counts them too.
     earlier_samples: u64 = [0], 0..=MOST_SAMPLES;
-    /// A pattern network gets four blocks once it has so many samples, and eight at five times as many. 0 stops that.
-    growth_samples: u64 = [2_000_000, 0], 0..=MOST_SAMPLES;
+    /// A pattern network gets four blocks once it has so many samples, and eight at 32 times as many. 0 stops that.
+    growth_samples: u64 = [1_000_000, 0], 0..=MOST_SAMPLES;
     /// Whether a network for the CPU learns from the same games, and is the one that is exported.
     student: bool = [false, false, true];
 }
