@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from commands import ROOT
 
 # The quick ones first. Those without a source are by exhaustive enumeration.
 KNOWN = [
