@@ -173,7 +173,8 @@ impl Model {
         }
         let (variant, others, architecture) =
             (self.games[0].clone(), self.games[1..].into(), self.architecture);
-        Weights { variant, others, architecture, steps, samples: 0, settings: Default::default(), tensors }
+        let (settings, books) = Default::default();
+        Weights { variant, others, architecture, steps, samples: 0, settings, books, tensors }
     }
 
     /// The parameters of the network for the game at `place`, but for the table.

@@ -18,6 +18,7 @@ mod matches;
 mod openings;
 mod perft;
 mod play;
+mod prepare;
 mod rebalance;
 mod samples;
 mod serve;
@@ -107,6 +108,8 @@ commands! {
     Doctor(doctor::Args) => doctor::run,
     /// Check that the GPUs compute what the CPU does, learn, and are kept busy
     GpuCheck(gpu_check::Args) => gpu_check::run,
+    /// Give a network books of openings, for matches and tournaments
+    Prepare(prepare::Args) => prepare::run,
     /// Write a Gomocup player and its zip, and test it
     Export(export::Args) => export::run,
     /// Print the script with which a shell completes moku's commands

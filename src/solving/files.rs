@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 use moku_base::{
     advise, check_format, decode_text, input_error, load, require, sealed_line, unseal, write_atomically,
 };
-use moku_games::{Game, Lemma, Variant};
+use moku_games::{BookLines, Game, Lemma, Variant};
 use moku_search::StrategyState;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -133,6 +133,23 @@ pub fn read_proof(bytes: &[u8]) -> Result<(Game, usize, impl Iterator<Item = Res
             .filter(|line| !line.as_ref().is_ok_and(|line| line.trim().is_empty()))
             .map(|line| parse(&line?)),
     ))
+}
+
+/// The winner's first move in each lemma. The rest of a lemma is a win by threats, which a player finds by itself.
+pub fn book_of_proof(bytes: &[u8]) -> Result<(Variant, BookLines)> {
+    let (start, winner, lemmas) = read_proof(bytes)?;
+    let (variant, mut lines) = (start.variant(), BookLines::new());
+    require!(
+        start.hash() == Game::new(variant).hash(),
+        "a book leads from the start of the game, and this proof does not; solve {variant} without --moves"
+    );
+    for lemma in lemmas {
+        let Lemma { after, tree } = lemma?;
+        if Game::from_moves(variant, &after)?.colour() == winner {
+            lines.insert(after, tree.next.into_keys().map(|name| (name, 1)).collect());
+        }
+    }
+    Ok((variant.clone(), lines))
 }
 
 fn parse<T: DeserializeOwned>(line: &str) -> Result<T> {

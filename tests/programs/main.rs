@@ -18,6 +18,7 @@ mod player_bad_input;
 mod player_managers;
 mod player_networks;
 mod player_support;
+mod prepare;
 mod promises;
 mod records;
 mod serve;

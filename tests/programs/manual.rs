@@ -28,13 +28,14 @@ const SMALLER: [(&str, &str); 9] = [
 ];
 
 /// Flags for commands that lack them.
-const ADDED: [(&str, &str); 8] = [
+const ADDED: [(&str, &str); 9] = [
     ("balance", "--games 2"),
     ("balance", "--rounds 1"),
     ("balance", "--budgets 2"),
     ("balance", "--solve-for 0"),
     ("rebalance", "--player mcts@2 --games 2 --rounds 1 --solve-for 0"),
     ("compare", "--games 2"),
+    ("prepare", "--searches 20"),
     ("solve", "--for 1s"),
     ("serve", "--port 0"),
 ];

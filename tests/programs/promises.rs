@@ -31,6 +31,7 @@ fn json_fields() {
     let commands = [
         "status --run run",
         "samples --run run --out a.npz",
+        "prepare builtin@8 --game gomoku --searches 20 --out booked",
         "export run --out entry",
         "export run --target web --out page",
         "match pbrain:quitter/engine random --game gomoku --games 2 --sprt 0,20",

@@ -49,7 +49,7 @@ pub fn distil(job: &Job, resources: Resources, teacher: Teacher) -> Result<Statu
     let asks_for_known = job.variants.len() == known.len() && job.variants.iter().all(is_known);
     let variants = if job.variants.is_empty() || asks_for_known { known } else { job.variants.clone() };
     // Shards sort by their network's steps, and these must come before any that the student plays itself.
-    let weights = Weights { steps: 0, ..teacher.weights.adapted_to_all(&variants)? };
+    let weights = teacher.weights.adapted_to_all(&variants)?.restarted();
     let job = &Job { stages: Stages::All, variants, ..job.clone() };
     let (mut run, _locks) = open_run(job, resources, Device::Cpu)?;
     let changes = Config::read_changes(job.config.as_deref())?;

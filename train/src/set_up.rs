@@ -56,7 +56,7 @@ pub(crate) fn open_run(job: &Job, resources: Resources, device: Device) -> Resul
     }
     match from {
         Some(_) if is_trained => note!("note: --from is ignored, since the run has a network of its own"),
-        Some(weights) => write_atomically(&run.checkpoint(0), &Weights { steps: 0, ..weights }.to_bytes()?)?,
+        Some(weights) => write_atomically(&run.checkpoint(0), &weights.restarted().to_bytes()?)?,
         None => {}
     }
     run.sweep_partial_files();

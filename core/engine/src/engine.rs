@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use moku_base::{Host, NoHost};
-use moku_games::{Game, Variant};
+use moku_games::{Book, Game, Variant};
 use moku_infer::{Network, PlaySettings, Weights};
 use moku_search::{Evaluator, GRAPH_EDITION, Limits, Rollouts, Search, SearchParams};
 
@@ -19,6 +19,8 @@ pub struct Engine {
     network: Option<Arc<dyn Fn() -> Box<dyn Evaluator> + Send + Sync>>,
     /// At first those of its weight file.
     pub settings: PlaySettings,
+    /// What it plays without a search, where it plays a game and does not analyse one. At first empty.
+    pub book: Arc<Book>,
     /// For each action. Without one it goes by the game clock, or else takes [`Self::default_simulations`].
     pub budget: Option<Budget>,
     /// For each search.
@@ -31,7 +33,7 @@ impl Engine {
     /// Plays by random playouts.
     pub fn rollouts() -> Self {
         let settings = PlaySettings { search: SearchParams::for_rollouts(), ..PlaySettings::default() };
-        Self { network: None, settings, budget: None, threads: 1, memory: None }
+        Self { network: None, settings, book: Arc::default(), budget: None, threads: 1, memory: None }
     }
 
     /// Plays `variant`, which may be related to the game of `weights`, by Moku's own inference.
@@ -46,6 +48,13 @@ impl Engine {
         evaluator: impl Fn() -> Box<dyn Evaluator> + Send + Sync + 'static,
     ) -> Self {
         Self { network: Some(Arc::new(evaluator)), settings, ..Self::rollouts() }
+    }
+
+    /// Takes up the books that `weights` have for the rules of `variant`.
+    pub fn open_books(&mut self, weights: &Weights, variant: &Variant) -> Result<()> {
+        let book =
+            Book::of(&weights.books, variant).context("cannot use the network's books; prepare them again");
+        book.map(|book| self.book = Arc::new(book))
     }
 
     /// The same with another budget.

@@ -16,6 +16,7 @@
 
 mod action;
 mod board;
+mod book;
 mod catalogue;
 mod cell_set;
 mod diagram;
@@ -45,6 +46,7 @@ pub mod position;
 pub mod stones;
 
 pub use action::{Action, Button};
+pub use book::{Book, BookLines, Form, Images, StoredBook};
 pub use catalogue::catalogue;
 pub use file::{Entry, Parameter};
 pub use game::Game;

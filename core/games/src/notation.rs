@@ -33,6 +33,14 @@ impl Variant {
         self.parse_moves_over(text, &|_| false)
     }
 
+    /// Reads one move.
+    pub fn parse_move(&self, name: &str) -> Result<Action> {
+        self.parse_moves(name)?
+            .into_iter()
+            .exactly_one()
+            .map_err(|_| input_error!("`{name}` is not one move"))
+    }
+
     fn parse_moves_over(&self, text: &str, is_taken: &dyn Fn(Action) -> bool) -> Result<Vec<Action>> {
         let (planes, mut actions) = (&self.parts().shared.planes, Vec::new());
         for word in &move_words(text) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Result, ensure};
 use moku_base::{check_format, input_error, require};
-use moku_games::Variant;
+use moku_games::{StoredBook, Variant};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
@@ -161,6 +161,8 @@ struct Description {
     features: Option<u32>,
     #[serde(default)]
     settings: PlaySettings,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    books: Vec<StoredBook>,
 }
 
 /// A trained network, independent of how it will be run.
@@ -178,6 +180,8 @@ pub struct Weights {
     pub samples: u64,
     /// How it is played.
     pub settings: PlaySettings,
+    /// The openings that it has prepared.
+    pub books: Vec<StoredBook>,
     /// Exactly the tensors of [`Architecture::shapes_for`].
     pub tensors: BTreeMap<String, Array>,
 }
@@ -189,7 +193,8 @@ impl Weights {
     /// Verifies and decodes the contents of a weight file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let TensorFile { description, tensors } = TensorFile::from_bytes(bytes)?;
-        let Description { game, other_games, network, steps, samples, features, settings } = description;
+        let Description { game, other_games, network, steps, samples, features, settings, books } =
+            description;
         let (features, known) = (features.unwrap_or(1), moku_features::VERSION);
         require!(
             features == known,
@@ -205,7 +210,7 @@ impl Weights {
         }
         require!(shapes.len() == tensors.len(), "it has tensors that a {network} does not");
         settings.check()?;
-        Ok(Self { variant, others, architecture: network, steps, samples, settings, tensors })
+        Ok(Self { variant, others, architecture: network, steps, samples, settings, books, tensors })
     }
 
     /// The contents of a weight file. Fails if any weight is not a number.
@@ -218,8 +223,14 @@ impl Weights {
             samples: self.samples,
             features: Some(moku_features::VERSION),
             settings: self.settings,
+            books: self.books.clone(),
         };
         encode(&description, &self.tensors, Some(TABLE))
+    }
+
+    /// As the first checkpoint of a new run, whose later ones will have no books either.
+    pub fn restarted(self) -> Self {
+        Self { steps: 0, books: Vec::new(), ..self }
     }
 
     /// Random weights of ordinary size, for benchmarks and tests.
@@ -240,6 +251,7 @@ impl Weights {
             steps: 0,
             samples: 0,
             settings: PlaySettings::default(),
+            books: Vec::new(),
             tensors,
         })
     }

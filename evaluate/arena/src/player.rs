@@ -60,18 +60,23 @@ impl Player {
         Ok(Self { name: spec.to_string(), source, opens_at_random: false, fingerprint: None, pipeline: None })
     }
 
-    /// A network with the settings of its file, on `hardware` if that takes it. It has no name or budget.
+    /// A network with the settings and books of its file, on `hardware` if that takes it. It has no name or budget.
     pub fn of_weights(weights: &Weights, variant: &Variant, hardware: &dyn Hardware) -> Result<Self> {
         let values = weights.tensors.values().flat_map(|array| &array.values);
         // Stored matches know a network with the usual settings by its weights alone.
         let is_usual = weights.settings == PlaySettings::default();
         let settings = if is_usual { Vec::new() } else { serde_json::to_vec(&weights.settings)? };
-        let bytes = values.flat_map(|value| value.to_le_bytes()).chain(settings);
+        let books = if weights.books.is_empty() { Vec::new() } else { serde_json::to_vec(&weights.books)? };
+        let bytes = values.flat_map(|value| value.to_le_bytes()).chain(settings).chain(books);
         let fingerprint = Fingerprint::of_bytes(bytes);
-        Ok(match hardware.load(weights, variant)? {
+        let mut player = match hardware.load(weights, variant)? {
             Some(devices) => Self::of_devices(devices, variant, weights.settings, fingerprint),
             None => Self::of_network(Engine::native(weights, variant)?, fingerprint, None),
-        })
+        };
+        if let Source::Engine(engine) = &mut player.source {
+            engine.open_books(weights, variant)?;
+        }
+        Ok(player)
     }
 
     /// The network that `devices` evaluate, and that `fingerprint` tells from others. It has no name or budget.
@@ -100,7 +105,10 @@ impl Player {
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         match (&mut self.source, key, value) {
             (Source::Brain(brain), ..) => brain.set(key, value)?,
-            (_, "opening", "random" | "search") => self.opens_at_random = value == "random",
+            (_, "opening", "random" | "search") => {
+                self.close_book();
+                self.opens_at_random = value == "random";
+            }
             (_, "opening", _) => return Err(unknown("way to open", value, ["random", "search"])),
             (Source::Engine(engine), "threads", _) => {
                 let threads = value.parse().ok().filter(|threads| (1..=MOST_THREADS).contains(threads));
@@ -114,6 +122,13 @@ impl Player {
         }
         self.name += &format!(" {key}={value}");
         Ok(())
+    }
+
+    /// From now on it searches every move.
+    pub fn close_book(&mut self) {
+        if let Source::Engine(engine) = &mut self.source {
+            engine.book = Arc::default();
+        }
     }
 
     pub(crate) fn keep_to_the_graph(&mut self) {
@@ -157,7 +172,7 @@ impl Player {
         })
     }
 
-    /// A hash of its network and that network's settings, if it has one.
+    /// A hash of its network and that network's settings and books, if it has one.
     pub fn fingerprint(&self) -> Option<u64> {
         self.fingerprint
     }

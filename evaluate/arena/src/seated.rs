@@ -93,7 +93,8 @@ impl<'a> Seated<'a> {
 
     /// Whether a search of Moku's gives its action in `game`.
     pub(crate) fn searches(&self, game: &Game) -> bool {
-        matches!(self.mind, Mind::Engine(..)) && !(self.opens_at_random && game.in_opening())
+        matches!(self.mind, Mind::Engine(engine, _) if !engine.book.knows(game))
+            && !(self.opens_at_random && game.in_opening())
     }
 
     /// Only for one that [`Self::searches`].
@@ -166,6 +167,9 @@ impl<'a> Seated<'a> {
                 let action = searcher.think(game, &limits, &mut |_| {});
                 self.last.1 = Opinion::of_search(&searcher.search);
                 action.map_err(|error| Fault::new(Cause::Device, format!("{error:#}")))?
+            }
+            Mind::Engine(engine, _) if engine.book.knows(game) => {
+                engine.book.reply(game, &mut self.rng).expect("it knows the position").0
             }
             // The protocol has no pass, so one that is forced is made for the program, and so are a book's stones.
             Mind::Brain(brain, dialogue) if legal != [game.variant().pass()] && !game.awaits_book() => {

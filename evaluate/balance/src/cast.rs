@@ -32,7 +32,9 @@ impl Cast {
         for (spec, number) in specs.iter().zip(1..) {
             let mut spec = spec.clone();
             spec.budget = None;
-            let player = Player::on(&spec, variant, plan.hardware)?;
+            let mut player = Player::on(&spec, variant, plan.hardware)?;
+            // What a player has prepared is for the study to say.
+            player.close_book();
             let mut description = if cast.is_trained() { format!("seed {number}") } else { spec.to_string() };
             cast.pace = match player.engine().map(|_| player.fingerprint()) {
                 Some(Some(_)) => {

@@ -237,15 +237,18 @@ pub fn share<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::symmetry::symmetries;
 
     fn facts(game: &str, moves: &str, first_seat: &[u8]) -> Facts {
         let variant: Variant = game.parse().unwrap();
         let actions = variant.parse_moves(moves).unwrap();
         let mut scores: Vec<_> = first_seat.iter().map(|&score| vec![score, 100 - score]).collect();
         scores.resize(actions.len(), Vec::new());
-        Facts::of(&variant, &symmetries(&variant), Trace { actions, scores, forced: vec![3], varied: 0 })
-            .unwrap()
+        Facts::of(
+            &variant,
+            &variant.symmetries_of_start(),
+            Trace { actions, scores, forced: vec![3], varied: 0 },
+        )
+        .unwrap()
     }
 
     #[test]

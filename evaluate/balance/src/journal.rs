@@ -13,7 +13,6 @@ use serde_json::{Value, json};
 use crate::facts::Facts;
 use crate::folder::FORMAT;
 use crate::play::Trace;
-use crate::symmetry::symmetries;
 
 /// The series in which all seats move at random.
 pub const RANDOM: &str = "random";
@@ -58,7 +57,8 @@ impl Journal {
             "the games in {} were played by another network; remove that file, or give another --out",
             path.display()
         );
-        let (symmetries, mut games, mut solved) = (symmetries(variant), BTreeMap::new(), Default::default());
+        let (symmetries, mut games, mut solved) =
+            (variant.symmetries_of_start(), BTreeMap::new(), Default::default());
         log.replay(|line: Line| line.enter(variant, &symmetries, &mut games, &mut solved).ok())?;
         Ok(Self { log, header, variant: variant.clone(), symmetries, games, solved })
     }

@@ -27,7 +27,6 @@ mod report;
 mod rounds;
 mod study;
 mod sweep;
-mod symmetry;
 mod unfairness;
 mod variety;
 mod verdict;
@@ -35,6 +34,7 @@ mod watch;
 mod words;
 
 pub use atlas::atlas;
+pub use book::Preparation;
 pub use finding::Findings;
 pub use plan::{MOST_GAMES, MOST_ROUNDS, MOST_SEARCHES, Plan, Training, Work};
 pub use rebalance::{Rebalanced, rebalance};

@@ -181,7 +181,7 @@ impl<'a> Nursery<'a> {
         let parent = parent.map(|path| load(path, Weights::from_bytes)).transpose()?;
         if let Some(weights) = parent.and_then(|parent| parent.adapted_to(&self.plain).ok()) {
             run.config.network = weights.architecture;
-            write_atomically(&run.checkpoint(0), &Weights { steps: 0, ..weights }.to_bytes()?)?;
+            write_atomically(&run.checkpoint(0), &weights.restarted().to_bytes()?)?;
         }
         run.save()
     }

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use moku_arena::Estimate;
-use moku_games::{Action, Game, Variant};
+use moku_games::{Action, Game, Images, Variant};
 use serde::Serialize;
 
-use crate::book::{Book, Images};
+use crate::book::Book;
 use crate::facts::{Facts, share};
-use crate::symmetry::symmetries;
 use crate::words::SEATS;
 
 /// With fewer games than this, an opening is ranked by the search's opinion alone. From here on, that weighs as
@@ -153,7 +152,7 @@ impl Opening {
 }
 
 fn first_moves(variant: &Variant, games: &[Facts]) -> Vec<FirstMove> {
-    let (symmetries, mut cells) = (symmetries(variant), BTreeMap::new());
+    let (symmetries, mut cells) = (variant.symmetries_of_start(), BTreeMap::new());
     for (game, place) in games.iter().filter_map(|game| Some((game, game.first_move?))) {
         let keeps_the_past = |symmetry: &&usize| {
             game.actions[..place].iter().all(|&action| variant.transform(action, **symmetry) == action)
@@ -182,8 +181,9 @@ fn first_move_values(variant: &Variant, books: &[Book]) -> Vec<MoveValue> {
     let (start, books) =
         (Images::start(variant), books.iter().max_set_by_key(|book| book.contents.proved.is_some()));
     let (form, moves) = (start.form(), books.iter().flat_map(|book| &book.contents.first_moves));
-    let groups =
-        moves.filter_map(|reply| Some((form.inward(reply.action(variant).ok()?), reply))).into_group_map();
+    let groups = moves
+        .filter_map(|reply| Some((form.inward(variant.parse_move(&reply.name).ok()?), reply)))
+        .into_group_map();
     let values = groups.into_iter().map(|(action, replies)| MoveValue {
         action,
         name: variant.name(action),

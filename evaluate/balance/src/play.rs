@@ -8,7 +8,7 @@ use moku_arena::{GameStart, Observer, Player, Seeds, draw_opening};
 use moku_games::{Action, Game, Tactic, Variant};
 use moku_search::{Candidate, Search, Value};
 
-use crate::book::{Book, Images};
+use crate::book::Book;
 use crate::variety::{Variety, value_of};
 
 /// A game, with what its players thought.
@@ -28,8 +28,8 @@ pub struct Tracer<'a> {
     trace: Trace,
     /// For each seat, the book that it has prepared.
     books: Vec<Option<&'a Book>>,
-    /// The position, until a book lacks one.
-    in_book: Option<Images>,
+    /// Until a book lacks a position after the protocol.
+    is_in_book: bool,
     variety: Variety,
 }
 
@@ -49,18 +49,16 @@ pub fn start<'a>(
         variant.opening().id
     );
     let (seats, seeds) = (0..players.len()).map(|seat| (seat, Seeds::new(rng.u64(..)))).unzip();
-    let in_book = books.iter().any(Option::is_some).then(|| Images::start(variant));
-    let observer = Tracer { trace: Trace::default(), books, in_book, variety: Variety::new(rng) };
+    let observer = Tracer { trace: Trace::default(), books, is_in_book: true, variety: Variety::new(rng) };
     Ok(opening.map(|opening| GameStart { players, seats, opening, seeds, observer }))
 }
 
 impl Tracer<'_> {
-    /// The mover's book move after `history`, with the chance that it had.
-    fn book_move(&mut self, seat: usize, history: &[Action]) -> Option<(Action, f32)> {
-        let (book, images) = (self.books[seat]?, self.in_book.as_mut()?);
-        history[images.history.len()..].iter().for_each(|&action| images.play(action));
-        let reply = book.reply(images, &mut self.variety.rng);
-        self.in_book.take_if(|images| reply.is_none() && !images.game().in_opening());
+    /// The mover's book move in `game`, with the chance that it had.
+    fn book_move(&mut self, game: &Game) -> Option<(Action, f32)> {
+        let book = self.books[game.seat()].filter(|_| self.is_in_book)?;
+        let reply = book.moves.reply(game, &mut self.variety.rng);
+        self.is_in_book = reply.is_some() || game.in_opening();
         reply
     }
 
@@ -75,7 +73,7 @@ impl Observer for Tracer<'_> {
     const WANTS_ALL_MOVES: bool = true;
 
     fn see(&mut self, game: &Game, history: &[Action], search: Option<&Search>, reply: &mut [Action]) {
-        let prepared = self.book_move(game.seat(), history);
+        let prepared = self.book_move(game);
         let (trace, seats) = (&mut self.trace, game.variant().seats());
         let Some(search) = search else {
             let mut actions = Vec::new();

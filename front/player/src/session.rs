@@ -73,17 +73,19 @@ impl Session {
             Command::Begin => {
                 let is_empty = self.board()?.points().next().is_none();
                 ensure!(is_empty, "the board is not empty; send RESTART first");
-                self.make_move(self.board()?.with_stones([])?, 1, arrived)?;
+                self.make_move(self.board()?.with_stones([])?, None, arrived)?;
             }
             Command::Turn(point) => {
                 let mut board = self.board()?.clone();
                 board.place(point, Side::Opponent)?;
-                self.make_move(board, 1, arrived)?;
+                self.make_move(board, None, arrived)?;
             }
             Command::Board(stones) => {
-                self.make_move(self.board()?.with_stones(stones)?.for_own_move(), 1, arrived)?
+                self.make_move(self.board()?.with_stones(stones)?.for_own_move(), None, arrived)?
             }
-            Command::BestMoves(lines) => self.make_move(self.board()?.seen_by_mover(), lines, arrived)?,
+            Command::BestMoves(lines) => {
+                self.make_move(self.board()?.seen_by_mover(), Some(lines), arrived)?
+            }
             Command::SetBoard(stones) => self.board = Some(self.board()?.with_stones(stones)?),
             Command::Takeback(point) => {
                 self.board_mut()?.take_back(point)?;
@@ -234,7 +236,10 @@ impl Session {
         }
         let time = self.clock.start_turn(&mut self.settings, thinker.time_settings(), game, arrived);
         let (settings, inbox, blocked) = (&self.settings, &self.inbox, &self.blocked);
-        let result = work(thinker, Task { settings, inbox, time, lines: 1, blocked });
+        let result = work(
+            thinker,
+            Task { settings, inbox, time, lines: 1, uses_book: !settings.is_book_shut, blocked },
+        );
         self.clock.end_turn(&self.settings, arrived);
         if self.inbox.is_dismissed() {
             std::process::exit(0);
@@ -242,12 +247,14 @@ impl Session {
         Ok(result)
     }
 
-    fn make_move(&mut self, mut board: Board, lines: usize, arrived: Instant) -> Result<()> {
+    /// `lines` are the best moves to show, if the manager has asked for analysis.
+    fn make_move(&mut self, mut board: Board, lines: Option<usize>, arrived: Instant) -> Result<()> {
         let variant = self.load()?;
         let mut game = board.game(&variant)?;
         ensure!(game.outcome().is_none(), "the board is full");
         let (allowed, action) = self.timed(&game, arrived, |thinker, task| {
-            (task.time.usual_time().or(task.time.remaining()), thinker.think(&game, Task { lines, ..task }))
+            let task = lines.map_or(task, |lines| Task { lines, uses_book: false, ..task });
+            (task.time.usual_time().or(task.time.remaining()), thinker.think(&game, task))
         })?;
         // The protocol has no pass, so Black with only forbidden points plays one of them.
         let point_of = |action| board.dialect.point(&variant, action);

@@ -6,10 +6,9 @@ use fastrand::Rng;
 use itertools::Itertools;
 use moku_base::Host;
 use moku_engine::{Engine, Searcher};
-use moku_games::{Action, Game, Outcome};
+use moku_games::{Action, Game, Images, Outcome};
 use moku_search::{Evaluator, Leaf, Limits, Value};
 
-use super::images::Images;
 use super::node::{Node, by_colour};
 use super::study::{Opinion, Study};
 use crate::variety::{Variety, value_of};

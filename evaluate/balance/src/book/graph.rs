@@ -7,10 +7,9 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use moku_games::Outcome;
+use moku_games::{Images, Outcome};
 use moku_search::Value;
 
-use super::images::Images;
 use super::node::{Edge, Node, exchanged};
 
 /// The turns through which lines grow, besides all of a protocol.

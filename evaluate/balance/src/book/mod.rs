@@ -2,7 +2,6 @@
 
 mod explore;
 mod graph;
-mod images;
 mod node;
 mod study;
 
@@ -11,20 +10,19 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
-use fastrand::Rng;
 use itertools::Itertools;
 use moku_arena::Fingerprint;
 use moku_base::{SystemHost, input_error, read_json, write_json};
 use moku_engine::Engine;
-use moku_games::{Action, Outcome, Variant};
+use moku_games::{Action, BookLines, Images, Outcome, Variant};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::folder::FORMAT;
+use crate::watch::watch;
 use crate::words::value_name;
 use explore::explore;
 use graph::Graph;
-pub use images::Images;
 use node::by_colour;
 
 /// A position is in the book from so many games on. Until then a search knows as much.
@@ -62,19 +60,22 @@ pub struct Reply {
 
 pub struct Book {
     pub contents: Contents,
-    /// By the key of a position: the actions in its form, each with its weight.
-    replies: HashMap<u64, Vec<(Action, u32)>>,
+    pub moves: moku_games::Book,
 }
 
 /// How a book is made.
 pub struct Preparation<'a> {
+    /// The game, with its opening protocol.
     pub variant: &'a Variant,
     /// With a budget in simulations.
     pub engine: &'a Engine,
+    /// It ends after about so many, or with a proof.
     pub searches: usize,
+    /// With the same, any number of threads make the same book.
     pub seed: u64,
     /// Counts the searches.
     pub done: &'a AtomicUsize,
+    /// Ends it without a book.
     pub stop: &'a AtomicBool,
 }
 
@@ -95,45 +96,41 @@ impl Book {
     }
 
     fn of(variant: &Variant, contents: Contents) -> Result<Self> {
-        let start = Images::start(variant);
-        let entry = |Position { moves, replies }: &Position| {
-            let mut images = start.clone();
-            for action in variant.parse_moves(moves)? {
-                images.game().clone().try_play(action)?;
-                images.play(action);
-            }
-            let form = images.form();
-            let weigh = |reply: &Reply| Ok((form.inward(reply.action(variant)?), reply.games.max(1)));
-            Ok((form.key, replies.iter().map(weigh).collect::<Result<_>>()?))
-        };
-        Ok(Self { replies: contents.positions.iter().map(entry).collect::<Result<_>>()?, contents })
-    }
-
-    /// One of its moves for the position, the better tried ones more often, with the chance that it had.
-    pub fn reply(&self, images: &Images, rng: &mut Rng) -> Option<(Action, f32)> {
-        let form = images.form();
-        let replies = self.replies.get(&form.key)?;
-        let total: u64 = replies.iter().map(|&(_, weight)| u64::from(weight)).sum();
-        let mut ticket = rng.u64(..total.max(1)) as i64;
-        let &(action, weight) = replies.iter().find(|&&(_, weight)| {
-            ticket -= i64::from(weight);
-            ticket < 0
-        })?;
-        Some((form.outward(action)?, weight as f32 / total as f32))
+        let mut moves = moku_games::Book::default();
+        moves.add(variant, &contents.lines())?;
+        Ok(Self { contents, moves })
     }
 }
 
-impl Reply {
-    pub fn action(&self, variant: &Variant) -> Result<Action> {
-        variant
-            .parse_moves(&self.name)?
-            .into_iter()
-            .exactly_one()
-            .map_err(|_| input_error!("`{}` is not one move", self.name))
+impl Contents {
+    /// The better tried moves have more weight.
+    fn lines(&self) -> BookLines {
+        let line = |Position { moves, replies }: &Position| {
+            (moves.clone(), replies.iter().map(|reply| (reply.name.clone(), reply.games)).collect())
+        };
+        self.positions.iter().map(line).collect()
     }
 }
 
 impl Preparation<'_> {
+    /// Makes the book on so many threads, for a player to keep. `None` if that was stopped.
+    pub fn lines(&self, threads: usize) -> Result<Option<BookLines>> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let share = || self.done.load(Relaxed) as f64 / self.searches as f64;
+        let contents = watch(&format!("{}: preparing", self.variant), share, || pool.install(|| self.run()))?;
+        // Such a player may think for longer than these searches did, so it keeps only what games or a proof have shown.
+        let is_sure = |Position { replies, .. }: &Position| {
+            // Where every move loses, a search finds the longest defence.
+            let has_hope = replies.iter().any(|reply| reply.score > 0.0);
+            has_hope && replies.iter().map(|reply| reply.games).sum::<u32>() >= LEAST_GAMES
+                || replies.iter().all(|reply| reply.score == 1.0)
+        };
+        Ok(contents.map(|mut contents| {
+            contents.positions.retain(is_sure);
+            contents.lines()
+        }))
+    }
+
     fn run(&self) -> Result<Option<Contents>> {
         let start = Images::start(self.variant);
         let (root, mut graph) =
@@ -259,7 +256,7 @@ mod tests {
                 assert_eq!(solve(&after), value, "{game}: {}", reply.name);
             }
             let book = Book::of(&variant, contents).unwrap();
-            assert_eq!(book.reply(&Images::start(&variant), &mut Rng::with_seed(1)).is_some(), is_booked);
+            assert_eq!(book.moves.knows(&Game::new(&variant)), is_booked);
         }
     }
 

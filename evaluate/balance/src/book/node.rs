@@ -1,10 +1,8 @@
 //! What a preparation knows of one position. Values are by colour, since a position may be reached with either seat
 //! holding Black.
 
-use moku_games::{Action, Game, Outcome};
+use moku_games::{Action, Game, Images, Outcome};
 use moku_search::Value;
-
-use super::images::Images;
 
 pub struct Node {
     /// The colour that the seat to act holds.
@@ -21,7 +19,7 @@ pub struct Node {
 }
 
 pub struct Edge {
-    /// In the position's [form](super::images::Form).
+    /// In the position's [form](moku_games::Form).
     pub action: Action,
     pub prior: f32,
     /// The value that the search expected.

@@ -1,9 +1,8 @@
 //! What the searches made of one position, and the node that holds it in a preparation.
 
-use moku_games::{Action, Outcome};
+use moku_games::{Action, Images, Outcome};
 use moku_search::Value;
 
-use super::images::Images;
 use super::node::{Edge, Node, by_colour, outcome_by_colour};
 
 /// The games that a search's opinion is worth in play.

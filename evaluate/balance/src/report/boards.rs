@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use itertools::Itertools;
 use maud::{Markup, html};
-use moku_games::Game;
+use moku_games::{Game, Images};
 use moku_view::Snapshot;
 use serde_json::{Value, json};
 
 use super::comparison::figure;
 use super::html::drawing;
-use crate::book::Images;
 use crate::facts::Facts;
 use crate::finding::Finding;
 use crate::openings::{ENOUGH_GAMES, FirstMove, Opening};

@@ -53,7 +53,10 @@ impl SoosyrvStep {
         // How many offers are left is not known here, so each has a third of the time that is.
         while actions.len() < [3, 1, 2, 1, 1, 1][self.step - 1] || self.step == 5 && self.game.is_offering() {
             let parts = if matches!(self.step, 1 | 3 | 5) { 3 } else { 1 };
-            actions.push(thinker.think(&self.game, Task { time: task.time.part(parts), ..task }));
+            // A book would need to know who chose which colour.
+            actions.push(
+                thinker.think(&self.game, Task { time: task.time.part(parts), uses_book: false, ..task }),
+            );
             self.game.play_unchecked(actions[actions.len() - 1]);
         }
         let point = |&action| task.settings.dialect.point(self.game.variant(), action);

@@ -11,6 +11,8 @@ pub(crate) struct Task<'a> {
     pub time: TimeLimit,
     /// The number of best moves to show.
     pub lines: usize,
+    /// Whether a move may come from the book.
+    pub uses_book: bool,
     /// Points that the player may not choose.
     pub blocked: &'a [Point],
 }

@@ -13,11 +13,13 @@ use moku_search::{Candidate, Evaluator, Leaf, Limits, Value};
 use super::analysis::{Analysis, best_lines};
 use super::{Task, memory};
 use crate::own_networks::OwnNetworks;
-use crate::protocol::{Inbox, Settings};
+use crate::protocol::{Inbox, Settings, say};
 
 /// Pondering lasts at most this many times as long as the last move was allowed. That keeps the graph small
 /// enough to be tidied within the next.
 const PONDER_FACTOR: u32 = 10;
+/// What a position of a book takes while it is read.
+const BOOK_LINE_BYTES: usize = 1500;
 
 pub(crate) struct Thinker {
     variant: Variant,
@@ -47,8 +49,11 @@ impl Thinker {
     fn load(&mut self, networks: &Library) -> Result<()> {
         let (variant, weights) = (&self.variant, networks.pick(&self.variant)?);
         self.engine = Engine::native(&weights, variant)?;
+        self.engine.open_books(&weights, variant)?;
         self.network_bytes +=
             weights.tensors.values().map(|array| size_of_val(&*array.values)).sum::<usize>();
+        self.network_bytes +=
+            BOOK_LINE_BYTES * weights.books.iter().map(|book| book.lines.len()).sum::<usize>();
         if !weights.variant.has_rules_of(variant) {
             self.notice = Some(format!("no network for {variant}; using the one for {}", weights.variant));
         } else if variant.gomocup_rule().is_none() {
@@ -77,6 +82,12 @@ impl Thinker {
     /// The best action in an unfinished position. It reports as it goes.
     pub fn think(&mut self, game: &Game, task: Task) -> Action {
         let (mut analysis, barred) = (Analysis::new(game, task), task.blocked(game.variant()));
+        let prepared =
+            self.engine.book.reply(game, &mut fastrand::Rng::with_seed(seed(task.settings) ^ game.hash()));
+        if let Some((action, _)) = prepared.filter(|(action, _)| task.uses_book && !barred.contains(action)) {
+            say("MESSAGE from the book");
+            return action;
+        }
         // What was proved with other moves at hand does not hold here, nor the other way round.
         self.searcher.take_if(|_| !barred.is_empty());
         let (stop, searcher) = (task.inbox.stop_flag(), self.searcher(game, task.settings));
@@ -136,8 +147,11 @@ impl Thinker {
         let wanted = (settings.threads(), Some(memory::graph_budget(settings, self.network_bytes)));
         self.searcher.take_if(|_| wanted != (self.engine.threads, self.engine.memory));
         (self.engine.threads, self.engine.memory) = wanted;
-        // A fixed amount of work is asked for in order to be repeatable.
-        let seed = settings.seed.or(settings.max_node.map(|_| 0)).unwrap_or_else(|| fastrand::u64(..));
-        self.searcher.get_or_insert_with(|| self.engine.searcher(game, seed))
+        self.searcher.get_or_insert_with(|| self.engine.searcher(game, seed(settings)))
     }
+}
+
+/// A fixed amount of work is asked for in order to be repeatable.
+fn seed(settings: &Settings) -> u64 {
+    settings.seed.or(settings.max_node.map(|_| 0)).unwrap_or_else(|| fastrand::u64(..))
 }

@@ -30,6 +30,7 @@ pub(crate) struct Settings {
     /// That of the last `START`.
     pub dialect: Dialect,
     pub pondering: bool,
+    pub is_book_shut: bool,
     /// Bit 0 asks for `REALTIME` lines, and bit 1 for `INFO PV` lines.
     pub show_detail: u8,
     extra_threads: usize,
@@ -71,6 +72,10 @@ impl Settings {
                 self.extra_threads = wanted.min(Self::most_threads() as u64) as usize - 1;
             }
             "pondering" => self.pondering = natural? != 0,
+            "opening" => {
+                self.is_book_shut =
+                    ["book", "search"].iter().position(|way| value.eq_ignore_ascii_case(way))? == 1
+            }
             "show_detail" => self.show_detail = (natural? & 3) as u8,
             "rule" => self.rule = Some(format!("{value:.40}")),
             // Play does not depend on game_type or evaluate, and nothing is kept in the folder.

@@ -1,23 +1,33 @@
 //! A position with all its mirror images, so that a book knows them as one.
 
 use itertools::Itertools;
-use moku_games::{Action, Game, Variant};
 
-use crate::symmetry::symmetries;
+use crate::{Action, Game, Variant};
 
+/// A position that was reached from the start, under each symmetry that keeps the start.
 #[derive(Clone)]
 pub struct Images {
     /// Each with its symmetry. The first is the position itself.
     all: Vec<(usize, Game)>,
+    /// The actions that led to it.
     pub history: Vec<Action>,
 }
 
 /// After a protocol it no longer matters which seat holds which colour.
-fn key_of(game: &Game) -> u64 {
+pub(super) fn key_of(game: &Game) -> u64 {
     if game.in_opening() { game.hash() } else { game.position().hash() }
 }
 
+impl Variant {
+    /// The symmetries that leave the start as it is.
+    pub fn symmetries_of_start(&self) -> Vec<usize> {
+        let start = Game::new(self).hash();
+        (0..self.symmetry_count()).filter(|&symmetry| Game::turned(self, symmetry).hash() == start).collect()
+    }
+}
+
 impl Images {
+    /// Of the start.
     pub fn start(variant: &Variant) -> Self {
         let start = Game::new(variant);
         let legal = start.legal();
@@ -26,15 +36,24 @@ impl Images {
             !start.in_opening()
                 || legal.iter().all(|&action| legal.contains(&variant.transform(action, symmetry)))
         };
-        let all =
-            symmetries(variant).into_iter().filter(keeps_zones).map(|symmetry| (symmetry, start.clone()));
+        let all = variant
+            .symmetries_of_start()
+            .into_iter()
+            .filter(keeps_zones)
+            .map(|symmetry| (symmetry, start.clone()));
         Self { all: all.collect(), history: Vec::new() }
     }
 
+    pub(super) fn all(&self) -> &[(usize, Game)] {
+        &self.all
+    }
+
+    /// The position itself.
     pub fn game(&self) -> &Game {
         &self.all[0].1
     }
 
+    /// Plays a legal action.
     pub fn play(&mut self, action: Action) {
         for (symmetry, game) in &mut self.all {
             game.play_unchecked(game.variant().transform(action, *symmetry));
@@ -42,12 +61,14 @@ impl Images {
         self.history.push(action);
     }
 
+    /// The position after a legal action.
     pub fn after(&self, action: Action) -> Self {
         let mut next = self.clone();
         next.play(action);
         next
     }
 
+    /// The same for all its images.
     pub fn form(&self) -> Form<'_> {
         let least =
             self.all.iter().map(|(symmetry, game)| (key_of(game), *symmetry)).min_set_by_key(|one| one.0);
@@ -57,6 +78,7 @@ impl Images {
 
 /// The one image that stands for all.
 pub struct Form<'a> {
+    /// Its hash.
     pub key: u64,
     game: &'a Game,
     /// Those that lead to it.
