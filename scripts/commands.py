@@ -1,14 +1,37 @@
 """Running `moku` from the scripts that measure it."""
 
+import argparse
 import json
 import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+FREESTYLE = "gomoku-freestyle"
+# Each with its file in a folder of openings.
+FIVE_GAMES = {
+    FREESTYLE: "freestyle15.txt",
+    "gomoku": "standard15.txt",
+    "renju": "renju15.txt",
+    "caro": "standard15.txt",
+    "gomoku-freestyle:size=20": "freestyle20.txt",
+}
+OPENINGS_HELP = "a folder with freestyle15.txt and so on; by default Moku's own"
+
+
+def openings_of(game: str, folder: Path | None) -> Path | None:
+    return folder / FIVE_GAMES[game] if folder else None
+
+
+def require_files(parser: argparse.ArgumentParser, files: Iterable[Path | None]) -> None:
+    """Before any work, as the last match starts hours later."""
+    for file in files:
+        if file and not file.is_file():
+            parser.error(f"{file} is not a file")
 
 
 def moku(program: Path, *arguments: str) -> tuple[Any, float]:
@@ -25,9 +48,10 @@ def moku(program: Path, *arguments: str) -> tuple[Any, float]:
     return json.loads(output), usage.ru_utime + usage.ru_stime
 
 
-def whole_match(program: Path, out: Path, *arguments: str) -> Any:
+def whole_match(program: Path, out: Path, *arguments: str, openings: Path | None = None) -> Any:
     """The result of a match under AVX2, whose progress is shown. The script ends unless every game was played out."""
     command = [str(program), "match", *arguments, "--seed", "1", "--out", str(out), "--json"]
+    command += ["--openings", str(openings)] if openings else []
     finished = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | {"MOKU_SIMD": "avx2"}, check=False)
     if finished.returncode != 0:
         sys.exit(f"the match in {out} ended with status {finished.returncode}")

@@ -13,18 +13,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from commands import ROOT, elo_of, moku, whole_match
+from commands import FIVE_GAMES, FREESTYLE, OPENINGS_HELP, ROOT, elo_of, moku, openings_of, require_files, whole_match
 
 CORES = 2
-FREESTYLE = "gomoku-freestyle"
-# Each with the name of its file of openings.
-FIVE_GAMES = {
-    FREESTYLE: "freestyle15",
-    "gomoku": "standard15",
-    "renju": "renju15",
-    "caro": "standard15",
-    "gomoku-freestyle:size=20": "freestyle20",
-}
 DOUBLINGS = [15, 30, 60, 120, 240]
 SHARE_OF_THE_HOUR = 60 // len(FIVE_GAMES)
 # A run ends a little before its time, and what is left would not pay for another start.
@@ -70,8 +61,8 @@ class Lab:
     def row(self, title: str, game: str, players: tuple[Path, Path | str], milliseconds: int) -> str:
         out = self.out / "matches" / "-".join([*(Path(player).stem for player in players), game.replace(":size=", "")])
         options = ["--game", game, "--games", str(self.games), "--threads", str(CORES), "--adjudicate"]
-        options += ["--openings", str(self.openings / f"{FIVE_GAMES[game]}.txt")] if self.openings else []
-        match = whole_match(self.program, out, *(f"{player}@{milliseconds}ms" for player in players), *options)
+        timed = (f"{player}@{milliseconds}ms" for player in players)
+        match = whole_match(self.program, out, *timed, *options, openings=openings_of(game, self.openings))
         return f"| {title} | {match['wins']}, {match['draws']}, {match['losses']} | {elo_of(match)} |"
 
     def doublings(self) -> Iterator[str]:
@@ -92,16 +83,12 @@ def main() -> None:
     tables = {"doublings": Lab.doublings, "several": Lab.several, "builtin": Lab.builtin}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
-    parser.add_argument("--openings", type=Path, help="a folder with freestyle15.txt and so on; by default Moku's own")
+    parser.add_argument("--openings", type=Path, help=OPENINGS_HELP)
     parser.add_argument("--games", type=int, default=400, help="of each match")
     parser.add_argument("--moku", type=Path, default=ROOT / "target/release/moku")
     parser.add_argument("--out", type=Path, default=ROOT / "runs/learning")
     options = parser.parse_args()
-    books = [options.openings / f"{book}.txt" for book in FIVE_GAMES.values() if options.openings]
-    # Before the first run, as the last match starts hours later.
-    for needed in (options.moku, *books):
-        if not needed.is_file():
-            parser.error(f"{needed} is not a file")
+    require_files(parser, [options.moku, *(openings_of(game, options.openings) for game in FIVE_GAMES)])
     options.out.mkdir(parents=True, exist_ok=True)
     lab = Lab(options.moku, options.out, options.openings, options.games)
     for name in options.tables:

@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from commands import ROOT, elo_of, whole_match
+from commands import OPENINGS_HELP, ROOT, elo_of, openings_of, require_files, whole_match
 
 RAPFI_KEEPS_BACK_MS = 30
 
@@ -23,19 +23,19 @@ class Row:
     moku_ms: int
     rapfi_ms: int
     games: int
-    book: str | None
-    """The name of its file of openings, or None if Moku has Black and the centre in every game."""
+    as_black: bool = False
+    """Whether Moku has Black and the centre in every game."""
 
 
 # The quick ones first.
 ROWS = {
-    "freestyle": Row("Freestyle 15x15 at 100 ms", "gomoku-freestyle", 100, 100, 400, "freestyle15"),
-    "standard": Row("Standard 15x15 at 100 ms", "gomoku", 100, 100, 400, "standard15"),
-    "renju": Row("Renju 15x15 at 100 ms", "renju", 100, 100, 400, "renju15"),
-    "large": Row("Freestyle 20x20 at 100 ms", "gomoku-freestyle:size=20", 100, 100, 400, "freestyle20"),
-    "odds": Row("Freestyle 15x15, 50 ms against 500 ms", "gomoku-freestyle", 50, 500, 200, "freestyle15"),
-    "slow": Row("Freestyle 15x15 at 1 s", "gomoku-freestyle", 1000, 1000, 200, "freestyle15"),
-    "black": Row("As Black in freestyle 15x15, 1 s against 5 s", "gomoku-freestyle", 1000, 5000, 50, None),
+    "freestyle": Row("Freestyle 15x15 at 100 ms", "gomoku-freestyle", 100, 100, 400),
+    "standard": Row("Standard 15x15 at 100 ms", "gomoku", 100, 100, 400),
+    "renju": Row("Renju 15x15 at 100 ms", "renju", 100, 100, 400),
+    "large": Row("Freestyle 20x20 at 100 ms", "gomoku-freestyle:size=20", 100, 100, 400),
+    "odds": Row("Freestyle 15x15, 50 ms against 500 ms", "gomoku-freestyle", 50, 500, 200),
+    "slow": Row("Freestyle 15x15 at 1 s", "gomoku-freestyle", 1000, 1000, 200),
+    "black": Row("As Black in freestyle 15x15, 1 s against 5 s", "gomoku-freestyle", 1000, 5000, 50, as_black=True),
 }
 
 
@@ -48,8 +48,7 @@ def replies_to_the_centre() -> list[str]:
 def play(options: argparse.Namespace, row: Row, out: Path, games: int, book: Path | None, threads: int) -> Any:
     rapfi = f"pbrain:{shlex.quote(str(options.rapfi.resolve()))}@{row.rapfi_ms + RAPFI_KEEPS_BACK_MS}ms"
     arguments = [f"{options.player}@{row.moku_ms}ms", rapfi, "--game", row.game, "--games", str(games)]
-    arguments += ["--threads", str(threads), *(["--openings", str(book)] if book else [])]
-    return whole_match(options.moku, out, *arguments)
+    return whole_match(options.moku, out, *arguments, "--threads", str(threads), openings=book)
 
 
 def play_as_black(options: argparse.Namespace, row: Row, out: Path, games: int) -> list[Any]:
@@ -80,7 +79,7 @@ def main() -> None:
     parser.add_argument("rapfi", type=Path, help="pbrain-rapfi, set up for its classical evaluation")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--player", default="builtin", help="any PLAYER of `moku match`, without a budget")
-    parser.add_argument("--openings", type=Path, help="a folder with freestyle15.txt and so on; by default Moku's own")
+    parser.add_argument("--openings", type=Path, help=OPENINGS_HELP)
     parser.add_argument("--games", type=int, help="for each row, in place of the table's numbers")
     parser.add_argument("--threads", type=int, default=2, help="games at once")
     parser.add_argument("--moku", type=Path, default=ROOT / "target/release/moku")
@@ -88,25 +87,18 @@ def main() -> None:
     options = parser.parse_args()
     if options.threads < 1 or (options.games is not None and options.games < 1):
         parser.error("--games and --threads must be 1 or more")
-    books = {
-        name: options.openings / f"{ROWS[name].book}.txt"
-        for name in options.rows
-        if options.openings and ROWS[name].book
-    }
-    # Before the first match, as the last starts hours later.
-    for needed in (options.moku, options.rapfi, *books.values()):
-        if not needed.is_file():
-            parser.error(f"{needed} is not a file")
+    books = {name: openings_of(ROWS[name].game, options.openings) for name in options.rows}
+    require_files(parser, [options.moku, options.rapfi, *books.values()])
 
     print(f"| `{options.player}` against Rapfi classical | Wins, draws, losses | Score | Elo | Mean ms a move |")
     print("|---" * 5 + "|")
     for name in options.rows:
         row, out = ROWS[name], options.out / name
         games = options.games or row.games
-        if row.book:
-            matches = [play(options, row, out, games, books.get(name), options.threads)]
-        else:
+        if row.as_black:
             matches = play_as_black(options, row, out, games)
+        else:
+            matches = [play(options, row, out, games, books[name], options.threads)]
         print(f"| {' | '.join([row.title, *cells(matches)])} |", flush=True)
 
 
