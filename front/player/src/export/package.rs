@@ -56,7 +56,10 @@ impl Package {
         attach(&find_template(target)?, networks, &program)?;
 
         let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        writer.start_file(program_name, SimpleFileOptions::default().unix_permissions(0o755))?;
+        writer.start_file(
+            program_name,
+            SimpleFileOptions::default().compression_level(Some(9)).unix_permissions(0o755),
+        )?;
         writer.write_all(&read_bytes(&program, u32::MAX.into())?)?;
         let bytes = writer.finish()?.into_inner();
         write_atomically(&zip, &bytes)?;
