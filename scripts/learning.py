@@ -5,8 +5,10 @@ an idle machine. All stays in --out, so the same command continues.
 """
 
 import argparse
+import gzip
 import json
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,6 +22,7 @@ DOUBLINGS = [15, 30, 60, 120, 240]
 SHARE_OF_THE_HOUR = 60 // len(FIVE_GAMES)
 # A run ends a little before its time, and what is left would not pay for another start.
 SLACK_SECONDS = 20
+RELEASED_NETWORK = "102e490:infer/networks/gomoku-freestyle.safetensors.gz"
 
 
 @dataclass
@@ -58,8 +61,8 @@ class Lab:
             spent += seconds
             times.write_text(json.dumps([spent, status["seconds"]]))
 
-    def row(self, title: str, game: str, players: tuple[Path, Path | str], milliseconds: int) -> str:
-        out = self.out / "matches" / "-".join([*(Path(player).stem for player in players), game.replace(":size=", "")])
+    def row(self, title: str, game: str, players: tuple[Path, Path], milliseconds: int) -> str:
+        out = self.out / "matches" / "-".join([*(player.stem for player in players), game.replace(":size=", "")])
         options = ["--game", game, "--games", str(self.games), "--threads", str(CORES), "--adjudicate"]
         timed = (f"{player}@{milliseconds}ms" for player in players)
         match = whole_match(self.program, out, *timed, *options, openings=openings_of(game, self.openings))
@@ -75,12 +78,15 @@ class Lab:
         for game in FIVE_GAMES:
             yield self.row(f"`{game}`", game, (together, self.network([game], SHARE_OF_THE_HOUR)), 50)
 
-    def builtin(self) -> Iterator[str]:
-        yield self.row("20 minutes against `builtin`", FREESTYLE, (self.network([FREESTYLE], 20), "builtin"), 100)
+    def release(self) -> Iterator[str]:
+        released = self.out / "released.safetensors"
+        released.write_bytes(gzip.decompress(subprocess.check_output(["git", "show", RELEASED_NETWORK], cwd=ROOT)))
+        players = (self.network([FREESTYLE], 20), released)
+        yield self.row("20 minutes against the network of 0.1.0", FREESTYLE, players, 100)
 
 
 def main() -> None:
-    tables = {"doublings": Lab.doublings, "several": Lab.several, "builtin": Lab.builtin}
+    tables = {"doublings": Lab.doublings, "several": Lab.several, "release": Lab.release}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
     parser.add_argument("--openings", type=Path, help=OPENINGS_HELP)

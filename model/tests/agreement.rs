@@ -233,7 +233,8 @@ fn each_game_of_a_network_is_played_as_it_is_trained() {
             Weights::random(&games[0], architecture, 1).unwrap().adapted_to_all(&games).unwrap();
         let mut rng = fastrand::Rng::with_seed(1);
         for (_, own) in weights.tensors.iter_mut().filter(|(name, _)| name.starts_with("rule_")) {
-            own.values.fill_with(|| 0.3 * (rng.f32() - 0.5));
+            // In whole steps of the stored table, to which one game's rows are rounded.
+            own.values.fill_with(|| f32::from(rng.i8(-10..=10)) / 64.0);
         }
         let model = Model::to_train(&weights, Device::Cpu);
         let stored =

@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<()> {
     let player = args.player.as_deref().map_or_else(|| Ok(PlayerSpec::default_for(variant)), str::parse)?;
     let usual = if args.mistakes { TIME_FOR_EACH_MOVE } else { TIME_FOR_A_POSITION };
     let player = player.or_budget(Budget::Time(usual));
-    let mut analyst = Player::on(&player, variant, &args.device.hardware()?)?;
+    let mut analyst = Player::without_books(&player, variant, &args.device.hardware()?)?;
     args.set.apply(&mut analyst)?;
     if analyst.engine().is_some_and(|engine| engine.threads < args.threads.into()) {
         analyst.set("threads", &args.threads.to_string())?;

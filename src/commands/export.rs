@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<()> {
         System::Web => return export_page(&args, &job),
     };
     require!(args.game.is_none(), "a program plays the games of its networks; --game is for --target web");
-    let networks = with_settings(gather(&args.players)?, &args.set)?;
+    let networks = with_settings(gather(&args.players, Library::gomocup())?, &args.set)?;
     let paths = Package::paths(target, &args.name, &args.out)?;
     // A player with the same networks is this one, with or without a receipt.
     let receipts = Receipts::new(&job, args.force || has_networks(&paths[0], &networks));
@@ -114,19 +114,13 @@ fn export_page(args: &Args, job: &str) -> Result<()> {
         !players.is_empty() || args.set.is_empty(),
         "--set changes a network's settings, and rollouts have none"
     );
-    let mut networks = with_settings(gather(&players)?, &args.set)?;
     let named = args.game.as_deref().map(moku_arena::load_variant).transpose()?;
+    // All the built-in networks would triple the page's size.
+    let builtin = named.as_ref().map_or_else(Library::gomocup, Library::builtin_for);
+    let networks = with_settings(gather(&players, builtin)?, &args.set)?;
     let game = named.or_else(|| networks.games().next().cloned());
     let game =
         game.ok_or_else(|| input_error!("rollouts have no game of their own; give one with --game"))?;
-    // Of the built-in networks for one rule, a page has room for one.
-    let builtin: Vec<_> = Library::builtin().games().cloned().collect();
-    let is_resized = |one: &Variant, other: &Variant| {
-        one != other && one.with_board(other.width(), other.height()).is_ok_and(|resized| resized == *other)
-    };
-    let is_spare =
-        |one: &Variant| builtin.iter().take_while(|&other| other != one).any(|other| is_resized(one, other));
-    networks.retain(|one| players != ["builtin"] || one.has_rules_of(&game) || !is_spare(one));
     if !players.is_empty() && networks.pick(&game).is_err() {
         note!("warning: none of these networks can play {game}, so the page plays it by rollouts");
     }
@@ -148,8 +142,8 @@ fn export_page(args: &Args, job: &str) -> Result<()> {
     })
 }
 
-/// The networks to attach.
-fn gather(players: &[String]) -> Result<Library> {
+/// The networks to attach, with those of `builtin` if it is named.
+fn gather(players: &[String], builtin: Library) -> Result<Library> {
     let mut networks = Library::default();
     for player in players.iter().filter(|&player| player != "builtin") {
         let weights = player.parse::<PlayerSpec>()?.whole_weights(None)?;
@@ -163,7 +157,7 @@ fn gather(players: &[String]) -> Result<Library> {
     }
     // These come last, so that a network that is named wins over a built-in one for the same game.
     if players.iter().any(|player| player == "builtin") {
-        networks.append(Library::builtin());
+        networks.append(builtin);
     }
     Ok(networks)
 }

@@ -64,21 +64,25 @@ pub fn run(args: Args) -> Result<()> {
     let mut players = vec![load(&args.player)?];
     let opponents = args.rungs.iter().map(load).collect::<Result<Vec<_>>>()?;
 
-    let mut climb = Climb::default();
-    for (index, opponent) in opponents.into_iter().enumerate() {
+    let (mut climb, mut has_met_retired) = (Climb::default(), false);
+    for (index, mut opponent) in opponents.into_iter().enumerate() {
         if climb.is_over() || interrupt.load(Relaxed) {
             break;
         }
         note!("rung {} of {rungs}: {}", index + 1, opponent.name());
+        // One rating is fitted to all rungs, so `builtin` is the same network in all.
+        if has_met_retired {
+            opponent.retire();
+        }
         players.truncate(1);
         players.push(opponent);
         let mut setup = Match::paired(variant.clone(), players, openings, args.games as usize, args.seed);
-        let journal = directory(index).map(|rung| Journal::open(&rung, args.force)).transpose()?;
-        // A climb of 0.1.0 saved the standard book's hash, as that of a list.
-        if journal.as_ref().is_some_and(Journal::began_from_list) {
-            setup.list_standard_book(interrupt)?;
+        let mut journal = directory(index).map(|rung| Journal::open(&rung, args.force)).transpose()?;
+        if let Some(journal) = &mut journal {
+            journal.excuse_lost_book(&setup);
+            journal.restore_players(&mut setup);
         }
-        journal.iter().for_each(|journal| journal.keep_search(&mut setup));
+        has_met_retired |= setup.has_retired_player();
         setup.fill_book(journal.as_ref(), interrupt)?;
         climb.add(&setup.run(args.threads.count(), journal, interrupt)?, args.elo.get(index).copied());
         (players, openings) = (setup.players, setup.openings);

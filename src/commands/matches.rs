@@ -90,7 +90,7 @@ pub fn run(args: Args) -> Result<()> {
     let (is_gauntlet, games, sprt, adjudicates) =
         (args.gauntlet, args.games as usize, args.sprt, args.adjudicate);
     let mut setup = Match { variant, players, openings, is_gauntlet, games, time, sprt, adjudicates, seed };
-    journal.iter().for_each(|journal| journal.keep_search(&mut setup));
+    journal.iter().for_each(|journal| journal.restore_players(&mut setup));
     setup.fill_book(journal.as_ref(), interrupt)?;
     let standings = setup.run(args.threads.count(), journal, interrupt)?;
     if args.output.json {

@@ -103,14 +103,13 @@ fn check_games(spec: &PlayerSpec, weights: &Weights, games: &[&Variant]) -> Resu
             "{game} would get two books; give it one --game or one --proof"
         );
         require!(
-            spec.whole_weights(Some(game))?.games() == weights.games(),
+            spec.is_path() || spec.whole_weights(Some(game))?.games() == weights.games(),
             "{spec} has one network for {} and another for {game}; prepare each in a file of its own",
             games[0]
         );
-        weights.adapted_to(game)?;
-        if !weights.games().iter().any(|own| own.has_rules_of(game)) {
-            note!("note: {spec} was not trained for {game}, and may be weaker at it");
-        }
+        let nearest = weights.clone().into_nearest(game)?;
+        nearest.adapted_to(game)?;
+        spec.note_if_foreign(&nearest, game);
     }
     Ok(())
 }

@@ -45,7 +45,7 @@ check("a whole game of Gomoku against the built-in network", null, async (tab, p
   const moves = (await tab.texts("#turns span")).join(" ");
   assert.equal(moku("show", "--game", "gomoku-freestyle", "--moves", moves).winner, "white");
 
-  for (const [game, player] of Object.entries({ qubic: "mcts", renju: "builtin" })) {
+  for (const [game, player] of Object.entries({ quixo: "mcts", qubic: "builtin", renju: "builtin" })) {
     await page.click("#choose");
     await tab.change(() => page.click(`#games [value=${game}]`));
     assert.equal(await page.inputValue("#player-1"), player);

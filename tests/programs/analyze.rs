@@ -73,13 +73,14 @@ fn an_outside_engine_can_be_the_analyst() {
 fn a_long_search_sees_wins_by_threes() {
     let analyze = |moves: &str, more: &str| {
         let position = format!("--game gomoku-freestyle --moves {}", moves.replace(' ', "~"));
-        Scratch::new().json(&format!("analyze {position} --player builtin@20000 --seed 1 {more}"))
+        Scratch::new().json(&format!("analyze {position} --player builtin@1000000 --seed 1 {more}"))
     };
     let report = analyze("f4 f8 e10 e8 d8 g9 d9 d7 e7 f9 g10 h9 i9 f10 f11", "--top 1");
     assert!(report["best"] == "c8" && report["moves"][0]["proof"] == "win", "{report}");
     let lost = "k4 k5 h9 i5 j5 j6 i7 h4 g3 h6 i6 h7 h5 j4 k3 i3";
-    assert!(analyze(lost, "")["moves"][0]["score"].as_f64().unwrap() < 0.1);
-    assert_eq!(analyze(&format!("{lost} l6"), "")["best"], "g5");
+    assert_eq!(analyze(lost, "")["moves"][0]["proof"], "loss");
+    let report = analyze(&format!("{lost} l6"), "--top 1");
+    assert!(report["best"] == "g5" && report["moves"][0]["proof"] == "win", "{report}");
 }
 
 #[test]

@@ -225,7 +225,7 @@ fn bad_input_is_refused_before_any_work() {
         ("tic-tac-toe gomokuu", "did you mean `gomoku`"),
         ("tic-tac-toe:opening=pie,pro", "needs a board of at least"),
         ("mnk:m=9..3", "not a range"),
-        ("gomoku quarto --player builtin", "cannot study quarto"),
+        ("gomoku quixo --player builtin", "cannot study quixo"),
         ("tic-tac-toe --player mcts@100 --budgets 10", "not both"),
         ("tic-tac-toe --budgets 10,10ms", "one kind"),
         ("tic-tac-toe --within 0", "percentage points"),

@@ -111,6 +111,6 @@ fn doctor_passes_and_bench_compares() {
         rollouts["baseline"]["ratio"].as_f64(),
         rollouts["per_second"].as_f64().map(|rate| rate / 1000.0)
     );
-    assert_eq!(bench["signature"], 58987, "the search or the network's arithmetic has changed");
+    assert_eq!(bench["signature"], 50631, "the search or the network's arithmetic has changed");
     assert!(include_str!("../../docs/benchmarks.md").contains(&format!("It is {}", bench["signature"])));
 }

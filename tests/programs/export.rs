@@ -68,10 +68,19 @@ fn a_named_network_takes_the_place_of_the_built_in_one() {
 }
 
 #[test]
-fn the_built_in_player_fits_the_limit() {
+fn the_built_in_player_has_only_gomocups_games_and_fits_the_limit() {
     let directory = directory_with(&[]);
     let report = report(export(MOKU, directory.path(), "builtin --out out --json"));
-    assert_eq!(report["fits_size_limit"], true, "{report}");
+    let games = ["gomoku-freestyle", "gomoku-freestyle:size=20", "gomoku", "renju", "caro"];
+    assert!(report["networks"] == json!(games) && report["fits_size_limit"] == true, "{report}");
+}
+
+#[test]
+fn a_page_has_the_built_in_network_of_its_own_game() {
+    let directory = directory_with(&[]);
+    let arguments = "builtin --target web --game connect-four:columns=8 --out out --json";
+    let report = report(export(MOKU, directory.path(), arguments));
+    assert_eq!(report["networks"].as_array().unwrap()[4..], ["caro", "connect-four"]);
 }
 
 #[test]

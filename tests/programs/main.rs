@@ -3,6 +3,7 @@
 
 mod analyze;
 mod balance;
+mod builtin;
 mod commands;
 mod export;
 mod faults;

@@ -11,8 +11,6 @@ use crate::support::Scratch;
 /// The README's runs are used by later pages, and so are those of the page on training.
 const FIRST_PAGES: [&str; 2] = ["README.md", "docs/training.md"];
 
-const NETWORK: &str = "networks/gomocup.safetensors";
-
 /// Flags with what takes the place of them and their values.
 const SMALLER: [(&str, &str); 9] = [
     ("--for", "--for 1s"),
@@ -92,8 +90,6 @@ fn the_manuals_commands_work() {
     for name in ["atlas.toml", "chicken-taken.toml", "results.jsonl"] {
         scratch.write(&format!("atlas/{name}"), &read(&format!("docs/atlas/{name}")));
     }
-    std::fs::create_dir(scratch.path("networks")).unwrap();
-    std::fs::copy(root.join(NETWORK), scratch.path(NETWORK)).unwrap();
     // The files that the manual leaves to its reader.
     scratch.write("my.toml", "extends = 'tic-tac-toe'");
     scratch.write("starts.pos", "h8 i9 j10");

@@ -36,7 +36,7 @@ fn the_true_start_is_played_on_request_and_its_lopsidedness_is_named() {
 }
 
 #[test]
-fn every_game_of_the_catalogue_gets_its_openings_without_a_network() {
+fn every_game_of_the_catalogue_gets_its_openings_without_a_run() {
     let scratch = Scratch::new();
     for entry in moku_games::catalogue() {
         let report = scratch.json(&format!("match random random --game {} --games 2 --seed 1", entry.id));

@@ -87,7 +87,7 @@ fn a_player_of_squava_plays_nothing_else() {
     brain.expect(&format!("INFO max_node 5 / MOKUGAME free {squava}"), "OK");
     brain.expect("MOKUTURN", "MOKUTURN ");
 
-    networks.append(Library::builtin());
+    networks.append(Library::gomocup());
     Player::holding(&networks).launch().expect("START 5", "ERROR on 5x5 this player plays");
 }
 

@@ -99,7 +99,7 @@ fn bad_requests_are_refused_before_any_work() {
         ("net --game tic-tac-toe --out net", "--force"),
         ("net@1s --game tic-tac-toe --out new", "not by time"),
         ("net --game tic-tac-toe --out . --force", "is a directory"),
-        ("builtin --game gomoku --game quarto --out new", "quarto"),
+        ("builtin --game gomoku --game quarto --out new", "and another for quarto"),
         ("mcts --game tic-tac-toe --out new", "has no network"),
         ("net --game quarto --out new", "cannot play quarto"),
         ("builtin --game gomoku:opening=shape --out new", "do not choose"),

@@ -108,7 +108,7 @@ fn a_request_names_no_path_or_command_and_has_limits() {
         ("milliseconds", json!(60_001), "60000"),
         ("simulations", json!(0), "from 1"),
     ] {
-        let mut question = json!({"game": "qubic", "player": "mcts"});
+        let mut question = json!({"game": "quixo", "player": "mcts"});
         question[key] = value;
         server.refuses("PUT", "searches/a", question, message);
     }

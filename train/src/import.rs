@@ -149,7 +149,7 @@ impl Labels {
             trained.map_or_else(|| PlayerSpec::default_for(game), |run| PlayerSpec::of_path(&run.directory))
         };
         let spec = given.clone().unwrap_or_else(usual).or_budget(Budget::Simulations(USUAL_SIMULATIONS));
-        match (Player::new(&spec, game)?.engine(), spec.budget) {
+        match (Player::without_books(&spec, game, &moku_infer::Native)?.engine(), spec.budget) {
             (Some(engine), Some(Budget::Simulations(count @ 2..=MOST_SIMULATIONS))) => {
                 Ok(Some((engine.clone(), count)))
             }

@@ -15,6 +15,7 @@ pub mod related;
 mod residual;
 mod rows;
 mod settings;
+mod shipped;
 pub mod simd;
 mod weights;
 

@@ -11,24 +11,34 @@ use moku_base::{check_format, input_error};
 use moku_features::{InputShape, PatternLayout};
 use moku_games::Variant;
 
-use crate::Weights;
-use crate::related::distance;
-
-/// The networks that Moku ships: each one's game, and its gzipped weight file.
-const SHIPPED: &[(&str, &[u8])] = &[
-    ("gomoku-freestyle", include_bytes!("../networks/gomoku-freestyle.safetensors.gz")),
-    ("gomoku-freestyle:size=20", include_bytes!("../networks/gomoku-freestyle-20.safetensors.gz")),
-    ("gomoku", include_bytes!("../networks/gomoku.safetensors.gz")),
-    ("renju", include_bytes!("../networks/renju.safetensors.gz")),
-    ("caro", include_bytes!("../networks/caro.safetensors.gz")),
-];
+use crate::related::{distance, has_same_rule};
+use crate::{Weights, shipped};
 
 const FORMAT: u32 = 2;
 const MOST_BYTES: u64 = 4 << 30;
 
 /// Compressed networks with their games. Only the one that is picked is ever unpacked.
 #[derive(Clone, Default)]
-pub struct Library(Vec<(Vec<Variant>, Cow<'static, [u8]>)>);
+pub struct Library(Vec<Entry>);
+
+#[derive(Clone)]
+struct Entry {
+    games: Vec<Variant>,
+    packed: Cow<'static, [u8]>,
+    /// Whether it plays no other rule than those of its games, though its inputs may fit.
+    keeps_to_its_rules: bool,
+}
+
+impl Entry {
+    fn shipped(games: &[&str], packed: &'static [u8], keeps_to_its_rules: bool) -> Self {
+        let games = games.iter().map(|game| game.parse().expect("a game of the catalogue")).collect();
+        Self { games, packed: packed.into(), keeps_to_its_rules }
+    }
+
+    fn may_play(&self, trained: &Variant, variant: &Variant) -> bool {
+        !self.keeps_to_its_rules || has_same_rule(trained, variant)
+    }
+}
 
 fn pack(weights: &Weights) -> Result<Cow<'static, [u8]>> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
@@ -45,33 +55,45 @@ fn unpack(game: &Variant, packed: &[u8]) -> Result<Weights> {
 }
 
 impl Library {
-    /// The networks that Moku ships.
+    /// The network that Moku ships for Gomocup's games.
+    pub fn gomocup() -> Self {
+        Self(vec![Entry::shipped(&shipped::GOMOCUP_GAMES, shipped::GOMOCUP, false)])
+    }
+
+    /// All the networks that Moku ships. `builtin` is the default player and judge wherever it can play, so those for
+    /// other games than Gomocup's are kept from rules that they never saw.
     pub fn builtin() -> Self {
-        let entry = |&(game, packed): &(&str, &'static [u8])| {
-            (vec![game.parse().expect("a game of the catalogue")], packed.into())
-        };
-        Self(SHIPPED.iter().map(entry).collect())
+        let mut library = Self::gomocup();
+        library.0.extend(shipped::OPPONENTS.map(|(game, packed)| Entry::shipped(&[game], packed, true)));
+        library
+    }
+
+    /// The network for Gomocup's games, and that for the rule of `variant` if Moku ships one.
+    pub fn builtin_for(variant: &Variant) -> Self {
+        let mut library = Self::builtin();
+        library.0.retain(|entry| entry.may_play(&entry.games[0], variant));
+        library
     }
 
     /// The games that the networks were trained for.
     pub fn games(&self) -> impl Iterator<Item = &Variant> {
-        self.0.iter().flat_map(|(games, _)| games)
+        self.0.iter().flat_map(|entry| &entry.games)
     }
 
     /// The networks' compressed bytes, as a program holds them.
     pub fn packed(&self) -> impl Iterator<Item = &[u8]> {
-        self.0.iter().map(|(_, packed)| &packed[..])
+        self.0.iter().map(|entry| &entry.packed[..])
     }
 
     /// Adds a network. Among equally suitable ones, the earliest is picked.
     pub fn push(&mut self, weights: &Weights) -> Result<()> {
-        self.0.push((weights.games(), pack(weights)?));
+        self.0.push(Entry { games: weights.games(), packed: pack(weights)?, keeps_to_its_rules: false });
         Ok(())
     }
 
     /// Changes every network.
     pub fn change(&mut self, change: impl Fn(&mut Weights) -> Result<()>) -> Result<()> {
-        self.0.iter_mut().try_for_each(|(games, packed)| {
+        self.0.iter_mut().try_for_each(|Entry { games, packed, .. }| {
             let mut weights = unpack(&games[0], packed)?;
             change(&mut weights)?;
             pack(&weights).map(|changed| *packed = changed)
@@ -80,14 +102,10 @@ impl Library {
 
     /// Adds the networks of `other`, but none for a game that has one, as that would never be picked.
     pub fn append(&mut self, mut other: Self) {
-        other.retain(|game| !self.games().any(|own| own.has_rules_of(game)));
-        self.0.extend(other.0);
-    }
-
-    /// Keeps only the networks for some games.
-    pub fn retain(&mut self, mut is_wanted: impl FnMut(&Variant) -> bool) {
-        self.0.iter_mut().for_each(|(games, _)| games.retain(&mut is_wanted));
-        self.0.retain(|(games, _)| !games.is_empty());
+        for entry in &mut other.0 {
+            entry.games.retain(|game| !self.games().any(|own| own.has_rules_of(game)));
+        }
+        self.0.extend(other.0.into_iter().filter(|entry| !entry.games.is_empty()));
     }
 
     /// The network that suits `variant` best: one for its rule before one for another, then the nearest in
@@ -104,11 +122,12 @@ impl Library {
             InputShape::of(trained) == InputShape::of(variant)
                 || layouts.is_some_and(|(new, old)| new.rows_in(old).is_some())
         };
-        let entries = self.0.iter().flat_map(|(games, packed)| games.iter().map(move |game| (game, packed)));
-        let mut entries: Vec<_> = entries.filter(|(trained, _)| may_fit(trained)).collect();
+        let entries = self.0.iter().flat_map(|entry| entry.games.iter().map(move |game| (game, entry)));
+        let mut entries: Vec<_> =
+            entries.filter(|(trained, entry)| may_fit(trained) && entry.may_play(trained, variant)).collect();
         entries.sort_by_cached_key(|(trained, _)| distance(trained, variant));
-        for (trained, packed) in entries {
-            let weights = unpack(trained, packed)?;
+        for (trained, entry) in entries {
+            let weights = unpack(trained, &entry.packed)?;
             if trained.has_rules_of(variant) || weights.adapted_to(variant).is_ok() {
                 return Ok(weights);
             }
@@ -120,11 +139,13 @@ impl Library {
 
     /// A version number, then each network's game and gzipped weight file, both preceded by their lengths.
     /// The numbers are 32 bits, little-endian. A network's further games follow it, each with an empty file.
+    /// An empty game after them says that it keeps to its rules.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = FORMAT.to_le_bytes().to_vec();
-        for (games, packed) in &self.0 {
-            for (place, game) in games.iter().enumerate() {
-                for part in [game.to_stored().as_bytes(), if place == 0 { packed } else { &[] }] {
+        for Entry { games, packed, keeps_to_its_rules } in &self.0 {
+            let names = games.iter().map(Variant::to_stored).chain(keeps_to_its_rules.then(String::new));
+            for (place, name) in names.enumerate() {
+                for part in [name.as_bytes(), if place == 0 { packed } else { &[] }] {
                     bytes.extend((part.len() as u32).to_le_bytes());
                     bytes.extend(part);
                 }
@@ -143,12 +164,16 @@ impl Library {
         check_format(Some(u32::from_le_bytes(format).into()), FORMAT)?;
         let mut library = Self::default();
         while !rest.is_empty() {
-            let (game, after_game) = split(rest).context("the networks are cut short")?;
-            let (packed, after) = split(after_game).context("the networks are cut short")?;
-            let game = Variant::from_stored(&String::from_utf8_lossy(game))?;
+            let (name, after_name) = split(rest).context("the networks are cut short")?;
+            let (packed, after) = split(after_name).context("the networks are cut short")?;
+            let game = || Variant::from_stored(&String::from_utf8_lossy(name));
             match library.0.last_mut().filter(|_| packed.is_empty()) {
-                Some((games, _)) => games.push(game),
-                None => library.0.push((vec![game], packed.to_vec().into())),
+                Some(entry) if name.is_empty() => entry.keeps_to_its_rules = true,
+                Some(entry) => entry.games.push(game()?),
+                None => {
+                    let (games, packed) = (vec![game()?], packed.to_vec().into());
+                    library.0.push(Entry { games, packed, keeps_to_its_rules: false });
+                }
             }
             rest = after;
         }

@@ -9,6 +9,7 @@ use moku_features::PatternLayout;
 use moku_games::Variant;
 
 use crate::pattern::{TABLE, TABLE_LIMIT};
+use crate::weights::as_stored;
 use crate::{Architecture, Array, Family, Weights};
 
 /// By game, what it adds to [`Architecture::told_bias`].
@@ -18,12 +19,16 @@ pub const RULE_ROWS: &str = "rule_rows";
 /// The games that one network may have.
 pub const MOST_GAMES: usize = 16;
 
+/// Whether `variant` is `trained`, perhaps on another board.
+pub(crate) fn has_same_rule(trained: &Variant, variant: &Variant) -> bool {
+    let resized = trained.with_board(variant.width(), variant.height());
+    trained.has_rules_of(variant) || resized.is_ok_and(|it| it.has_rules_of(variant))
+}
+
 /// Orders the games that networks were `trained` for by how well they suit `variant`: its own rule before another,
 /// then the nearest in size.
 pub(crate) fn distance(trained: &Variant, variant: &Variant) -> (bool, usize) {
-    let resized = trained.with_board(variant.width(), variant.height());
-    let has_its_rule = trained.has_rules_of(variant) || resized.is_ok_and(|it| it.has_rules_of(variant));
-    (!has_its_rule, trained.cell_count().abs_diff(variant.cell_count()))
+    (!has_same_rule(trained, variant), trained.cell_count().abs_diff(variant.cell_count()))
 }
 
 /// The table that serves all of `games`, if they can share one.
@@ -138,9 +143,10 @@ impl Weights {
         } else {
             for (row, rule_row) in table.values.chunks_mut(own.shape[1]).zip(new_rule_rows) {
                 let added = rule_row.map_or(&[][..], |rule_row| own.row(rule_row));
-                row.iter_mut()
-                    .zip(added)
-                    .for_each(|(it, added)| *it = (*it + added).clamp(-TABLE_LIMIT, TABLE_LIMIT));
+                // Rounded, so that one game's network plays the same after it is saved.
+                for (it, &added) in row.iter_mut().zip(added) {
+                    *it = (*it + as_stored(added)).clamp(-TABLE_LIMIT, TABLE_LIMIT);
+                }
             }
         }
         self.tensors.insert(TABLE.into(), table);

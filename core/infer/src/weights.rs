@@ -121,6 +121,11 @@ fn to_grain(value: f32) -> i16 {
     to_fixed(value, UNIT / f32::from(TABLE_GRAIN)).saturating_mul(TABLE_GRAIN)
 }
 
+/// An entry of the table as a file gives it back.
+pub(crate) fn as_stored(value: f32) -> f32 {
+    f32::from(to_grain(value)) / UNIT
+}
+
 /// The tensor named by `fixed_point` is stored as 16-bit multiples of `1 / UNIT`.
 fn encode(
     description: &impl Serialize,

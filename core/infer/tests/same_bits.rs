@@ -38,7 +38,7 @@ fn pattern_networks_give_the_same_bits_everywhere() {
         // A score has been through `exp`, whose last bit depends on the target's mathematical library.
         hasher.update(&scores.iter().map(|score| (250.0 * score).round() as u8).collect::<Vec<_>>());
     }
-    assert_eq!(hasher.finalize(), 3_523_718_113, "the arithmetic or a shipped network has changed");
+    assert_eq!(hasher.finalize(), 1_247_353_733, "the arithmetic or a shipped network has changed");
 }
 
 #[test]

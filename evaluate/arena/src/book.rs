@@ -45,14 +45,6 @@ impl Match {
         self.openings = Openings::Generated(book);
         Ok(())
     }
-
-    /// If a book is due, takes the standard one as if a user had listed it.
-    pub fn list_standard_book(&mut self, stop: &AtomicBool) -> Result<()> {
-        if let Openings::Generated(book) = &self.openings {
-            self.openings = Openings::Listed(book.clone().standard(self, stop)?.lines);
-        }
-        Ok(())
-    }
 }
 
 impl Book {

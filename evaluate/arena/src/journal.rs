@@ -66,6 +66,7 @@ struct Forfeit {
 pub struct Journal {
     log: Log,
     is_begun: bool,
+    has_lost_book: bool,
     /// The engines' files as they were before any game, until the first is saved.
     unsaved: Option<BTreeMap<String, String>>,
     _lock: File,
@@ -92,7 +93,7 @@ impl Journal {
         })?;
         let log = Log::read(&path, FORMAT)?;
         sweep_partial_files(directory);
-        Ok(Self { log, is_begun: is_begun(directory), unsaved: None, _lock: lock })
+        Ok(Self { log, is_begun: is_begun(directory), has_lost_book: false, unsaved: None, _lock: lock })
     }
 
     fn file(&self, name: &str) -> PathBuf {
@@ -116,9 +117,17 @@ impl Journal {
             && header.map_or_else(|| !self.file(BOOK).exists(), |header| header["openings"].is_null())
     }
 
-    /// Whether a match was begun here with a list of openings.
-    pub fn began_from_list(&self) -> bool {
-        self.log.header().and_then(|header| header["openings"].as_str()).is_some_and(|name| name != BALANCED)
+    /// Lets a rung of release 0.1.0 go on from a new book. That release saved only the hash of its own, whose judge is
+    /// no longer shipped.
+    pub fn excuse_lost_book(&mut self, setup: &Match) {
+        let is_old = |header: &Value| header["search"].is_null() && header["openings"].is_string();
+        self.has_lost_book =
+            self.log.header().is_some_and(is_old) && matches!(setup.openings, Openings::Generated(_));
+        if self.has_lost_book {
+            note!(
+                "note: any further games of this rung start from a new book, unless --openings gives its own"
+            );
+        }
     }
 
     /// The book that the match here has made so far, if it is one of `setup`.
@@ -137,7 +146,7 @@ impl Journal {
         let (Some(old), shown) = (self.log.header(), self.log.path().display()) else { return Ok(()) };
         for (key, value) in settings_of(setup).as_object().into_iter().flatten() {
             require!(
-                old[key] == *value,
+                old[key] == *value || (key == "openings" && self.has_lost_book),
                 "{shown} holds a match with other settings: `{key}` was {}, and is now {value}; repeat the \
                  earlier command, or give another --out",
                 old[key]
@@ -174,16 +183,29 @@ impl Journal {
         self.log.header().map(|header| header["search"].as_u64().unwrap_or(GRAPH_EDITION.into()))
     }
 
-    /// Lets a match that began with the graph search go on with it.
-    pub fn keep_search(&self, setup: &mut Match) {
+    /// Fits the players to a match that another release began: they keep its search, and `builtin` its identity.
+    pub fn restore_players(&self, setup: &mut Match) {
+        let header = self.log.header().filter(|_| self.variant(&setup.variant).is_some());
+        let stored = header.and_then(|header| header["players"].as_array()).into_iter().flatten();
+        for (player, identity) in setup.players.iter_mut().zip(stored.filter_map(Value::as_str)) {
+            player.retire_for(identity);
+        }
+        if setup.has_retired_player() {
+            note!("note: `builtin` was another network in these games");
+        }
         if self.search() == Some(GRAPH_EDITION.into()) && search_edition(setup) != GRAPH_EDITION {
             note!("note: this match began without alpha-beta, and goes on so");
             setup.players.iter_mut().for_each(Player::keep_to_the_graph);
         }
     }
 
-    /// Refuses to add to games that Moku played by another search. They can still be reported.
-    pub(crate) fn check_search(&self, setup: &Match) -> Result<()> {
+    /// Refuses to add to games that Moku played by another search or built-in network. They can still be reported.
+    pub(crate) fn check_players(&self, setup: &Match) -> Result<()> {
+        require!(
+            !setup.has_retired_player(),
+            "this version's `builtin` cannot add games to {}; finish with the version that began, or give another --out",
+            self.log.path().display()
+        );
         require!(
             self.search().is_none_or(|begun| begun == u64::from(search_edition(setup))),
             "{} holds games of a Moku that searched otherwise at these budgets; finish the match with that \

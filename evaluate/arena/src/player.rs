@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use moku_base::{input_error, note, unknown};
+use moku_base::{input_error, unknown};
 use moku_engine::{Budget, Engine};
 use moku_games::Variant;
 use moku_infer::{Devices, Hardware, Native, PlaySettings, Weights};
@@ -31,6 +31,8 @@ pub struct Player {
     pub(crate) opens_at_random: bool,
     /// Tells networks apart that go by one name, as a run's do while it trains.
     fingerprint: Option<u64>,
+    /// Whether it stands for the `builtin` of another release, whose games it must not add to.
+    pub(crate) is_retired: bool,
     /// Where its network is on devices.
     pipeline: Option<Arc<Pipeline>>,
 }
@@ -44,23 +46,38 @@ impl Player {
     /// Loads the network or starts the program, and refuses a player that cannot play `variant`. It says on standard
     /// error if the network is for another game.
     pub fn on(spec: &PlayerSpec, variant: &Variant, hardware: &dyn Hardware) -> Result<Self> {
+        Self::load(spec, variant, hardware, true)
+    }
+
+    /// As [`Self::on`], for work that is not playing to win, and so searches every move.
+    pub fn without_books(spec: &PlayerSpec, variant: &Variant, hardware: &dyn Hardware) -> Result<Self> {
+        Self::load(spec, variant, hardware, false)
+    }
+
+    fn load(spec: &PlayerSpec, variant: &Variant, hardware: &dyn Hardware, has_books: bool) -> Result<Self> {
         let source = match &spec.kind {
             Kind::Random => Source::Random,
             Kind::Rollouts => Source::Engine(Engine::rollouts().at(spec.budget)),
             Kind::Brain(command) => Source::Brain(Brain::new(command, spec.budget, variant)?),
             Kind::Builtin | Kind::Path(_) => {
                 let weights = spec.weights(Some(variant))?;
-                let player = Self::of_weights(&weights, variant, hardware)?.at(spec.budget);
-                if !weights.variant.has_rules_of(variant) {
-                    note!("note: {spec} was trained for {}, and may be weaker at {variant}", weights.variant);
+                let mut player = Self::of_weights(&weights, variant, hardware)?.at(spec.budget);
+                if has_books && let Source::Engine(engine) = &mut player.source {
+                    engine.open_books(&weights, variant)?;
                 }
+                spec.note_if_foreign(&weights, variant);
                 return Ok(player.named(spec.to_string()));
             }
         };
-        Ok(Self { name: spec.to_string(), source, opens_at_random: false, fingerprint: None, pipeline: None })
+        Ok(Self::of_source(source).named(spec.to_string()))
     }
 
-    /// A network with the settings and books of its file, on `hardware` if that takes it. It has no name or budget.
+    fn of_source(source: Source) -> Self {
+        let (name, fingerprint, pipeline) = Default::default();
+        Self { name, source, opens_at_random: false, fingerprint, is_retired: false, pipeline }
+    }
+
+    /// A network with the settings of its file, on `hardware` if that takes it. It has no name, budget or book.
     pub fn of_weights(weights: &Weights, variant: &Variant, hardware: &dyn Hardware) -> Result<Self> {
         let values = weights.tensors.values().flat_map(|array| &array.values);
         // Stored matches know a network with the usual settings by its weights alone.
@@ -69,14 +86,10 @@ impl Player {
         let books = if weights.books.is_empty() { Vec::new() } else { serde_json::to_vec(&weights.books)? };
         let bytes = values.flat_map(|value| value.to_le_bytes()).chain(settings).chain(books);
         let fingerprint = Fingerprint::of_bytes(bytes);
-        let mut player = match hardware.load(weights, variant)? {
+        Ok(match hardware.load(weights, variant)? {
             Some(devices) => Self::of_devices(devices, variant, weights.settings, fingerprint),
             None => Self::of_network(Engine::native(weights, variant)?, fingerprint, None),
-        };
-        if let Source::Engine(engine) = &mut player.source {
-            engine.open_books(weights, variant)?;
-        }
-        Ok(player)
+        })
     }
 
     /// The network that `devices` evaluate, and that `fingerprint` tells from others. It has no name or budget.
@@ -91,8 +104,7 @@ impl Player {
     }
 
     fn of_network(engine: Engine, fingerprint: u64, pipeline: Option<Arc<Pipeline>>) -> Self {
-        let (source, fingerprint) = (Source::Engine(engine), Some(fingerprint));
-        Self { name: String::new(), source, opens_at_random: false, fingerprint, pipeline }
+        Self { fingerprint: Some(fingerprint), pipeline, ..Self::of_source(Source::Engine(engine)) }
     }
 
     /// The same under another name.
@@ -106,7 +118,9 @@ impl Player {
         match (&mut self.source, key, value) {
             (Source::Brain(brain), ..) => brain.set(key, value)?,
             (_, "opening", "random" | "search") => {
-                self.close_book();
+                if let Source::Engine(engine) = &mut self.source {
+                    engine.book = Arc::default();
+                }
                 self.opens_at_random = value == "random";
             }
             (_, "opening", _) => return Err(unknown("way to open", value, ["random", "search"])),
@@ -124,11 +138,22 @@ impl Player {
         Ok(())
     }
 
-    /// From now on it searches every move.
-    pub fn close_book(&mut self) {
-        if let Source::Engine(engine) = &mut self.source {
-            engine.book = Arc::default();
+    /// If this is `builtin`, and a `stored` identity differs only in the network, it goes by that from now on.
+    pub(crate) fn retire_for(&mut self, stored: &str) {
+        let hash = stored.strip_prefix(&format!("{} (network ", self.name));
+        let earlier = hash.and_then(|hash| u64::from_str_radix(hash.strip_suffix(')')?, 16).ok());
+        if self.is_builtin() && earlier.is_some() && earlier != self.fingerprint {
+            (self.fingerprint, self.is_retired) = (earlier, true);
         }
+    }
+
+    /// If this is `builtin`, it may add no game to a stored match.
+    pub fn retire(&mut self) {
+        self.is_retired = self.is_builtin();
+    }
+
+    fn is_builtin(&self) -> bool {
+        self.name.split(['@', ' ']).next() == Some("builtin")
     }
 
     pub(crate) fn keep_to_the_graph(&mut self) {
@@ -164,8 +189,9 @@ impl Player {
 
     /// Loads a player for work that needs values, which only Moku's own searches give.
     pub fn load_engine(spec: &PlayerSpec, variant: &Variant, hardware: &dyn Hardware) -> Result<Engine> {
-        let player =
-            (!matches!(spec.kind, Kind::Brain(_))).then(|| Self::on(spec, variant, hardware)).transpose()?;
+        let player = (!matches!(spec.kind, Kind::Brain(_)))
+            .then(|| Self::without_books(spec, variant, hardware))
+            .transpose()?;
         let engine = player.and_then(|player| player.engine().cloned());
         engine.ok_or_else(|| {
             input_error!("{spec} reports no values; use mcts, builtin, a run directory or a weight file")

@@ -93,7 +93,8 @@ impl<'a> Seated<'a> {
 
     /// Whether a search of Moku's gives its action in `game`.
     pub(crate) fn searches(&self, game: &Game) -> bool {
-        matches!(self.mind, Mind::Engine(engine, _) if !engine.book.knows(game))
+        // A search that has begun asks again at each leaf.
+        matches!(self.mind, Mind::Engine(engine, _) if self.began.is_some() || !engine.book.knows(game))
             && !(self.opens_at_random && game.in_opening())
     }
 
@@ -168,9 +169,10 @@ impl<'a> Seated<'a> {
                 self.last.1 = Opinion::of_search(&searcher.search);
                 action.map_err(|error| Fault::new(Cause::Device, format!("{error:#}")))?
             }
-            Mind::Engine(engine, _) if engine.book.knows(game) => {
-                engine.book.reply(game, &mut self.rng).expect("it knows the position").0
-            }
+            Mind::Engine(engine, _) => match engine.book.reply(game, &mut self.rng) {
+                Some((action, _)) => action,
+                None => legal[self.rng.usize(..legal.len())],
+            },
             // The protocol has no pass, so one that is forced is made for the program, and so are a book's stones.
             Mind::Brain(brain, dialogue) if legal != [game.variant().pass()] && !game.awaits_book() => {
                 let dialogue = match dialogue {

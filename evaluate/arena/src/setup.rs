@@ -82,6 +82,11 @@ pub struct Match {
 }
 
 impl Match {
+    /// Whether a player stands for the `builtin` of another release.
+    pub fn has_retired_player(&self) -> bool {
+        self.players.iter().any(|player| player.is_retired)
+    }
+
     /// At least so many `games`, in whole pairs, with no game clock and no test.
     pub fn paired(
         variant: Variant,

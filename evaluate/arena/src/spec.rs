@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::Result;
-use moku_base::{input_error, require, unknown};
+use moku_base::{input_error, note, require, unknown};
 use moku_engine::Budget;
 use moku_games::Variant;
 use moku_infer::{Library, Weights};
@@ -111,6 +111,11 @@ impl PlayerSpec {
         matches!(self.kind, Kind::Path(_))
     }
 
+    /// Whether this is `builtin`.
+    pub fn is_builtin(&self) -> bool {
+        matches!(self.kind, Kind::Builtin)
+    }
+
     /// The player's network as it was trained, which may be for another game. Only `builtin` needs `variant`.
     /// Of a network of several games it is the part for the one nearest to `variant`, or else for the first.
     pub fn weights(&self, variant: Option<&Variant>) -> Result<Weights> {
@@ -119,7 +124,14 @@ impl PlayerSpec {
         whole.into_nearest(variant.unwrap_or(&first))
     }
 
-    /// The same, with all of the network's games.
+    /// Says on standard error if `weights`, its part for `variant`, are for another game.
+    pub fn note_if_foreign(&self, weights: &Weights, variant: &Variant) {
+        if !weights.variant.has_rules_of(variant) {
+            note!("note: {self} was trained for {}, and may be weaker at {variant}", weights.variant);
+        }
+    }
+
+    /// As [`Self::weights`], with all of the network's games.
     pub fn whole_weights(&self, variant: Option<&Variant>) -> Result<Weights> {
         match &self.kind {
             Kind::Path(path) if path.is_dir() => Run::open(path)?.best_weights(),

@@ -53,7 +53,7 @@ impl Match {
     ) -> Result<()> {
         let (schedule, resumed, mut progress) = (self.schedule(), games.len(), Progress::start());
         let due: Vec<_> = schedule.numbers().filter(|number| !games.contains_key(number)).collect();
-        journal.iter().filter(|_| !due.is_empty()).try_for_each(|journal| journal.check_search(self))?;
+        journal.iter().filter(|_| !due.is_empty()).try_for_each(|journal| journal.check_players(self))?;
         let mut record = [0; 3];
         games.values().for_each(|game| record[game.half_points(0)] += usize::from(game.seats.contains(&0)));
         let start = |index: usize, _: &_| Ok(Some(self.start(&schedule, due[index])));

@@ -32,9 +32,8 @@ impl Cast {
         for (spec, number) in specs.iter().zip(1..) {
             let mut spec = spec.clone();
             spec.budget = None;
-            let mut player = Player::on(&spec, variant, plan.hardware)?;
             // What a player has prepared is for the study to say.
-            player.close_book();
+            let player = Player::without_books(&spec, variant, plan.hardware)?;
             let mut description = if cast.is_trained() { format!("seed {number}") } else { spec.to_string() };
             cast.pace = match player.engine().map(|_| player.fingerprint()) {
                 Some(Some(_)) => {
@@ -82,8 +81,13 @@ impl Cast {
     }
 
     /// With its journal.
-    pub fn seated(self, folder: &Folder, variant: &Variant) -> Result<(Self, Journal)> {
-        self.journal(folder, variant).map(|journal| (self, journal))
+    pub fn seated(mut self, folder: &Folder, variant: &Variant) -> Result<(Self, Journal)> {
+        let journal = self.journal(folder, variant)?;
+        if folder.is_retired {
+            (self.descriptions, self.networks) =
+                (vec!["builtin: the network of another release".into()], Vec::new());
+        }
+        Ok((self, journal))
     }
 
     fn journal(&self, folder: &Folder, variant: &Variant) -> Result<Journal> {
@@ -93,6 +97,7 @@ impl Cast {
             &folder.path.join(format!("games/{}{round}.jsonl", file_stem(variant))),
             variant,
             &networks,
+            folder.is_retired,
         )
     }
 }

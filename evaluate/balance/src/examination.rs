@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use moku_base::note;
+use moku_base::{note, require};
 use moku_engine::Budget;
 use moku_games::{Game, Variant};
 use moku_search::solver;
@@ -157,7 +157,9 @@ impl Examination<'_> {
         }
         let (journal, cast) =
             next.as_mut().map_or((&mut stage.journal, &stage.cast), |(cast, journal)| (journal, &*cast));
-        let Some(teams) = Teams::prepare(&self.measurement(), folder, cast, plan.effort(round, top))? else {
+        let Some(teams) =
+            Teams::prepare(&self.measurement(), folder, (cast, journal), plan.effort(round, top))?
+        else {
             return Ok(false);
         };
         let prepared = teams.play(&self.measurement(), journal, (plan.round_games(), None))?;
@@ -200,7 +202,13 @@ impl Examination<'_> {
         }
         let (budgets, unprepared, against_random) =
             ladder.map_or((Vec::new(), None, None), |it| (it.levels, Some(it.played), it.against_random));
-        let Some(played) = played.or(unprepared) else { return Ok(None) };
+        let Some(played) = played.or(unprepared) else {
+            require!(
+                !self.folder.is_retired,
+                "this version's `builtin` cannot add games to the study; give another --out"
+            );
+            return Ok(None);
+        };
 
         let levels = if rounds.is_empty() { &budgets } else { &rounds };
         let missed_wins = missed_share(variant, &played);
@@ -246,7 +254,11 @@ impl Examination<'_> {
 
     fn shortfall(&self, top: &Level, is_complete: bool) -> Option<String> {
         if !is_complete {
-            return Some("The study was stopped early. The same command continues it.".into());
+            let text = match self.folder.is_retired {
+                true => "Games are missing, and their network is not this version's. Give another --out.",
+                false => "The study was stopped early. The same command continues it.",
+            };
+            return Some(text.into());
         }
         let widest = top.sampled.iter().map(|score| score.half_width()).fold(0.0, f64::max);
         let within = self.plan.within.filter(|&within| widest > within)?;

@@ -4,11 +4,12 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use moku_arena::Fingerprint;
+use moku_arena::{Fingerprint, PlayerSpec};
 use moku_base::{
-    check_replaceable, input_error, lock_file, read_json, require, sweep_partial_files, write_json,
+    check_replaceable, input_error, lock_file, note, read_json, require, sweep_partial_files, write_json,
 };
 use moku_games::Variant;
+use moku_infer::Library;
 use serde_json::{Value, json};
 
 use crate::Plan;
@@ -24,11 +25,17 @@ pub struct Folder {
     pub seed: u64,
     /// Whether its players prepare unless they are told otherwise. In release 0.1.0 they did not.
     pub prepares: bool,
+    /// Whether its player was the `builtin` of another release. Then no game may be added.
+    pub is_retired: bool,
     _lock: File,
 }
 
 pub fn hash_of(text: &str) -> u64 {
     Fingerprint::of_bytes(text.bytes())
+}
+
+fn hash_of_shipped_networks() -> String {
+    format!("{:016x}", Fingerprint::of_bytes(Library::builtin().packed().flatten().copied()))
 }
 
 /// A safe name for a variant's files, which changes with its rules.
@@ -77,6 +84,9 @@ impl Folder {
             ("train_for", json!(plan.train_for.map(|time| humantime::format_duration(time).to_string()))),
         ];
         let prepares = stored.as_ref().is_none_or(|stored| stored["prepares"] == true);
+        let is_builtin = plan.player.as_ref().is_some_and(PlayerSpec::is_builtin);
+        let shipped = json!(is_builtin.then(hash_of_shipped_networks));
+        let is_retired = stored.as_ref().is_some_and(|stored| stored["builtin"] != shipped);
         if let Some(stored) = stored {
             let show = |value: &Value| if value.is_null() { "not given".into() } else { value.to_string() };
             for (key, value) in settings {
@@ -90,12 +100,12 @@ impl Folder {
                 );
             }
         } else {
-            write_json(
-                &path,
-                FORMAT,
-                &Value::from_iter(settings.into_iter().chain([("prepares", json!(true))])),
-            )?;
+            let given = [("prepares", json!(true)), ("builtin", shipped)];
+            write_json(&path, FORMAT, &Value::from_iter(settings.into_iter().chain(given)))?;
         }
-        Ok(Self { path: plan.out.clone(), seed, prepares, _lock: lock })
+        if is_retired {
+            note!("note: `builtin` was another network in this study, so no games are added");
+        }
+        Ok(Self { path: plan.out.clone(), seed, prepares, is_retired, _lock: lock })
     }
 }

@@ -44,23 +44,28 @@ pub struct Journal {
     pub games: BTreeMap<String, BTreeMap<usize, Facts>>,
     /// The solver's value, and the time that it was given.
     pub solved: (Option<String>, Duration),
+    /// In a [retired](crate::folder::Folder::is_retired) study, the fingerprint of the network that played.
+    pub retired_network: Option<u64>,
 }
 
 impl Journal {
-    /// Reads the variant's games, which must have been played by the `networks` with these fingerprints.
-    pub fn open(path: &Path, variant: &Variant, networks: &[u64]) -> Result<Self> {
+    /// Reads the variant's games, which must have been played by the `networks` with these fingerprints,
+    /// unless the study's player `is_retired`.
+    pub fn open(path: &Path, variant: &Variant, networks: &[u64], is_retired: bool) -> Result<Self> {
         let networks: Vec<_> = networks.iter().map(|network| format!("{network:016x}")).collect();
         let header = json!({ "format": FORMAT, "game": variant.to_stored(), "networks": networks });
         let mut log = Log::read(path, FORMAT)?;
+        let stored_network = || u64::from_str_radix(log.header()?["networks"][0].as_str()?, 16).ok();
+        let retired_network = is_retired.then(|| stored_network().unwrap_or_default());
         require!(
-            log.header().is_none_or(|saved| *saved == header),
+            is_retired || log.header().is_none_or(|saved| *saved == header),
             "the games in {} were played by another network; remove that file, or give another --out",
             path.display()
         );
         let (symmetries, mut games, mut solved) =
             (variant.symmetries_of_start(), BTreeMap::new(), Default::default());
         log.replay(|line: Line| line.enter(variant, &symmetries, &mut games, &mut solved).ok())?;
-        Ok(Self { log, header, variant: variant.clone(), symmetries, games, solved })
+        Ok(Self { log, header, variant: variant.clone(), symmetries, games, solved, retired_network })
     }
 
     pub fn add_game(&mut self, series: &str, number: usize, trace: Trace) -> Result<()> {

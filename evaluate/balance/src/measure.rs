@@ -46,7 +46,9 @@ impl Measurement<'_> {
     /// Plays what the journal lacks of each series, and says whether that is all. `--within` makes the first go on.
     pub fn run(&self, series: &mut [Series], within: Option<f64>, journal: &mut Journal) -> Result<bool> {
         loop {
-            self.play_missing(series, journal)?;
+            if journal.retired_network.is_none() {
+                self.play_missing(series, journal)?;
+            }
             if series.iter().any(|series| series.unbroken(journal).count() < series.target) {
                 return Ok(false);
             }

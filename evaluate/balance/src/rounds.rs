@@ -1,7 +1,7 @@
 //! Rounds of prepared play. Each has twice the training and twice the search of the one before, until the answer holds
 //! still.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -41,15 +41,17 @@ impl Teams {
     pub fn prepare(
         Measurement { plan, variant, .. }: &Measurement,
         folder: &Folder,
-        cast: &Cast,
+        (cast, journal): (&Cast, &Journal),
         (simulations, searches): (u32, usize),
     ) -> Result<Option<Self>> {
         let count = cast.players.len().max(LEAST_BOOKS);
         let at_budget = |player: &Player| player.at(Some(Budget::Simulations(simulations)));
         let players = cast.players.iter().cycle().take(count).map(at_budget).collect_vec();
-        let (done, stop) = (&AtomicUsize::new(0), plan.stop);
+        // A retired network has only the books that it left.
+        let (done, stopped) = (&AtomicUsize::new(0), &AtomicBool::new(true));
+        let stop = if journal.retired_network.is_some() { stopped } else { plan.stop };
         let open = |(number, player): (usize, &Player)| {
-            let network = player.fingerprint().unwrap_or(0) >> 32;
+            let network = journal.retired_network.or(player.fingerprint()).unwrap_or(0) >> 32;
             let name =
                 format!("{}-{}-{network:08x}-{simulations}-{searches}", file_stem(variant), number + 1);
             let engine = player.engine().context("only Moku's own searches prepare")?;

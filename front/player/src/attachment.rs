@@ -13,7 +13,7 @@ const MARK: &[u8; 8] = b"MOKUNETS";
 const TRAILER_BYTES: u64 = 16;
 const MOST_BYTES: u64 = 4 << 30;
 
-/// Writes the player `template` to `target` with `networks` in place of any that it had, the built-in ones
+/// Writes the player `template` to `target` with `networks` in place of any that it had, the built-in one
 /// included. The target is executable, and is replaced in one step.
 pub fn attach(template: &Path, networks: &Library, target: &Path) -> Result<()> {
     let mut bytes = read_bytes(template, MOST_BYTES)?;
@@ -22,8 +22,8 @@ pub fn attach(template: &Path, networks: &Library, target: &Path) -> Result<()> 
     if let Some((start, _)) = attached {
         bytes.truncate(start as usize);
     }
-    // A player with networks of its own never reads the built-in ones. As zeros they take no room in a zip.
-    for packed in Library::builtin().packed().filter(|_| networks.games().next().is_some()) {
+    // A player with networks of its own never reads the built-in one. As zeros it takes no room in a zip.
+    for packed in Library::gomocup().packed().filter(|_| networks.games().next().is_some()) {
         if let Some(start) =
             bytes.windows(packed.len()).position(|window| window[0] == packed[0] && window == packed)
         {

@@ -8,10 +8,10 @@ use moku_infer::Library;
 
 use crate::attachment::locate;
 
-/// Built-in networks take memory only as they are read.
+/// The built-in network takes memory only as it is read.
 const BUILTIN_BYTES_READ: usize = 2 << 20;
 
-/// The networks attached to the running program, or else the built-in ones.
+/// The networks attached to the running program, or else the built-in one for Gomocup.
 #[derive(Default)]
 pub(crate) struct OwnNetworks {
     pub library: Library,
@@ -30,7 +30,7 @@ pub(crate) fn own_networks() -> Result<OwnNetworks> {
     };
     let Some((start, length)) = locate(&mut file)? else {
         return Ok(OwnNetworks {
-            library: Library::builtin(),
+            library: Library::gomocup(),
             bytes: BUILTIN_BYTES_READ,
             is_exported: false,
         });

@@ -46,7 +46,7 @@ pub fn play_match<'py>(
     let seed = seed_or_any(seed.or_else(|| journal.as_ref()?.seed()));
     let mut setup = Match { games, ..Match::paired(variant, players, openings, games, seed) };
     let standings = callbacks.run(py, move |stop| {
-        journal.iter().for_each(|journal| journal.keep_search(&mut setup));
+        journal.iter().for_each(|journal| journal.restore_players(&mut setup));
         setup.fill_book(journal.as_ref(), stop)?;
         setup.run(threads, journal, stop)
     })?;

@@ -22,7 +22,7 @@ SAMPLES = moku.Samples(RELEASE / "run")
         (lambda: moku.read("bad.sgf"), "show --file=bad.sgf"),
         (lambda: moku.Player("mtcs"), "analyze --game=gomoku --player=mtcs"),
         (lambda: moku.Player("mcts", 0), "analyze --game=gomoku --player=mcts@0"),
-        (lambda: moku.Player("builtin").analyze(GAME), "analyze --game=connect-four --player=builtin"),
+        (lambda: moku.Player("builtin").analyze(moku.Game("quixo")), "analyze --game=quixo --player=builtin"),
         (lambda: moku.Player("random").analyze(GAME), "analyze --game=connect-four --player=random"),
         (lambda: moku.torch.load("bad.sgf"), "analyze --game=gomoku --player=bad.sgf"),
         (lambda: moku.match(["mcts"], "gomoku"), "match mcts --game=gomoku"),

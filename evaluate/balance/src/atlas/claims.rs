@@ -9,7 +9,7 @@ use moku_base::require;
 use moku_games::{Game, Variant};
 use serde::{Deserialize, Deserializer};
 
-use super::results::{BUILTIN, Figure, Results, Row, UNKNOWN};
+use super::results::{Figure, Results, Row, UNKNOWN};
 use crate::words::{SEATS, perfect_play};
 
 #[derive(Deserialize)]
@@ -216,7 +216,7 @@ impl Measure {
             (Status::Undecided, "; the player is too weak")
         } else if rows.iter().any(|row| row.is_unsettled()) {
             (Status::Undecided, "; the figure has not settled")
-        } else if !rows.iter().map(|row| (row.pattern, row.player == BUILTIN, &row.budgets)).all_equal() {
+        } else if !rows.iter().map(|row| (row.pattern, row.shipped_player(), &row.budgets)).all_equal() {
             (Status::Undecided, "; the two players are not comparable")
         } else if asks_for_fairness && is_drawish {
             (Status::Undecided, "; a level score that is made of draws shows no balance")
@@ -274,8 +274,10 @@ mod tests {
         let (high, low) = (|| row([0.7, 0.6, 0.8]), row([0.3, 0.2, 0.4]));
         assert_eq!(status("above = 0.5", &[&Row { warnings: vec![Doubt::WeakPlayer], ..high() }]), Undecided);
         assert_eq!(status("minus = 'b'\nabove = 0", &[&Row { pattern: false, ..high() }, &low]), Undecided);
-        let shipped = Row { player: BUILTIN.into(), ..high() };
+        let shipped = Row { player: "builtin".into(), ..high() };
         assert_eq!(status("minus = 'b'\nabove = 0", &[&shipped, &low]), Undecided);
+        let later = Row { player: "builtin of 9 steps".into(), ..low };
+        assert_eq!(status("minus = 'b'\nabove = 0", &[&shipped, &later]), Undecided);
     }
 
     #[test]

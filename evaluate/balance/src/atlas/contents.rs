@@ -144,11 +144,11 @@ impl Contents {
         Ok(shown)
     }
 
-    /// Whether a shipped network was trained for these rules, on some board. It beats a short run.
+    /// Whether the shipped network for Gomocup was trained for these rules, on some board. It beats a short run.
     pub fn is_shipped(variant: &Variant) -> bool {
         let fits = |game: &Variant| {
             game.with_board(variant.width(), variant.height()).is_ok_and(|game| game.has_rules_of(variant))
         };
-        PatternLayout::of(variant).is_some() && Library::builtin().games().any(fits)
+        PatternLayout::of(variant).is_some() && Library::gomocup().games().any(fits)
     }
 }

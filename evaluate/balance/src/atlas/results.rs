@@ -23,7 +23,7 @@ const FORMAT: u32 = 1;
 /// The value of a position that the solver tried in vain.
 pub const UNKNOWN: &str = "unknown";
 /// The player of a row that a shipped network played.
-pub const BUILTIN: &str = "builtin";
+const BUILTIN: &str = "builtin";
 /// An opening lies near the edge if its stones have fewer cells than this between them and it, on average.
 const NEAR_EDGE: f64 = 3.0;
 
@@ -103,7 +103,7 @@ pub struct OpeningCounts {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Row {
     pub game: String,
-    /// `builtin`, or the number of networks and their training steps.
+    /// Its networks' training steps, which also tell one release's `builtin` from another's.
     pub player: String,
     /// Whether the networks are of the pattern family.
     pub pattern: bool,
@@ -120,6 +120,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// Its player, if that is a shipped network.
+    pub fn shipped_player(&self) -> Option<&str> {
+        self.player.starts_with(BUILTIN).then_some(&self.player)
+    }
+
     pub fn of(found: &Finding, is_builtin: bool) -> Self {
         use Figure::*;
         let all = [
@@ -144,8 +149,8 @@ impl Row {
         Self {
             game: found.game.clone(),
             player: match &steps[..] {
-                _ if is_builtin => BUILTIN.into(),
-                "" => "mcts".into(),
+                "" => if is_builtin { BUILTIN } else { "mcts" }.into(),
+                _ if is_builtin => format!("{BUILTIN} of {steps} steps"),
                 _ => format!("{steps} steps"),
             },
             pattern: found.networks.iter().all(|&(family, _)| family == moku_infer::Family::Pattern),

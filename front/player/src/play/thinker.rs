@@ -82,9 +82,11 @@ impl Thinker {
     /// The best action in an unfinished position. It reports as it goes.
     pub fn think(&mut self, game: &Game, task: Task) -> Action {
         let (mut analysis, barred) = (Analysis::new(game, task), task.blocked(game.variant()));
-        let prepared =
-            self.engine.book.reply(game, &mut fastrand::Rng::with_seed(seed(task.settings) ^ game.hash()));
-        if let Some((action, _)) = prepared.filter(|(action, _)| task.uses_book && !barred.contains(action)) {
+        let mut rng = fastrand::Rng::with_seed(seed(task.settings) ^ game.hash());
+        if task.uses_book
+            && let Some((action, _)) = self.engine.book.reply(game, &mut rng)
+            && !barred.contains(&action)
+        {
             say("MESSAGE from the book");
             return action;
         }
