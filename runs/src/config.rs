@@ -45,6 +45,16 @@ fn family_for(games: &[Variant]) -> Option<Family> {
     moku_infer::related::common_layout(games).is_none().then_some(Family::Residual)
 }
 
+/// The game by whose defaults a run of `games` goes, in whatever order they are named.
+pub fn leading_game(games: &[Variant]) -> &Variant {
+    games.iter().find(|game| suits_growth(game)).unwrap_or(&games[0])
+}
+
+/// On a small board blocks would cost more than all the rest of the network.
+fn suits_growth(variant: &Variant) -> bool {
+    variant.bitboard_rules().is_some() && variant.cell_count() >= LEAST_CELLS_FOR_GROWTH
+}
+
 impl Config {
     /// The defaults for a game on a CPU or a GPU, for the family that suits them unless one is given.
     pub fn defaults(variant: &Variant, on_cpu: bool, family: Option<Family>) -> Self {
@@ -58,8 +68,7 @@ impl Config {
             (Family::Nested, false) => (6, 128, 2),
         };
         let (mut selfplay, mut training) = (SelfPlay::defaults(column), Training::defaults(column));
-        // On a small board blocks would cost more than all the rest of the network.
-        if variant.bitboard_rules().is_none() || variant.cell_count() < LEAST_CELLS_FOR_GROWTH {
+        if !suits_growth(variant) {
             training.growth_samples = 0;
         } else if family == Family::Pattern {
             selfplay.most_simulations = MOST_SIMULATIONS_WITH_GROWTH;
@@ -79,8 +88,8 @@ impl Config {
         Self::defaults(variant, on_cpu, family_in(changes)).with_changes(changes)?.checked(variant)
     }
 
-    /// The settings to train with: the config `file` over the defaults for a start `from` a trained network, or else
-    /// over the `stored` ones, or else over the defaults. Refuses any under which no update could ever happen.
+    /// The settings to train with: the config `file` over the `stored` ones, or else over the defaults, for a run
+    /// that may start `from` a trained network. Refuses any under which no update could ever happen.
     pub fn resolve(
         games: &[Variant],
         on_cpu: bool,
@@ -88,11 +97,16 @@ impl Config {
         from: Option<&Weights>,
         file: Option<&Path>,
     ) -> Result<Self> {
-        let (variant, changes) = (&games[0], Self::read_changes(file)?);
+        let (variant, changes) = (leading_game(games), Self::read_changes(file)?);
         let family = family_in(&changes);
         let is_kept = |network: &Architecture| family.is_none_or(|family| family == network.family);
         let base = match (from.filter(|from| is_kept(&from.architecture)), stored) {
-            (Some(from), _) => Self::continuing(games, on_cpu, from).with_window_of(stored),
+            (Some(from), Some(stored)) => {
+                stored.for_family(variant, on_cpu, Some(from.architecture.family))?.continuing(games, from)
+            }
+            (Some(from), None) => {
+                Self::defaults(variant, on_cpu, Some(from.architecture.family)).continuing(games, from)
+            }
             (None, Some(stored)) if is_kept(&stored.network) => stored.clone(),
             (None, Some(stored)) => stored.for_family(variant, on_cpu, family)?,
             (None, None) => Self::defaults(variant, on_cpu, family.or(family_for(games))),
@@ -128,11 +142,10 @@ impl Config {
         Ok(changes)
     }
 
-    /// The defaults for a run that starts from a trained network, and goes on where its training stopped. If that is
+    /// These for a run that starts from a trained network, and goes on where its training stopped. If that is
     /// not known, or a game is new to it, it has at least outgrown the first quick games.
-    fn continuing(games: &[Variant], on_cpu: bool, from: &Weights) -> Self {
-        let network = from.architecture;
-        let mut config = Self { network, ..Self::defaults(&games[0], on_cpu, Some(network.family)) };
+    pub fn continuing(self, games: &[Variant], from: &Weights) -> Self {
+        let mut config = Self { network: from.architecture, ..self };
         let knows_all = games.iter().all(|game| from.games().iter().any(|known| known.has_rules_of(game)));
         let tripled_simulations = config.selfplay.doubling_samples * 8 / 3;
         config.training.earlier_samples = match from.samples {
@@ -144,9 +157,10 @@ impl Config {
     }
 
     /// With room for the samples for which `other` has room, which may have been imported.
-    fn with_window_of(mut self, other: Option<&Self>) -> Self {
-        let least = other.map_or(0, |other| other.training.least_window);
-        self.training.least_window = self.training.least_window.max(least);
+    fn with_window_of(mut self, other: &Self) -> Self {
+        let least = self.training.least_window.max(other.training.least_window);
+        (self.training.least_window, self.training.most_window) =
+            (least, self.training.most_window.max(least));
         self
     }
 
@@ -154,7 +168,7 @@ impl Config {
     /// one does.
     pub(crate) fn for_student(&self, games: &[Variant], stored: Option<Self>) -> Self {
         let own = stored.unwrap_or_else(|| {
-            let mut new = Self::defaults(&games[0], true, family_for(games));
+            let mut new = Self::defaults(leading_game(games), true, family_for(games));
             if new.network.family == Family::Pattern {
                 // A smaller batch gives several threads too little to share.
                 new.training.batch_size =
@@ -162,7 +176,7 @@ impl Config {
             }
             new
         });
-        Self { search: self.search, time: self.time, ..own }.with_window_of(Some(self))
+        Self { search: self.search, time: self.time, ..own }.with_window_of(self)
     }
 
     /// The network once a run has so many samples. A pattern network never loses blocks that it `has`.
@@ -279,6 +293,15 @@ mod tests {
     /// It has more numbers off the board than a pattern network takes.
     const CROWDED: &str = "extends = 'pente'\nplayers = 6\npieces = ['peg', 'pin', 'pot']\n\
         hand = { own = 9, peg = 1, pin = 1, pot = 1 }";
+
+    #[test]
+    fn one_large_board_makes_a_run_grow_in_whatever_place_it_is_named() {
+        let mut games: [Variant; 2] = ["gomoku:size=9", "gomoku"].map(|game| game.parse().unwrap());
+        let small_first = Config::resolve(&games, true, None, None, None).unwrap();
+        games.reverse();
+        assert!(small_first.training.growth_samples > 0);
+        assert!(small_first == Config::resolve(&games, true, None, None, None).unwrap());
+    }
 
     #[test]
     fn the_family_follows_the_game_the_device_and_the_file() {

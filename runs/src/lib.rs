@@ -10,7 +10,7 @@ mod settings;
 mod shards;
 mod status;
 
-pub use config::Config;
+pub use config::{Config, leading_game};
 pub use progress::{Metrics, Pace};
 pub use ratings::{Pairing, Rating, Ratings};
 pub use run::{Run, names_of};

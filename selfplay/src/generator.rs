@@ -136,12 +136,14 @@ impl Games for SelfPlay {
             most_samples: 0,
             started_near_a_win: false,
         };
-        self.deal(&mut slot, backends[0].evaluator());
+        self.deal(&mut slot, backends[0].evaluator(), true);
         Some(slot)
     }
 
     #[inline]
     fn advance(&mut self, slot: &mut GameSlot, backends: &mut [Backend]) -> Option<usize> {
+        // If the tactics decide all of the user's openings, only another start leads to a leaf and out of this loop.
+        let mut may_be_given = true;
         while let Some(outcome) = slot.advance(&self.plain, self.simulations, &mut self.tally) {
             slot.record.finish(outcome);
             if !slot.started_near_a_win {
@@ -154,7 +156,7 @@ impl Games for SelfPlay {
                 self.tally.samples += record.sample_count();
                 self.finished.push(record);
             }
-            self.deal(slot, backends[0].evaluator());
+            self.deal(slot, backends[0].evaluator(), std::mem::take(&mut may_be_given));
         }
         Some(0)
     }
@@ -166,9 +168,9 @@ impl Games for SelfPlay {
 }
 
 impl SelfPlay {
-    fn deal(&mut self, slot: &mut GameSlot, evaluator: &mut dyn Evaluator) {
+    fn deal(&mut self, slot: &mut GameSlot, evaluator: &mut dyn Evaluator, may_be_given: bool) {
         let lacks_wins = self.starts.lacks_wins();
-        let start = self.starts.draw(evaluator, &mut self.rng);
+        let start = self.starts.draw(evaluator, &mut self.rng, may_be_given);
         slot.set_up(if start.actions.is_empty() { &self.variant } else { &self.plain }, &start.actions);
         slot.started_near_a_win = start.is_near_a_win;
         let is_large = self.plain.cell_count() >= LEAST_LARGE_CELLS;

@@ -108,7 +108,7 @@ impl StartSampler {
         ))
     }
 
-    pub fn draw(&mut self, evaluator: &mut dyn Evaluator, rng: &mut Rng) -> Start {
+    pub fn draw(&mut self, evaluator: &mut dyn Evaluator, rng: &mut Rng, may_be_given: bool) -> Start {
         let (settings, ticket) = (self.settings, rng.f32());
         if self.lacks_wins() && rng.f32() < settings.near_win_share {
             self.near_a_win += 1;
@@ -117,7 +117,7 @@ impl StartSampler {
                 return Start { actions: turns[..kept].concat(), is_near_a_win: true };
             }
         }
-        let actions = if !self.given.is_empty() && rng.f32() < settings.openings_share {
+        let actions = if may_be_given && !self.given.is_empty() && rng.f32() < settings.openings_share {
             self.given[rng.usize(..self.given.len())].clone()
         } else if ticket < settings.true_start_share {
             Vec::new()

@@ -14,7 +14,7 @@ pub struct Args {
     /// The run's directory
     #[arg(long, value_name = "DIR")]
     run: PathBuf,
-    /// The file to write: .npz for arrays, of up to 2 GiB, or .sgf, .pgn, .psq, .pos or .txt for the games
+    /// The file to write: .npz for arrays, of up to 2 GiB, or .sgf, .pos or .txt for the games
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Which of a run's several games [default: the first]
@@ -37,6 +37,7 @@ pub fn run(args: Args) -> Result<()> {
         (is_npz || format.is_some()) && !args.out.is_dir(),
         "--out names a file that ends in .npz, or in .sgf or another format of records, not {file}"
     );
+    require!(format != Some(Format::Pgn), "Moku's PGN has results and no moves; end --out in .sgf");
     let (run, most) = (Run::open(&args.run)?, args.count as usize);
     let place = run.place_of(args.game.as_deref().map(moku_arena::load_variant).transpose()?.as_ref())?;
     let of_game = if place == 0 { String::new() } else { format!(" {place}") };

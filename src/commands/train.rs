@@ -61,8 +61,9 @@ pub fn play(args: PlayingArgs, stages: Stages) -> Result<()> {
 
 pub fn run(args: Args, games: Option<u64>, stages: Stages) -> Result<()> {
     let variants = args.game.iter().map(|game| moku_arena::load_variant(game)).collect::<Result<Vec<_>>>()?;
-    let from =
-        args.from.map(|player| player.parse::<PlayerSpec>()?.whole_weights(variants.first())).transpose()?;
+    let source = args.from.map(|player| player.parse::<PlayerSpec>()).transpose()?;
+    let from = source.as_ref().map(|player| player.whole_weights(variants.first())).transpose()?;
+    let student_from = source.map_or(Ok(None), |player| player.students_weights())?;
     let job = Job {
         stages,
         directory: args.run,
@@ -70,6 +71,7 @@ pub fn run(args: Args, games: Option<u64>, stages: Stages) -> Result<()> {
         openings: args.openings,
         config: args.config,
         from,
+        student_from,
         seed: args.seed.seed,
         duration: args.duration,
         games,

@@ -26,6 +26,8 @@ fn self_play_starts_from_openings_that_the_run_keeps_and_is_written_as_records()
     };
     assert!(records.iter().zip(games_of(&scratch, "a")).all(is_same));
 
+    scratch.refuses("samples --run a --out games.pgn", "no moves");
+
     scratch.json("fit --run a --threads 1");
     scratch.write("later.pos", "a1 i9 a9 i1 e5 b2");
     scratch.json("selfplay --run a --games 1 --openings later.pos");
@@ -56,6 +58,43 @@ fn records_become_samples_by_their_results_once() {
     scratch.refuses("import other.sgf --run a", "a game must be of gomoku:size=9");
     scratch.refuses("import games.sgf --run b --player random", "cannot label");
     assert!(!scratch.path("b").exists());
+}
+
+#[test]
+fn the_window_holds_every_import_and_the_self_play_before_them() {
+    let scratch = Scratch::quick();
+    scratch.write("small.toml", &(scratch.read("quick.toml") + "training.least_window = 16"));
+    let played = scratch.json("selfplay --game gomoku:size=9 --run a --games 40 --config small.toml");
+    for (file, reply) in [("first.sgf", "ff"), ("second.sgf", "gg")] {
+        scratch.write(file, &format!("(;GM[4]SZ[9]RU[Standard]RE[W+R];B[ee];W[{reply}])").repeat(30));
+        scratch.json(&format!("import {file} --run a --results"));
+    }
+    let run = Run::open(&scratch.path("a")).unwrap();
+    let shards = run.shards().unwrap();
+    assert_eq!(shards.samples(), played["samples"].as_u64().unwrap() + 120);
+    assert_eq!(run.config.training.window_size(shards.samples()) as u64, shards.samples());
+}
+
+#[test]
+fn a_first_network_leaves_the_settings_of_a_run_that_has_only_samples() {
+    let scratch = Scratch::new();
+    scratch.write("games.sgf", "(;GM[4]SZ[9]RU[Standard]RE[W+R];B[ee];W[ff])");
+    scratch.json("import games.sgf --run a --results");
+    scratch.write("a/run.toml", &scratch.read("a/run.toml").replace("reuse = 3.5", "reuse = 1.5"));
+    scratch.json("selfplay --game gomoku:size=9 --run a --games 1 --from builtin");
+    let config = Run::open(&scratch.path("a")).unwrap().config;
+    assert!(config.training.reuse == 1.5 && config.training.earlier_samples > 0 && config.network.blocks > 0);
+}
+
+#[test]
+fn openings_that_threats_decide_are_named_and_do_not_stall_self_play() {
+    let scratch = Scratch::quick();
+    scratch.write("all.toml", &format!("{}selfplay.openings_share = 1.0", scratch.read("quick.toml")));
+    scratch.write("won.pos", "c5 a1 d5 a3 e5 a5 f5 a7");
+    let ran =
+        scratch.run("selfplay --game gomoku:size=9 --run a --games 10 --openings won.pos --config all.toml");
+    assert!(ran.status == Some(0) && ran.err.contains("threats decide 1 of the 1 openings"), "{ran:?}");
+    assert!(games_of(&scratch, "a").iter().any(|game| game.sample_count() > 0));
 }
 
 #[test]

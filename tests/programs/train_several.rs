@@ -99,6 +99,15 @@ fn a_student_learns_beside_a_network_on_a_device_and_is_the_player() {
     scratch.json(train);
     assert!(newest(&scratch, "a/student").steps > student.steps);
 
+    scratch.json(
+        "selfplay --game gomoku:size=7 --game renju:size=7 --run b --from a --games 1 --config large.toml",
+    );
+    let [before, after] =
+        ["a/student", "b/student"].map(|run| Run::open(&scratch.path(run)).unwrap().best_weights().unwrap());
+    assert!(after.tensors == before.tensors);
+    scratch.json("train --run b --games 20 --threads 1");
+    assert!(newest(&scratch, "b/student").samples > before.samples);
+
     // A new student that has not seen the window once leaves the player alone.
     let player = std::fs::read(scratch.path("a/player/pbrain-moku")).unwrap();
     std::fs::remove_dir_all(scratch.path("a/student/checkpoints")).unwrap();

@@ -91,29 +91,28 @@ pub fn import(job: &Job, resources: Resources, files: &[PathBuf], labels: &Label
     let job = &Job { stages: Stages::SelfPlay, variants, ..job.clone() };
     let (mut run, _) = open_run(job, resources, moku_model::select_devices(resources.device)?[0])?;
     let _lock = Run::lock(&run.directory, "trainer")?;
-    let samples = add_shards(&run, &parts, labels, resources, &mut imported)?;
-    make_room(&mut run, samples).map(|()| imported)
+    let network_steps = run.checkpoints()?.pop().unwrap_or(0);
+    add_shards((&run, network_steps), &parts, labels, resources, &mut imported)?;
+    make_room(&mut run, network_steps).map(|()| imported)
 }
 
-/// Returns the samples of all `parts`, with those that the run had.
 fn add_shards(
-    run: &Run,
+    (run, network_steps): (&Run, u64),
     parts: &[Part],
     labels: &Labels,
     resources: Resources,
     imported: &mut Imported,
-) -> Result<u64> {
-    let (mut known, network_steps) = (run.shards()?.names, run.checkpoints()?.pop().unwrap_or(0));
+) -> Result<()> {
+    let mut known = run.shards()?.names;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(resources.threads).build()?;
-    let (all, mut samples, mut progress) =
-        (parts.iter().map(|part| part.games.len()).sum::<usize>(), 0, Progress::start());
+    let (all, mut progress) = (parts.iter().map(|part| part.games.len()).sum::<usize>(), Progress::start());
     for &Part { place, ref games, ref searcher } in parts {
         let variant = &run.plain_game(place);
         for games in games.chunks(GAMES_IN_A_SHARD).take_while(|_| !resources.interrupt.load(Relaxed)) {
             // The name tells these games with these labels, so an import that was stopped goes on where it was.
             let worker = labels.fingerprint(place, games);
             if let Some(name) = known.iter().find(|name| name.worker == worker) {
-                (imported.known, samples) = (imported.known + name.games, samples + name.samples);
+                imported.known += name.games;
                 continue;
             }
             let (games, simulations) = threads.install(|| label(variant, games, searcher.as_ref()))?;
@@ -126,18 +125,22 @@ fn add_shards(
             progress.update(Some(done), || format!("{} samples", imported.samples));
         }
     }
-    Ok(samples + imported.samples)
+    Ok(())
 }
 
-/// Samples that left the window before the trainer had seen them would be lost to it.
-fn make_room(run: &mut Run, samples: u64) -> Result<()> {
-    let (needed, total) = (samples as usize * run.games().len(), run.shards()?.samples());
+/// Samples that left the window before the trainer had seen them would be lost to it. Its checkpoint of
+/// `network_steps` has seen none that came later, be they of this import, of an earlier one, or of self-play.
+fn make_room(run: &mut Run, network_steps: u64) -> Result<()> {
+    let shards = run.shards()?;
+    let unseen = shards.names.iter().filter(|name| name.network_steps >= network_steps);
+    let samples = unseen.map(|name| name.samples as usize).sum::<usize>();
+    let (needed, total) = (samples * run.games().len(), shards.samples());
     let training = &mut run.config.training;
     if training.window_size(total) >= needed {
         return Ok(());
     }
     (training.least_window, training.most_window) = (needed, training.most_window.max(needed));
-    note!("note: training.least_window is now {needed}, to hold these samples");
+    note!("note: training.least_window is now {needed}, to hold the samples that are yet to be learned");
     run.save()
 }
 

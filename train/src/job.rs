@@ -43,6 +43,8 @@ pub struct Job {
     pub config: Option<PathBuf>,
     /// A network for a new run to start from.
     pub from: Option<Weights>,
+    /// Likewise for its student.
+    pub student_from: Option<Weights>,
     /// With one thread and a number of games, the same seed gives the same network.
     pub seed: Option<u64>,
     /// The time to work.

@@ -4,9 +4,9 @@ use std::fs::File;
 
 use anyhow::Result;
 use moku_base::{note, require, write_atomically};
-use moku_games::{Action, Variant};
+use moku_games::{Action, Game, Variant};
 use moku_infer::Weights;
-use moku_runs::{Config, Run, names_of};
+use moku_runs::{Config, Run, leading_game, names_of};
 use tch::Device;
 
 use crate::job::{Job, Resources, Stages};
@@ -31,7 +31,7 @@ pub(crate) fn open_run(job: &Job, resources: Resources, device: Device) -> Resul
         (stored.as_ref().map(|run| &run.config), job.from.as_ref().filter(|_| !is_trained));
     run.config = Config::resolve(&games, on_cpu, settings, first_network, job.config.as_deref())?;
     if !job.openings.is_empty() {
-        run.starts = read_starts(job, &games)?;
+        run.starts = read_starts(job, &games, run.config.search.root_vcf_nodes)?;
     }
     if is_new {
         adopt_folder(job, &mut run, on_cpu)?;
@@ -56,11 +56,30 @@ pub(crate) fn open_run(job: &Job, resources: Resources, device: Device) -> Resul
     }
     match from {
         Some(_) if is_trained => note!("note: --from is ignored, since the run has a network of its own"),
-        Some(weights) => write_atomically(&run.checkpoint(0), &weights.restarted().to_bytes()?)?,
+        Some(weights) => {
+            if let Some(from) = job.student_from.as_ref().filter(|_| run.config.training.student) {
+                start_student(&run, from)?;
+            }
+            write_atomically(&run.checkpoint(0), &weights.restarted().to_bytes()?)?;
+        }
         None => {}
     }
     run.sweep_partial_files();
     Ok((run, locks))
+}
+
+/// The student is the run's player, which would otherwise be a beginner again.
+fn start_student(teacher: &Run, from: &Weights) -> Result<()> {
+    let (mut student, games) = (teacher.student()?, teacher.games());
+    match from.adapted_to_all(&games) {
+        Ok(weights) => {
+            student.config = student.config.continuing(&games, from);
+            student.save()?;
+            write_atomically(&student.checkpoint(0), &weights.restarted().to_bytes()?)?;
+        }
+        Err(error) => note!("note: the student starts from random weights: {error:#}"),
+    }
+    Ok(())
 }
 
 /// The job may name the run's `games` in any order, or none.
@@ -76,7 +95,7 @@ fn check_games(job: &Job, games: &[Variant]) -> Result<()> {
     Ok(())
 }
 
-fn read_starts(job: &Job, games: &[Variant]) -> Result<Vec<Vec<Vec<Action>>>> {
+fn read_starts(job: &Job, games: &[Variant], vcf_nodes: u32) -> Result<Vec<Vec<Vec<Action>>>> {
     let files = &job.openings;
     require!(
         [1, games.len()].contains(&files.len()),
@@ -88,12 +107,22 @@ fn read_starts(job: &Job, games: &[Variant]) -> Result<Vec<Vec<Vec<Action>>>> {
         // The files are in the order in which the job names the games.
         let place = job.variants.iter().position(|asked| asked.continues(game)).unwrap_or(place);
         let file = &files[place % files.len()];
-        let starts = moku_arena::read_openings(file, &game.without_opening())?;
+        let plain = game.without_opening();
+        let starts = moku_arena::read_openings(file, &plain)?;
         let (shown, count) = (file.display(), starts.len());
         require!(
             count <= MOST_STARTS,
             "{shown} has {count} openings, and a run takes up to {MOST_STARTS} for a game"
         );
+        let is_decided = |start: &&Vec<Action>| {
+            Game::from_actions(&plain, start).is_ok_and(|game| !game.has_choices(vcf_nodes))
+        };
+        let decided = starts.iter().filter(is_decided).count();
+        if decided > 0 {
+            note!(
+                "warning: threats decide {decided} of the {count} openings in {shown}, so those teach little"
+            );
+        }
         Ok(starts)
     };
     games.iter().enumerate().map(read).collect()
@@ -111,7 +140,7 @@ fn adopt_folder(job: &Job, run: &mut Run, on_cpu: bool) -> Result<()> {
             "{shown} has no run.toml, but holds a run of {games}; continue it with that --game, or use another --run"
         );
         if job.config.is_none() {
-            let defaults = Config::defaults(&run.variant, on_cpu, Some(architecture.family));
+            let defaults = Config::defaults(leading_game(&run.games()), on_cpu, Some(architecture.family));
             run.config = Config { network: architecture, ..defaults };
         }
         return Ok(());

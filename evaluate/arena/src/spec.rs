@@ -142,6 +142,15 @@ impl PlayerSpec {
             _ => Err(input_error!("{self} has no network; give a run directory, a weight file or `builtin`")),
         }
     }
+
+    /// The best network of the student, if this is a run whose student has any.
+    pub fn students_weights(&self) -> Result<Option<Weights>> {
+        let student = match &self.kind {
+            Kind::Path(path) if path.is_dir() => Run::open(path)?.student()?,
+            _ => return Ok(None),
+        };
+        (!student.checkpoints()?.is_empty()).then(|| student.best_weights()).transpose()
+    }
 }
 
 #[cfg(test)]
