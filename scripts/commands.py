@@ -63,6 +63,19 @@ def whole_match(program: Path, out: Path, *arguments: str, openings: Path | None
     return result
 
 
+def whole_study(program: Path, folder: Path, game: str, seed: int, *arguments: str) -> Any:
+    """The findings of a study without the solver, whose progress is shown. The script ends unless it was completed."""
+    out = folder / f"{game.replace(':', '-')}-{seed}"
+    command = [str(program), "balance", game, *arguments, "--solve-for", "0", "--seed", str(seed), "--out", str(out)]
+    finished = subprocess.run([*command, "--json"], stdout=subprocess.PIPE, check=False)
+    if finished.returncode != 0:
+        sys.exit(f"the study in {out} ended with status {finished.returncode}")
+    found = json.loads(finished.stdout)[0]
+    if found["games"] == 0 or any(warning["kind"] == "incomplete" for warning in found["warnings"]):
+        sys.exit("interrupted; the same command continues")
+    return found
+
+
 def elo_of(match: Any) -> str:
     """The first player's lead, with its interval."""
     return "{:+.0f} [{:+.0f}, {:+.0f}]".format(match["elo"], *match["elo_interval"])

@@ -4,12 +4,10 @@ The studies stay in --out, so the same command continues. It fails if an answer 
 """
 
 import argparse
-import json
-import subprocess
 import sys
 from pathlib import Path
 
-from commands import ROOT
+from commands import ROOT, whole_study
 
 # The quick ones first. Those without a source are by exhaustive enumeration.
 KNOWN = [
@@ -68,10 +66,7 @@ def main() -> int:
             continue
         answers = []
         for seed in options.seeds:
-            out = options.out / f"{game.replace(':', '-')}-{seed}"
-            command = [options.moku, "balance", game, "--solve-for", "0", "--seed", str(seed), "--out", out, "--json"]
-            found = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)[0]
-            best = found["best_play"]
+            best = whole_study(options.moku, options.out, game, seed)["best_play"]
             right += best["value"] == value
             undecided += best["value"] is None
             wrong += best["value"] not in (value, None)
