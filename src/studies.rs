@@ -44,7 +44,7 @@ pub struct StudyOptions {
     /// Simulations or times for a move, such as 50,200,800 [default: three that suit the slowest game]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     budgets: Vec<Budget>,
-    /// Games at each budget [default: 200]; with --within, the most
+    /// Games at each budget [default: 200, or fewer if nearly all end alike]; with --within, the most
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_GAMES as i64))]
     games: Option<u32>,
     /// The solver's time for each variant; 0 switches it off

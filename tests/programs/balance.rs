@@ -60,6 +60,20 @@ fn verdicts_agree_with_known_values_without_the_solver() {
 }
 
 #[test]
+fn games_that_nearly_all_end_alike_are_fewer_unless_a_number_is_given() {
+    let scratch = Scratch::new();
+    let games = |options: &str| {
+        let found =
+            scratch.json(&format!("balance {options} --player random --solve-for 0 --seed 1 --out s"));
+        found[0]["games"].clone()
+    };
+    // Random moves next to never fill a line of eight on this board.
+    assert_eq!(games("mnk:m=8,n=2,k=8"), 48);
+    assert_eq!(games("mnk:m=8,n=2,k=8 --games 200"), 200);
+    assert_eq!(games("tic-tac-toe"), 200);
+}
+
+#[test]
 fn more_search_wins_in_every_kind_of_game() {
     let games =
         "three-player-four:size=5,k=3 connect-four gomoku:size=9,opening=shape chicken-gomoku:size=4,k=3";

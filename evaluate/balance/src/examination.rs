@@ -143,8 +143,11 @@ impl Examination<'_> {
     }
 
     fn measurement(&self) -> Measurement<'_> {
+        let Self { plan, variant, folder, .. } = *self;
         let deadline = self.depth.measure_for.map(|time| Instant::now() + time);
-        Measurement { plan: self.plan, variant: self.variant, seed: self.folder.seed, deadline }
+        // A study of release 0.1.0 keeps all its games.
+        let ends_early = folder.prepares && plan.games.is_none() && plan.within.is_none();
+        Measurement { plan, variant, seed: folder.seed, deadline, ends_early }
     }
 
     /// Says whether the round was played in full. One that is stopped leaves the stage as it was, unless it is the first.

@@ -4,19 +4,24 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
-use moku_arena::{Fingerprint, Player, Referee, Sample, TimeControl};
+use moku_arena::{Fingerprint, Player, Referee, TimeControl};
 use moku_base::Progress;
 use moku_games::Variant;
 
 use crate::Plan;
 use crate::book::Book;
-use crate::facts::Facts;
+use crate::facts::{Facts, share};
 use crate::folder::hash_of;
 use crate::journal::Journal;
+use crate::plan::DEFAULT_GAMES;
 use crate::play;
 
 /// The fewest games to add when an interval is still too wide.
 const LEAST_INCREASE: usize = 40;
+/// A series of the default length may end after so many games, which suit any number of seats...
+const EARLY_ENDS: [usize; 2] = [48, 96];
+/// ...if their luck moves no figure further than this. That of a whole series of even games moves a score by 7 points.
+const EARLY_WITHIN: f64 = 0.05;
 /// No game is lost on time; this only ends an outside program that hangs.
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -40,15 +45,18 @@ pub struct Measurement<'a> {
     pub seed: u64,
     /// No game begins after this, but the few that each series must have.
     pub deadline: Option<Instant>,
+    /// Whether a series whose games nearly all end alike has fewer.
+    pub ends_early: bool,
 }
 
 impl Measurement<'_> {
     /// Plays what the journal lacks of each series, and says whether that is all. `--within` makes the first go on.
     pub fn run(&self, series: &mut [Series], within: Option<f64>, journal: &mut Journal) -> Result<bool> {
+        if self.ends_early {
+            EARLY_ENDS.into_iter().try_for_each(|end| self.end_if_clear(series, end, journal))?;
+        }
         loop {
-            if journal.retired_network.is_none() {
-                self.play_missing(series, journal)?;
-            }
+            self.play_missing(series, journal)?;
             if series.iter().any(|series| series.unbroken(journal).count() < series.target) {
                 return Ok(false);
             }
@@ -60,18 +68,39 @@ impl Measurement<'_> {
         }
     }
 
+    /// Plays each series up to `end`, and lowers its target to that if those games tell enough.
+    fn end_if_clear(&self, all: &mut [Series], end: usize, journal: &mut Journal) -> Result<()> {
+        let targets = all.iter().map(|series| series.target).collect_vec();
+        all.iter_mut().for_each(|series| series.target = series.target.min(end));
+        self.play_missing(all, journal)?;
+        for (series, target) in all.iter_mut().zip(targets) {
+            let is_clear = series.unbroken(journal).count() == end
+                && self.luck(series, journal) <= EARLY_WITHIN
+                && series.half_width(journal, |game| f64::from(game.winner.is_none())) <= EARLY_WITHIN;
+            if !is_clear || target > DEFAULT_GAMES {
+                series.target = target;
+            }
+        }
+        Ok(())
+    }
+
+    /// How far the luck of the games moves a seat's score, at most.
+    fn luck(&self, series: &Series, journal: &Journal) -> f64 {
+        let of_seat = |seat| series.half_width(journal, |game| game.score(seat));
+        (0..self.variant.seats()).map(of_seat).fold(0.0, f64::max)
+    }
+
     /// It depends on the games up to the present target alone, so a study that was stopped ends as any other.
     fn next_target(&self, series: &Series, within: f64, journal: &Journal) -> usize {
-        let half_width = |seat| {
-            let scores = series.unbroken(journal).map(|game| game.observe(game.score(seat)));
-            Sample::of(scores).map_or(1.0, |scores| scores.share().half_width())
-        };
-        let widest = (0..self.variant.seats()).map(half_width).fold(0.0, f64::max);
+        let widest = self.luck(series, journal);
         let needed = (series.target as f64 * (widest / within).powi(2).min(2.0)) as usize;
         if widest <= within { 0 } else { needed.max(series.target + LEAST_INCREASE) }
     }
 
     fn play_missing(&self, all: &[Series], journal: &mut Journal) -> Result<()> {
+        if journal.retired_network.is_some() {
+            return Ok(());
+        }
         let is_missing = |&(series, number): &(&Series, usize)| {
             journal.games.get(&series.name).is_none_or(|games| !games.contains_key(&number))
         };
@@ -114,6 +143,10 @@ impl Measurement<'_> {
 impl Series<'_> {
     pub fn games(&self, journal: &Journal) -> Vec<Facts> {
         self.unbroken(journal).cloned().collect()
+    }
+
+    fn half_width(&self, journal: &Journal, value: impl Fn(&Facts) -> f64) -> f64 {
+        share(self.unbroken(journal), value).map_or(1.0, |share| share.half_width())
     }
 
     /// Its games up to its first missing game. Those that end first are the short ones, so any beyond a gap

@@ -13,7 +13,7 @@ use moku_games::Variant;
 
 /// The most games of one variant at one budget.
 pub const MOST_GAMES: usize = 200_000;
-const DEFAULT_GAMES: usize = 200;
+pub const DEFAULT_GAMES: usize = 200;
 const MOST_SKILL_GAMES: usize = 200;
 const DEFAULT_SEEDS: usize = 2;
 /// The most rounds of a study.
