@@ -13,6 +13,8 @@ const WON: (f64, f64) = (0.7, 0.6);
 const DRAWN: (f64, f64) = (0.85, 0.75);
 /// The rounds in a row that must point to a win, and to a draw. A win that has not been found looks like a draw.
 const ROUNDS: (usize, usize) = (2, 3);
+/// A first move loses if it leaves less than this part of a fair share.
+const LOSING: f64 = 0.5;
 
 #[derive(Serialize)]
 pub struct BestPlay {
@@ -38,6 +40,12 @@ fn lean(round: &Level) -> Option<(&'static str, Estimate)> {
         .then_some(("draw", round.sampled_draws))
 }
 
+/// Whether the very first move can lose the game. Then the draw is narrow, and may be a win that needs exact play:
+/// Connect Four on 6x6 is won by the second seat, yet strong players draw it every time.
+fn is_narrow(round: &Level) -> bool {
+    round.worst_start.is_some_and(|score| score < LOSING * round.par())
+}
+
 impl BestPlay {
     /// Such as `first`, `draw (proved)` or `open`.
     pub fn headline(&self) -> String {
@@ -54,12 +62,18 @@ impl BestPlay {
             };
             leans.iter().all(holds).then_some(value)
         };
-        let value = proved.or_else(pointed);
+        let pointed = pointed();
+        let is_narrow_draw = pointed == Some("draw") && rounds.last().is_some_and(is_narrow);
+        let value = proved.or(pointed.filter(|_| !is_narrow_draw));
         let text = match value {
             Some(value) if proved.is_some() => {
                 format!("Best play is {}, which is proved.", perfect_play(value))
             }
             Some(value) => format!("For best play, the evidence points to {}.", perfect_play(value)),
+            None if is_narrow_draw => {
+                "Who wins with best play is open: a first move can lose, and so narrow a draw may hide a win."
+                    .into()
+            }
             None => "Who wins with best play is open.".into(),
         };
         Self { value: value.map(Into::into), proved: proved.is_some(), text }
@@ -84,6 +98,17 @@ mod tests {
         let open: [&[_]; 6] =
             [&[], &[won], &[drawn, won], &[drawn, drawn], &[[198, 0, 2], [150, 40, 10]], &[[130, 0, 70]; 4]];
         assert!(open.into_iter().all(|rounds| value(rounds).is_none()));
+    }
+
+    #[test]
+    fn a_draw_that_a_first_move_can_lose_leaves_best_play_open() {
+        let value = |games, worst| {
+            let round = Level { worst_start: Some(worst), ..tally(games) };
+            BestPlay::of(None, &vec![round; 3]).value
+        };
+        assert_eq!(value([0, 200, 0], 0.45).as_deref(), Some("draw"));
+        assert_eq!(value([0, 200, 0], 0.12), None);
+        assert_eq!(value([190, 5, 5], 0.12).as_deref(), Some("first"));
     }
 
     #[test]

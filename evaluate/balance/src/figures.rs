@@ -85,6 +85,9 @@ pub struct Level {
     pub sampled: Vec<Estimate>,
     #[serde(skip)]
     pub sampled_draws: Estimate,
+    /// The first seat's score after its worst first move, by the books.
+    #[serde(skip)]
+    pub worst_start: Option<f64>,
 }
 
 impl Side {
@@ -140,6 +143,7 @@ impl Level {
         Some(Self {
             budget: budget.map(|budget| budget.to_string()),
             book: None,
+            worst_start: None,
             sampled: seats.iter().map(Side::estimate).collect(),
             sampled_draws: draws,
             games: games.len(),

@@ -177,7 +177,7 @@ fn first_moves(variant: &Variant, games: &[Facts]) -> Vec<FirstMove> {
 }
 
 /// The mean over the books, which may know a move by different mirror images. Those with a proof outrank the others.
-fn first_move_values(variant: &Variant, books: &[Book]) -> Vec<MoveValue> {
+pub fn first_move_values(variant: &Variant, books: &[Book]) -> Vec<MoveValue> {
     let (start, books) =
         (Images::start(variant), books.iter().max_set_by_key(|book| book.contents.proved.is_some()));
     let (form, moves) = (start.form(), books.iter().flat_map(|book| &book.contents.first_moves));

@@ -16,6 +16,7 @@ use crate::figures::{Level, Odds};
 use crate::folder::{Folder, file_stem, hash_of};
 use crate::journal::Journal;
 use crate::measure::{Measurement, Series};
+use crate::openings::first_move_values;
 use crate::watch::watch;
 
 /// One player also prepares twice, to show how much a book's luck matters.
@@ -98,7 +99,9 @@ impl Teams {
         let is_complete = measurement.run(&mut series, within, journal)?;
         let (played, budget) = (series[0].games(journal), Some(Budget::Simulations(self.simulations)));
         let level = Level::of(measurement.variant, budget, &played, self.players.len());
-        let level = level.map(|level| Level { book: Some(self.searches), ..level.with_scatter() });
+        let worst_start = first_move_values(measurement.variant, &self.books).last().map(|worst| worst.score);
+        let level =
+            level.map(|level| Level { book: Some(self.searches), worst_start, ..level.with_scatter() });
         Ok(level.map(|level| Prepared { level, played, is_complete }))
     }
 
